@@ -1,0 +1,1 @@
+"""What every other package shares: data types, exact maths and the kernel toolkit."""

@@ -1,0 +1,54 @@
+"""Colors: read from text, and mixed in OKLab (Ottosson, 2020) so that darks stay clean."""
+
+import re
+
+import numpy as np
+from PIL import ImageColor
+
+from irongall.core.arrays import Floats
+
+_LINEAR_TO_CONES = np.array(
+    [
+        [0.4122214708, 0.5363325363, 0.0514459929],
+        [0.2119034982, 0.6806995451, 0.1073969566],
+        [0.0883024619, 0.2817188376, 0.6299787005],
+    ]
+)
+
+
+def normalize(text: object) -> str:
+    """Spell "#FFF", "fafafa" or a CSS color name as "#rrggbb"."""
+    word = text.strip().lower() if isinstance(text, str) else ""
+    if re.fullmatch(r"[0-9a-f]{6}", word):
+        word = f"#{word}"
+    if not re.fullmatch(r"#([0-9a-f]{3}){1,2}", word):
+        word = word.replace(" ", "")
+        if word not in ImageColor.colormap:
+            raise ValueError('is not a color. Write it as "#1a150e" or by name, such as "indigo"')
+    return "#" + bytes(ImageColor.getrgb(word)).hex()
+
+
+def rgb(color: str) -> Floats:
+    """The sRGB values, 0 to 1, of a normalized color."""
+    return np.array(list(bytes.fromhex(color[1:]))) / 255
+
+
+def gradient(start: str, end: str, shares: Floats) -> Floats:
+    """(len(shares), 3) sRGB colors on the straight OKLab line between two colors."""
+    # OKLab is a linear map of these cube roots, so a straight line in one is straight in both.
+    first, last = (np.cbrt(_LINEAR_TO_CONES @ _to_linear(rgb(each))) for each in (start, end))
+    cones = (first + shares[:, None] * (last - first)) ** 3
+    return _to_srgb(np.linalg.solve(_LINEAR_TO_CONES, cones.T).T.clip(0, 1))
+
+
+def mix(start: str, end: str, share: float) -> str:
+    levels = np.rint(255 * gradient(start, end, np.array([share]))[0])
+    return "#" + levels.astype(np.uint8).tobytes().hex()
+
+
+def _to_linear(srgb: Floats) -> Floats:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def _to_srgb(linear: Floats) -> Floats:
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)

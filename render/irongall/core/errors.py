@@ -1,0 +1,41 @@
+"""The failures that users see. Each message names a place and a cure."""
+
+import difflib
+from collections.abc import Iterable
+
+Key = tuple[str | int, ...]
+"""The path to a value in a recipe, such as ("sim", "count")."""
+
+
+class IrongallError(Exception):
+    """Base of every failure that irongall explains."""
+
+
+class InputError(IrongallError):
+    """A recipe, option or path is wrong. Raised before the work starts."""
+
+
+class WorkError(IrongallError):
+    """The input was sound, but the work failed."""
+
+
+class SettingError(Exception):
+    """A fault at one key. The recipe reader adds the file and the line."""
+
+    def __init__(self, key: Key, problem: str) -> None:
+        super().__init__(f"{dotted(key)}: {problem}" if key else problem)
+        self.key = key
+        self.problem = problem
+
+
+def dotted(key: Key) -> str:
+    """Spell a key as users do: sim.magnets[0].at."""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key)[1:]
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The cure for an unknown name: the nearest known one, or else all of them."""
+    names = list(known)
+    if nearest := difflib.get_close_matches(word, names, n=1):
+        return f"Did you mean {nearest[0]}?"
+    return f"Choose from: {', '.join(names)}."

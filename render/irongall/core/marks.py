@@ -1,0 +1,50 @@
+"""What layers make and painters draw.
+
+Marks are in page units: the origin is the top left corner, y runs down, and the page's shorter
+side is 1. They know nothing of pixels, so a thumbnail and an A0 print are the same picture.
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Floats, Integers
+
+
+class Strokes(NamedTuple):
+    """Polylines with round ends. Each is inked once, and darkens the others where it crosses them.
+
+    Width and opacity run linearly between vertices. A segment takes the mean color of its ends.
+    Make them with `strokes`, which gives each array the layout that the kernels are compiled for.
+    """
+
+    starts: Integers  # (strokes + 1,) stroke i has vertices starts[i] to starts[i + 1] - 1
+    point: Floats  # (vertices, 2)
+    width: Floats  # (vertices,)
+    opacity: Floats  # (vertices,)
+    color: Floats  # (vertices, 3) sRGB from 0 to 1, or (1, 3) for a single ink
+
+
+def strokes(
+    starts: Integers, point: Floats, width: Floats | float, opacity: Floats | float, color: Floats
+) -> Strokes:
+    """Every stroke has two vertices or more; two in one place make a dot."""
+    return Strokes(
+        np.array(starts, np.int64),
+        np.array(point, np.float64, order="C"),
+        np.full(len(point), width, np.float32),
+        np.full(len(point), opacity, np.float32),
+        np.array(color, np.float32, order="C").reshape(-1, 3),
+    )
+
+
+class Field(ABC):
+    """A color at every position, such as paper. Equal fields must hash alike, to be cached."""
+
+    @abstractmethod
+    def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
+        """(len(y), len(x), 4) float32 premultiplied sRGBA, for pixels `pixel` wide at x and y."""
+
+
+Mark = Strokes | Field

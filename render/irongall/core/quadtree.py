@@ -1,0 +1,202 @@
+"""A flat quadtree over points in the plane.
+
+Points are sorted along a Hilbert curve. That makes each cell one run of the sorted points, and any
+short run of them a compact patch, which can walk the tree as one group. Cells are stored depth
+first, so a walk needs no stack: `cell + 1` opens a cell and `after[cell]` skips it.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Array, Floats, Integers
+from irongall.core.jit import inline, kernel
+from irongall.core.workers import Workers
+
+LEAF_SIZE = 16  # Fewer points are quicker to sum one by one than to walk.
+GROUP_SIZE = 32  # Targets that share one walk: more walks less often, but opens more cells.
+CHUNK = 16_384  # Points per task, for loops that do little with each.
+
+# A sort key is a place on the curve above the point's own index. Keys are therefore unique, and
+# every sorting algorithm puts them in the same order.
+_LEVELS = 20
+_INDEX_BITS = 24
+_LEVELS_PER_LOOKUP = 4
+
+
+class Quadtree(NamedTuple):
+    order: Integers  # (points,) the original index of each sorted point
+    position: Floats  # (points, 2) sorted
+    first: Integers  # (cells,) the cell holds sorted points first to stop - 1
+    stop: Integers
+    after: Integers  # (cells,) the next cell that is not inside this one
+    center: Floats  # (cells, 2) center of mass
+    radius: Floats  # (cells,) no point of the cell is farther than this from its center
+
+
+class Patch(NamedTuple):
+    """The box around a group of points."""
+
+    x: float
+    y: float
+    half_width: float
+    half_height: float
+
+
+def build_quadtree(position: Floats, workers: Workers) -> Quadtree:
+    """The tree over (points, 2) finite positions."""
+    count = len(position)
+    bounds = patch_around(position, 0, count)
+    keys = np.empty(count, np.uint64)
+    workers.split(lambda *span: _hilbert_keys(position, bounds, _CURVE, keys, *span), count, CHUNK)
+    keys.sort()
+    order = (keys & np.uint64((1 << _INDEX_BITS) - 1)).view(np.int64)
+    first, stop, after = _divide(keys)
+    cells = len(first)
+    sorted_position = np.take(position, order, axis=0)
+    tree = Quadtree(
+        order, sorted_position, first, stop, after, np.empty((cells, 2)), np.empty(cells)
+    )
+    split_cells(tree, workers, lambda *span: _measure_cells(tree, *span))
+    return tree
+
+
+def split_cells(tree: Quadtree, workers: Workers, task: Callable[[int, int], None]) -> None:
+    workers.split(task, len(tree.first), CHUNK // 8)
+
+
+@kernel
+def patch_around(position: Floats, start: int, stop: int) -> Patch:
+    left = right = position[start, 0]
+    bottom = top = position[start, 1]
+    for i in range(start, stop):
+        left, right = min(left, position[i, 0]), max(right, position[i, 0])
+        bottom, top = min(bottom, position[i, 1]), max(top, position[i, 1])
+    return Patch((left + right) / 2, (bottom + top) / 2, (right - left) / 2, (top - bottom) / 2)
+
+
+@kernel
+def walk(
+    tree: Quadtree, patch: Patch, reach: float, opening_angle: float, near: Integers, far: Integers
+) -> tuple[int, int]:
+    """List the cells that together hold every point once, as seen from anywhere in a patch.
+
+    A far cell lies wholly beyond `reach`, and its radius over its distance is below
+    `opening_angle`. Near cells are the leaves that remain. Returns how many there are of each.
+    """
+    near_count = far_count = cell = 0
+    while cell < len(tree.after):
+        gap_x = max(abs(tree.center[cell, 0] - patch.x) - patch.half_width, 0.0)
+        gap_y = max(abs(tree.center[cell, 1] - patch.y) - patch.half_height, 0.0)
+        least = max(tree.radius[cell] / opening_angle, tree.radius[cell] + reach)
+        if gap_x * gap_x + gap_y * gap_y > least * least:
+            far[far_count] = cell
+            far_count += 1
+            cell = tree.after[cell]
+        else:
+            near[near_count] = cell
+            near_count += tree.after[cell] == cell + 1
+            cell += 1
+    return near_count, far_count
+
+
+def _hilbert_table() -> Array:
+    """[orientation, x, y] -> (place along the curve) * 4 + orientation, for a few levels at once.
+
+    An orientation has two bits: swap the axes, and mirror both.
+    """
+    side = 1 << _LEVELS_PER_LOOKUP
+    orientation, x, y = np.indices((4, side, side))
+    place = np.zeros_like(x)
+    for level in reversed(range(_LEVELS_PER_LOOKUP)):
+        swapped, mirrored = orientation & 1, orientation >> 1
+        right = (np.where(swapped, y, x) >> level & 1) ^ mirrored
+        upper = (np.where(swapped, x, y) >> level & 1) ^ mirrored
+        place = place * 4 + ((3 * right) ^ upper)
+        orientation = orientation ^ np.where(upper, 0, 1 + 2 * right)
+    table: Array = (place * 4 + orientation).astype(np.uint16)
+    return table
+
+
+_CURVE = _hilbert_table()
+
+
+@kernel
+def _hilbert_keys(
+    position: Floats, bounds: Patch, curve: Array, keys: Array, start: int, stop: int
+) -> None:
+    half_side = max(bounds.half_width, bounds.half_height, 1e-30)
+    last = (1 << _LEVELS) - 1
+    to_grid = last / (2 * half_side)
+    digit = (1 << _LEVELS_PER_LOOKUP) - 1
+    for i in range(start, stop):
+        x = min(max(int((position[i, 0] - bounds.x + half_side) * to_grid), 0), last)
+        y = min(max(int((position[i, 1] - bounds.y + half_side) * to_grid), 0), last)
+        place = orientation = 0
+        for shift in range(_LEVELS - _LEVELS_PER_LOOKUP, -1, -_LEVELS_PER_LOOKUP):
+            entry = np.int64(curve[orientation, x >> shift & digit, y >> shift & digit])
+            place = place << 2 * _LEVELS_PER_LOOKUP | entry >> 2
+            orientation = entry & 3
+        keys[i] = place << _INDEX_BITS | i
+
+
+@kernel
+def _divide(keys: Array) -> tuple[Integers, Integers, Integers]:
+    """Cut sorted keys into nested runs. A cell with only one child is left out."""
+    most = 2 * len(keys)
+    first, stop, after = (
+        np.empty(most, np.int32),
+        np.empty(most, np.int32),
+        np.empty(most, np.int32),
+    )
+    # For each cell that is still open: its number, and the key bits that tell its children apart.
+    parents, shifts = np.empty(_LEVELS + 1, np.int64), np.empty(_LEVELS + 1, np.uint64)
+    cell = depth = start = 0
+    end = len(keys)
+    while True:
+        first[cell], stop[cell], after[cell] = start, end, cell + 1
+        differing = keys[start] ^ keys[end - 1]
+        if end - start > LEAF_SIZE and differing >> np.uint64(_INDEX_BITS):
+            shift = _INDEX_BITS + 2 * (_LEVELS - 1)
+            while not differing >> np.uint64(shift):
+                shift -= 2
+            parents[depth], shifts[depth] = cell, shift
+            depth += 1
+        else:
+            start = end
+        cell += 1
+        while depth and start == stop[parents[depth - 1]]:
+            depth -= 1
+            after[parents[depth]] = cell
+        if not depth:
+            return first[:cell], stop[:cell], after[:cell]
+        end = _end_of_run(keys, start, stop[parents[depth - 1]], shifts[depth - 1])
+
+
+@inline
+def _end_of_run(keys: Array, start: int, stop: int, shift: np.uint64) -> int:
+    """The first key from `start` on that differs from it above `shift`, by bisection."""
+    last, span = start, stop - start
+    while span > 1:
+        half = span >> 1
+        last += half * (keys[last + half] >> shift == keys[start] >> shift)
+        span -= half
+    return last + 1
+
+
+@kernel
+def _measure_cells(tree: Quadtree, start: int, stop: int) -> None:
+    position = tree.position
+    for cell in range(start, stop):
+        members = range(np.uint64(tree.first[cell]), np.uint64(tree.stop[cell]))
+        x = y = farthest = 0.0
+        for i in members:
+            x += position[i, 0]
+            y += position[i, 1]
+        x, y = x / len(members), y / len(members)
+        for i in members:
+            dx, dy = position[i, 0] - x, position[i, 1] - y
+            farthest = max(farthest, dx * dx + dy * dy)
+        tree.center[cell, 0], tree.center[cell, 1] = x, y
+        tree.radius[cell] = np.sqrt(farthest)

@@ -1,0 +1,101 @@
+"""Parameters, declared once. Validation, `--set`, `show`, `new` and the manual derive from this."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
+from pydantic.fields import FieldInfo
+
+from irongall.core import color
+from irongall.core.animation import Curve
+
+MAX_TIME = 86_400  # Seconds of simulated time.
+MAX_COORDINATE = 1e9
+
+Color = Annotated[str, BeforeValidator(color.normalize)]
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Point = tuple[Coordinate, Coordinate]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a declaration says that pydantic has no word for."""
+
+    unit: str = ""
+    fixed: bool = False
+    geometric: bool = False
+
+
+def setting(
+    default: Any,
+    help: str,
+    *,
+    unit: str = "",
+    fixed: bool = False,
+    geometric: bool = False,
+    **limits: Any,
+) -> Any:
+    """Declare a parameter. `limits` are pydantic's: ge, gt, le, lt.
+
+    Floats, points and colors can be animated unless `fixed`. A `geometric` one moves between its
+    keyframes by equal ratios, not equal steps.
+    """
+    field = Field(default, description=help, **limits)
+    field.metadata.append(Traits(unit, fixed, geometric))
+    return field
+
+
+def traits(field: FieldInfo) -> Traits:
+    return next((each for each in field.metadata if isinstance(each, Traits)), Traits())
+
+
+class Section(BaseModel):
+    """One table of a recipe.
+
+    An attribute is always a plain value. To read an animated one, take `section.as_of(time)` first.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    _curves: dict[str, Curve] = PrivateAttr(default_factory=dict)
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        """Make a section from values of which some may be curves."""
+        curves = {name: value for name, value in values.items() if isinstance(value, Curve)}
+        section = cls(**values | {name: curve.values[0] for name, curve in curves.items()})
+        section._curves.update(curves)
+        return section
+
+    def check(self) -> None:
+        """Raise a SettingError if values that are each in range do not go together."""
+
+    def as_of(self, time: float) -> Self:
+        """This section, and those inside it, with the values that they have at a time."""
+        values = {name: _as_of(value, time) for name, value in self}
+        values |= {name: curve.at(time) for name, curve in self._curves.items()}
+        return self.model_copy(update=values)
+
+    def table(self) -> dict[str, Any]:
+        """Every value as plain data that reads back to an equal section."""
+        values = dict(self) | self._curves
+        return {name: _plain(value) for name, value in values.items() if value is not None}
+
+
+def _as_of(value: Any, time: float) -> Any:
+    if isinstance(value, dict):
+        return {name: _as_of(each, time) for name, each in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_as_of(each, time) for each in value)
+    return value.as_of(time) if isinstance(value, Section) else value
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Curve):
+        keys = tuple(zip(value.times, value.values, strict=True))
+        return {"keys": _plain(keys), "ease": value.ease}
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    return value.table() if isinstance(value, Section) else value
