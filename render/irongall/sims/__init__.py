@@ -1,0 +1,8 @@
+"""The physical systems. Listing one here gives it every command and the contract tests."""
+
+from irongall.sims.dipoles.system import Dipoles
+from irongall.sims.system import System
+
+SYSTEMS: dict[str, type[System]] = {
+    "dipoles": Dipoles,
+}

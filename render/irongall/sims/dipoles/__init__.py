@@ -1,0 +1,1 @@
+"""Point magnets that push, pull and turn one another in a plane."""

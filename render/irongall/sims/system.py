@@ -1,0 +1,48 @@
+"""What every physical system provides."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+from irongall.core.errors import SettingError
+from irongall.core.page import Extent
+from irongall.core.settings import Section, setting
+from irongall.core.snapshot import Blend, State
+from irongall.core.workers import Workers
+
+
+class System(Section):
+    """The `[sim]` table, with the physics as methods.
+
+    A system holds no state of its own, and knows nothing of frames or pixels. Its arithmetic is
+    + - * /, sqrt and `core.exact` alone, so that it gives the same bits everywhere.
+    """
+
+    steps_per_second: ClassVar[int]
+    exports: ClassVar[Mapping[str, Blend]]  # the arrays of its state that layers may read
+    drawing: ClassVar[str]  # the style that draws it when a recipe names none
+    latest_revision: ClassVar[int] = 1
+
+    kind: str = setting("", "Which system to simulate.")
+    revision: int = setting(1, "The edition of the system's arithmetic.", ge=1)
+
+    def check(self) -> None:
+        if self.revision > self.latest_revision:
+            problem = f"this irongall knows {self.kind} up to revision {self.latest_revision}"
+            raise SettingError(("revision",), f"{problem}. Upgrade irongall.")
+
+    @abstractmethod
+    def extent(self) -> Extent:
+        """What the camera shows by default."""
+
+    @abstractmethod
+    def begin(self, seed: int, workers: Workers) -> State:
+        """The state at step 0."""
+
+    @abstractmethod
+    def advance(self, state: State, step: int, workers: Workers) -> State:
+        """The state at step + 1, in new arrays. Raises WorkError if the simulation blows up."""
+
+    @abstractmethod
+    def measure(self, state: State) -> dict[str, float | None]:
+        """Single numbers that sum a state up."""
