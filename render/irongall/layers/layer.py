@@ -1,0 +1,58 @@
+"""What every layer provides, and what it is given."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from irongall.core.marks import Mark
+from irongall.core.page import View
+from irongall.core.settings import Section, setting
+from irongall.core.snapshot import Snapshot
+from irongall.core.workers import Workers
+from irongall.layers.inks import Inks
+
+
+class Memory(NamedTuple):
+    """The window of the past that a layer draws from."""
+
+    seconds: float
+    samples: int  # about how many evenly spaced steps of that window it wants
+
+
+class Recollection(NamedTuple):
+    age: float  # seconds before the moment being drawn
+    note: Any  # what `Layer.remember` kept of that step
+
+
+@dataclass(frozen=True)
+class Scene:
+    """All that a layer may know."""
+
+    snapshot: Snapshot
+    past: Sequence[Recollection]  # oldest first
+    view: View
+    spacing: float  # the usual gap between particles, in world units
+    inks: Inks
+
+
+class Layer(Section):
+    """A table under `[style.layers]`, which turns a scene into marks.
+
+    A layer is a pure function of the present and of a declared window of past steps, never of past
+    frames. So a moment looks the same in a poster and in a film at any frame rate.
+    """
+
+    needs: ClassVar[tuple[str, ...]]  # the snapshot arrays that it reads
+
+    kind: str = setting("", "Which layer this is, if the table has another name.")
+
+    def memory(self) -> Memory | None:
+        return None
+
+    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Any:
+        """What to keep of a past step. The snapshot itself, unless less will do."""
+        return snapshot
+
+    @abstractmethod
+    def draw(self, scene: Scene) -> list[Mark]: ...

@@ -1,0 +1,104 @@
+"""Links as smooth curves, joined end to end into long strokes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Floats, Integers
+from irongall.core.jit import inline, kernel
+from irongall.layers.tendrils.network import Links
+
+# Page units between a curve and its chords: a third of a pixel on an A0 sheet at 300 dpi.
+_TOLERANCE = 3e-5
+_MOST_PIECES = 24
+_NONE = -1
+
+
+class Curves(NamedTuple):
+    starts: Integers  # as in Strokes
+    point: Floats
+    weight: Floats
+
+
+@kernel
+def trace(links: Links, weight: Floats, point: Floats, heading: Floats) -> Curves:
+    """Draw each link as a Hermite curve between (particles, 2) page points and unit headings.
+
+    `weight` is (links, 2): at the start of each link and at its end.
+    """
+    following = _join(links, weight, len(point))
+    pieces = np.empty(len(following), np.int32)
+    continues = np.zeros(len(following), np.bool_)
+    for link in range(len(following)):
+        pieces[link] = _pieces(point, heading, links.source[link], links.target[link])
+        if following[link] != _NONE:
+            continues[following[link]] = True
+
+    most = pieces.sum() + len(pieces)
+    curves = Curves(np.zeros(len(pieces) + 1, np.int64), np.empty((most, 2)), np.empty(most))
+    stroke = vertex = 0
+    for rings_too in (False, True):  # Whatever the open chains leave undrawn is a closed ring.
+        for first in range(len(pieces)):
+            if not pieces[first] or (continues[first] and not rings_too):
+                continue
+            link = first
+            while link != _NONE and pieces[link]:
+                i, j = links.source[link], links.target[link]
+                for piece in range(0 if link == first else 1, pieces[link] + 1):
+                    share = piece / pieces[link]
+                    curves.point[vertex, 0], curves.point[vertex, 1] = _hermite(
+                        point, heading, i, j, share
+                    )
+                    curves.weight[vertex] = weight[link, 0] * (1 - share) + weight[link, 1] * share
+                    vertex += 1
+                pieces[link] = 0
+                link = following[link]
+            stroke += 1
+            curves.starts[stroke] = vertex
+    return Curves(curves.starts[: stroke + 1], curves.point[:vertex], curves.weight[:vertex])
+
+
+@kernel
+def _join(links: Links, weight: Floats, count: int) -> Integers:
+    """For each link, the one that carries its stroke on: the heaviest in meets the heaviest out."""
+    arriving, leaving = np.full(count, _NONE, np.int32), np.full(count, _NONE, np.int32)
+    for link in range(len(weight)):
+        i, j = links.source[link], links.target[link]
+        if leaving[i] == _NONE or weight[link, 0] > weight[leaving[i], 0]:
+            leaving[i] = link
+        if arriving[j] == _NONE or weight[link, 1] > weight[arriving[j], 1]:
+            arriving[j] = link
+    following = np.full(len(weight), _NONE, np.int32)
+    for i in range(count):
+        before, after = arriving[i], leaving[i]
+        if _NONE not in (before, after) and abs(weight[before, 1] - weight[after, 0]) < 1e-3:
+            following[before] = after
+    return following
+
+
+@inline
+def _pieces(point: Floats, heading: Floats, i: int, j: int) -> int:
+    """How many chords keep a link's curve within tolerance. The gap falls as their number squared."""
+    dx, dy = point[j, 0] - point[i, 0], point[j, 1] - point[i, 1]
+    leaving, arriving = (
+        heading[i, 0] * dy - heading[i, 1] * dx,
+        heading[j, 0] * dy - heading[j, 1] * dx,
+    )
+    bend = max(abs(2 * leaving + arriving), abs(leaving + 2 * arriving))
+    return min(int(math.sqrt(bend / (4 * _TOLERANCE))) + 1, _MOST_PIECES)
+
+
+@inline
+def _hermite(point: Floats, heading: Floats, i: int, j: int, t: float) -> tuple[float, float]:
+    dx, dy = point[j, 0] - point[i, 0], point[j, 1] - point[i, 1]
+    length = math.sqrt(dx * dx + dy * dy)
+    along, leaving, arriving = (
+        t * t * (3 - 2 * t),
+        length * t * (1 - t) ** 2,
+        length * t * t * (t - 1),
+    )
+    return (
+        point[i, 0] + along * dx + leaving * heading[i, 0] + arriving * heading[j, 0],
+        point[i, 1] + along * dy + leaving * heading[i, 1] + arriving * heading[j, 1],
+    )

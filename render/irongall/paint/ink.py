@@ -1,0 +1,219 @@
+"""Lays strokes into a tile of floats.
+
+cairo is slow on many short strokes and loses hairlines and faint ink to 8-bit rounding. Here a
+pixel gets the share of its area that a stroke covers, so tone does not depend on the picture's
+size. Each pixel is computed from its place on the page alone, so tiles meet without seams.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Array, Floats, Integers
+from irongall.core.jit import inline, kernel
+from irongall.core.lanes import (
+    LANES,
+    Lanes,
+    lane_numbers,
+    load,
+    maximum,
+    minimum,
+    sqrt,
+    store,
+    where,
+)
+from irongall.core.marks import Strokes
+from irongall.paint.tiles import Tile
+
+# Planes of the sheet. A single ink needs only the first two.
+_CLEAR = 0  # the share of what lies beneath that still shows
+_WET = 1  # the stroke being laid, gathered so that its joints are inked once
+_RED = 2  # then green and blue, premultiplied
+
+_DIRECT, _GATHER, _DRY = range(3)
+
+
+class _Segment(NamedTuple):
+    """One straight piece of a stroke, in pixels of the page."""
+
+    x: float
+    y: float
+    along_x: float  # unit vector
+    along_y: float
+    length: float
+    radius: float  # at its start
+    radius_gain: float  # from start to end
+    opacity: float
+    opacity_gain: float
+    reach: float  # no pixel center farther from its axis is touched
+
+
+def ink_tile(strokes: Strokes, chosen: Integers, tile: Tile) -> Array:
+    """(height, width) premultiplied ARGB32 pixels of the chosen strokes, laid in that order."""
+    planes = _RED if len(strokes.color) == 1 else _RED + 3
+    # The spare columns take the lanes that run past the right edge.
+    sheet = np.zeros((planes, tile.height, tile.width + LANES), np.float32)
+    sheet[_CLEAR] = 1
+    _lay_strokes(sheet, strokes, chosen, tile)
+    pixels = np.empty((tile.height, tile.width), np.uint32)
+    _round_to_pixels(sheet, strokes.color, pixels)
+    return pixels
+
+
+@kernel
+def _lay_strokes(sheet: Floats, strokes: Strokes, chosen: Integers, tile: Tile) -> None:
+    starts, point, width, opacity, color = strokes
+    for stroke in chosen:
+        first, last = starts[stroke], starts[stroke + 1] - 1
+        weight = _area_correction(point, width, first, last, tile.scale)
+        if last == first + 1:
+            segment = _segment(point, width, opacity, first, weight, tile.scale)
+            _sweep(sheet, tile, segment, _color(color, first), _DIRECT)
+            continue
+        for vertex in range(first, last):
+            segment = _segment(point, width, opacity, vertex, weight, tile.scale)
+            _sweep(sheet, tile, segment, _color(color, vertex), _GATHER)
+        for vertex in range(first, last):
+            segment = _segment(point, width, opacity, vertex, weight, tile.scale)
+            _sweep(sheet, tile, segment, _color(color, vertex), _DRY)
+
+
+@inline
+def _segment(
+    point: Floats, width: Floats, opacity: Floats, vertex: int, weight: float, scale: float
+) -> _Segment:
+    i, j = np.uint64(vertex), np.uint64(vertex + 1)
+    dx, dy = (point[j, 0] - point[i, 0]) * scale, (point[j, 1] - point[i, 1]) * scale
+    length = math.sqrt(dx * dx + dy * dy)
+    along_x, along_y = (dx / length, dy / length) if length > 1e-6 else (1.0, 0.0)
+    radius, end_radius = width[i] * scale / 2, width[j] * scale / 2
+    return _Segment(
+        x=point[i, 0] * scale,
+        y=point[i, 1] * scale,
+        along_x=along_x,
+        along_y=along_y,
+        length=max(length, 1e-6),
+        radius=radius,
+        radius_gain=end_radius - radius,
+        opacity=opacity[i] * weight,
+        opacity_gain=(opacity[j] - opacity[i]) * weight,
+        reach=max(radius, end_radius) + 0.5,
+    )
+
+
+@inline
+def _color(color: Floats, vertex: int) -> tuple[float, float, float]:
+    i, j = (vertex, vertex + 1) if len(color) > 1 else (0, 0)
+    return (
+        (color[i, 0] + color[j, 0]) / 2,
+        (color[i, 1] + color[j, 1]) / 2,
+        (color[i, 2] + color[j, 2]) / 2,
+    )
+
+
+@inline
+def _area_correction(point: Floats, width: Floats, first: int, last: int, scale: float) -> float:
+    """A stroke's true area over the area that `_alpha` gives it.
+
+    The two differ at the round ends, where a hairline is smeared half a pixel too far. Left alone,
+    short fine strokes would make a small picture darker than a large one.
+    """
+    area = excess = 0.0
+    for i in range(first, last):
+        dx, dy = point[i + 1, 0] - point[i, 0], point[i + 1, 1] - point[i, 1]
+        area += math.sqrt(dx * dx + dy * dy) * (width[i] + width[i + 1]) / 2 * scale * scale
+    for end in (first, last):
+        radius = width[end] * scale / 2
+        area += math.pi / 2 * radius * radius
+        thin = min(radius, 0.5)
+        excess += math.pi * thin * (0.25 + thin * thin / 3 - thin / 2)
+    return area / (area + excess) if area > 0 else 0.0
+
+
+@inline
+def _alpha(segment: _Segment, x: Lanes, y: float) -> Lanes:
+    """The ink on pixels whose centers are (x, y) from the segment's start."""
+    ahead = x * segment.along_x + y * segment.along_y
+    aside = x * segment.along_y - y * segment.along_x
+    nearest = minimum(maximum(ahead, 0), segment.length)
+    beyond = ahead - nearest
+    distance = sqrt(aside * aside + beyond * beyond)
+    radius = segment.radius + nearest * (segment.radius_gain / segment.length)
+    # The overlap of a unit pixel with a band 2 radius wide, whose middle is `distance` away.
+    covered = minimum(maximum(radius + 0.5 - distance, 0), minimum(radius + radius, 1))
+    return covered * (segment.opacity + nearest * (segment.opacity_gain / segment.length))
+
+
+@inline
+def _sweep(
+    sheet: Floats, tile: Tile, segment: _Segment, color: tuple[float, float, float], action: int
+) -> None:
+    """Visit the pixels that a segment can touch, eight at a time."""
+    run_x, run_y = segment.along_x * segment.length, segment.along_y * segment.length
+    left, right = _span(segment.x, run_x, segment.reach, tile.left, tile.width)
+    top, bottom = _span(segment.y, run_y, segment.reach, tile.top, tile.height)
+    # A long slanting segment fills little of its box, so each row is cut down to the band.
+    slanting = right - left > 2 * LANES and abs(segment.along_y) > 0.01
+    # Whole pixels first, then the fraction: the sum is then the same in every tile.
+    origin = math.floor(segment.x)
+    fraction = 0.5 - (segment.x - origin)
+    for row in range(top, bottom):
+        y = row + tile.top + 0.5 - segment.y
+        start, stop = left, right
+        if slanting:
+            middle = segment.x + y * segment.along_x / segment.along_y
+            half = segment.reach / abs(segment.along_y)
+            start, stop = _span(middle, 0.0, half, tile.left, tile.width)
+            start, stop = max(start, left), min(stop, right)
+        while start < stop:
+            if action == _DRY:
+                alpha = load(sheet, (_WET, row, start))
+                store(sheet, (_WET, row, start), alpha * 0)
+            else:
+                x = lane_numbers() + (start + tile.left - origin) + fraction
+                alpha = _alpha(segment, x, y)
+            if action == _GATHER:
+                store(sheet, (_WET, row, start), maximum(load(sheet, (_WET, row, start)), alpha))
+            else:
+                _deposit(sheet, row, start, alpha, color)
+            start += LANES
+
+
+@inline
+def _span(start: float, run: float, reach: float, offset: int, size: int) -> tuple[int, int]:
+    """The tile's pixels, along one axis, whose centers lie within reach of start to start + run."""
+    low = start + min(run, 0.0) - reach + 0.5 - offset
+    high = start + max(run, 0.0) + reach + 0.5 - offset
+    return int(min(max(low, 0.0), size)), int(min(max(high, 0.0), size))
+
+
+@inline
+def _deposit(
+    sheet: Floats, row: int, column: int, alpha: Lanes, color: tuple[float, float, float]
+) -> None:
+    clear = load(sheet, (_CLEAR, row, column)) * (1 - alpha)
+    # Flushed to zero well before it turns subnormal, which is slow on some CPUs.
+    store(sheet, (_CLEAR, row, column), where(clear > 1e-6, clear, 0))
+    if len(sheet) > _RED:
+        for channel in range(3):
+            place = (_RED + channel, row, column)
+            beneath = load(sheet, place)
+            store(sheet, place, beneath + (color[channel] - beneath) * alpha)
+
+
+@kernel
+def _round_to_pixels(sheet: Floats, color: Floats, pixels: Array) -> None:
+    full, half = np.float32(255), np.float32(0.5)
+    single = len(sheet) == _RED
+    for row in range(len(pixels)):
+        line, clear = pixels[row], sheet[_CLEAR, row]
+        for x in range(np.uint64(len(line))):
+            line[x] = np.int32(full - full * clear[x] + half) << 24
+        for channel in range(3):
+            # A single ink's channel is its color times (1 - clear).
+            plane = clear if single else sheet[_RED + channel, row]
+            base = full * color[0, channel] if single else np.float32(0)
+            gain = -base if single else full
+            for x in range(np.uint64(len(line))):
+                line[x] |= np.int32(base + gain * plane[x] + half) << (16 - 8 * channel)

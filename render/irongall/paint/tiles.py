@@ -1,0 +1,94 @@
+"""The grid of tiles that a page is painted in, and which strokes touch each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Integers
+from irongall.core.jit import kernel
+from irongall.core.marks import Strokes
+from irongall.core.page import Size
+
+# Fixed, because cairo's antialiasing can differ between two tilings of one page.
+# A tile's floats stay in cache, and a band of the widest poster is still small.
+TILE_WIDTH = 2048
+BAND_HEIGHT = 128
+
+
+class Tile(NamedTuple):
+    """In pixels of the page."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    scale: float  # pixels per page unit
+
+
+def band_count(size: Size) -> int:
+    return -(-size.height // BAND_HEIGHT)
+
+
+def tiles_of_band(size: Size, band: int) -> list[Tile]:
+    top = band * BAND_HEIGHT
+    height = min(BAND_HEIGHT, size.height - top)
+    return [
+        Tile(left, top, min(TILE_WIDTH, size.width - left), height, float(min(size)))
+        for left in range(0, size.width, TILE_WIDTH)
+    ]
+
+
+class StrokeIndex:
+    """Strokes sorted into bands once, so that a tile looks only at those that may touch it."""
+
+    def __init__(self, strokes: Strokes, size: Size) -> None:
+        self.strokes = strokes
+        self._one_tile_wide = size.width <= TILE_WIDTH
+        self._bounds = _pixel_bounds(strokes, size)
+        self._starts, self._members = _sort_into_bands(self._bounds, band_count(size))
+
+    def touching(self, tile: Tile) -> Integers:
+        """In drawing order."""
+        band = tile.top // BAND_HEIGHT
+        members = self._members[self._starts[band] : self._starts[band + 1]]
+        if self._one_tile_wide:
+            return members
+        left, right = self._bounds[members, 0], self._bounds[members, 1]
+        return members[(left < tile.left + tile.width) & (right >= tile.left)]
+
+
+@kernel
+def _pixel_bounds(strokes: Strokes, size: Size) -> Integers:
+    """(strokes, 4): left, right, first band, last band. Off the page, the bands are (0, -1)."""
+    starts, point, width = strokes.starts, strokes.point, strokes.width
+    scale = min(size.width, size.height)
+    bounds = np.empty((len(starts) - 1, 4), np.int32)
+    for stroke in range(len(bounds)):
+        left = top = np.inf
+        right = bottom = -np.inf
+        for i in range(np.uint64(starts[stroke]), np.uint64(starts[stroke + 1])):
+            x, y, reach = point[i, 0] * scale, point[i, 1] * scale, width[i] * scale / 2 + 1
+            left, right = min(left, x - reach), max(right, x + reach)
+            top, bottom = min(top, y - reach), max(bottom, y + reach)
+        bounds[stroke, 2], bounds[stroke, 3] = 0, -1
+        if left < size.width and right > 0 and top < size.height and bottom > 0:
+            bounds[stroke, 0], bounds[stroke, 1] = max(left, 0.0), min(right, size.width)
+            bounds[stroke, 2] = max(top, 0.0) / BAND_HEIGHT
+            bounds[stroke, 3] = min(bottom, size.height - 1) / BAND_HEIGHT
+    return bounds
+
+
+@kernel
+def _sort_into_bands(bounds: Integers, bands: int) -> tuple[Integers, Integers]:
+    starts = np.zeros(bands + 2, np.int64)
+    for stroke in range(len(bounds)):
+        for band in range(bounds[stroke, 2], bounds[stroke, 3] + 1):
+            starts[band + 2] += 1
+    for band in range(bands):
+        starts[band + 2] += starts[band + 1]
+    members = np.empty(starts[-1], np.int32)
+    for stroke in range(len(bounds)):
+        for band in range(bounds[stroke, 2], bounds[stroke, 3] + 1):
+            members[starts[band + 1]] = stroke
+            starts[band + 1] += 1
+    return starts, members
