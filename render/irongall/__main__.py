@@ -1,0 +1,3 @@
+from irongall.cli import main
+
+main()

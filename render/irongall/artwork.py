@@ -1,0 +1,152 @@
+"""The Python interface. The command line is a thin face over it."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from irongall.core.arrays import Bytes
+from irongall.core.errors import InputError
+from irongall.core.snapshot import Snapshot
+from irongall.core.workers import MAX_THREADS, Workers
+from irongall.jobs.data import take_snapshot, write_data
+from irongall.jobs.film import write_film
+from irongall.jobs.output import Output
+from irongall.jobs.progress import Studio
+from irongall.jobs.still import paint_still, write_poster
+from irongall.recipe.resolve import resolve
+from irongall.recipe.schema import Recipe
+from irongall.recipe.sources import Source, from_option, open_recipe
+from irongall.recipe.writing import to_toml
+
+PathLike = str | os.PathLike[str]
+SizeLike = tuple[int, int] | str
+
+
+def load(
+    recipe: PathLike,
+    *,
+    seed: int | Literal["random"] | None = None,
+    style: PathLike | Sequence[PathLike] = (),
+    overrides: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> "Artwork":
+    """Open a TOML recipe, a bundled one by name, or any file that irongall made.
+
+    `overrides` maps dotted keys to values, as `--set` does. Raises InputError if anything is wrong.
+    """
+    styles = [
+        os.fspath(each) for each in ([style] if isinstance(style, str | os.PathLike) else style)
+    ]
+    options = [from_option("style", "style.use", styles)]
+    options += [from_option("overrides", key, value) for key, value in (overrides or {}).items()]
+    return open_artwork(recipe, [*options, *_arguments("", seed=seed)], threads, progress)
+
+
+def open_artwork(
+    name: PathLike, options: Iterable[Source], threads: int | None, progress: bool
+) -> "Artwork":
+    if threads is not None and not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"threads: {threads} is out of range. Use 1 to {MAX_THREADS}.")
+    source, path = open_recipe(os.fspath(name))
+    recipe = resolve(source, options)
+    stem = path.stem
+    if source.folder is None:  # An output's name already ends in its seed.
+        stem = re.sub(rf"(?<=.)-{re.escape(str(source.table.get('seed')))}(-\d+)?$", "", stem)
+    return Artwork(stem, recipe, threads, progress)
+
+
+@dataclass(frozen=True)
+class Artwork:
+    """A resolved recipe, ready to be drawn. Get one from `load`.
+
+    Arguments left out take the recipe's values. With no path, a file goes to `output/NAME-SEED`.
+    """
+
+    name: str
+    _recipe: Recipe = field(repr=False)
+    _threads: int | None = field(repr=False)
+    _progress: bool = field(repr=False)
+
+    @property
+    def seed(self) -> int:
+        return self._recipe.seed
+
+    def to_toml(self) -> str:
+        """The resolved recipe, which needs no other file to give this artwork again."""
+        return to_toml(self._recipe)
+
+    def render(
+        self,
+        path: PathLike | None = None,
+        *,
+        size: SizeLike | None = None,
+        fps: float | None = None,
+        duration: float | None = None,
+        start: float | None = None,
+    ) -> Path:
+        """Write the film as MP4, and return its path."""
+        recipe = self._with("video.", size=size, fps=fps, duration=duration, start=start)
+        output = self._output(path, ".mp4")
+        with output.draft(recipe) as draft, self._studio() as studio:
+            write_film(recipe, draft, studio)
+        return output.path
+
+    def poster(
+        self,
+        path: PathLike | None = None,
+        *,
+        at: float | None = None,
+        paper: str | None = None,
+        dpi: float | None = None,
+        size: SizeLike | None = None,
+    ) -> Path:
+        """Write one moment as PNG, and return its path. Give `paper` or `size`, not both."""
+        if paper and size:
+            raise InputError("paper and size both set the poster's size. Give only one.")
+        recipe = self._with("poster.", at=at, paper=paper, dpi=dpi, size=size)
+        output = self._output(path, ".png")
+        with output.draft(recipe) as draft, self._studio() as studio:
+            write_poster(recipe, draft, studio)
+        return output.path
+
+    def frame(self, at: float | None = None, size: SizeLike | None = None) -> Bytes:
+        """One moment as a (height, width, 3) array of sRGB bytes, by default at the film's size."""
+        recipe = self._with("poster.", at=at, size=size or self._recipe.video.size)
+        with self._studio() as studio:
+            return paint_still(recipe, recipe.poster.pixels(recipe.sim.extent()), studio)
+
+    def snapshot(self, at: float | None = None, *, save: PathLike | None = None) -> Snapshot:
+        """The simulation's arrays and measures at the last whole step of a time.
+
+        `save` also writes the arrays to an .npz file, or the measures of every step to a .csv.
+        """
+        recipe = self._with("poster.", at=at)
+        with self._studio() as studio:
+            if save is None:
+                return take_snapshot(recipe, studio)
+            with self._output(save, ".npz", ".csv").draft(recipe) as draft:
+                return write_data(recipe, draft, studio)
+
+    def _with(self, table: str, **arguments: Any) -> Recipe:
+        return resolve(Source(self.name, self._recipe.table()), _arguments(table, **arguments))
+
+    def _output(self, path: PathLike | None, *suffixes: str) -> Output:
+        given = None if path is None else os.fspath(path)
+        return Output.choose(given, f"{self.name}-{self.seed}", suffixes)
+
+    @contextmanager
+    def _studio(self) -> Iterator[Studio]:
+        with Workers(self._threads) as workers:
+            yield Studio(workers, self._progress)
+
+
+def _arguments(table: str, **arguments: Any) -> list[Source]:
+    given = {name: value for name, value in arguments.items() if value is not None}
+    return [
+        from_option(f"the argument {name}", table + name, value) for name, value in given.items()
+    ]

@@ -1,0 +1,48 @@
+"""Commands about recipes themselves."""
+
+import json
+from typing import Any
+
+import click
+
+from irongall.cli.options import open_artwork, recipe_options
+
+
+@click.command()
+@recipe_options
+def show(**options: Any) -> None:
+    """Print the resolved recipe as TOML."""
+    click.echo(open_artwork(**options).to_toml().encode(), nl=False)
+
+
+@click.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print the names as one JSON object.")
+def list_(as_json: bool) -> None:
+    """List the bundled recipes, styles and systems."""
+    from irongall.recipe.library import bundled, summary
+    from irongall.sims import SYSTEMS
+
+    shelves = {
+        "recipes": {name: summary(path) for name, path in bundled("recipes").items()},
+        "styles": {name: summary(path) for name, path in bundled("styles").items()},
+        "sims": {name: str(system.__doc__).splitlines()[0] for name, system in SYSTEMS.items()},
+    }
+    if as_json:
+        click.echo(json.dumps({shelf: list(entries) for shelf, entries in shelves.items()}))
+        return
+    for shelf, entries in shelves.items():
+        click.echo(f"{shelf.capitalize()}:")
+        for name, about in entries.items():
+            click.echo(f"  {name:<12} {about}")
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--from", "origin", metavar="RECIPE", default="whorls", show_default=True, help="What to copy."
+)
+def new(name: str, origin: str) -> None:
+    """Write NAME.toml: a commented copy of a recipe, to edit."""
+    from irongall.recipe.copying import copy_recipe
+
+    click.echo(copy_recipe(origin, name))

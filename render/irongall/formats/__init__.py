@@ -1,0 +1,1 @@
+"""Pixels and arrays to files, and the recipe that each file carries."""

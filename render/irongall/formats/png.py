@@ -1,0 +1,89 @@
+"""A PNG written band by band, so that no poster is ever whole in memory."""
+
+import os
+import struct
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Bytes
+from irongall.core.page import Size
+from irongall.formats.record import KEYWORD, MAX_BYTES, NoRecord, Record
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+_LEVEL = 3  # On paper grain, higher levels take several times as long to save a few percent.
+_ZLIB_HEADER = b"\x78\x5e"
+_LAST_BLOCK = b"\x03\x00"
+_ADLER_MODULUS = 65521
+_METERS_PER_INCH = 0.0254
+_RECORD_HEADER = KEYWORD.encode() + bytes(5)  # iTXt: not compressed, in no language.
+
+
+class Deflated(NamedTuple):
+    """A band compressed by itself, so that bands can be compressed on any thread."""
+
+    data: bytes
+    checksum: int
+    length: int
+
+
+def deflate(rgb: Bytes) -> Deflated:
+    """Compress (rows, width, 3) pixels."""
+    # Each row begins with its filter. None does best on grain.
+    rows = np.zeros((len(rgb), 1 + rgb[0].size), np.uint8)
+    rows[:, 1:] = rgb.reshape(len(rgb), -1)
+    packer = zlib.compressobj(_LEVEL, wbits=-zlib.MAX_WBITS)
+    data = packer.compress(rows.data) + packer.flush(zlib.Z_SYNC_FLUSH)
+    return Deflated(data, zlib.adler32(rows.data), rows.size)
+
+
+def write_png(
+    path: Path, size: Size, dpi: float, record: Record, bands: Iterable[Deflated]
+) -> None:
+    per_meter = round(dpi / _METERS_PER_INCH)
+    with path.open("wb") as file:
+        file.write(SIGNATURE)
+        _write_chunk(file, b"IHDR", struct.pack(">IIBBBBB", *size, 8, 2, 0, 0, 0))
+        _write_chunk(file, b"sRGB", b"\x00")
+        _write_chunk(file, b"pHYs", struct.pack(">IIB", per_meter, per_meter, 1))
+        _write_chunk(file, b"iTXt", _RECORD_HEADER + record.to_json().encode())
+        _write_chunk(file, b"IDAT", _ZLIB_HEADER)
+        checksum = zlib.adler32(b"")
+        for band in bands:
+            _write_chunk(file, b"IDAT", band.data)
+            checksum = _extend_checksum(checksum, band)
+        _write_chunk(file, b"IDAT", _LAST_BLOCK + struct.pack(">I", checksum))
+        _write_chunk(file, b"IEND", b"")
+
+
+def read_record(path: Path) -> Record:
+    with path.open("rb") as file:
+        file.seek(len(SIGNATURE))
+        while len(header := file.read(8)) == 8:
+            length, kind = struct.unpack(">I4s", header)
+            if kind != b"iTXt" or length > MAX_BYTES:
+                file.seek(length + 4, os.SEEK_CUR)
+                continue
+            data, checksum = file.read(length), file.read(4)
+            if data.startswith(_RECORD_HEADER) and checksum == _crc(kind, data):
+                return Record.from_json(data.removeprefix(_RECORD_HEADER))
+    raise NoRecord
+
+
+def _write_chunk(file: BinaryIO, kind: bytes, data: bytes) -> None:
+    file.writelines([struct.pack(">I", len(data)), kind, data, _crc(kind, data)])
+
+
+def _crc(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
+
+
+def _extend_checksum(checksum: int, band: Deflated) -> int:
+    """The Adler-32 of what came before and then the band, from the checksums of the two."""
+    (high, low), (band_high, band_low) = divmod(checksum, 1 << 16), divmod(band.checksum, 1 << 16)
+    high = (high + band_high + band.length * (low - 1)) % _ADLER_MODULUS
+    return high << 16 | (low + band_low - 1) % _ADLER_MODULUS

@@ -1,0 +1,47 @@
+"""What every output says about itself. It holds no date, user name or path."""
+
+import base64
+import json
+from typing import Any, NamedTuple
+
+KEYWORD = "irongall"
+MAX_BYTES = 16 << 20
+_PREFIX = f"{KEYWORD}:"
+
+
+class NoRecord(Exception):
+    """The file holds no record, or a damaged one."""
+
+
+class Record(NamedTuple):
+    recipe: dict[str, Any]  # resolved
+    version: str
+    time: float  # of the state that was hashed: a still's moment, or the end of a film
+    state_hash: str
+
+    def to_json(self) -> str:
+        return json.dumps(self._asdict(), separators=(",", ":"))
+
+    def to_word(self) -> str:
+        """For places where quotes, commas and backslashes would need escaping."""
+        return _PREFIX + base64.b64encode(self.to_json().encode()).decode()
+
+    @classmethod
+    def from_json(cls, text: bytes) -> "Record":
+        try:
+            fields = json.loads(text)
+            record = cls(*(fields[name] for name in cls._fields))
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise NoRecord from error
+        if not isinstance(record.recipe, dict):
+            raise NoRecord
+        return record
+
+    @classmethod
+    def find_word(cls, text: bytes) -> "Record":
+        """Read the first word of `to_word` in some text."""
+        words = text.partition(_PREFIX.encode())[2].split(maxsplit=1)
+        try:
+            return cls.from_json(base64.b64decode(words[0]))
+        except (ValueError, IndexError) as error:
+            raise NoRecord from error

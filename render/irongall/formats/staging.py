@@ -1,0 +1,35 @@
+"""A file takes its final name only when it is whole."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from irongall.core.errors import InputError, WorkError
+
+
+@contextmanager
+def scratch_beside(final: Path) -> Iterator[Path]:
+    """A hidden folder on the same disk as `final`, removed afterward whatever happens.
+
+    Entering it proves that the place can be written to, before any work is spent.
+    """
+    try:
+        if final.is_dir():
+            raise InputError(f"{final} is a folder. Give a file name with -o.")
+        final.parent.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=".irongall-", dir=final.parent))
+    except OSError as error:
+        in_the_way = isinstance(error, FileExistsError | NotADirectoryError)
+        cause = "a file stands where a folder should" if in_the_way else error.strerror
+        raise InputError(
+            f"Cannot write {final.name} in the folder {final.parent}: {cause}. "
+            "Choose a folder that you can write to with -o."
+        ) from None
+    try:
+        yield scratch
+    except OSError as error:
+        raise WorkError(f"Could not finish {final}: {error.strerror or error}.") from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

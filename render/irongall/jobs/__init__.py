@@ -1,0 +1,1 @@
+"""Whole pieces of work: a film, a poster, a table of data."""

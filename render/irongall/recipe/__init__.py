@@ -1,0 +1,1 @@
+"""From files and options to one checked, self-contained recipe."""

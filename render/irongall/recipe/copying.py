@@ -1,0 +1,40 @@
+"""A recipe copied for editing."""
+
+import os
+from pathlib import Path
+
+from irongall.core.errors import InputError
+from irongall.recipe import library
+from irongall.recipe.merge import Stack
+from irongall.recipe.resolve import resolve
+from irongall.recipe.sources import Source, open_recipe
+from irongall.recipe.writing import to_toml
+
+
+def copy_recipe(origin: str, name: str) -> Path:
+    """Write NAME.toml, which gives the same artwork as `origin`. Never replaces a file."""
+    path = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
+    if name.endswith(("/", os.sep)) or not name.strip(". "):
+        raise InputError(f'"{name}" is not a file name. Give one, as in: irongall new mine')
+    source, _ = open_recipe(origin)
+    recipe = resolve(source)
+    # The author's own file keeps its comments and its draws. Without one that can stand alone,
+    # every value is written out with its help.
+    own_words = source.text and not _uses_style_files(source)
+    content = source.text if own_words else to_toml(recipe, explained=True)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(content)
+    except FileExistsError as error:
+        raise InputError(f"{error.filename} already exists. Choose another name.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    return path
+
+
+def _uses_style_files(source: Source) -> bool:
+    stack = Stack()
+    stack.add_recipe(source)
+    bundled = {path.parent for path in library.bundled("styles").values()}
+    return any(style.folder not in bundled for style in stack.sources[:-1])

@@ -1,0 +1,32 @@
+"""The recipes and styles that come with irongall, and finding one by name or path."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+Shelf = Literal["recipes", "styles"]
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def bundled(shelf: Shelf) -> dict[str, Path]:
+    installed = _PACKAGE / "bundled" / shelf
+    folder = installed if installed.is_dir() else _PACKAGE.parent.parent / shelf
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def find(shelf: Shelf, name: str, folder: Path) -> Path | None:
+    """A bare bundled name always means the bundled file. Any other is a path from `folder`."""
+    on_shelf = bundled(shelf)
+    if name in on_shelf:
+        return on_shelf[name]
+    written = os.path.expanduser(name)  # noqa: PTH111 (pathlib's raises for an unknown user)
+    for path in (folder / written, folder / f"{written}.toml"):
+        if os.path.isfile(path):  # noqa: PTH113 (pathlib's raises for a name that is too long)
+            return path
+    return on_shelf.get(name.lower().removesuffix(".toml"))
+
+
+def summary(path: Path) -> str:
+    """A bundled file's first line, which says what it is."""
+    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")

@@ -1,0 +1,124 @@
+"""Where a recipe's values come from: files, outputs and options. Each can say where a key stands."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from irongall.core.errors import InputError, Key, SettingError, dotted, suggest
+from irongall.formats.embedded import record_reader
+from irongall.formats.record import NoRecord
+from irongall.recipe import library, text
+
+MAX_DEPTH = 16
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    label: str  # a file's name, or an option as it was typed
+    table: Table
+    folder: Path | None = None  # where its paths start; None if it may name no files
+    text: str = ""
+    root: Key = ()  # where the file's top level sits in a recipe
+
+    def place(self, key: Key) -> str:
+        line = text.line_of(self.text, key[len(self.root) :])
+        return f"{self.label}, line {line}" if line else self.label
+
+    def depth_of(self, key: Key) -> int:
+        """How many leading parts of a key this source has."""
+        value: Any = self.table
+        for depth, part in enumerate(key):
+            if not isinstance(value, dict) or part not in value:
+                return depth
+            value = value[part]
+        return len(key)
+
+    def error(self, key: Key, problem: str) -> InputError:
+        return InputError(f"{self.place(key)}: {SettingError(key, problem)}")
+
+
+def blame(sources: Iterable[Source], error: SettingError) -> InputError:
+    """Lay a fault on the last source that set its key."""
+    source = max(reversed(list(sources)), key=lambda each: each.depth_of(error.key))
+    return source.error(error.key, error.problem)
+
+
+def open_recipe(name: str) -> tuple[Source, Path]:
+    """A bundled recipe, a TOML file or an output of irongall."""
+    path = library.find("recipes", name, Path())
+    if path is None:
+        cure = suggest(name, library.bundled("recipes"))
+        raise InputError(f"{name} is not a file or a bundled recipe. {cure}")
+    return read_file(path), path
+
+
+def read_file(path: Path, root: Key = ()) -> Source:
+    label = str(path)
+    if path in {*library.bundled("recipes").values(), *library.bundled("styles").values()}:
+        label = f"{path.name} (bundled)"
+    try:
+        if read_record := record_reader(path):
+            return _tidy(Source(label, read_record(path).recipe))
+        with path.open("rb") as file:
+            content = text.decode(file.read(text.MAX_BYTES + 1), label)
+    except OSError as error:
+        raise InputError(f"Cannot read {label}: {error.strerror}.") from None
+    except NoRecord:
+        raise InputError(
+            f"{label} holds no recipe: irongall did not make it, or it was damaged or saved again "
+            "by another program. Use the original file."
+        ) from None
+    table = text.parse(content, label)
+    if root and root[0] in table:  # A style file may have the [style] header, or be a whole recipe.
+        table, root = {str(root[0]): table[str(root[0])]}, ()
+    return _tidy(Source(label, _nest(root, table), path.parent, content, root))
+
+
+def from_option(label: str, key: str, value: Any) -> Source:
+    """One dotted key given on the command line or from Python."""
+    return _tidy(Source(label, _nest(tuple(key.split(".")), value), Path()))
+
+
+def from_assignment(assignment: str) -> Source:
+    """The KEY=VALUE of --set."""
+    label = f"--set {assignment}"
+    key, equals, value = assignment.partition("=")
+    if not equals or not re.fullmatch(r"\s*[\w-]+(\.[\w-]+)*\s*", key):
+        raise InputError(f"{label}: write KEY=VALUE, as in --set sim.count=20000.")
+    return from_option(label, key, text.parse_value(value))
+
+
+def _nest(key: Key, value: Any) -> Any:
+    for part in reversed(key):
+        value = {part: value}
+    return value
+
+
+def _tidy(source: Source) -> Source:
+    """Spell every key one way, and make every value plain data."""
+
+    def tidy(value: Any, key: Key) -> Any:
+        if len(key) > MAX_DEPTH:
+            raise source.error(key[:3], f"this is nested more than {MAX_DEPTH} deep. Flatten it.")
+        if isinstance(value, np.ndarray | np.generic):
+            value = value.tolist()
+        if isinstance(value, list | tuple):
+            return [tidy(each, (*key, index)) for index, each in enumerate(value)]
+        if not isinstance(value, Mapping):
+            return value
+        table: Table = {}
+        for written, each in value.items():
+            name = text.canonical(str(written))
+            if name in table:
+                problem = f"{dotted((*key, written))} sets it a second time. Keep one of the two."
+                raise source.error((*key, name), problem)
+            table[name] = tidy(each, (*key, name))
+        return table
+
+    return Source(source.label, tidy(source.table, ()), source.folder, source.text, source.root)

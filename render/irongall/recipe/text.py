@@ -1,0 +1,116 @@
+"""TOML as people save and type it."""
+
+import codecs
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from irongall.core.errors import InputError, Key
+
+MAX_BYTES = 1 << 20
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SPELLINGS = {"colour": "color", "centre": "center"}
+# What a line that does not parse may contain, and the cure. The first match is reported.
+_SLIPS = (
+    (r"[“”‘’„]", 'Replace the curly quotes with straight ones (").'),
+    (r"[−–—]\s*\d", "Write the minus sign as a plain hyphen (-)."),
+    (r"=\s*[-+]?\d{1,3}(,\d{3})+\s*(#|$)", "Take the comma out, or make it a decimal point."),
+    (r"=\s*[-+]?\d+,\d", "Write decimals with a point, not a comma."),
+    (r"=\s*[-+]?(\.\d|\d+\.(\s|$))", "Put a digit on both sides of the point, as in 0.5."),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
+    (r"=\s*(#[0-9a-fA-F]{3}|[A-Za-z]|\d+[x×]\d)", 'Put text in quotes, as in kind = "dipoles".'),
+    (r"^\s*[\w.-]+\s*:", "Write key = value, with an equals sign."),
+)
+
+
+def decode(data: bytes, label: str) -> str:
+    """Text from UTF-8, -16 or -32 or Windows-1252, with plain spaces and line ends."""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{label} is too large for a recipe or style: the limit is 1 MiB.")
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{label} is neither TOML text nor a file that irongall made.")
+    text = re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a")
+    return _plain_spaces(text)
+
+
+def _plain_spaces(text: str) -> str:
+    """Pasted text often has no-break or invisible spaces. Those within quotes are left alone."""
+    pattern = r"""("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|["'].*)|[\u00a0\u202f\u200b\ufeff]"""
+    return re.sub(pattern, lambda match: match[1] or " ", text)
+
+
+def parse(text: str, label: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{label} is nested too deeply to be a recipe or style.") from None
+    except ValueError as error:
+        lines = text.rstrip("\n").split("\n")
+        cause, _, where = str(error).rpartition(" (at ")
+        number = (
+            min(int(at[1]), len(lines)) if (at := re.match(r"line (\d+)", where)) else len(lines)
+        )
+        line = lines[number - 1].strip()[:200]
+        if re.search("overwrite|twice|Duplicate|redefine|mutate", cause):
+            cure = "This is already set above. Keep one of the two."
+        else:
+            slips = (cure for slip, cure in _SLIPS if re.search(slip, line))
+            cure = next(slips, f"That is not valid TOML: {(cause or where).lower()}.")
+        raise InputError(f"{label}, line {number}: {line}\n{cure}") from None
+
+
+def parse_value(text: str) -> Any:
+    """A value from the command line: TOML, or else a bare word."""
+    try:
+        table = tomllib.loads(f"value = {text}")
+    except (ValueError, RecursionError):
+        table = {}
+    if len(table) == 1 and not text.strip().startswith("0x"):  # 0x100 is a size with no width.
+        return table["value"]
+    if listed := re.fullmatch(r"\s*\[([^\[\]{}]*)\]\s*", text):  # The shell ate the quotes.
+        return [parse_value(item) for item in listed[1].split(",") if item.strip()]
+    return text.strip()
+
+
+def canonical(key: str) -> str:
+    """A key in its one spelling: Repulsion-Range and fine_colour are understood."""
+    words = re.split(r"[-_\s]+", key.strip().lower())
+    return "_".join(_SPELLINGS.get(word, word) for word in words)
+
+
+def line_of(text: str, key: Key) -> int | None:
+    """The line that sets a key, or failing that the nearest thing around or within it."""
+    names = tuple(part for part in key if isinstance(part, str))
+    best, most_shared = None, 0
+    for number, path in _keys_by_line(text):
+        shared = min(len(path), len(names))
+        if path[:shared] == names[:shared] and shared > most_shared:
+            best, most_shared = number, shared
+    return best
+
+
+def _keys_by_line(text: str) -> Iterator[tuple[int, tuple[str, ...]]]:
+    def split(dotted: str) -> tuple[str, ...]:
+        return tuple(canonical(part.strip(" \t\"'")) for part in dotted.split("."))
+
+    table: tuple[str, ...] = ()
+    for number, line in enumerate(text.split("\n"), start=1):
+        if header := re.match(r"\s*+\[\[?\s*+([A-Za-z\"'][^\],]*+)\]", line):
+            table = split(header[1])
+            yield number, table
+        elif assignment := re.match(r"([^=#\[{]++)=", line):
+            yield number, table + split(assignment[1])

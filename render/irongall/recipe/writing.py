@@ -1,0 +1,43 @@
+"""A resolved recipe as TOML."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import tomlkit
+
+from irongall.core.settings import Section, traits
+
+
+def to_toml(section: Section, *, explained: bool = False) -> str:
+    """If `explained`, each value has its line of help beside it."""
+    return "\n".join(_lines(section, (), explained)) + "\n"
+
+
+def _lines(section: Section, key: tuple[str, ...], explained: bool) -> Iterator[str]:
+    inner: dict[tuple[str, ...], Section] = {}
+    own: dict[str, str] = {}
+    for name, value in section.table().items():
+        attribute = getattr(section, name)
+        if isinstance(attribute, Section):
+            inner[*key, name] = attribute
+        elif isinstance(attribute, dict):
+            inner |= {(*key, name, each): member for each, member in attribute.items()}
+        else:
+            own[name] = f"{name} = {_inline(value)}"
+
+    if key and own:
+        yield f"\n[{tomlkit.key(list(key)).as_string()}]"
+    for name, line in own.items():
+        field = type(section).model_fields[name]
+        unit = f" ({traits(field).unit})" if traits(field).unit else ""
+        yield f"{line:<28}  # {field.description}{unit}" if explained else line
+    for inner_key, member in inner.items():
+        yield from _lines(member, inner_key, explained)
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{name} = {_inline(each)}' for name, each in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return str(tomlkit.item(value).as_string())
