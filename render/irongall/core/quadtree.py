@@ -44,6 +44,14 @@ class Patch(NamedTuple):
     half_height: float
 
 
+class Opening(NamedTuple):
+    """When a cell counts as far."""
+
+    reach: float  # all of it lies beyond this
+    angle: float = np.inf  # and its radius over its distance is below this
+    setback: float = 0.0  # with that distance counted from this far out
+
+
 def build_quadtree(position: Floats, workers: Workers) -> Quadtree:
     """The tree over (points, 2) finite positions."""
     count = len(position)
@@ -78,18 +86,18 @@ def patch_around(position: Floats, start: int, stop: int) -> Patch:
 
 @kernel
 def walk(
-    tree: Quadtree, patch: Patch, reach: float, opening_angle: float, near: Integers, far: Integers
+    tree: Quadtree, patch: Patch, far_if: Opening, near: Integers, far: Integers
 ) -> tuple[int, int]:
     """List the cells that together hold every point once, as seen from anywhere in a patch.
 
-    A far cell lies wholly beyond `reach`, and its radius over its distance is below
-    `opening_angle`. Near cells are the leaves that remain. Returns how many there are of each.
+    Near cells are the leaves that are not far. Returns how many there are of each.
     """
     near_count = far_count = cell = 0
     while cell < len(tree.after):
         gap_x = max(abs(tree.center[cell, 0] - patch.x) - patch.half_width, 0.0)
         gap_y = max(abs(tree.center[cell, 1] - patch.y) - patch.half_height, 0.0)
-        least = max(tree.radius[cell] / opening_angle, tree.radius[cell] + reach)
+        radius = tree.radius[cell]
+        least = max(radius + far_if.reach, radius / far_if.angle + far_if.setback)
         if gap_x * gap_x + gap_y * gap_y > least * least:
             far[far_count] = cell
             far_count += 1
@@ -135,7 +143,7 @@ def _hilbert_keys(
         y = min(max(int((position[i, 1] - bounds.y + half_side) * to_grid), 0), last)
         place = orientation = 0
         for shift in range(_LEVELS - _LEVELS_PER_LOOKUP, -1, -_LEVELS_PER_LOOKUP):
-            entry = np.int64(curve[orientation, x >> shift & digit, y >> shift & digit])
+            entry = int(curve[orientation, x >> shift & digit, y >> shift & digit])
             place = place << 2 * _LEVELS_PER_LOOKUP | entry >> 2
             orientation = entry & 3
         keys[i] = place << _INDEX_BITS | i

@@ -12,7 +12,8 @@ from irongall.core.animation import Curve
 MAX_TIME = 86_400  # Seconds of simulated time.
 MAX_COORDINATE = 1e9
 
-Color = Annotated[str, BeforeValidator(color.normalize)]
+IS_COLOR = "color"
+Color = Annotated[str, BeforeValidator(color.normalize), IS_COLOR]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
 

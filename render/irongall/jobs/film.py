@@ -40,7 +40,7 @@ def paint_frames(recipe: Recipe, timeline: Timeline, studio: Studio) -> Iterator
 
     def paint(moment: Moment) -> Array:
         marks = compose(recipe, moment, video.size)
-        return Raster(marks, video.size, recipe.painter, paint_field).whole()
+        return Raster(marks, video.size, recipe.painter, paint_field=paint_field).whole()
 
     moments = (timeline.moment(video.time_of(frame)) for frame in range(video.frame_count))
     return studio.workers.stream(paint, moments)

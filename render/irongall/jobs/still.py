@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from irongall.core.arrays import Bytes
 from irongall.core.page import Size
 from irongall.formats import png
@@ -24,13 +22,13 @@ def write_poster(recipe: Recipe, path: Path, studio: Studio) -> None:
 def paint_still(recipe: Recipe, size: Size, studio: Studio) -> Bytes:
     """(height, width, 3) sRGB pixels of the poster's moment."""
     raster, _ = _prepare(recipe, size, studio)
-    return np.vstack(
-        list(studio.workers.stream(lambda band: to_rgb(raster.band(band)), raster.bands))
-    )
+    return to_rgb(raster.whole())
 
 
 def _prepare(recipe: Recipe, size: Size, studio: Studio) -> tuple[Raster, Record]:
     time = recipe.poster.at
     timeline = timeline_at(recipe, time, studio)
-    raster = Raster(compose(recipe, timeline.moment(time), size), size, recipe.painter)
+    raster = Raster(
+        compose(recipe, timeline.moment(time), size), size, recipe.painter, studio.workers
+    )
     return raster, record_at(recipe, timeline, time)

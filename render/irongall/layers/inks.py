@@ -7,7 +7,7 @@ from pydantic import BeforeValidator
 
 from irongall.core import color
 from irongall.core.arrays import Floats
-from irongall.core.settings import Color, Section, setting
+from irongall.core.settings import IS_COLOR, Color, Section, setting
 
 ROLES = ("ink", "wash", "accent")
 _SHADES = 256
@@ -22,7 +22,7 @@ def _role_or_color(text: object) -> str:
         raise ValueError(f"{error}, or use one of the theme's: {', '.join(ROLES)}") from None
 
 
-InkColor = Annotated[str, BeforeValidator(_role_or_color)]
+InkColor = Annotated[str, BeforeValidator(_role_or_color), IS_COLOR]
 
 
 class Inks(Section):

@@ -39,12 +39,13 @@ class Segments(Layer):
 
         end = 1 + (_END_WIDTH - 1) * self.taper
         profile = np.array([end, 1, end]) * self.width * _WIDTH * scene.spacing * view.scale
+        flush = haste * haste * (3 - 2 * haste)  # Keeps slow strokes from turning muddy.
         return [
             strokes(
                 starts=3 * np.arange(len(middle) + 1),
                 point=np.stack([middle - half, middle, middle + half], axis=1).reshape(-1, 2),
                 width=np.outer(1 + haste / 2, profile).ravel(),
                 opacity=self.opacity,
-                color=scene.inks.shades(self.color, self.fast_color, np.repeat(haste, 3)),
+                color=scene.inks.shades(self.color, self.fast_color, np.repeat(flush, 3)),
             )
         ]

@@ -29,6 +29,6 @@ def _dither(color: Floats, tile: Tile, pixels: Array) -> None:
             threshold = np.float32(0.01) + np.float32(phase & 0xFFFF) * np.float32(0.98 / 0x10000)
             pixel = 0
             for channel in (3, 0, 1, 2):
-                level = np.int32(color[row, column, channel] * np.float32(255) + threshold)
+                level = int(color[row, column, channel] * np.float32(255) + threshold)
                 pixel = pixel << 8 | min(max(level, 0), 255)
             pixels[row, column] = pixel

@@ -10,10 +10,11 @@ import numpy as np
 from irongall.core.arrays import Array, Bytes
 from irongall.core.marks import Field, Mark, Strokes
 from irongall.core.page import Size
+from irongall.core.workers import Workers
 from irongall.paint.fields import field_tile
 from irongall.paint.ink import ink_tile
 from irongall.paint.outlines import stroke_with_cairo
-from irongall.paint.tiles import StrokeIndex, Tile, band_count, tiles_of_band
+from irongall.paint.tiles import BAND_HEIGHT, StrokeIndex, Tile, band_count, tiles_of_band
 
 Painter = Literal["ink", "cairo"]
 FieldPainter = Callable[[Field, Tile], Array]
@@ -27,13 +28,17 @@ class Raster:
         marks: Iterable[Mark],
         size: Size,
         painter: Painter = "ink",
+        workers: Workers | None = None,
         paint_field: FieldPainter = field_tile,
     ) -> None:
         self.size = size
         self.bands = range(band_count(size))
         self._painter = painter
         self._paint_field = paint_field
-        self._marks = [StrokeIndex(m, size) if isinstance(m, Strokes) else m for m in marks]
+        self._workers = workers or Workers(1)
+        self._marks = [
+            StrokeIndex(m, size, self._workers) if isinstance(m, Strokes) else m for m in marks
+        ]
 
     def band(self, band: int) -> Array:
         """(rows, width) premultiplied ARGB32 pixels, as cairo keeps them."""
@@ -41,7 +46,13 @@ class Raster:
         return np.hstack(tiles) if len(tiles) > 1 else tiles[0]
 
     def whole(self) -> Array:
-        return np.vstack([self.band(band) for band in self.bands])
+        pixels = np.empty((self.size.height, self.size.width), np.uint32)
+
+        def paint(top: int, bottom: int) -> None:
+            pixels[top:bottom] = self.band(top // BAND_HEIGHT)
+
+        self._workers.split(paint, self.size.height, BAND_HEIGHT)
+        return pixels
 
     def _tile(self, tile: Tile) -> Array:
         pixels = np.zeros((tile.height, tile.width), np.uint32)

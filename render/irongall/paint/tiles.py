@@ -8,11 +8,12 @@ from irongall.core.arrays import Integers
 from irongall.core.jit import kernel
 from irongall.core.marks import Strokes
 from irongall.core.page import Size
+from irongall.core.workers import Workers
 
 # Fixed, because cairo's antialiasing can differ between two tilings of one page.
 # A tile's floats stay in cache, and a band of the widest poster is still small.
 TILE_WIDTH = 2048
-BAND_HEIGHT = 128
+BAND_HEIGHT = 64
 
 
 class Tile(NamedTuple):
@@ -41,10 +42,12 @@ def tiles_of_band(size: Size, band: int) -> list[Tile]:
 class StrokeIndex:
     """Strokes sorted into bands once, so that a tile looks only at those that may touch it."""
 
-    def __init__(self, strokes: Strokes, size: Size) -> None:
+    def __init__(self, strokes: Strokes, size: Size, workers: Workers) -> None:
         self.strokes = strokes
         self._one_tile_wide = size.width <= TILE_WIDTH
-        self._bounds = _pixel_bounds(strokes, size)
+        count = len(strokes.starts) - 1
+        self._bounds = np.empty((count, 4), np.int32)
+        workers.split(lambda *span: _bound(strokes, size, self._bounds, *span), count, 25_000)
         self._starts, self._members = _sort_into_bands(self._bounds, band_count(size))
 
     def touching(self, tile: Tile) -> Integers:
@@ -58,12 +61,11 @@ class StrokeIndex:
 
 
 @kernel
-def _pixel_bounds(strokes: Strokes, size: Size) -> Integers:
-    """(strokes, 4): left, right, first band, last band. Off the page, the bands are (0, -1)."""
+def _bound(strokes: Strokes, size: Size, bounds: Integers, start: int, stop: int) -> None:
+    """For each stroke: left, right, first band, last band. Off the page, the bands are (0, -1)."""
     starts, point, width = strokes.starts, strokes.point, strokes.width
     scale = min(size.width, size.height)
-    bounds = np.empty((len(starts) - 1, 4), np.int32)
-    for stroke in range(len(bounds)):
+    for stroke in range(start, stop):
         left = top = np.inf
         right = bottom = -np.inf
         for i in range(np.uint64(starts[stroke]), np.uint64(starts[stroke + 1])):
@@ -75,7 +77,6 @@ def _pixel_bounds(strokes: Strokes, size: Size) -> Integers:
             bounds[stroke, 0], bounds[stroke, 1] = max(left, 0.0), min(right, size.width)
             bounds[stroke, 2] = max(top, 0.0) / BAND_HEIGHT
             bounds[stroke, 3] = min(bottom, size.height - 1) / BAND_HEIGHT
-    return bounds
 
 
 @kernel

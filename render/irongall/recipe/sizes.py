@@ -5,7 +5,6 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from irongall.core.errors import suggest
 from irongall.core.page import Size
 
 MM_PER_INCH = 25.4
@@ -38,7 +37,7 @@ def parse_size(value: object) -> Size:
 def parse_paper(value: object) -> str:
     word = str(value).strip().capitalize()
     if word not in PAPERS:
-        raise ValueError(f"is not a paper size. {suggest('', PAPERS)[:-1]}")
+        raise ValueError(f"is not a paper size. Choose from: {', '.join(PAPERS)}")
     return word
 
 

@@ -1,4 +1,4 @@
-"""Where a recipe's values come from: files, outputs and options. Each can say where a key stands."""
+"""Where values come from: files, outputs and options. Each can say where a key stands."""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from irongall.core import chance
 from irongall.core.animation import EASES, Curve, between
 from irongall.core.errors import Key, SettingError, dotted, suggest
-from irongall.core.settings import MAX_TIME, Point, traits
+from irongall.core.settings import IS_COLOR, MAX_TIME, Point, traits
 
 _FORMS = ("random", "choice", "keys")
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -54,7 +54,9 @@ def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
     low, high = options
     if field.annotation is int:
         return min(options) + min(int(shares[0] * (abs(high - low) + 1)), abs(high - low))
-    _require_blendable(options, field, key, "Use { choice = [A, B] }.")
+    if not _has_in_betweens(field):
+        raise SettingError(key, "there is nothing between such values. Use { choice = [A, B] }.")
+    _refuse_roles(options, key)
     if isinstance(low, tuple):
         return tuple(map(between, low, high, shares))
     return between(low, high, shares[0])
@@ -65,7 +67,7 @@ def _curve(table: dict[str, Any], field: FieldInfo, key: Key, seed: int) -> Curv
     ease, frames = str(table.get("ease", "linear")).lower(), table["keys"]
     if ease not in EASES:
         raise SettingError((*key, "ease"), f"{ease} is not an ease. {suggest(ease, EASES)}")
-    if traits(field).fixed:
+    if not can_animate(field):
         raise SettingError(key, "this cannot change with time. Give it one value.")
     pairs = isinstance(frames, list) and all(isinstance(f, list) and len(f) == 2 for f in frames)
     if not pairs or not frames:
@@ -74,18 +76,21 @@ def _curve(table: dict[str, Any], field: FieldInfo, key: Key, seed: int) -> Curv
     if any(later <= earlier for earlier, later in pairwise(times)):
         raise SettingError(key, "the times of keyframes must rise. Put them in order.")
     values = [_drawn(value, field, (*key, "keys", i), seed) for i, (_, value) in enumerate(frames)]
-    _require_blendable(values, field, key, "Give it one value.")
+    _refuse_roles(values, key)
     return Curve(times, tuple(values), ease, traits(field).geometric)
 
 
-def _require_blendable(values: list[Any], field: FieldInfo, key: Key, cure: str) -> None:
-    if field.annotation in (float, Point):
-        return
-    colors = [isinstance(value, str) and re.fullmatch("#[0-9a-f]{6}", value) for value in values]
-    if not all(colors):
-        is_ink = str(field.default) in ("ink", "wash", "accent")
-        cure = 'Spell the colors out, as "#1a150e".' if is_ink else cure
-        raise SettingError(key, f"there is nothing between such values. {cure}")
+def can_animate(field: FieldInfo) -> bool:
+    return _has_in_betweens(field) and not traits(field).fixed
+
+
+def _has_in_betweens(field: FieldInfo) -> bool:
+    return field.annotation in (float, Point) or IS_COLOR in field.metadata
+
+
+def _refuse_roles(values: list[Any], key: Key) -> None:
+    if any(isinstance(value, str) and not value.startswith("#") for value in values):
+        raise SettingError(key, 'to blend colors, spell each one out, as "#1a150e".')
 
 
 def _allow_only(table: dict[str, Any], names: tuple[str, ...], key: Key) -> None:
@@ -100,12 +105,8 @@ def checked(value: Any, field: FieldInfo, key: Key) -> Any:
     choices = get_args(kind) if get_origin(kind) is Literal else ()
     if isinstance(value, str) and choices:
         value = re.sub(r"[\s_]+", "-", value.strip().lower())
-    if (
-        isinstance(value, str)
-        and kind is int
-        and re.fullmatch(r"\s*[\d.]+[eE]\+?\d{1,2}\s*", value)
-    ):
-        value = _adapter(_NUMBER).validate_python(value) if value.count(".") < 2 else value
+    if isinstance(value, str) and kind is int and re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d+", value):
+        value = float(value)
     parts = value if isinstance(value, list) else [value]
     try:
         if kind is bool or not any(isinstance(part, bool) for part in parts):
@@ -159,5 +160,4 @@ def _adapter(field: FieldInfo) -> TypeAdapter[Any]:
     return TypeAdapter(declared, config=ConfigDict(allow_inf_nan=False))
 
 
-_NUMBER = FieldInfo.from_annotation(float)
 _TIME = FieldInfo.from_annotation(Annotated[float, Field(ge=0, le=MAX_TIME)])  # type: ignore[arg-type]

@@ -59,6 +59,16 @@ def trace(links: Links, weight: Floats, point: Floats, heading: Floats) -> Curve
     return Curves(curves.starts[: stroke + 1], curves.point[:vertex], curves.weight[:vertex])
 
 
+def heaviest_last(curves: Curves) -> Curves:
+    """Put trunks on top, so that a pale tributary never shows inside one."""
+    starts = curves.starts
+    order = np.argsort(np.maximum.reduceat(curves.weight, starts[:-1]), kind="stable")
+    lengths = np.diff(starts)[order]
+    moved = np.concatenate([[0], np.cumsum(lengths)])
+    vertices = np.arange(moved[-1]) + np.repeat(starts[order] - moved[:-1], lengths)
+    return Curves(moved, np.take(curves.point, vertices, axis=0), curves.weight[vertices])
+
+
 @kernel
 def _join(links: Links, weight: Floats, count: int) -> Integers:
     """For each link, the one that carries its stroke on: the heaviest in meets the heaviest out."""
@@ -79,7 +89,7 @@ def _join(links: Links, weight: Floats, count: int) -> Integers:
 
 @inline
 def _pieces(point: Floats, heading: Floats, i: int, j: int) -> int:
-    """How many chords keep a link's curve within tolerance. The gap falls as their number squared."""
+    """How many chords keep a curve within tolerance. The gap falls as their number squared."""
     dx, dy = point[j, 0] - point[i, 0], point[j, 1] - point[i, 1]
     leaving, arriving = (
         heading[i, 0] * dy - heading[i, 1] * dx,

@@ -12,14 +12,15 @@ from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Memory, Scene
-from irongall.layers.tendrils.curves import trace
-from irongall.layers.tendrils.network import Links, gather, headings, relax, weigh_links
+from irongall.layers.tendrils.curves import heaviest_last, trace
+from irongall.layers.tendrils.network import Links, gather, weigh_links
 from irongall.layers.tendrils.partners import Rule, find_partners
+from irongall.layers.tendrils.smoothing import headings, relax, straightness
 
 _SAMPLES = 12  # Of the lingering window: enough that no one step's choice shows.
 _UPSTREAM_HOPS = 48
 _TAPER_HOPS = 9  # A line narrows to a point over its last so many links.
-_SMOOTHING_PASSES = 4
+_SMOOTHING_PASSES = 6
 _FULL_FLOW = 110.0  # Links upstream at which a line has half its greatest weight, to the `swell`.
 _WIDTH = 0.62  # Spacings that a trunk tends to, at a weight of 1.
 
@@ -30,42 +31,47 @@ class Tendrils(Layer):
     needs: ClassVar = ("position", "moment")
 
     width: float = setting(1.0, "Line weight. Lines scale with the spacing.", ge=0, le=50)
-    swell: float = setting(0.6, "How much finer a tributary is than a trunk.", ge=0.1, le=2)
+    swell: float = setting(0.5, "How much finer a tributary is than a trunk.", ge=0.1, le=2)
     smoothing: float = setting(1.0, "From through every magnet (0) to flowing (1).", ge=0, le=1)
     color: InkColor = setting("ink", "The ink of the trunks.")
     fine_color: InkColor = setting("wash", "The ink of the finest tributaries.")
     opacity: float = setting(0.95, "How much one stroke hides.", ge=0, le=1)
-    reach: float = setting(5.0, "The longest link.", unit="spacings", ge=0.1, le=50)
+    reach: float = setting(4.0, "The longest link.", unit="spacings", ge=0.1, le=50)
     alignment: float = setting(0.85, "The least dot product of linked moments.", ge=-1, le=1)
     cone: float = setting(27.0, "How far off its axis a magnet looks.", unit="degrees", gt=0, le=85)
     linger: float = setting(
-        0.8, "How long a link outlasts its match, fading.", unit="s", ge=0.05, le=10, fixed=True
+        0.6, "How long a link outlasts its match, fading.", unit="s", ge=0.05, le=10, fixed=True
     )
 
     def memory(self) -> Memory:
         return Memory(self.linger, _SAMPLES)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Integers:
-        rule = Rule(self.reach * spacing, self.alignment, math.tan(math.radians(self.cone)))
-        return find_partners(snapshot["position"], snapshot["moment"], rule, workers)
+        return find_partners(snapshot["position"], snapshot["moment"], self._rule(spacing), workers)
 
     def draw(self, scene: Scene) -> list[Mark]:
         position, moment, view = scene.snapshot["position"], scene.snapshot["moment"], scene.view
         ages, partners = zip(*scene.past, strict=True)
         # A step's vote rises from nothing and returns to it, so the tally never jumps.
         votes = np.sin(np.pi * np.array(ages) / self.linger) ** 2
-        reach = self.reach * scene.spacing
-        links = weigh_links(np.array(partners), votes / votes.sum(), position, reach)
+        rule = self._rule(scene.spacing)
+        links = weigh_links(np.array(partners), votes / votes.sum(), position, moment, rule)
 
         upstream = gather(links.source, links.target, links.share, len(position), _UPSTREAM_HOPS)
         flow = links.share * (upstream[links.source] + 1)
         point = relax(links, flow, view.points(position), self.smoothing, _SMOOTHING_PASSES)
         heading = headings(links, flow, point, view.vectors(moment * scene.spacing))
-        curves = trace(links, self._weights(links, flow, upstream), point, heading)
+        # Smoothing can leave a link lying across two trunks like a rung.
+        weight = self._weights(links, flow, upstream)
+        weight *= straightness(links, point, heading, rule.slope)[:, None]
+        curves = heaviest_last(trace(links, weight, point, heading))
 
         width = curves.weight * (self.width * _WIDTH * scene.spacing * view.scale)
         color = scene.inks.shades(self.fine_color, self.color, 2 * curves.weight)
         return [strokes(curves.starts, curves.point, width, self.opacity, color)]
+
+    def _rule(self, spacing: float) -> Rule:
+        return Rule(self.reach * spacing, self.alignment, math.tan(math.radians(self.cone)))
 
     def _weights(self, links: Links, flow: Floats, upstream: Floats) -> Floats:
         """(links, 2) weights from 0 to 1, at each link's start and end."""

@@ -7,7 +7,7 @@ import numpy as np
 from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import kernel
 from irongall.core.lanes import LANES, load, maximum, spread, store, where
-from irongall.core.quadtree import GROUP_SIZE, Quadtree, build_quadtree, patch_around, walk
+from irongall.core.quadtree import GROUP_SIZE, Opening, Quadtree, build_quadtree, patch_around, walk
 from irongall.core.workers import Workers
 
 NO_PARTNER = -1
@@ -41,7 +41,7 @@ def _search(
     for first in range(start, stop, LANES):
         size = min(LANES, stop - first)
         patch = patch_around(tree.position, first, first + size)
-        near_count, _ = walk(tree, patch, rule.reach, np.inf, near, far)
+        near_count, _ = walk(tree, patch, Opening(rule.reach, np.inf, 0.0), near, far)
         for lane in range(size):
             i = first + lane
             seekers[0, lane] = tree.position[i, 0] - patch.x

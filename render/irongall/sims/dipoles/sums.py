@@ -11,6 +11,7 @@ from irongall.core.jit import inline, kernel
 from irongall.core.lanes import LANES
 from irongall.core.quadtree import (
     GROUP_SIZE,
+    Opening,
     Patch,
     Quadtree,
     build_quadtree,
@@ -36,6 +37,9 @@ _CELL_TERMS = 5  # The summed moment (2) and its spread (3).
 # Small cells close by carry most of the force, so within this many local spacings none is lumped.
 # That cuts the force error tenfold for a sixth more time.
 _MARGIN = 3.0
+# A wide clamp weakens the near field, and so leaves the nearest clusters more of the sum. Setting
+# them back by this many clamps holds the field error under 1%, where it would reach 4%.
+_SETBACK = 1.7
 _LEAST_REACH = 1e-4  # Keeps 1 / r^5 within single precision.
 
 
@@ -113,8 +117,10 @@ def _sum_groups(
         size = min(GROUP_SIZE, stop - first)
         patch = patch_around(tree.position, first, first + size)
         spacing = np.sqrt(4 * patch.half_width * patch.half_height / size)
+        setback = _SETBACK * max(law.clamp - spacing, 0.0)
         reach = max(law.clamp, law.repulsion_range, _MARGIN * spacing, _LEAST_REACH)
-        near_count, far_count = walk(tree, patch, reach, opening_angle, near, far)
+        far_if = Opening(reach, opening_angle, setback)
+        near_count, far_count = walk(tree, patch, far_if, near, far)
 
         _list_dipoles(tree.position, moment, first, first + size, patch, group, 0)
         source_count = 0

@@ -101,7 +101,7 @@ class Dipoles(System):
 
     def measure(self, state: State) -> dict[str, float | None]:
         def mean(values: Floats) -> float:
-            return math.fsum(values.ravel().tolist()) / self.count
+            return float(values.cumsum()[-1]) / self.count  # Unlike sum, it adds in one order.
 
         velocity, moment = state["velocity"], state["moment"]
         net_x, net_y = mean(moment[:, 0]), mean(moment[:, 1])
