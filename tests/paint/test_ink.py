@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+from helpers import difference
+from irongall.core.marks import strokes
+from irongall.core.page import Size
+from irongall.paint import tiles
+from irongall.paint.raster import Raster, to_rgb
+
+SIDE = 200
+BLACK = np.zeros(3)
+
+
+def paint(lines, width, opacity=1.0, color=BLACK, painter="ink"):
+    """Polylines, given in pixels, on a clear page."""
+    starts = np.cumsum([0, *map(len, lines)])
+    marks = strokes(starts, np.vstack(lines) / SIDE, np.divide(width, SIDE), opacity, color)
+    return Raster([marks], Size(SIDE, SIDE), painter).whole()
+
+
+def alpha(pixels):
+    return (pixels >> 24) / 255
+
+
+def scribbles(count, vertices):
+    random = np.random.default_rng(vertices)
+    heading = random.random((count, 1)) * 7 + random.normal(0, 0.3, (count, vertices)).cumsum(1)
+    steps = 9 * np.stack([np.cos(heading), np.sin(heading)], axis=2)
+    return list(random.random((count, 1, 2)) * SIDE + steps.cumsum(axis=1))
+
+
+@pytest.mark.parametrize("width", [0.15, 0.5, 1.0, 2.5, 7.0])
+@pytest.mark.parametrize("length", [0, 3, 11])
+def test_a_stroke_lays_its_own_area_of_ink(width, length):
+    random = np.random.default_rng(1)
+    middles = np.indices((9, 9)).reshape(2, -1).T * 20 + 15 + random.random((81, 2))
+    angles = random.random(81) * np.pi
+    halves = length / 2 * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    laid = alpha(paint(list(np.stack([middles - halves, middles + halves], axis=1)), width)).sum()
+    assert laid / 81 == pytest.approx(length * width + np.pi * width**2 / 4, rel=0.04, abs=1 / 255)
+
+
+@pytest.mark.parametrize("painter", ["ink", "cairo"])
+def test_crossings_darken_but_joints_do_not(painter):
+    bent = [(20, 100), (60, 100), (100, 100), (150, 140)]
+    ink = alpha(paint([bent, [(40, 20), (40, 180)]], 8, 0.5, painter=painter))
+    assert [ink[100, 60], ink[100, 100], ink[100, 40]] == pytest.approx([0.5, 0.5, 0.75], abs=0.01)
+
+
+def test_faint_ink_adds_up_in_its_own_color():
+    pixels = paint([[(20, 100), (180, 100)]] * 1000, 6, 0.001, np.array([1.0, 0.0, 0.0]))
+    assert alpha(pixels)[100, 100] == pytest.approx(1 - 0.999**1000, abs=0.005)
+    assert list(to_rgb(pixels)[100, 100]) == [161, 0, 0]
+
+
+@pytest.mark.parametrize("vertices", [2, 6])
+@pytest.mark.parametrize("varying", [False, True])
+def test_the_kernel_agrees_with_cairo(vertices, varying):
+    lines, count = scribbles(120, vertices), 120 * vertices
+    random = np.random.default_rng(2)
+    looks = (2.0, 0.8, np.array([0.2, 0.5, 0.9]))
+    if varying:
+        shades = random.random((120, 1, 3)) / 2 + np.linspace(0, 0.2, vertices)[:, None]
+        looks = (random.uniform(1, 3, count), random.uniform(0.6, 0.9, count), shades)
+    ours, theirs = (paint(lines, *looks, painter=each).view(np.uint8) for each in ("ink", "cairo"))
+    inked = np.maximum(ours, theirs) > 0
+    assert difference(ours, theirs)[inked].mean() < 4
+    assert difference(ours, theirs).max() < 40
+    assert ours.mean() == pytest.approx(theirs.mean(), rel=0.02)
+
+
+def test_tiles_leave_no_seams(monkeypatch):
+    lines = [*scribbles(300, 5), *scribbles(300, 2), [(-50, 3), (260, 190)], [(9, 260), (12, -90)]]
+    whole = paint(lines, 1.7, 0.7)
+    monkeypatch.setattr(tiles, "TILE_WIDTH", 37)
+    assert (paint(lines, 1.7, 0.7) == whole).all()
+
+
+def test_bands_leave_no_seams():
+    lines = [line * 0.3 + 20 for line in scribbles(200, 5)]
+    here = paint(lines, 1.7, 0.7)[:110]
+    moved = paint([line + np.array([0, 80]) for line in lines], 1.7, 0.7)[80:190]
+    assert difference(alpha(here) * 255, alpha(moved) * 255).max() <= 1
+
+
+def test_strokes_far_off_the_page_are_harmless():
+    ink = alpha(paint([[(-1e12, -1e12), (-1e11, 1e13)], [(-1e5, 100), (1e5, 100)]], 2))
+    assert ink.sum() == pytest.approx(2 * SIDE, rel=0.01)

@@ -1,0 +1,92 @@
+"""What every system promises. A system joins these tests by being listed in SYSTEMS."""
+
+import json
+
+import numpy as np
+import pytest
+
+import irongall
+from helpers import difference, python, resolved, write
+from irongall.formats.embedded import record_reader
+from irongall.recipe.library import bundled
+from irongall.sims import SYSTEMS
+
+pytestmark = pytest.mark.parametrize("kind", SYSTEMS)
+
+TIME = 1.5
+OTHER_MACHINES = {
+    "no SIMD": {"NUMBA_CPU_NAME": "generic"},
+    "no FMA": {
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2",
+        "NPY_DISABLE_CPU_FEATURES": "X86_V3",
+    },
+}
+PRINT_MEASURES = f"""
+import json, sys, irongall
+print(json.dumps([irongall.load(name).snapshot({TIME}).measures for name in sys.argv[1:]]))
+"""
+
+
+@pytest.fixture
+def recipe(kind):
+    """Only the kind is required."""
+    return write(f'[sim]\nkind = "{kind}"')
+
+
+@pytest.fixture
+def recipes(kind, recipe):
+    """The system as it comes, and as each bundled recipe has it."""
+    return [recipe, *(name for name in bundled("recipes") if resolved(name)["sim"]["kind"] == kind)]
+
+
+def measures(recipe, **options):
+    return irongall.load(recipe, **options).snapshot(TIME).measures
+
+
+def test_any_thread_count(recipes):
+    for recipe in recipes:
+        assert measures(recipe, threads=1) == measures(recipe, threads=2)
+
+
+@pytest.mark.parametrize("machine", OTHER_MACHINES)
+def test_any_cpu(recipes, machine):
+    elsewhere = python("-c", PRINT_MEASURES, *recipes, **OTHER_MACHINES[machine])
+    assert elsewhere.returncode == 0, elsewhere.stderr
+    assert json.loads(elsewhere.stdout) == [measures(recipe) for recipe in recipes]
+
+
+def test_any_frame_rate_size_or_output(recipe):
+    art = irongall.load(recipe)
+    outputs = [
+        art.render("a.mp4", fps=24, size=(64, 48), start=1, duration=TIME - 1),
+        art.render("b.mp4", fps=7, size=(90, 160), start=0.5, duration=TIME - 0.5),
+        art.poster("c.png", at=TIME, size=(300, 200)),
+    ]
+    hashes = {record_reader(path)(path).state_hash for path in outputs}
+    assert hashes == {measures(recipe)["state_hash"]}
+
+
+def test_a_seed_is_a_picture(recipe):
+    def picture(seed, threads):
+        return irongall.load(recipe, seed=seed, threads=threads).frame(TIME, (320, 320))
+
+    assert (picture(1, threads=1) == picture(1, threads=2)).all()
+    assert difference(picture(1, threads=2), picture(2, threads=2)).mean() > 3
+    assert measures(recipe, seed=1)["state_hash"] != measures(recipe, seed=2)["state_hash"]
+
+
+def test_a_snapshot_is_what_the_system_declares(kind, recipe):
+    snapshot = irongall.load(recipe).snapshot(TIME)
+    assert snapshot.arrays.keys() == SYSTEMS[kind].exports.keys()
+    assert snapshot.measures["time"] == TIME
+    for array in snapshot.arrays.values():
+        assert np.isfinite(array).all()
+        assert not array.flags.writeable
+
+
+def test_a_large_still_has_the_tone_of_a_small_one(recipes):
+    for recipe in recipes:
+        art = irongall.load(recipe)
+        large, small = art.frame(TIME, (4000, 4000)), art.frame(TIME, (500, 500))
+        assert np.abs(large.mean(axis=(0, 1)) - small.mean(axis=(0, 1))).max() < 2
+        assert small.std() > 8  # There is something on the page.
