@@ -1,0 +1,52 @@
+"""100,000 strokes, 9 px by 1.2 px, on a 1920x1080 page, against cairo's own stroking."""
+
+from collections.abc import Iterator
+
+import cairo
+import numpy as np
+
+from benchmarks.timing import at_least, best_times, note
+from irongall.core import chance
+from irongall.core.arrays import Array
+from irongall.core.marks import strokes
+from irongall.core.page import Size
+from irongall.core.workers import Workers
+from irongall.paint.raster import Raster
+
+COUNT, LENGTH, WIDTH, OPACITY = 100_000, 9.0, 1.2, 0.7
+SIZE = Size(1920, 1080)
+COLOR = (0.1, 0.08, 0.05)
+
+
+def run() -> Iterator[bool]:
+    middle = np.stack([chance.uniform(1, axis, COUNT) for axis in "xy"], axis=1) * SIZE
+    half = chance.directions(1, "heading", COUNT) * LENGTH / 2
+    ends = np.hstack([middle - half, middle + half])
+    listed, scale = ends.tolist(), min(SIZE)
+    starts = 2 * np.arange(COUNT + 1)
+    marks = strokes(starts, ends.reshape(-1, 2) / scale, WIDTH / scale, OPACITY, np.array(COLOR))
+
+    def peer() -> Array:
+        surface = cairo.ImageSurface(cairo.FORMAT_ARGB32, *SIZE)
+        context = cairo.Context(surface)
+        context.set_line_cap(cairo.LINE_CAP_ROUND)
+        context.set_line_width(WIDTH)
+        context.set_source_rgba(*COLOR, OPACITY)
+        for x, y, end_x, end_y in listed:
+            context.move_to(x, y)
+            context.line_to(end_x, end_y)
+            context.stroke()
+        return np.frombuffer(surface.get_data(), np.uint32).reshape(SIZE.height, SIZE.width)
+
+    def ink(workers: Workers) -> Array:
+        """The whole job: sorting into tiles, inking and compositing."""
+        return Raster([marks], SIZE, workers=workers).whole()
+
+    with Workers(1) as one, Workers(2) as two:
+        apart = np.abs((ink(one) >> 24).astype(int) - (peer() >> 24)).mean()
+        (peer_time,) = best_times(5, peer)
+        alone, threaded = best_times(60, lambda: ink(one), lambda: ink(two))
+    note(f"cairo {cairo.cairo_version_string()}", f"{peer_time * 1e3:.0f} ms")
+    note("irongall", f"{alone * 1e3:.1f} ms; mean difference {apart:.1f} levels of 255")
+    yield at_least("Per core", peer_time / alone, 10)
+    yield at_least("Two threads over one", alone / threaded, 1.7)

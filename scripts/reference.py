@@ -1,0 +1,47 @@
+"""Writes docs/parameters.md from the declarations."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from irongall.core.settings import Section, traits
+from irongall.recipe.building import tables
+from irongall.recipe.values import can_animate, describe_limits
+
+PAGE = Path(__file__).parent.parent / "docs" / "parameters.md"
+
+INTRODUCTION = """\
+# Parameters
+
+Every key of a recipe. One marked ~ can be [animated](recipes.md#seeded-and-animated-values).
+`scripts/regenerate reference` writes this page from the declarations in the source.
+"""
+
+
+def page() -> str:
+    return INTRODUCTION + "".join(f"{line}\n" for table in tables() for line in _table(*table))
+
+
+def _table(heading: str, section: type[Section]) -> Iterator[str]:
+    fields = {name: field for name, field in section.model_fields.items() if field.description}
+    if not fields:
+        return
+    yield f"\n## {heading}\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|"
+    for name, field in fields.items():
+        default = "" if field.default in (None, "", ()) else f"`{json.dumps(field.default)}`"
+        mark = " ~" if can_animate(field) else ""
+        yield f"| `{name}`{mark} | {default} | {_values(field)} | {field.description} |"
+
+
+def _values(field: FieldInfo) -> str:
+    if get_origin(field.annotation) is Literal:
+        return ", ".join(get_args(field.annotation))
+    return "; ".join(filter(None, [describe_limits(field), traits(field).unit]))
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
+    print(PAGE)
