@@ -45,7 +45,7 @@ def run() -> Iterator[bool]:
     with Workers(1) as one, Workers(2) as two:
         apart = np.abs((ink(one) >> 24).astype(int) - (peer() >> 24)).mean()
         (peer_time,) = best_times(5, peer)
-        alone, threaded = best_times(60, lambda: ink(one), lambda: ink(two))
+        alone, threaded = best_times(200, lambda: ink(one), lambda: ink(two))
     note(f"cairo {cairo.cairo_version_string()}", f"{peer_time * 1e3:.0f} ms")
     note("irongall", f"{alone * 1e3:.1f} ms; mean difference {apart:.1f} levels of 255")
     yield at_least("Per core", peer_time / alone, 10)

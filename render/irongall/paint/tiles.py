@@ -14,6 +14,7 @@ from irongall.core.workers import Workers
 # A tile's floats stay in cache, and a band of the widest poster is still small.
 TILE_WIDTH = 2048
 BAND_HEIGHT = 64
+_RUN = 25_000  # Strokes that one task sorts.
 
 
 class Tile(NamedTuple):
@@ -47,13 +48,20 @@ class StrokeIndex:
         self._one_tile_wide = size.width <= TILE_WIDTH
         count = len(strokes.starts) - 1
         self._bounds = np.empty((count, 4), np.int32)
-        workers.split(lambda *span: _bound(strokes, size, self._bounds, *span), count, 25_000)
-        self._starts, self._members = _sort_into_bands(self._bounds, band_count(size))
+        self._runs: dict[int, tuple[Integers, Integers]] = {}
+
+        def sort_run(start: int, stop: int) -> None:
+            _bound(strokes, size, self._bounds, start, stop)
+            self._runs[start] = _sort_into_bands(self._bounds, band_count(size), start, stop)
+
+        workers.split(sort_run, count, _RUN)
 
     def touching(self, tile: Tile) -> Integers:
         """In drawing order."""
         band = tile.top // BAND_HEIGHT
-        members = self._members[self._starts[band] : self._starts[band + 1]]
+        runs = (run for _, run in sorted(self._runs.items()))
+        in_band = [members[starts[band] : starts[band + 1]] for starts, members in runs]
+        members = np.concatenate([np.empty(0, np.int32), *in_band])
         if self._one_tile_wide:
             return members
         left, right = self._bounds[members, 0], self._bounds[members, 1]
@@ -80,15 +88,18 @@ def _bound(strokes: Strokes, size: Size, bounds: Integers, start: int, stop: int
 
 
 @kernel
-def _sort_into_bands(bounds: Integers, bands: int) -> tuple[Integers, Integers]:
+def _sort_into_bands(
+    bounds: Integers, bands: int, start: int, stop: int
+) -> tuple[Integers, Integers]:
+    """A counting sort: band b holds members[starts[b] : starts[b + 1]]."""
     starts = np.zeros(bands + 2, np.int64)
-    for stroke in range(len(bounds)):
+    for stroke in range(start, stop):
         for band in range(bounds[stroke, 2], bounds[stroke, 3] + 1):
             starts[band + 2] += 1
     for band in range(bands):
         starts[band + 2] += starts[band + 1]
     members = np.empty(starts[-1], np.int32)
-    for stroke in range(len(bounds)):
+    for stroke in range(start, stop):
         for band in range(bounds[stroke, 2], bounds[stroke, 3] + 1):
             members[starts[band + 1]] = stroke
             starts[band + 1] += 1
