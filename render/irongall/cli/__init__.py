@@ -42,7 +42,9 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command, and turn each failure into a message and an exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="surrogateescape")  # A path prints as the bytes it came as.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are cleared away.
+    for name in ("SIGTERM", "SIGHUP"):  # End as on Ctrl-C, so that drafts are cleared away.
+        if (ending := getattr(signal, name, None)) and signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, signal.default_int_handler)
     logging.getLogger("irongall").handlers = [logging.StreamHandler()]
     try:
         sys.exit(irongall.main(arguments, "irongall", standalone_mode=False) or 0)
@@ -53,6 +55,8 @@ def main(arguments: list[str] | None = None) -> None:
         _stop("Interrupted.", _INTERRUPTED)
     except IrongallError as error:
         _stop(f"Error: {error}", _BAD_INPUT if isinstance(error, InputError) else _FAILED)
+    except OSError as error:
+        _stop(f"Error: {error}", _FAILED)
     except MemoryError:
         _stop("Error: out of memory. Lower sim.count, the size or --threads.", _FAILED)
 

@@ -11,6 +11,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_THREADS = 256
+_BYTES_AHEAD = 1 << 30
 
 
 def available_cores() -> int:
@@ -54,15 +55,18 @@ class Workers:
                 if not helper.cancel():
                     helper.result()
 
-    def stream(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def stream(
+        self, task: Callable[[Item], Result], items: Iterable[Item], result_bytes: int = 1
+    ) -> Iterator[Result]:
         """Yield task(item) in order, working only a few items ahead so that memory is bounded."""
         if self.threads == 1:
             yield from map(task, items)
             return
+        ahead = min(self.threads, max(_BYTES_AHEAD // result_bytes, 1))
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(self._pool.submit(task, item))
-            if len(pending) > self.threads:
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -26,7 +27,10 @@ class Studio:
         if not self.shows_progress:
             yield from items
             return
+        items = iter(items)
+        yield from islice(items, 1)  # The first may compile kernels, and would spoil the estimate.
         with tqdm(
+            initial=min(total, 1),
             desc=doing,
             total=total,
             unit=unit,

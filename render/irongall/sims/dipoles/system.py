@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from irongall.core import chance
+from irongall.core import chance, exact
 from irongall.core.arrays import Floats
 from irongall.core.errors import SettingError, WorkError
 from irongall.core.page import Extent
@@ -21,9 +21,9 @@ from irongall.sims.system import System
 
 MAX_COUNT = 10_000_000
 MAX_EXACT_COUNT = 200_000
-# Far beyond any regime that makes a picture, and far short of overflow.
-_MAX_SPEED = 100.0
-_MAX_SPIN = 1000.0
+# Root mean squares, per step. Past these the step no longer follows the motion.
+_MAX_SPEED = 1.0  # Spacings, and more under a wide clamp. Lively regimes stay under half of it.
+_MAX_SPIN = math.pi
 
 
 class Dipoles(System):
@@ -31,6 +31,7 @@ class Dipoles(System):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "tendrils"
+    measures: ClassVar = ("rms_speed", "magnetic_energy", "net_moment")
     exports: ClassVar = {
         "position": linearly,
         "velocity": linearly,
@@ -61,13 +62,21 @@ class Dipoles(System):
     spin_drag: float = setting(0.4, "The share of spin lost each step.", ge=0, le=1)
     swim: float = setting(0.0, "Each magnet's own thrust along its moment.", ge=-10, le=10)
     far_field: Literal["tree", "exact"] = setting("tree", "Lump distant magnets, or sum all pairs.")
-    opening_angle: float = setting(0.5, "Lower makes the tree slower and truer.", gt=0, le=1)
+    opening_angle: float = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
 
     def check(self) -> None:
         super().check()
         if self.far_field == "exact" and self.count > MAX_EXACT_COUNT:
             problem = f'"exact" sums all pairs, and takes at most {MAX_EXACT_COUNT:,} magnets'
             raise SettingError(("far_field",), f'{problem}. Use "tree", or lower sim.count.')
+        reach = max(3 * self.clamp * self.scale, self.repulsion_range)
+        if (
+            self.count * min(math.pi * reach * reach, self.count)
+            > MAX_EXACT_COUNT * MAX_EXACT_COUNT
+        ):
+            problem = "so many magnets with so wide a reach would take minutes a step"
+            cure = "Lower it, or sim.clamp, sim.scale or sim.repulsion_range."
+            raise SettingError(("count",), f"{problem}. {cure}")
 
     def extent(self) -> Extent:
         wall = self.as_of(0)._wall()
@@ -76,13 +85,13 @@ class Dipoles(System):
 
     def begin(self, seed: int, workers: Workers) -> State:
         now = self.as_of(0)
+        squeeze = 1.0 if self.boundary == "open" else min(now.room, 1.0)
         motion = Motion(
-            position=self._start().scatter(seed, self.count),
+            position=self._start().scatter(seed, self.count) * squeeze,
             velocity=np.zeros((self.count, 2)),
             moment=chance.directions(seed, "moment", self.count),
             spin=np.zeros(self.count),
         )
-        now._confine(motion)
         species = np.zeros(self.count, np.uint8)
         return {**motion._asdict(), **now._pulls(motion, workers)._asdict(), "species": species}
 
@@ -101,12 +110,12 @@ class Dipoles(System):
 
     def measure(self, state: State) -> dict[str, float | None]:
         def mean(values: Floats) -> float:
-            return float(values.cumsum()[-1]) / self.count  # Unlike sum, it adds in one order.
+            return exact.ordered_sum(values) / self.count
 
-        velocity, moment = state["velocity"], state["moment"]
+        moment = state["moment"]
         net_x, net_y = mean(moment[:, 0]), mean(moment[:, 1])
         return {
-            "rms_speed": math.sqrt(mean(velocity * velocity)),
+            "rms_speed": self._rms(state["velocity"]),
             "magnetic_energy": -mean(moment * state["field"]) / 2,
             "net_moment": math.sqrt(net_x * net_x + net_y * net_y),
         }
@@ -139,19 +148,25 @@ class Dipoles(System):
 
     def _stop_if_blown_up(self, motion: Motion, time: float) -> None:
         # Written so that NaN fails too.
-        if not np.abs(motion.velocity).max() <= _MAX_SPEED:
+        if not self._rms(motion.velocity) <= _MAX_SPEED * max(self.clamp * self.scale / 3, 1):
             what, lower, dampen = "fly", ["permeability", "repulsion", "swim"], "drag"
-        elif not np.abs(motion.spin).max() <= _MAX_SPIN:
+        elif not self._rms(motion.spin) <= _MAX_SPIN:
             what, lower, dampen = "spin", ["torque"], "spin_drag"
         else:
             return
 
         def quote(names: list[str]) -> str:
-            values = {name: getattr(self, name) for name in names}
-            return " or ".join(f"sim.{name} (now {value:g})" for name, value in values.items())
+            return " or ".join(f"sim.{name} (now {getattr(self, name):g})" for name in names)
 
-        lower = [name for name in lower if getattr(self, name)] or lower
+        def excess(name: str) -> float:
+            return abs(getattr(self, name)) / (type(self).model_fields[name].default or 0.01)
+
+        lower = sorted((name for name in lower if excess(name)), key=excess, reverse=True) or lower
         raise WorkError(
             f"The simulation blew up at {time:.2f} s: magnets {what} too fast to follow. "
-            f"Lower {quote(lower)}; or raise {quote(['clamp', dampen])}."
+            f"Lower {quote(lower)}; or raise {quote(sorted(['clamp', dampen], key=excess))}."
         )
+
+    def _rms(self, values: Floats) -> float:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return math.sqrt(exact.ordered_sum(values * values) / self.count)
