@@ -17,7 +17,8 @@ from irongall.jobs.film import write_film
 from irongall.jobs.output import Output
 from irongall.jobs.progress import Studio
 from irongall.jobs.still import paint_still, write_poster
-from irongall.recipe.resolve import resolve
+from irongall.recipe.merge import Stack
+from irongall.recipe.resolve import amend, resolve
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Source, from_option, open_recipe
 from irongall.recipe.writing import to_toml
@@ -30,7 +31,7 @@ def load(
     recipe: PathLike,
     *,
     seed: int | Literal["random"] | None = None,
-    style: PathLike | Sequence[PathLike] = (),
+    style: PathLike | Sequence[PathLike] | None = None,
     overrides: Mapping[str, Any] | None = None,
     threads: int | None = None,
     progress: bool = False,
@@ -39,25 +40,30 @@ def load(
 
     `overrides` maps dotted keys to values, as `--set` does. Raises InputError if anything is wrong.
     """
-    styles = [
-        os.fspath(each) for each in ([style] if isinstance(style, str | os.PathLike) else style)
-    ]
+    if not isinstance(recipe, str | os.PathLike):
+        raise InputError("recipe must be a path or a bundled name. Give values as overrides.")
+    if not isinstance(overrides, Mapping | None):
+        raise InputError('overrides must map keys to values, as in {"sim.count": 500}.')
+    named = style if isinstance(style, list | tuple) else [style] if style else []
+    styles = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in named]
     options = [from_option("style", "style.use", styles)]
-    options += [from_option("overrides", key, value) for key, value in (overrides or {}).items()]
+    options += [
+        from_option("overrides", str(key), value) for key, value in (overrides or {}).items()
+    ]
     return open_artwork(recipe, [*options, *_arguments("", seed=seed)], threads, progress)
 
 
 def open_artwork(
     name: PathLike, options: Iterable[Source], threads: int | None, progress: bool
 ) -> "Artwork":
-    if threads is not None and not 1 <= threads <= MAX_THREADS:
+    if threads is not None and threads not in range(1, MAX_THREADS + 1):
         raise InputError(f"threads: {threads} is out of range. Use 1 to {MAX_THREADS}.")
     source, path = open_recipe(os.fspath(name))
-    recipe = resolve(source, options)
+    stack = Stack(source, options)
     stem = path.stem
     if source.folder is None:  # An output's name already ends in its seed.
         stem = re.sub(rf"(?<=.)-{re.escape(str(source.table.get('seed')))}(-\d+)?$", "", stem)
-    return Artwork(stem, recipe, threads, progress)
+    return Artwork(stem, resolve(stack), stack, threads, progress)
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class Artwork:
 
     name: str
     _recipe: Recipe = field(repr=False)
+    _stack: Stack = field(repr=False, compare=False)
     _threads: int | None = field(repr=False)
     _progress: bool = field(repr=False)
 
@@ -90,7 +97,7 @@ class Artwork:
         start: float | None = None,
     ) -> Path:
         """Write the film as MP4, and return its path."""
-        recipe = self._with("video.", size=size, fps=fps, duration=duration, start=start)
+        recipe = self._with("video", size=size, fps=fps, duration=duration, start=start)
         output = self._output(path, ".mp4")
         with output.draft(recipe) as draft, self._studio() as studio:
             write_film(recipe, draft, studio)
@@ -108,15 +115,18 @@ class Artwork:
         """Write one moment as PNG, and return its path. Give `paper` or `size`, not both."""
         if paper and size:
             raise InputError("paper and size both set the poster's size. Give only one.")
-        recipe = self._with("poster.", at=at, paper=paper, dpi=dpi, size=size)
+        recipe = self._with("poster", at=at, paper=paper, dpi=dpi, size=size)
         output = self._output(path, ".png")
         with output.draft(recipe) as draft, self._studio() as studio:
             write_poster(recipe, draft, studio)
         return output.path
 
     def frame(self, at: float | None = None, size: SizeLike | None = None) -> Bytes:
-        """One moment as a (height, width, 3) array of sRGB bytes, by default at the film's size."""
-        recipe = self._with("poster.", at=at, size=size or self._recipe.video.size)
+        """One moment as a (height, width, 3) array of sRGB bytes, by default at the film's size.
+
+        On transparent paper there is a fourth channel, alpha.
+        """
+        recipe = self._with("poster", at=at, size=size or self._recipe.video.size)
         with self._studio() as studio:
             return paint_still(recipe, recipe.poster.pixels(recipe.sim.extent()), studio)
 
@@ -125,7 +135,7 @@ class Artwork:
 
         `save` also writes the arrays to an .npz file, or the measures of every step to a .csv.
         """
-        recipe = self._with("poster.", at=at)
+        recipe = self._with("poster", at=at)
         with self._studio() as studio:
             if save is None:
                 return take_snapshot(recipe, studio)
@@ -133,7 +143,7 @@ class Artwork:
                 return write_data(recipe, draft, studio)
 
     def _with(self, table: str, **arguments: Any) -> Recipe:
-        return resolve(Source(self.name, self._recipe.table()), _arguments(table, **arguments))
+        return amend(self._recipe, table, _arguments(f"{table}.", **arguments))
 
     def _output(self, path: PathLike | None, *suffixes: str) -> Output:
         given = None if path is None else os.fspath(path)
@@ -141,7 +151,7 @@ class Artwork:
 
     @contextmanager
     def _studio(self) -> Iterator[Studio]:
-        with Workers(self._threads) as workers:
+        with self._stack.blaming(), Workers(self._threads) as workers:
             yield Studio(workers, self._progress)
 
 

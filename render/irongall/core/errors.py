@@ -1,6 +1,7 @@
 """The failures that users see. Each message names a place and a cure."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 
 Key = tuple[str | int, ...]
@@ -39,3 +40,10 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(word, names, n=1):
         return f"Did you mean {nearest[0]}?"
     return f"Choose from: {', '.join(names)}."
+
+
+def describe(character: str) -> str:
+    """A character as an error names it."""
+    name = unicodedata.name(character, "").lower()
+    shown = f'"{character}" ' if character.isprintable() else ""
+    return f"{shown}(U+{ord(character):04X}{', ' if name else ''}{name})"

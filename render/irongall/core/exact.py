@@ -7,6 +7,7 @@ They take single numbers, from Python or inside a kernel.
 
 import math
 
+from irongall.core.arrays import Floats
 from irongall.core.jit import inline, kernel
 
 # Each constant is split so that a whole multiple of its head is exact.
@@ -18,6 +19,11 @@ _SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(9)))
 _COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in reversed(range(9)))
 _EXPONENTIAL = tuple(1 / math.factorial(n) for n in reversed(range(14)))
 _ARTANH = tuple(1 / (2 * n + 1) for n in reversed(range(11)))
+
+
+def ordered_sum(values: Floats) -> float:
+    """Added one after another. numpy's own sum may group them differently on another CPU."""
+    return float(values.cumsum()[-1])
 
 
 @inline

@@ -5,17 +5,20 @@ depend on how wide the CPU's registers are. A plain number in an expression is r
 lanes' precision and given to every lane. Unlike numba's loop vectorizer, this cannot silently fall
 back to scalar code, and sums stay in registers.
 
-The functions here work only inside kernels.
+Apart from `table`, the functions here work only inside kernels.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from irongall.core.arrays import Floats
 
 LANES = 8
 
@@ -23,6 +26,12 @@ Lanes = Any
 """The annotation for a value of eight lanes."""
 
 intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
+
+
+def table(*rows: Floats, dtype: Any = np.float32) -> Floats:
+    """Rows of equal length, padded to whole lanes by repeating the last column."""
+    stacked = np.vstack(rows).astype(dtype, order="C")
+    return np.pad(stacked, ((0, 0), (0, -stacked.shape[1] % LANES)), mode="edge")
 
 
 class _Lanes(types.Type):  # type: ignore[misc]

@@ -4,12 +4,18 @@ Marks are in page units: the origin is the top left corner, y runs down, and the
 side is 1. They know nothing of pixels, so a thumbnail and an A0 print are the same picture.
 """
 
+import functools
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from irongall.core.arrays import Floats, Integers
+from irongall.core.page import Box
+
+_BLACK = np.zeros(3)
 
 
 class Strokes(NamedTuple):
@@ -24,10 +30,16 @@ class Strokes(NamedTuple):
     width: Floats  # (vertices,)
     opacity: Floats  # (vertices,)
     color: Floats  # (vertices, 3) sRGB from 0 to 1, or (1, 3) for a single ink
+    pointed: float = 0.0  # how much of its width a two-vertex stroke loses, smoothly, to each end
+    overprints: bool = False  # multiplies with what is beneath, in place of covering it
 
 
 def strokes(
-    starts: Integers, point: Floats, width: Floats | float, opacity: Floats | float, color: Floats
+    starts: Integers,
+    point: Floats,
+    width: Floats | float,
+    opacity: Floats | float,
+    color: Floats = _BLACK,
 ) -> Strokes:
     """Every stroke has two vertices or more; two in one place make a dot."""
     return Strokes(
@@ -47,4 +59,40 @@ class Field(ABC):
         """(len(y), len(x), 4) float32 premultiplied sRGBA, for pixels `pixel` wide at x and y."""
 
 
-Mark = Strokes | Field
+MOVE, LINE, CURVE = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """Closed contours. One that is used again, frame after frame, is rasterized only once."""
+
+    verbs: tuple[int, ...]  # MOVE and LINE take one point, and CURVE (a cubic) three
+    point: Floats  # (points, 2)
+
+    @functools.cached_property
+    def bounds(self) -> list[float]:
+        """Left, top, right and bottom."""
+        return [*self.point.min(axis=0).tolist(), *self.point.max(axis=0).tolist()]
+
+    @classmethod
+    def of_polygons(cls, *polygons: Floats) -> "Outline":
+        verbs = (LINE if corner else MOVE for each in polygons for corner in range(len(each)))
+        return cls(tuple(verbs), np.vstack(polygons))
+
+
+class Shape(NamedTuple):
+    """A filled outline: type, a rule, a solid body."""
+
+    outline: Outline
+    color: Floats  # (3,) sRGB
+    opacity: float = 1.0
+
+
+class Clipped(NamedTuple):
+    """Marks that show only within a box."""
+
+    box: Box
+    marks: Sequence["Mark"]
+
+
+Mark = Strokes | Field | Shape | Clipped

@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from irongall.core.arrays import Floats
+from irongall.core.jit import kernel
+
+Pair = tuple[float, float]
 
 
 class Size(NamedTuple):
@@ -34,6 +37,7 @@ class Extent(NamedTuple):
     width: float
     height: float
     spacing: float  # The usual gap between particles. Strokes are sized by it.
+    has_edge: bool = False  # If the picture ends at this rectangle, a plate's border hugs it.
 
 
 @dataclass(frozen=True)
@@ -41,18 +45,30 @@ class View:
     """Maps the world (y up) to the page (y down)."""
 
     frame: Box  # where on the page the picture goes
-    center: tuple[float, float]  # the world point in the middle of the frame
+    center: Pair  # the world point in the middle of the frame
     scale: float  # page units per world unit
-    turn: tuple[float, float]  # cosine and sine of the picture's anticlockwise turn
+    turn: Pair  # cosine and sine of the picture's anticlockwise turn
 
     def vectors(self, vector: Floats) -> Floats:
         """(n, 2) world vectors as page vectors."""
-        cosine, sine = self.turn[0] * self.scale, self.turn[1] * self.scale
-        x, y = vector.T
-        return np.stack([cosine * x - sine * y, -(sine * x + cosine * y)], axis=1)
+        return self._map(vector, (0.0, 0.0), (0.0, 0.0))
 
     def points(self, position: Floats) -> Floats:
         """(n, 2) world positions as page points."""
         left, top, width, height = self.frame
-        middle = np.array([left + width / 2, top + height / 2])
-        return self.vectors(position - np.array(self.center)) + middle
+        return self._map(position, self.center, (left + width / 2, top + height / 2))
+
+    def _map(self, world: Floats, origin: Pair, middle: Pair) -> Floats:
+        turn = (self.turn[0] * self.scale, self.turn[1] * self.scale)
+        x, y = (np.array(each, np.float64) for each in world.T)  # So that it compiles only once.
+        return _to_page(x, y, (float(origin[0]), float(origin[1])), turn, middle)
+
+
+@kernel
+def _to_page(world_x: Floats, world_y: Floats, origin: Pair, turn: Pair, middle: Pair) -> Floats:
+    page = np.empty((len(world_x), 2))
+    for i in range(len(world_x)):
+        x, y = world_x[i] - origin[0], world_y[i] - origin[1]
+        page[i, 0] = middle[0] + (turn[0] * x - turn[1] * y)
+        page[i, 1] = middle[1] - (turn[1] * x + turn[0] * y)
+    return page

@@ -1,5 +1,6 @@
 """Parameters, declared once. Validation, `--set`, `show`, `new` and the manual derive from this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -8,6 +9,7 @@ from pydantic.fields import FieldInfo
 
 from irongall.core import color
 from irongall.core.animation import Curve
+from irongall.core.errors import Key
 
 MAX_TIME = 86_400  # Seconds of simulated time.
 MAX_COORDINATE = 1e9
@@ -16,6 +18,9 @@ IS_COLOR = "color"
 Color = Annotated[str, BeforeValidator(color.normalize), IS_COLOR]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
+
+ReadFile = Callable[[str, str], bytes]
+"""Given a section's key and the file name written there, the file's content; or a SettingError."""
 
 
 @dataclass(frozen=True)
@@ -59,13 +64,21 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     _curves: dict[str, Curve] = PrivateAttr(default_factory=dict)
+    _is_animated: bool = PrivateAttr(False)  # itself, or any section inside it
 
     @classmethod
-    def of(cls, values: dict[str, Any]) -> Self:
-        """Make a section from values of which some may be curves."""
+    def longhand(cls, written: Any) -> Any:
+        """The table that a shorter way of writing this section stands for."""
+        return written
+
+    @classmethod
+    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        """Make a section from checked values, of which some may be curves."""
         curves = {name: value for name, value in values.items() if isinstance(value, Curve)}
         section = cls(**values | {name: curve.values[0] for name, curve in curves.items()})
         section._curves.update(curves)
+        inner = (each for value in values.values() for each in sections_in(value).values())
+        section._is_animated = bool(curves) or any(each._is_animated for each in inner)
         return section
 
     def check(self) -> None:
@@ -73,7 +86,9 @@ class Section(BaseModel):
 
     def as_of(self, time: float) -> Self:
         """This section, and those inside it, with the values that they have at a time."""
-        values = {name: _as_of(value, time) for name, value in self}
+        if not self._is_animated:
+            return self
+        values = {name: _as_of(value, time) for name, value in self if sections_in(value)}
         values |= {name: curve.at(time) for name, curve in self._curves.items()}
         return self.model_copy(update=values)
 
@@ -83,12 +98,26 @@ class Section(BaseModel):
         return {name: _plain(value) for name, value in values.items() if value is not None}
 
 
+def sections_in(value: Any) -> dict[Key, Section]:
+    """The sections that a value is or holds, each under its key from that value."""
+    if isinstance(value, Section):
+        return {(): value}
+    members = (
+        value.items()
+        if isinstance(value, dict)
+        else enumerate(value)
+        if isinstance(value, tuple)
+        else ()
+    )
+    return {(name,): each for name, each in members if isinstance(each, Section)}
+
+
 def _as_of(value: Any, time: float) -> Any:
     if isinstance(value, dict):
         return {name: _as_of(each, time) for name, each in value.items()}
     if isinstance(value, tuple):
         return tuple(_as_of(each, time) for each in value)
-    return value.as_of(time) if isinstance(value, Section) else value
+    return value.as_of(time)
 
 
 def _plain(value: Any) -> Any:

@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from irongall.core.arrays import Array
+from irongall.core.errors import suggest
 
 State = Mapping[str, Array]
 """All that a simulation needs to take its next step. Never changed once made."""
@@ -39,11 +41,31 @@ class Snapshot:
     measures: Mapping[str, float | str | None]
 
     def __post_init__(self) -> None:
-        for array in self.arrays.values():
-            array.flags.writeable = False
+        frozen(self.arrays)
 
     def __getitem__(self, name: str) -> Array:
+        if name not in self.arrays:
+            raise KeyError(f"There is no array {name}. {suggest(name, self.arrays)}")
         return self.arrays[name]
+
+
+class Threshold(NamedTuple):
+    """A level that a measure may rise to, or fall to."""
+
+    measure: str
+    level: float
+    rising: bool
+
+    def is_passed(self, measures: Mapping[str, float | None]) -> bool:
+        value = measures[self.measure]
+        return value is not None and (value >= self.level if self.rising else value <= self.level)
+
+
+def frozen(state: State) -> State:
+    """The same arrays, made read-only. Numba compiles a kernel anew for each mix of the two."""
+    for array in state.values():
+        array.flags.writeable = False
+    return state
 
 
 def state_hash(state: State) -> str:

@@ -23,12 +23,7 @@ from irongall.formats.record import NoRecord, Record
 _SEGMENT_FRAMES = 120
 _SHORTEST_SEGMENT = 3  # Shorter ones do not join with exact timestamps.
 
-_CAIRO_PIXELS = "bgr0" if sys.byteorder == "little" else "0rgb"
-_TO_BT709 = (
-    "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int+bitexact,"
-    "format=yuv420p,"
-    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
-)
+_BT709 = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
 # The bytes depend on x264's thread count, so it is the same on every machine.
 _H264 = "-c:v libx264 -crf 18 -preset veryfast -threads 4 -x264-params cpu-independent=1"
 _REPEATABLE = "-fflags +bitexact -flags:v +bitexact"
@@ -41,9 +36,9 @@ def segments(frame_count: int) -> list[range]:
 
 
 def encode_segment(path: Path, frames: Iterable[Array], size: Size, fps: Fraction) -> None:
-    """Encode (height, width) ARGB32 frames. The file's name must be a plain word."""
-    source = f"-f rawvideo -pix_fmt {_CAIRO_PIXELS} -s {size.width}x{size.height} -framerate {fps}"
-    arguments = f"{source} -i - -vf {_TO_BT709} {_H264} {_REPEATABLE} {path.name}"
+    """Encode frames from `to_yuv420`. The file's name must be a plain word."""
+    source = f"-f rawvideo -pix_fmt yuv420p -s {size.width}x{size.height} -framerate {fps}"
+    arguments = f"{source} {_BT709} -i - {_BT709} {_H264} {_REPEATABLE} {path.name}"
     _run_ffmpeg(arguments.split(), path.parent, frames)
 
 
@@ -75,9 +70,12 @@ def read_record(path: Path) -> Record:
 
 def _ffmpeg() -> list[str]:
     try:
-        return [imageio_ffmpeg.get_ffmpeg_exe(), "-hide_banner", "-loglevel", "error", "-y"]
+        program = imageio_ffmpeg.get_ffmpeg_exe()
     except RuntimeError:
         raise WorkError("No ffmpeg found. Install it, or set IMAGEIO_FFMPEG_EXE to it.") from None
+    if Path(program).name != program:  # It will run in another folder.
+        program = str(Path(program).absolute())
+    return [program, "-hide_banner", "-loglevel", "error", "-y"]
 
 
 def _run_ffmpeg(arguments: list[str], folder: Path, frames: Iterable[Array] = ()) -> None:
@@ -101,6 +99,11 @@ def _run_ffmpeg(arguments: list[str], folder: Path, frames: Iterable[Array] = ()
 def _feed(encoder: subprocess.Popen[bytes], frames: Iterable[Array]) -> bool:
     """Pipe frames to the encoder and wait for its end. Returns whether it took them all."""
     assert encoder.stdin
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # A wide pipe spares both sides a hundred wake-ups a frame.
+            fcntl.fcntl(encoder.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
     try:
         for frame in frames:
             try:

@@ -16,6 +16,7 @@ from irongall.formats.record import KEYWORD, MAX_BYTES, NoRecord, Record
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 _LEVEL = 3  # On paper grain, higher levels take several times as long to save a few percent.
+_RGB, _RGBA = 2, 6
 _ZLIB_HEADER = b"\x78\x5e"
 _LAST_BLOCK = b"\x03\x00"
 _ADLER_MODULUS = 65521
@@ -32,7 +33,7 @@ class Deflated(NamedTuple):
 
 
 def deflate(rgb: Bytes) -> Deflated:
-    """Compress (rows, width, 3) pixels."""
+    """Compress (rows, width, 3 or 4) pixels."""
     # Each row begins with its filter. None does best on grain.
     rows = np.zeros((len(rgb), 1 + rgb[0].size), np.uint8)
     rows[:, 1:] = rgb.reshape(len(rgb), -1)
@@ -42,12 +43,20 @@ def deflate(rgb: Bytes) -> Deflated:
 
 
 def write_png(
-    path: Path, size: Size, dpi: float, record: Record, bands: Iterable[Deflated]
+    path: Path,
+    size: Size,
+    dpi: float,
+    record: Record,
+    bands: Iterable[Deflated],
+    *,
+    alpha: bool = False,
 ) -> None:
     per_meter = round(dpi / _METERS_PER_INCH)
     with path.open("wb") as file:
         file.write(SIGNATURE)
-        _write_chunk(file, b"IHDR", struct.pack(">IIBBBBB", *size, 8, 2, 0, 0, 0))
+        _write_chunk(
+            file, b"IHDR", struct.pack(">IIBBBBB", *size, 8, _RGBA if alpha else _RGB, 0, 0, 0)
+        )
         _write_chunk(file, b"sRGB", b"\x00")
         _write_chunk(file, b"pHYs", struct.pack(">IIB", per_meter, per_meter, 1))
         _write_chunk(file, b"iTXt", _RECORD_HEADER + record.to_json().encode())

@@ -7,8 +7,8 @@ from typing import Any
 from irongall.core.snapshot import Snapshot
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
-from irongall.jobs.picture import record_at, timeline_at
 from irongall.jobs.progress import Studio
+from irongall.jobs.running import record_at, timeline_at
 from irongall.jobs.timeline import Timeline
 from irongall.recipe.schema import Recipe
 

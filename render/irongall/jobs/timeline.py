@@ -1,11 +1,11 @@
 """Runs a simulation forward, and serves any moment of it with the past that its layers want."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from irongall.core.snapshot import Snapshot, State, state_hash
+from irongall.core.snapshot import Snapshot, State, Threshold, frozen, state_hash
 from irongall.core.workers import Workers
 from irongall.layers.layer import Layer, Recollection
 from irongall.sims.system import System
@@ -18,20 +18,29 @@ _GRID = 1 << 20
 class Moment:
     snapshot: Snapshot  # between two steps, if the time is
     pasts: Mapping[str, list[Recollection]]  # by layer
+    crossings: Mapping[Threshold, float]  # the time at which each was first passed, if it has been
 
 
 class Timeline:
     """Ask for times in rising order. It keeps two states, and each layer's notes on its window."""
 
     def __init__(
-        self, system: System, seed: int, workers: Workers, layers: Mapping[str, Layer] | None = None
+        self,
+        system: System,
+        seed: int,
+        workers: Workers,
+        layers: Mapping[str, Layer] | None = None,
+        watched: Collection[Threshold] = (),
     ) -> None:
         self._system, self._workers = system, workers
         self._rate = system.steps_per_second
         self._layers = {name: layer for name, layer in (layers or {}).items() if layer.memory()}
         self._notes: dict[str, dict[int, Any]] = {name: {} for name in self._layers}
         self._step = 0
-        self._states = {0: system.begin(seed, workers)}
+        self._states = {0: frozen(system.begin(seed, workers))}
+        self._watched = watched
+        self._crossings: dict[Threshold, float] = {}
+        self._watch()
 
     def steps_to(self, time: float) -> int:
         """The last whole step at a time."""
@@ -50,14 +59,15 @@ class Timeline:
                 return
             self._states = {self._step + 1: self._following()}
             self._step += 1
+            self._watch()
             yield self._step
 
     def moment(self, time: float) -> Moment:
         self._go_to(time)
         position = self._in_steps(time)
-        arrays = self._exports(self._states[self._step])
+        arrays = self._system.export(self._states[self._step])
         if share := position - self._step:
-            following = self._following()
+            following = self._system.export(self._following())
             blends = self._system.exports
             arrays = {name: blends[name](arrays[name], following[name], share) for name in arrays}
         pasts = {
@@ -67,14 +77,14 @@ class Timeline:
             ]
             for name in self._layers
         }
-        return Moment(Snapshot(position / self._rate, arrays, {}), pasts)
+        return Moment(Snapshot(position / self._rate, arrays, {}), pasts, dict(self._crossings))
 
     def snapshot(self, time: float) -> Snapshot:
         """The last whole step at a time, with its measures."""
         self._go_to(time)
         state, reached = self._states[self._step], self._step / self._rate
         measures = {"time": reached, **self._system.measure(state), "state_hash": state_hash(state)}
-        return Snapshot(reached, self._exports(state), measures)
+        return Snapshot(reached, self._system.export(state), measures)
 
     def _in_steps(self, time: float) -> float:
         return round(time * self._rate * _GRID) / _GRID
@@ -84,14 +94,19 @@ class Timeline:
         for _ in self.approach(time):
             pass
 
+    def _watch(self) -> None:
+        if pending := [each for each in self._watched if each not in self._crossings]:
+            measures = self._system.measure(self._states[self._step])
+            passed = (each for each in pending if each.is_passed(measures))
+            self._crossings |= dict.fromkeys(passed, self._step / self._rate)
+
     def _following(self) -> State:
         if self._step + 1 not in self._states:
             present = self._states[self._step]
-            self._states[self._step + 1] = self._system.advance(present, self._step, self._workers)
+            self._states[self._step + 1] = frozen(
+                self._system.advance(present, self._step, self._workers)
+            )
         return self._states[self._step + 1]
-
-    def _exports(self, state: State) -> dict[str, Any]:
-        return {name: state[name] for name in self._system.exports}
 
     def _window(self, name: str, time: float) -> dict[int, int]:
         """The steps that a layer recalls at a time, each with the step that stands for it.
@@ -107,5 +122,5 @@ class Timeline:
 
     def _remember(self, layer: Layer) -> Any:
         time = self._step / self._rate
-        snapshot = Snapshot(time, self._exports(self._states[self._step]), {})
+        snapshot = Snapshot(time, self._system.export(self._states[self._step]), {})
         return layer.as_of(time).remember(snapshot, self._system.extent().spacing, self._workers)

@@ -1,5 +1,6 @@
 """A theme's inks, which layers call for by role so that any theme goes with any drawing."""
 
+import functools
 from typing import Annotated
 
 import numpy as np
@@ -7,9 +8,10 @@ from pydantic import BeforeValidator
 
 from irongall.core import color
 from irongall.core.arrays import Floats
-from irongall.core.settings import IS_COLOR, Color, Section, setting
+from irongall.core.marks import Mark, Strokes
+from irongall.core.settings import IS_COLOR, Color, Point, Section, setting
 
-ROLES = ("ink", "wash", "accent")
+ROLES = ("ink", "pale", "wash", "accent")
 _SHADES = 256
 
 
@@ -26,19 +28,48 @@ InkColor = Annotated[str, BeforeValidator(_role_or_color), IS_COLOR]
 
 
 class Inks(Section):
-    """The `[style.ink]` table. A layer's colors may be "ink", "wash" or "accent"."""
+    """The `[style.ink]` table. A layer's colors may be "ink", "pale", "wash" or "accent"."""
 
     color: Color = setting("#1a150e", 'The main ink: "ink" in a layer.')
+    pale: Color = setting("#262016", "The ink of faint strokes, such as loose filings.")
     wash: Color = setting("#6b4526", "The same ink thinned, for the lightest strokes.")
     accent: Color = setting("#9c2f1c", "A second ink.")
+    overprint: bool = setting(
+        False, "Print each ink from its own plate, see-through, as a risograph does."
+    )
+    misregister: Point = setting(
+        (0.0, 0.0), "How far a second plate slips.", unit="thousandths of the page"
+    )
 
     def named(self, name: str) -> str:
-        return {"ink": self.color, "wash": self.wash, "accent": self.accent}.get(name, name)
+        roles = {"ink": self.color, "pale": self.pale, "wash": self.wash, "accent": self.accent}
+        return roles.get(name, name)
 
-    def shades(self, start: str, end: str, shares: Floats) -> Floats:
-        """Colors for `Strokes`, each a share of the way from one ink to another."""
-        start, end = self.named(start), self.named(end)
-        if start == end:
-            return color.rgb(start)
-        ramp = color.gradient(start, end, np.linspace(0, 1, _SHADES)).astype(np.float32)
-        return np.take(ramp, np.rint(shares.clip(0, 1) * (_SHADES - 1)).astype(np.intp), axis=0)
+    def rgb(self, name: str) -> Floats:
+        return color.rgb(self.named(name))
+
+    def lay(self, lines: Strokes, light: str, full: str, shares: Floats) -> list[Mark]:
+        """Ink some strokes, each vertex a share of the way from one ink to another."""
+        light, full = self.named(light), self.named(full)
+        shares = shares.clip(0, 1).astype(np.float32, copy=False)
+
+        def plate(ink: str, lines: Strokes) -> Strokes:
+            return lines._replace(color=_ramp(ink, ink)[:1], overprints=self.overprint)
+
+        if light == full:
+            return [plate(full, lines)]
+        if not self.overprint:
+            shades = (shares * (_SHADES - 1) + 0.5).astype(np.intp)
+            return [lines._replace(color=np.take(_ramp(light, full), shades, axis=0))]
+        # Plates cannot mix their inks. Each prints the strokes on its side, and both the middle.
+        slipped = lines.point + np.array(self.misregister) * (1e-3, -1e-3)
+        under, over = (lines.opacity * np.minimum(2 * side, 1) for side in (1 - shares, shares))
+        return [
+            plate(light, lines._replace(point=slipped, opacity=under)),
+            plate(full, lines._replace(opacity=over)),
+        ]
+
+
+@functools.lru_cache(maxsize=32)
+def _ramp(start: str, end: str) -> Floats:
+    return np.ascontiguousarray(color.gradient(start, end, np.linspace(0, 1, _SHADES)), np.float32)

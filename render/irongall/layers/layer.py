@@ -34,6 +34,7 @@ class Scene:
     view: View
     spacing: float  # the usual gap between particles, in world units
     inks: Inks
+    paper_color: str = "#ffffff"  # for solid bodies, which hide what is behind them
 
 
 class Layer(Section):

@@ -9,8 +9,8 @@ from irongall.core.settings import setting
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
 
-_WIDTH = 0.2  # Spacings, at a weight of 1.
-_END_WIDTH = 0.25  # A pointed stroke's ends, as a share of its middle.
+_WIDTH = 0.18  # Spacings, at a weight of 1.
+_POINTED = 0.95  # Full points would be too fine to print.
 
 
 class Segments(Layer):
@@ -37,15 +37,12 @@ class Segments(Layer):
         middle = view.points(snapshot["position"])
         half = view.vectors(snapshot["moment"] * half_length[:, None])
 
-        end = 1 + (_END_WIDTH - 1) * self.taper
-        profile = np.array([end, 1, end]) * self.width * _WIDTH * scene.spacing * view.scale
+        width = (1 + haste / 2) * (self.width * _WIDTH * scene.spacing * view.scale)
         flush = haste * haste * (3 - 2 * haste)  # Keeps slow strokes from turning muddy.
-        return [
-            strokes(
-                starts=3 * np.arange(len(middle) + 1),
-                point=np.stack([middle - half, middle, middle + half], axis=1).reshape(-1, 2),
-                width=np.outer(1 + haste / 2, profile).ravel(),
-                opacity=self.opacity,
-                color=scene.inks.shades(self.color, self.fast_color, np.repeat(flush, 3)),
-            )
-        ]
+        lines = strokes(
+            starts=2 * np.arange(len(middle) + 1),
+            point=np.hstack([middle - half, middle + half]).reshape(-1, 2),
+            width=np.repeat(width, 2),
+            opacity=self.opacity,
+        )._replace(pointed=_POINTED * self.taper)
+        return scene.inks.lay(lines, self.fast_color, self.color, np.repeat(1 - flush, 2))

@@ -12,6 +12,7 @@ from irongall.core.arrays import Floats, Integers
 from irongall.core.marks import Strokes
 
 _THINNEST = 0.5  # Pixels. cairo loses finer lines, so they are widened and made paler to match.
+_SPINDLE_VERTICES = 9
 
 
 def stroke_with_cairo(
@@ -25,8 +26,16 @@ def stroke_with_cairo(
     for stroke in chosen:
         vertices = slice(strokes.starts[stroke], strokes.starts[stroke + 1])
         point, true_width = strokes.point[vertices] * scale, strokes.width[vertices] * scale
+        ink = np.column_stack([colors[vertices], strokes.opacity[vertices]])
+        if strokes.pointed and len(point) == 2:
+            point, true_width, ink = (
+                np.linspace(ends[0], ends[1], _SPINDLE_VERTICES)
+                for ends in (point, true_width, ink)
+            )
+            true_width *= 1 - strokes.pointed * np.linspace(-1, 1, _SPINDLE_VERTICES) ** 2
+            ink[:, :3] = ink[:, :3].mean(axis=0)
         width = np.maximum(true_width, _THINNEST)
-        ink = np.column_stack([colors[vertices], strokes.opacity[vertices] * true_width / width])
+        ink[:, 3] *= true_width / width
         if (width == width[0]).all() and (ink == ink[0]).all():
             context.set_source_rgba(*ink[0])
             context.set_line_width(width[0])

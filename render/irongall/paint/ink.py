@@ -19,6 +19,7 @@ from irongall.core.lanes import (
     load,
     maximum,
     minimum,
+    spread,
     sqrt,
     store,
     where,
@@ -44,6 +45,7 @@ class _Segment(NamedTuple):
     length: float
     radius: float  # at its start
     radius_gain: float  # from start to end
+    pointed: float
     opacity: float
     opacity_gain: float
     reach: float  # no pixel center farther from its axis is touched
@@ -52,8 +54,8 @@ class _Segment(NamedTuple):
 def ink_tile(strokes: Strokes, chosen: Integers, tile: Tile) -> Array:
     """(height, width) premultiplied ARGB32 pixels of the chosen strokes, laid in that order."""
     planes = _RED if len(strokes.color) == 1 else _RED + 3
-    # The spare columns take the lanes that run past the right edge.
-    sheet = np.zeros((planes, tile.height, tile.width + LANES), np.float32)
+    # The spare columns take the lanes that run past either edge.
+    sheet = np.zeros((planes, tile.height, tile.width + 2 * LANES), np.float32)
     sheet[_CLEAR] = 1
     _lay_strokes(sheet, strokes, chosen, tile)
     pixels = np.empty((tile.height, tile.width), np.uint32)
@@ -63,25 +65,32 @@ def ink_tile(strokes: Strokes, chosen: Integers, tile: Tile) -> Array:
 
 @kernel
 def _lay_strokes(sheet: Floats, strokes: Strokes, chosen: Integers, tile: Tile) -> None:
-    starts, point, width, opacity, color = strokes
+    starts, point, width, opacity, color, pointed, _ = strokes
     for stroke in chosen:
         first, last = starts[stroke], starts[stroke + 1] - 1
-        weight = _area_correction(point, width, first, last, tile.scale)
         if last == first + 1:
-            segment = _segment(point, width, opacity, first, weight, tile.scale)
+            weight = _area_correction(point, width, first, last, pointed, tile.scale)
+            segment = _segment(point, width, opacity, first, weight, pointed, tile.scale)
             _sweep(sheet, tile, segment, _color(color, first), _DIRECT)
             continue
+        weight = _area_correction(point, width, first, last, 0.0, tile.scale)
         for vertex in range(first, last):
-            segment = _segment(point, width, opacity, vertex, weight, tile.scale)
+            segment = _segment(point, width, opacity, vertex, weight, 0.0, tile.scale)
             _sweep(sheet, tile, segment, _color(color, vertex), _GATHER)
         for vertex in range(first, last):
-            segment = _segment(point, width, opacity, vertex, weight, tile.scale)
+            segment = _segment(point, width, opacity, vertex, weight, 0.0, tile.scale)
             _sweep(sheet, tile, segment, _color(color, vertex), _DRY)
 
 
 @inline
 def _segment(
-    point: Floats, width: Floats, opacity: Floats, vertex: int, weight: float, scale: float
+    point: Floats,
+    width: Floats,
+    opacity: Floats,
+    vertex: int,
+    weight: float,
+    pointed: float,
+    scale: float,
 ) -> _Segment:
     i, j = np.uint64(vertex), np.uint64(vertex + 1)
     dx, dy = (point[j, 0] - point[i, 0]) * scale, (point[j, 1] - point[i, 1]) * scale
@@ -96,6 +105,7 @@ def _segment(
         length=max(length, 1e-6),
         radius=radius,
         radius_gain=end_radius - radius,
+        pointed=pointed,
         opacity=opacity[i] * weight,
         opacity_gain=(opacity[j] - opacity[i]) * weight,
         reach=max(radius, end_radius) + 0.5,
@@ -113,7 +123,9 @@ def _color(color: Floats, vertex: int) -> tuple[float, float, float]:
 
 
 @inline
-def _area_correction(point: Floats, width: Floats, first: int, last: int, scale: float) -> float:
+def _area_correction(
+    point: Floats, width: Floats, first: int, last: int, pointed: float, scale: float
+) -> float:
     """A stroke's true area over the area that `_alpha` gives it.
 
     The two differ at the round ends, where a hairline is smeared half a pixel too far. Left alone,
@@ -123,8 +135,9 @@ def _area_correction(point: Floats, width: Floats, first: int, last: int, scale:
     for i in range(first, last):
         dx, dy = point[i + 1, 0] - point[i, 0], point[i + 1, 1] - point[i, 1]
         area += math.sqrt(dx * dx + dy * dy) * (width[i] + width[i + 1]) / 2 * scale * scale
+    area *= 1 - pointed / 3
     for end in (first, last):
-        radius = width[end] * scale / 2
+        radius = width[end] * scale / 2 * (1 - pointed)
         area += math.pi / 2 * radius * radius
         thin = min(radius, 0.5)
         excess += math.pi * thin * (0.25 + thin * thin / 3 - thin / 2)
@@ -132,60 +145,68 @@ def _area_correction(point: Floats, width: Floats, first: int, last: int, scale:
 
 
 @inline
-def _alpha(segment: _Segment, x: Lanes, y: float) -> Lanes:
+def _alpha(segment: _Segment, x: Lanes, y: Lanes) -> Lanes:
     """The ink on pixels whose centers are (x, y) from the segment's start."""
     ahead = x * segment.along_x + y * segment.along_y
     aside = x * segment.along_y - y * segment.along_x
     nearest = minimum(maximum(ahead, 0), segment.length)
     beyond = ahead - nearest
     distance = sqrt(aside * aside + beyond * beyond)
-    radius = segment.radius + nearest * (segment.radius_gain / segment.length)
+    share = nearest * (1 / segment.length)
+    off_middle = share - 0.5
+    radius = (segment.radius + share * segment.radius_gain) * (
+        1 - off_middle * off_middle * (4 * segment.pointed)
+    )
     # The overlap of a unit pixel with a band 2 radius wide, whose middle is `distance` away.
     covered = minimum(maximum(radius + 0.5 - distance, 0), minimum(radius + radius, 1))
-    return covered * (segment.opacity + nearest * (segment.opacity_gain / segment.length))
+    return covered * (segment.opacity + share * segment.opacity_gain)
 
 
 @inline
 def _sweep(
     sheet: Floats, tile: Tile, segment: _Segment, color: tuple[float, float, float], action: int
 ) -> None:
-    """Visit the pixels that a segment can touch, eight at a time."""
+    """Visit the pixels that a segment can touch, in columns eight wide.
+
+    The columns are counted from the segment's own left end, so they fall alike in every tile.
+    """
     run_x, run_y = segment.along_x * segment.length, segment.along_y * segment.length
-    left, right = _span(segment.x, run_x, segment.reach, tile.left, tile.width)
-    top, bottom = _span(segment.y, run_y, segment.reach, tile.top, tile.height)
-    # A long slanting segment fills little of its box, so each row is cut down to the band.
-    slanting = right - left > 2 * LANES and abs(segment.along_y) > 0.01
-    # Whole pixels first, then the fraction: the sum is then the same in every tile.
-    origin = math.floor(segment.x)
-    fraction = 0.5 - (segment.x - origin)
-    for row in range(top, bottom):
-        y = row + tile.top + 0.5 - segment.y
-        start, stop = left, right
-        if slanting:
-            middle = segment.x + y * segment.along_x / segment.along_y
-            half = segment.reach / abs(segment.along_y)
-            start, stop = _span(middle, 0.0, half, tile.left, tile.width)
-            start, stop = max(start, left), min(stop, right)
-        while start < stop:
+    left = np.floor(segment.x + min(run_x, 0.0) - segment.reach + 0.5)
+    left += LANES * max(np.floor((tile.left - left) / LANES), 0.0)
+    right = min(segment.x + max(run_x, 0.0) + segment.reach - 0.5, tile.left + tile.width)
+    top, bottom = segment.y + min(run_y, 0.0), segment.y + max(run_y, 0.0)
+    is_steep = abs(run_x) < LANES / 2
+    slope = 0.0 if is_steep else run_y / run_x
+    while left < right:
+        # Only the stretch of the axis within reach of this column can ink it.
+        middle = segment.y + (left + LANES / 2 - segment.x) * slope
+        half = np.inf if is_steep else abs(slope) * (LANES / 2 - 0.5 + segment.reach)
+        first = _row(max(middle - half, top) - segment.reach, tile)
+        stop = _row(min(middle + half, bottom) + segment.reach, tile)
+        column = int(left) - tile.left + LANES
+        x = lane_numbers() + (left + 0.5 - segment.x)
+        whole_y = spread(np.float32(first + tile.top - np.floor(segment.y)))  # Exact in any tile.
+        for row in range(first, stop):
+            place = (_WET, row, column)
             if action == _DRY:
-                alpha = load(sheet, (_WET, row, start))
-                store(sheet, (_WET, row, start), alpha * 0)
-            else:
-                x = lane_numbers() + (start + tile.left - origin) + fraction
-                alpha = _alpha(segment, x, y)
+                _deposit(sheet, row, column, load(sheet, place), color)
+                store(sheet, place, spread(np.float32(0)))
+                continue
+            alpha = _alpha(segment, x, whole_y + (0.5 - (segment.y - np.floor(segment.y))))
+            whole_y += 1
             if action == _GATHER:
-                store(sheet, (_WET, row, start), maximum(load(sheet, (_WET, row, start)), alpha))
+                # The greater of the two. Said so, LLVM uses a masked store, which is slow on AMD.
+                wet = load(sheet, place)
+                store(sheet, place, wet + maximum(alpha - wet, 0))
             else:
-                _deposit(sheet, row, start, alpha, color)
-            start += LANES
+                _deposit(sheet, row, column, alpha, color)
+        left += LANES
 
 
 @inline
-def _span(start: float, run: float, reach: float, offset: int, size: int) -> tuple[int, int]:
-    """The tile's pixels, along one axis, whose centers lie within reach of start to start + run."""
-    low = start + min(run, 0.0) - reach + 0.5 - offset
-    high = start + max(run, 0.0) + reach + 0.5 - offset
-    return int(min(max(low, 0.0), size)), int(min(max(high, 0.0), size))
+def _row(y: float, tile: Tile) -> int:
+    """The tile's first row whose centers lie below y."""
+    return int(min(max(y + 0.5 - tile.top, 0.0), tile.height))
 
 
 @inline
@@ -207,12 +228,12 @@ def _round_to_pixels(sheet: Floats, color: Floats, pixels: Array) -> None:
     full, half = np.float32(255), np.float32(0.5)
     single = len(sheet) == _RED
     for row in range(len(pixels)):
-        line, clear = pixels[row], sheet[_CLEAR, row]
+        line, clear = pixels[row], sheet[_CLEAR, row, LANES:]
         for x in range(np.uint64(len(line))):
             line[x] = np.int32(full - full * clear[x] + half) << 24
         for channel in range(3):
             # A single ink's channel is its color times (1 - clear).
-            plane = clear if single else sheet[_RED + channel, row]
+            plane = clear if single else sheet[_RED + channel, row, LANES:]
             base = full * color[0, channel] if single else np.float32(0)
             gain = -base if single else full
             for x in range(np.uint64(len(line))):

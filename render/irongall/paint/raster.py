@@ -1,23 +1,44 @@
 """Paints a page of marks, a band of tiles at a time. cairo composites each tile."""
 
-import sys
-from collections.abc import Callable, Iterable
-from typing import Literal
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
 
 import cairo
 import numpy as np
 
-from irongall.core.arrays import Array, Bytes
-from irongall.core.marks import Field, Mark, Strokes
-from irongall.core.page import Size
+from irongall.core.arrays import Array
+from irongall.core.marks import Clipped, Field, Mark, Outline, Shape, Strokes
+from irongall.core.page import Box, Size
 from irongall.core.workers import Workers
+from irongall.paint.cairo_strokes import stroke_with_cairo
 from irongall.paint.fields import field_tile
 from irongall.paint.ink import ink_tile
-from irongall.paint.outlines import stroke_with_cairo
+from irongall.paint.pixels import surface_over
+from irongall.paint.shapes import Stencil, pixel_bounds, stencil
 from irongall.paint.tiles import BAND_HEIGHT, StrokeIndex, Tile, band_count, tiles_of_band
 
 Painter = Literal["ink", "cairo"]
-FieldPainter = Callable[[Field, Tile], Array]
+_Brush = Callable[["cairo.Context[cairo.ImageSurface]", Tile], None]
+
+_FIELDS_KEPT, _OUTLINES_KEPT = 3, 40  # For each tile of a page.
+
+
+class Reuse(NamedTuple):
+    """Where tiles of fields and outlines come from. A film keeps those that do not change."""
+
+    field_tile: Callable[[Field, Tile], Array] = field_tile
+    stencil: Callable[[Outline, Tile], Stencil] = stencil
+
+    @classmethod
+    def for_page(cls, size: Size) -> Reuse:
+        tiles = band_count(size) * len(tiles_of_band(size, 0))
+        return cls(
+            functools.lru_cache(_FIELDS_KEPT * tiles)(field_tile),
+            functools.lru_cache(_OUTLINES_KEPT * tiles)(stencil),
+        )
 
 
 class Raster:
@@ -25,65 +46,118 @@ class Raster:
 
     def __init__(
         self,
-        marks: Iterable[Mark],
+        marks: Sequence[Mark],
         size: Size,
         painter: Painter = "ink",
         workers: Workers | None = None,
-        paint_field: FieldPainter = field_tile,
+        reuse: Reuse | None = None,
     ) -> None:
         self.size = size
         self.bands = range(band_count(size))
         self._painter = painter
-        self._paint_field = paint_field
-        self._workers = workers or Workers(1)
-        self._marks = [
-            StrokeIndex(m, size, self._workers) if isinstance(m, Strokes) else m for m in marks
-        ]
+        self._workers, self._reuse = workers or Workers(1), reuse or Reuse()
+        # A field at the very bottom is copied, which is quicker than compositing it.
+        self._ground = marks[0] if marks and isinstance(marks[0], Field) else None
+        self._brushes: list[list[_Brush]] = [[] for _ in self.bands]
+        for mark in marks[1 if self._ground else 0 :]:
+            brush = self._brush(mark)
+            for band in self._bands_of(mark):
+                self._brushes[band].append(brush)
 
     def band(self, band: int) -> Array:
         """(rows, width) premultiplied ARGB32 pixels, as cairo keeps them."""
-        tiles = [self._tile(tile) for tile in tiles_of_band(self.size, band)]
-        return np.hstack(tiles) if len(tiles) > 1 else tiles[0]
+        rows = np.empty((tiles_of_band(self.size, band)[0].height, self.size.width), np.uint32)
+        self._paint_band(band, rows)
+        return rows
 
     def whole(self) -> Array:
         pixels = np.empty((self.size.height, self.size.width), np.uint32)
 
         def paint(top: int, bottom: int) -> None:
-            pixels[top:bottom] = self.band(top // BAND_HEIGHT)
+            self._paint_band(top // BAND_HEIGHT, pixels[top:bottom])
 
         self._workers.split(paint, self.size.height, BAND_HEIGHT)
         return pixels
 
-    def _tile(self, tile: Tile) -> Array:
-        pixels = np.zeros((tile.height, tile.width), np.uint32)
-        surface = _surface(pixels)
-        context = cairo.Context(surface)
-        context.translate(-tile.left, -tile.top)
+    def _paint_band(self, band: int, rows: Array) -> None:
+        for tile in tiles_of_band(self.size, band):
+            place = rows[:, tile.left : tile.left + tile.width]
+            pixels = place if place.flags.c_contiguous else np.empty(place.shape, np.uint32)
+            pixels[:] = self._reuse.field_tile(self._ground, tile) if self._ground else 0
+            surface = surface_over(pixels)
+            context = cairo.Context(surface)
+            context.translate(-tile.left, -tile.top)
+            for brush in self._brushes[band]:
+                brush(context, tile)
+            surface.finish()
+            if pixels is not place:
+                place[:] = pixels
 
-        def composite(layer: Array) -> None:
-            context.set_source_surface(_surface(layer), tile.left, tile.top)
+    def _bands_of(self, mark: Mark) -> range:
+        if not isinstance(mark, Shape):
+            return self.bands
+        _, top, _, bottom = pixel_bounds(mark.outline, min(self.size))
+        return self.bands[max(top // BAND_HEIGHT, 0) : max(bottom // BAND_HEIGHT + 1, 0)]
+
+    def _brush(self, mark: Mark) -> _Brush:
+        """Do once what all tiles share, and return what paints the mark on one of them."""
+        match mark:
+            case Strokes():
+                return self._strokes_brush(mark)
+            case Shape():
+                return self._shape_brush(mark)
+            case Clipped():
+                return self._clipped_brush(mark)
+        return lambda context, tile: _composite(context, self._reuse.field_tile(mark, tile), tile)
+
+    def _strokes_brush(self, strokes: Strokes) -> _Brush:
+        index = StrokeIndex(strokes, self.size, self._workers)
+
+        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
+            if not len(chosen := index.touching(tile)):
+                return
+            if self._painter == "ink":
+                context.set_source_surface(surface_over(ink_tile(strokes, chosen, tile)), *tile[:2])
+            else:
+                context.push_group()
+                stroke_with_cairo(context, strokes, chosen, tile.scale)
+                context.pop_group_to_source()
+            if strokes.overprints:
+                context.set_operator(cairo.OPERATOR_MULTIPLY)
             context.paint()
+            context.set_operator(cairo.OPERATOR_OVER)
 
-        for mark in self._marks:
-            if isinstance(mark, Field):
-                composite(self._paint_field(mark, tile))
-            elif self._painter == "cairo":
-                stroke_with_cairo(context, mark.strokes, mark.touching(tile), tile.scale)
-            elif len(chosen := mark.touching(tile)):
-                composite(ink_tile(mark.strokes, chosen, tile))
-        surface.finish()
-        return pixels
+        return brush
+
+    def _shape_brush(self, shape: Shape) -> _Brush:
+        left, top, right, bottom = pixel_bounds(shape.outline, min(self.size))
+
+        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
+            across = left < tile.left + tile.width and right > tile.left
+            if across and top < tile.top + tile.height and bottom > tile.top:
+                red, green, blue = shape.color
+                context.set_source_rgba(red, green, blue, shape.opacity)
+                context.mask_surface(*self._reuse.stencil(shape.outline, tile))
+
+        return brush
+
+    def _clipped_brush(self, clipped: Clipped) -> _Brush:
+        inner = [self._brush(mark) for mark in clipped.marks]
+        # On whole pixels cairo clips for free, and a border's gap hides the rounding.
+        box = Box(*(round(side * min(self.size)) for side in clipped.box))
+
+        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
+            if part := tile.within(box):
+                context.save()
+                context.rectangle(*box)
+                context.clip()
+                for each in inner:
+                    each(context, part)
+                context.restore()
+
+        return brush
 
 
-def to_rgb(pixels: Array) -> Bytes:
-    """(rows, width, 3) from opaque ARGB32 pixels."""
-    channels = pixels.view(np.uint8).reshape(*pixels.shape, 4)
-    rgb = np.empty((*pixels.shape, 3), np.uint8)
-    for target, source in enumerate((2, 1, 0) if sys.byteorder == "little" else (1, 2, 3)):
-        rgb[..., target] = channels[..., source]
-    return rgb
-
-
-def _surface(pixels: Array) -> cairo.ImageSurface:
-    height, width = pixels.shape
-    return cairo.ImageSurface.create_for_data(pixels.data, cairo.FORMAT_ARGB32, width, height)
+def _composite(context: cairo.Context[cairo.ImageSurface], pixels: Array, tile: Tile) -> None:
+    context.set_source_surface(surface_over(pixels), tile.left, tile.top)
+    context.paint()

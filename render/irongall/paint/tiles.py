@@ -7,7 +7,7 @@ import numpy as np
 from irongall.core.arrays import Integers
 from irongall.core.jit import kernel
 from irongall.core.marks import Strokes
-from irongall.core.page import Size
+from irongall.core.page import Box, Size
 from irongall.core.workers import Workers
 
 # Fixed, because cairo's antialiasing can differ between two tilings of one page.
@@ -25,6 +25,13 @@ class Tile(NamedTuple):
     width: int
     height: int
     scale: float  # pixels per page unit
+
+    def within(self, box: Box) -> "Tile | None":
+        """The part inside a box of whole pixels, if any."""
+        left, top = int(max(self.left, box.left)), int(max(self.top, box.top))
+        width = int(min(self.left + self.width, box.left + box.width)) - left
+        height = int(min(self.top + self.height, box.top + box.height)) - top
+        return Tile(left, top, width, height, self.scale) if min(width, height) > 0 else None
 
 
 def band_count(size: Size) -> int:

@@ -1,50 +1,87 @@
 """Sections built from plain tables, by following their declarations."""
 
+import difflib
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar, get_args, get_origin
+
+from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import Section
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
+from irongall.recipe.merge import Stack
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Table
 from irongall.recipe.values import read_value
 from irongall.sims import SYSTEMS
+from irongall.sims.filings.hands import HANDS, Hand
 from irongall.sims.system import System
 
 AnySection = TypeVar("AnySection", bound=Section)
 
 # Sections whose `kind` picks their class.
-_KINDS: dict[type[Section], Mapping[str, type[Section]]] = {System: SYSTEMS, Layer: LAYERS}
+_KINDS: dict[type[Section], Mapping[str, type[Section]]] = {
+    System: SYSTEMS,
+    Layer: LAYERS,
+    Hand: HANDS,
+}
 
 
-def build(section: type[AnySection], written: Any, key: Key, seed: int) -> AnySection:
-    """Raises SettingError at the first fault."""
-    table = _table(written, key)
-    if section in _KINDS:
-        table = table | {"kind": _kind(section, table, key)}
-        section = _KINDS[section][table["kind"]]  # type: ignore[assignment]
-    check_names(section, table, key)
+class Builder:
+    """Turns the tables of one stack of sources into sections. Raises SettingError at a fault."""
 
-    values: dict[str, Any] = {}
-    for name, field in section.model_fields.items():
-        kind, inner = field.annotation, (*key, name)
-        member = _section_in(kind)
+    def __init__(self, stack: Stack, seed: int) -> None:
+        self._stack, self._seed = stack, seed
+
+    def build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
+        table = _table(section.longhand(written), key)
+        if section in _KINDS:
+            table = table | {"kind": _kind(section, table, key)}
+            section = _KINDS[section][table["kind"]]  # type: ignore[assignment]
+        check_names(section, table, key)
+
+        values = {
+            name: self._value(table.get(name, {}), field, (*key, name))
+            for name, field in section.model_fields.items()
+            if name in table or field.is_required()
+        }
+        try:
+            built = section.of(values, lambda name, file: self._stack.read_beside(key, name, file))
+            built.check()
+        except SettingError as error:
+            raise SettingError((*key, *error.key), error.problem) from None
+        return built
+
+    def _value(self, written: Any, field: FieldInfo, key: Key) -> Any:
+        member, holder = _section_in(field.annotation), get_origin(field.annotation)
         if member is None:
-            if name in table:
-                values[name] = read_value(table[name], field, inner, seed)
-        elif get_origin(kind) is dict:
-            members = _table(table.get(name, {}), inner).items()
-            values[name] = {each: build(member, own, (*inner, each), seed) for each, own in members}
-        else:
-            values[name] = build(member, table.get(name, {}), inner, seed)
-    built = section.of(values)
-    try:
-        built.check()
-    except SettingError as error:
-        raise SettingError((*key, *error.key), error.problem) from None
-    return built
+            return read_value(written, field, key, self._seed)
+        if holder is dict:
+            members = _table(written, key).items()
+            return {name: self.build(member, each, (*key, name)) for name, each in members}
+        if holder is tuple:
+            listed = enumerate(_list(written, field, key))
+            return tuple(self.build(member, each, (*key, index)) for index, each in listed)
+        if written is False and field.default is None:  # An optional table, switched off.
+            return None
+        return self.build(member, written, key)
+
+
+def _list(written: Any, field: FieldInfo, key: Key) -> list[Any]:
+    if isinstance(written, dict) and written and all(map(str.isdecimal, written)):
+        if list(written) != [str(index) for index in range(len(written))]:
+            raise SettingError(key, "there is no such member. Number them from 0, without gaps.")
+        written = list(written.values())
+    members = written if isinstance(written, list) else [written]
+    most = next(limit.max_length for limit in field.metadata if hasattr(limit, "max_length"))
+    if len(members) > most:
+        raise SettingError(key, f"there are {len(members):,} of these. Use at most {most:,}.")
+    return members
+
+
+def system_named(recipe: Table) -> type[System]:
+    return SYSTEMS[_kind(System, _table(recipe.get("sim", {}), ("sim",)), ("sim",))]
 
 
 def check_names(section: type[Section], table: Table, key: Key) -> None:
@@ -52,7 +89,7 @@ def check_names(section: type[Section], table: Table, key: Key) -> None:
         if name not in section.model_fields:
             cure = suggest(name, section.model_fields)
             homes = [heading for heading, other in tables() if name in other.model_fields]
-            if homes and len(homes) < 3:
+            if 0 < len(homes) < 3:
                 cure = f"It belongs in {' or '.join(homes)}."
             raise SettingError((*key, name), f"there is no such key. {cure}")
 
@@ -64,7 +101,7 @@ def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str
         return
     for kind, variant in _KINDS.get(section, {"": section}).items():
         heading = f"[{dotted(key)}]" if key else "the top of the file"
-        yield (f"{heading} of {kind}" if kind else heading), variant
+        yield (f'{heading} with kind = "{kind}"' if kind else heading), variant
         for name, field in variant.model_fields.items():
             if member := _section_in(field.annotation):
                 yield from tables(member, (*key, name))
@@ -89,13 +126,13 @@ def _kind(family: type[Section], table: Table, key: Key) -> str:
     kinds = _KINDS[family]
     if "kind" not in table and family is System:
         for name in table:  # A misspelt `kind` is the likelier fault.
-            if suggest(name, ["kind"]).startswith("Did"):
+            if difflib.get_close_matches(name, ["kind"]):
                 raise SettingError((*key, name), "there is no such key. Did you mean kind?")
         raise SettingError(
             (*key, "kind"), f'this is missing. Write kind = "{next(iter(kinds))}" under [sim].'
         )
     kind = str(table.get("kind", key[-1])).strip().lower()
     if kind not in kinds:
-        problem = f"there is no {family.__name__.lower()} called {kind}. {suggest(kind, kinds)}"
+        problem = f'there is no {family.__name__.lower()} called "{kind}". {suggest(kind, kinds)}'
         raise SettingError((*key, "kind") if "kind" in table else key, problem)
     return kind

@@ -17,10 +17,11 @@ def copy_recipe(origin: str, name: str) -> Path:
     if name.endswith(("/", os.sep)) or not name.strip(". "):
         raise InputError(f'"{name}" is not a file name. Give one, as in: irongall new mine')
     source, _ = open_recipe(origin)
-    recipe = resolve(source)
+    stack = Stack(source)
+    recipe = resolve(stack)
     # The author's own file keeps its comments and its draws. Without one that can stand alone,
     # every value is written out with its help.
-    own_words = source.text and not _uses_style_files(source)
+    own_words = source.text and not stack.has_read_files and not _uses_style_files(source)
     content = source.text if own_words else to_toml(recipe, explained=True)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,7 +35,5 @@ def copy_recipe(origin: str, name: str) -> Path:
 
 
 def _uses_style_files(source: Source) -> bool:
-    stack = Stack()
-    stack.add_recipe(source)
     bundled = {path.parent for path in library.bundled("styles").values()}
-    return any(style.folder not in bundled for style in stack.sources[:-1])
+    return any(style.folder not in bundled for style in Stack(source).sources[:-1])

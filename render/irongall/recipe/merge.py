@@ -1,16 +1,19 @@
 """Stacks a recipe, its styles and the options into one table. Later sources win."""
 
+import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from irongall.core.errors import suggest
+from irongall.core.errors import Key, SettingError, suggest
 from irongall.recipe import library
 from irongall.recipe.sources import Source, Table, from_option, read_file
 from irongall.recipe.values import is_varying
 
 MAX_STYLES = 64
+MAX_FILE_BYTES = 64 << 20
 
 _USE = ("style", "use")
 
@@ -18,13 +21,42 @@ _USE = ("style", "use")
 class Stack:
     """The merged table so far, and the sources that went into it."""
 
-    def __init__(self) -> None:
+    def __init__(self, recipe: Source, options: Iterable[Source] = ()) -> None:
         self.table: Table = {}
         self.sources: list[Source] = []
+        self.has_read_files = False  # other than recipes and styles
+        self._recipe = recipe
+        self._add(_with_styles(recipe))  # Its styles come first, so that its own keys win.
+        for option in options:
+            self.add_option(option)
 
-    def add_recipe(self, recipe: Source) -> None:
-        """The styles that it uses come first, so that its own keys override them."""
-        self._add(_with_styles(recipe))
+    @contextmanager
+    def blaming(self) -> Iterator[None]:
+        """Turn a SettingError into an InputError that names the source at fault."""
+        try:
+            yield
+        except SettingError as error:
+            raise self._source_of(error.key).error(error.key, error.problem) from None
+
+    def read_beside(self, section: Key, key: str, name: str) -> bytes:
+        """A file that a section names, found from the source that names it."""
+        folder = self._source_of((*section, key)).folder
+        if folder is None:
+            raise SettingError((key,), "a recipe inside a file may not read others. Use --set.")
+        self.has_read_files = True
+        path = folder / os.path.expanduser(name)  # noqa: PTH111
+        try:
+            if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:
+                return path.read_bytes()
+            cause = "it is larger than 64 MiB" if path.is_file() else "there is no such file"
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+        raise SettingError((key,), f"cannot read {path}: {cause}. Check the name.")
+
+    def _source_of(self, key: Key) -> Source:
+        """The last source that sets a key, or else comes nearest to it."""
+        nearest = max(reversed(self.sources), key=lambda source: source.depth_of(key))
+        return nearest if nearest.depth_of(key) else self._recipe
 
     def add_option(self, option: Source) -> None:
         """If the option names styles that draw, their layers replace those so far."""
@@ -46,10 +78,12 @@ class Stack:
             self.table = _merged(self.table, source.table)
 
     def _settle_poster_size(self, source: Source) -> None:
-        """`size` stands in for `paper`, so a later `paper` must unseat an earlier `size`."""
+        """A later `paper` unseats an earlier `size`, and a later `size` an `orientation`."""
         earlier = self.table.get("poster")
-        if source.depth_of(("poster", "paper")) == 2 and isinstance(earlier, dict):
-            earlier.pop("size", None)
+        if isinstance(earlier, dict):
+            for later, unseated in (("paper", "size"), ("size", "orientation")):
+                if source.depth_of(("poster", later)) == 2:
+                    earlier.pop(unseated, None)
 
 
 def _layers(table: Table) -> Table:
@@ -61,6 +95,11 @@ def _layers(table: Table) -> Table:
 def _merged(earlier: Any, later: Any) -> Any:
     if not isinstance(later, dict):
         return later
+    if isinstance(earlier, list) and later and all(map(str.isdecimal, later)):
+        earlier = {str(index): each for index, each in enumerate(earlier)}  # As in magnets.0.at
+        members = _merged(earlier, later)
+        in_order = list(members) == [str(index) for index in range(len(members))]
+        return list(members.values()) if in_order else members
     # Keyframes or a draw are one value, and replace what was there.
     if not isinstance(earlier, dict) or is_varying(later):
         earlier = {}

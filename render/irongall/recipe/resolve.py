@@ -4,32 +4,33 @@ import secrets
 from collections.abc import Iterable
 
 from irongall.core.errors import SettingError
-from irongall.recipe.building import build, check_names
+from irongall.core.settings import Section
+from irongall.recipe.building import Builder, check_names, system_named
 from irongall.recipe.merge import Stack
 from irongall.recipe.schema import FORMAT, Recipe
-from irongall.recipe.sources import Source, Table, blame
+from irongall.recipe.sources import Source, Table
 from irongall.recipe.values import checked
-from irongall.sims.system import System
 
 _RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
 
 
-def resolve(recipe: Source, options: Iterable[Source] = ()) -> Recipe:
+def resolve(stack: Stack) -> Recipe:
     """Raises InputError, naming the source of the first fault."""
-    stack = Stack()
-    stack.add_recipe(recipe)
-    for option in options:
-        stack.add_option(option)
-    try:
+    with stack.blaming():
         _check_format(stack.table)
         check_names(Recipe, stack.table, ())
         seed = _seed(stack.table)
-        system = build(System, stack.table.get("sim", {}), ("sim",), seed)  # type: ignore[type-abstract]
-        stack.draw_by_default(system.drawing)
-        return build(Recipe, stack.table | {"seed": seed}, (), seed)
-    except SettingError as error:
-        is_set = any(source.depth_of(error.key) for source in stack.sources)
-        raise blame(stack.sources if is_set else [recipe], error) from None
+        stack.draw_by_default(system_named(stack.table).drawing)
+        return Builder(stack, seed).build(Recipe, stack.table | {"seed": seed}, ())
+
+
+def amend(recipe: Recipe, name: str, options: Iterable[Source]) -> Recipe:
+    """A resolved recipe with options applied to one of its tables. No file is read again."""
+    section: Section = getattr(recipe, name)
+    stack = Stack(Source("the recipe", {name: section.table()}), options)
+    with stack.blaming():
+        amended = Builder(stack, recipe.seed).build(type(section), stack.table[name], (name,))
+    return recipe.model_copy(update={name: amended})
 
 
 def _check_format(table: Table) -> None:

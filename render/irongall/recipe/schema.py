@@ -4,12 +4,14 @@ import math
 from fractions import Fraction
 from typing import Literal
 
-from irongall.core.errors import SettingError
+from irongall.core.errors import SettingError, suggest
 from irongall.core.page import Box, Extent, Size, View
 from irongall.core.settings import MAX_TIME, Point, Section, setting
 from irongall.layers.inks import Inks
 from irongall.layers.layer import Layer
 from irongall.layers.paper import Paper
+from irongall.layers.plate.colophon import colophon
+from irongall.layers.plate.plate import Plate
 from irongall.paint.raster import Painter
 from irongall.recipe.sizes import PaperName, PixelSize, paper_pixels
 from irongall.sims.system import System
@@ -117,6 +119,8 @@ class Poster(Section):
     def pixels(self, extent: Extent) -> Size:
         wide = extent.width > extent.height
         landscape = wide if self.orientation == "auto" else self.orientation == "landscape"
+        if self.size and self.orientation != "auto":
+            return Size(*sorted(self.size, reverse=landscape))
         return self.size or paper_pixels(self.paper, self.dpi, landscape=landscape)
 
 
@@ -129,10 +133,21 @@ class Recipe(Section):
     sim: System
     style: Style
     camera: Camera
+    plate: Plate | None = None
     video: Video
     poster: Poster
 
     def check(self) -> None:
+        self._check_layers()
+        for index, note in enumerate(self.plate.notes if self.plate else ()):
+            if note.when and note.when not in self.sim.measures:
+                problem = f"{self.sim.kind} has no measure {note.when}."
+                cure = suggest(note.when, self.sim.measures)
+                raise SettingError(("plate", "notes", index, "when"), f"{problem} {cure}")
+        if self.plate:
+            colophon(self.table(), self.plate.colophon)
+
+    def _check_layers(self) -> None:
         for name, layer in self.style.layers.items():
             if missing := [need for need in layer.needs if need not in self.sim.exports]:
                 raise SettingError(

@@ -1,7 +1,7 @@
 """Where values come from: files, outputs and options. Each can say where a key stands."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,19 +34,19 @@ class Source:
         """How many leading parts of a key this source has."""
         value: Any = self.table
         for depth, part in enumerate(key):
-            if not isinstance(value, dict) or part not in value:
+            if isinstance(value, list):
+                value = {str(index): each for index, each in enumerate(value)}
+            if part == 0 and isinstance(value, dict) and "0" not in value:
+                continue  # A list of one, written as that one.
+            if not isinstance(value, dict):
+                return len(key)  # A plain value, or a shorthand, answers for all below it.
+            if str(part) not in value:
                 return depth
-            value = value[part]
+            value = value[str(part)]
         return len(key)
 
     def error(self, key: Key, problem: str) -> InputError:
         return InputError(f"{self.place(key)}: {SettingError(key, problem)}")
-
-
-def blame(sources: Iterable[Source], error: SettingError) -> InputError:
-    """Lay a fault on the last source that set its key."""
-    source = max(reversed(list(sources)), key=lambda each: each.depth_of(error.key))
-    return source.error(error.key, error.problem)
 
 
 def open_recipe(name: str) -> tuple[Source, Path]:
@@ -82,14 +82,15 @@ def read_file(path: Path, root: Key = ()) -> Source:
 
 def from_option(label: str, key: str, value: Any) -> Source:
     """One dotted key given on the command line or from Python."""
-    return _tidy(Source(label, _nest(tuple(key.split(".")), value), Path()))
+    parts = re.sub(r"\[(\d+)\]", r".\1", key).split(".")
+    return _tidy(Source(label, _nest(tuple(parts), value), Path()))
 
 
 def from_assignment(assignment: str) -> Source:
     """The KEY=VALUE of --set."""
     label = f"--set {assignment}"
     key, equals, value = assignment.partition("=")
-    if not equals or not re.fullmatch(r"\s*[\w-]+(\.[\w-]+)*\s*", key):
+    if not equals or not re.fullmatch(r"\s*[\w-]+(\.[\w-]+|\[\d+\])*\s*", key):
         raise InputError(f"{label}: write KEY=VALUE, as in --set sim.count=20000.")
     return from_option(label, key, text.parse_value(value))
 

@@ -3,6 +3,7 @@
 import codecs
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,7 @@ _MARKS = (
 _SPELLINGS = {"colour": "color", "centre": "center"}
 # What a line that does not parse may contain, and the cure. The first match is reported.
 _SLIPS = (
+    (r"^```", "Take out the lines of backticks, which are Markdown."),
     (r"[“”‘’„]", 'Replace the curly quotes with straight ones (").'),
     (r"[−–—]\s*\d", "Write the minus sign as a plain hyphen (-)."),
     (r"=\s*[-+]?\d{1,3}(,\d{3})+\s*(#|$)", "Take the comma out, or make it a decimal point."),
@@ -94,23 +96,26 @@ def canonical(key: str) -> str:
 
 def line_of(text: str, key: Key) -> int | None:
     """The line that sets a key, or failing that the nearest thing around or within it."""
-    names = tuple(part for part in key if isinstance(part, str))
     best, most_shared = None, 0
     for number, path in _keys_by_line(text):
-        shared = min(len(path), len(names))
-        if path[:shared] == names[:shared] and shared > most_shared:
+        shared = min(len(path), len(key))
+        if path[:shared] == key[:shared] and shared > most_shared:
             best, most_shared = number, shared
     return best
 
 
-def _keys_by_line(text: str) -> Iterator[tuple[int, tuple[str, ...]]]:
+def _keys_by_line(text: str) -> Iterator[tuple[int, Key]]:
     def split(dotted: str) -> tuple[str, ...]:
         return tuple(canonical(part.strip(" \t\"'")) for part in dotted.split("."))
 
-    table: tuple[str, ...] = ()
+    table: Key = ()
+    members: Counter[Key] = Counter()
     for number, line in enumerate(text.split("\n"), start=1):
         if header := re.match(r"\s*+\[\[?\s*+([A-Za-z\"'][^\],]*+)\]", line):
             table = split(header[1])
+            if "[[" in header[0]:
+                members[table] += 1
+                table = (*table, members[table] - 1)
             yield number, table
         elif assignment := re.match(r"([^=#\[{]++)=", line):
             yield number, table + split(assignment[1])

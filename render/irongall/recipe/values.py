@@ -17,8 +17,9 @@ from irongall.core.settings import IS_COLOR, MAX_TIME, Point, traits
 
 _FORMS = ("random", "choice", "keys")
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
-_EXPECTED = {
+_EXPECTED: dict[Any, str] = {
     float: "a number",
+    float | None: "a number",
     int: "a whole number",
     str: "text",
     bool: "true or false",
@@ -109,7 +110,9 @@ def checked(value: Any, field: FieldInfo, key: Key) -> Any:
         value = float(value)
     parts = value if isinstance(value, list) else [value]
     try:
-        if kind is bool or not any(isinstance(part, bool) for part in parts):
+        if kind not in (float, int, Point, float | None) or not any(
+            isinstance(part, bool) for part in parts
+        ):
             return _adapter(field).validate_python(value)
         problem = f"is not {_EXPECTED.get(kind, 'what belongs here')}"
     except ValidationError as error:

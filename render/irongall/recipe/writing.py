@@ -5,7 +5,8 @@ from typing import Any
 
 import tomlkit
 
-from irongall.core.settings import Section, traits
+from irongall.core.errors import Key
+from irongall.core.settings import Section, sections_in, traits
 
 
 def to_toml(section: Section, *, explained: bool = False) -> str:
@@ -13,20 +14,18 @@ def to_toml(section: Section, *, explained: bool = False) -> str:
     return "\n".join(_lines(section, (), explained)) + "\n"
 
 
-def _lines(section: Section, key: tuple[str, ...], explained: bool) -> Iterator[str]:
-    inner: dict[tuple[str, ...], Section] = {}
+def _lines(section: Section, key: Key, explained: bool) -> Iterator[str]:
+    inner: dict[Key, Section] = {}
     own: dict[str, str] = {}
     for name, value in section.table().items():
-        attribute = getattr(section, name)
-        if isinstance(attribute, Section):
-            inner[*key, name] = attribute
-        elif isinstance(attribute, dict):
-            inner |= {(*key, name, each): member for each, member in attribute.items()}
-        else:
+        members = sections_in(getattr(section, name))
+        inner |= {(*key, name, *place): member for place, member in members.items()}
+        if not members:
             own[name] = f"{name} = {_inline(value)}"
 
     if key and own:
-        yield f"\n[{tomlkit.key(list(key)).as_string()}]"
+        heading = tomlkit.key([part for part in key if isinstance(part, str)]).as_string()
+        yield f"\n[[{heading}]]" if isinstance(key[-1], int) else f"\n[{heading}]"
     for name, line in own.items():
         field = type(section).model_fields[name]
         unit = f" ({traits(field).unit})" if traits(field).unit else ""

@@ -1,8 +1,10 @@
 """The physical systems. Listing one here gives it every command and the contract tests."""
 
 from irongall.sims.dipoles.system import Dipoles
+from irongall.sims.filings.system import Filings
 from irongall.sims.system import System
 
 SYSTEMS: dict[str, type[System]] = {
     "dipoles": Dipoles,
+    "filings": Filings,
 }

@@ -19,7 +19,8 @@ class System(Section):
     """
 
     steps_per_second: ClassVar[int]
-    exports: ClassVar[Mapping[str, Blend]]  # the arrays of its state that layers may read
+    exports: ClassVar[Mapping[str, Blend]]  # the arrays that layers may read
+    measures: ClassVar[tuple[str, ...]]  # the names that `measure` gives
     drawing: ClassVar[str]  # the style that draws it when a recipe names none
     latest_revision: ClassVar[int] = 1
 
@@ -42,6 +43,10 @@ class System(Section):
     @abstractmethod
     def advance(self, state: State, step: int, workers: Workers) -> State:
         """The state at step + 1, in new arrays. Raises WorkError if the simulation blows up."""
+
+    def export(self, state: State) -> State:
+        """The arrays named in `exports`."""
+        return {name: state[name] for name in self.exports}
 
     @abstractmethod
     def measure(self, state: State) -> dict[str, float | None]:

@@ -18,6 +18,7 @@ from irongall.layers.tendrils.partners import Rule, find_partners
 from irongall.layers.tendrils.smoothing import headings, relax, straightness
 
 _SAMPLES = 12  # Of the lingering window: enough that no one step's choice shows.
+_FULL_VOTE = 0.6  # Of the window, or of a second if that is shorter.
 _UPSTREAM_HOPS = 48
 _TAPER_HOPS = 9  # A line narrows to a point over its last so many links.
 _SMOOTHING_PASSES = 6
@@ -55,7 +56,14 @@ class Tendrils(Layer):
         # A step's vote rises from nothing and returns to it, so the tally never jumps.
         votes = np.sin(np.pi * np.array(ages) / self.linger) ** 2
         rule = self._rule(scene.spacing)
-        links = weigh_links(np.array(partners), votes / votes.sum(), position, moment, rule)
+        links = weigh_links(
+            np.array(partners),
+            votes / votes.sum(),
+            position,
+            moment,
+            rule,
+            _FULL_VOTE / max(self.linger, 1),
+        )
 
         upstream = gather(links.source, links.target, links.share, len(position), _UPSTREAM_HOPS)
         flow = links.share * (upstream[links.source] + 1)
@@ -67,8 +75,8 @@ class Tendrils(Layer):
         curves = heaviest_last(trace(links, weight, point, heading))
 
         width = curves.weight * (self.width * _WIDTH * scene.spacing * view.scale)
-        color = scene.inks.shades(self.fine_color, self.color, 2 * curves.weight)
-        return [strokes(curves.starts, curves.point, width, self.opacity, color)]
+        lines = strokes(curves.starts, curves.point, width, self.opacity)
+        return scene.inks.lay(lines, self.fine_color, self.color, 2 * curves.weight)
 
     def _rule(self, spacing: float) -> Rule:
         return Rule(self.reach * spacing, self.alignment, math.tan(math.radians(self.cone)))

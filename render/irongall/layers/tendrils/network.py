@@ -9,7 +9,6 @@ from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import inline, kernel
 from irongall.layers.tendrils.partners import Rule
 
-_FULL_VOTE = 0.6  # A particle linked for this share of the window is drawn at full strength.
 _FAINTEST = 2e-3  # A link with less of its particle's flow would be too fine to see.
 
 
@@ -23,12 +22,18 @@ class Links(NamedTuple):
 
 @kernel
 def weigh_links(
-    partners: Integers, votes: Floats, position: Floats, moment: Floats, rule: Rule
+    partners: Integers,
+    votes: Floats,
+    position: Floats,
+    moment: Floats,
+    rule: Rule,
+    full_vote: float,
 ) -> Links:
     """Count (steps, particles) past partners, each step with its share of the vote.
 
-    A particle's flow is divided by the cube of the votes. A steady partner so takes nearly all of
-    it, a passing one is never seen, and a change of partner is a gradual handover.
+    A particle is drawn at full strength once its links have `full_vote` of the vote. Its flow is
+    divided by the cube of the votes. A steady partner so takes nearly all of it, a passing one is
+    never seen, and a change of partner is a gradual handover.
     """
     steps, count = partners.shape
     source, target = np.empty(partners.size, np.int32), np.empty(partners.size, np.int32)
@@ -43,7 +48,7 @@ def weigh_links(
             total += tally[k]
             cubes += tally[k] * tally[k] * tally[k]
         for k in range(rival_count):
-            portion = smoothstep(total / _FULL_VOTE) * tally[k] * tally[k] * tally[k] / cubes
+            portion = smoothstep(total / full_vote) * tally[k] * tally[k] * tally[k] / cubes
             if portion > _FAINTEST:
                 source[links], target[links], share[links] = i, rivals[k], portion - _FAINTEST
                 links += 1

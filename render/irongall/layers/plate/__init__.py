@@ -1,0 +1,1 @@
+"""The engraved plate around a picture: margins, a ruled border, a label and notes."""

@@ -1,0 +1,48 @@
+"""The line of small print that says how a picture was made."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from irongall.core.errors import SettingError, suggest
+
+_NO_BREAK = "\u00a0"
+
+
+def colophon(recipe: dict[str, Any], keys: Sequence[str]) -> str:
+    """The seed and the values at some keys of a resolved recipe. "count" means "sim.count"."""
+    if not keys:
+        return ""
+    values = dict(_leaves(recipe, ""))
+    entries = []
+    for name in dict.fromkeys(("seed", *keys)):
+        key = name if name in values else f"sim.{name}"
+        if key not in values:
+            problem = f"the recipe has no value {name}. {suggest(key, values)}"
+            raise SettingError(("plate", "colophon"), problem)
+        value = values[key] if key == "seed" else _spell(values[key])
+        entries.append(
+            f"{key.rpartition('.')[2].replace('_', ' ')} {value}".replace(" ", _NO_BREAK)
+        )
+    return f"{_NO_BREAK}· ".join(entries)
+
+
+def _leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        value = dict(enumerate(value))
+    if isinstance(value, dict) and "keys" not in value:
+        for name, each in value.items():
+            yield from _leaves(each, f"{key}.{name}" if key else name)
+    else:
+        yield key, value
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{_spell(value['keys'][0][1])} to {_spell(value['keys'][-1][1])}"
+    if isinstance(value, list):
+        return f"({', '.join(map(_spell, value))})"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}".replace("-", "−", 1)
+    return str(value)

@@ -1,0 +1,1 @@
+"""Iron filings that turn under a moving magnet, and remember it."""

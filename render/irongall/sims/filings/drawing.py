@@ -1,0 +1,88 @@
+"""A drawing as strokes of whole-numbered points, and the route that a hand takes over it."""
+
+import functools
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator
+
+MAX_POINTS = 20_000
+
+_GRID = 5000  # Traced points are rounded to this many steps along a drawing's longer side.
+_LIFTED_PACE = 3.0  # A hand crosses the gap between strokes this much faster.
+
+Vertex = tuple[float, float]
+Strokes = tuple[tuple[int, ...], ...]
+
+
+def _checked(strokes: Strokes) -> Strokes:
+    if any(not stroke or len(stroke) % 2 or max(map(abs, stroke)) > 1e9 for stroke in strokes):
+        raise ValueError("is not a drawing. Give each stroke as whole numbers: x, y, x, y ...")
+    if sum(map(len, strokes)) > 2 * MAX_POINTS:
+        raise ValueError(f"has too many points. Use at most {MAX_POINTS:,}")
+    return strokes
+
+
+Points = Annotated[Strokes, AfterValidator(_checked)]
+
+
+def rounded(strokes: Sequence[Sequence[Vertex]]) -> Strokes:
+    """Strokes drawn with y down, as whole numbers with y up."""
+    (left, right), (top, bottom) = _ranges(vertex for stroke in strokes for vertex in stroke)
+    scale = _GRID / (max(right - left, bottom - top) or 1.0)
+
+    def flat(stroke: Sequence[Vertex]) -> tuple[int, ...]:
+        points = [(round((x - left) * scale), round((bottom - y) * scale)) for x, y in stroke]
+        distinct = [points[0], *(point for last, point in pairwise(points) if point != last)]
+        return tuple(coordinate for point in distinct for coordinate in point)
+
+    return tuple(map(flat, strokes))
+
+
+def _ranges(vertices: Iterable[Vertex]) -> list[tuple[float, float]]:
+    return [(min(axis), max(axis)) for axis in zip(*vertices, strict=True)]
+
+
+class Route(NamedTuple):
+    """All the strokes in turn, about their middle."""
+
+    vertices: list[Vertex]
+    is_down: list[bool]  # from each vertex to the next
+    progress: list[float]  # the share of the whole time at each vertex
+    width: float
+    height: float
+
+    def at(self, share: float) -> tuple[float, float, bool]:
+        following = bisect_right(self.progress, share)
+        if following in (0, len(self.progress)):
+            return *self.vertices[max(following - 1, 0)], False
+        (x, y), (next_x, next_y) = self.vertices[following - 1 : following + 1]
+        begins, ends = self.progress[following - 1 : following + 1]
+        part = (share - begins) / (ends - begins)
+        return x + (next_x - x) * part, y + (next_y - y) * part, self.is_down[following - 1]
+
+
+@functools.lru_cache(maxsize=64)
+def route_of(strokes: Strokes) -> Route:
+    vertices: list[Vertex] = []
+    is_down: list[bool] = []
+    for stroke in strokes:
+        points = list(zip(stroke[::2], stroke[1::2], strict=True))
+        points *= 2 if len(points) == 1 else 1  # A dot is a stroke that goes nowhere.
+        vertices += points
+        is_down += [True] * (len(points) - 1) + [False]
+    (left, right), (bottom, top) = _ranges(vertices)
+    dwell = max(right - left, top - bottom, 1) / 50  # A dot takes as long as a stroke this long.
+
+    def time(leg: int) -> float:
+        (x, y), (next_x, next_y) = vertices[leg : leg + 2]
+        length = math.sqrt((next_x - x) * (next_x - x) + (next_y - y) * (next_y - y))
+        return (length or dwell) if is_down[leg] else length / _LIFTED_PACE
+
+    elapsed = list(accumulate(map(time, range(len(vertices) - 1)), initial=0.0))
+    centered = [(x - (left + right) / 2, y - (bottom + top) / 2) for x, y in vertices]
+    progress = [each / elapsed[-1] for each in elapsed]
+    return Route(centered, is_down, progress, right - left, top - bottom)

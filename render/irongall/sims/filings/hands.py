@@ -1,0 +1,177 @@
+"""The hands that carry magnets over the sheet. Each says where its magnet is at a time."""
+
+import math
+from abc import abstractmethod
+from bisect import bisect_right
+from typing import Any, NamedTuple, Self
+
+from irongall.core.errors import SettingError
+from irongall.core.exact import cos_sin
+from irongall.core.settings import MAX_TIME, Point, ReadFile, Section, setting
+from irongall.sims.filings.drawing import Points, route_of
+from irongall.sims.filings.svg import trace_svg
+from irongall.sims.filings.word import trace_word
+
+Sheet = tuple[float, float]  # width and height
+
+
+class Pose(NamedTuple):
+    x: float
+    y: float
+    contact: float = 1.0  # 0 when the magnet is lifted clear of the sheet
+
+
+class Hand(Section):
+    """One of `sim.magnets`. Its kind follows from its keys, if it is not given."""
+
+    kind: str = setting("", "How the magnet moves.")
+    at: Point = setting((0.0, 0.0), "Its place, or the middle of its path.")
+    angle: float = setting(
+        0.0, "Where its north pole points, or first points.", unit="degrees", ge=-1e6, le=1e6
+    )
+    follows: bool = setting(True, "Whether its axis swings toward the way that it travels.")
+    strength: float = setting(
+        1.0, "Scales `sim.strength`. Negative swaps the poles.", ge=-1000, le=1000
+    )
+    scale: float = setting(1.0, "Scales `pole_separation` and `chain_radius`.", ge=0.01, le=100)
+    pressure: float = setting(1.0, "Scales how fast it magnetizes.", ge=0, le=1000)
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        if not isinstance(written, dict) or "kind" in written:
+            return written
+        telling = (kind for kind, keys in _TELLING_KEYS.items() if keys & written.keys())
+        return {"kind": next(telling, "lissajous")} | written
+
+    @abstractmethod
+    def pose(self, time: float, sheet: Sheet) -> Pose:
+        """Measured from `at`."""
+
+
+class Still(Hand):
+    """Lies where it is put, though `at` and `angle` can be animated."""
+
+    follows: bool = setting(False, "Whether its axis swings toward the way that it travels.")
+
+    def pose(self, time: float, sheet: Sheet) -> Pose:
+        return Pose(0.0, 0.0)
+
+
+class Lissajous(Hand):
+    """Swings across and up the sheet at two frequencies."""
+
+    swings: Point = setting((3.0, 2.0), "Swings across, and up, in one period.", fixed=True)
+    period: float = setting(
+        32.0, "The time of the whole figure.", unit="s", ge=0.1, le=MAX_TIME, fixed=True
+    )
+    phase: float = setting(
+        0.0, "The head start of the swing across.", unit="degrees", ge=-1e6, le=1e6
+    )
+    reach: float = setting(0.66, "The share of the sheet that it spans.", ge=0, le=10)
+
+    def pose(self, time: float, sheet: Sheet) -> Pose:
+        turns_x, turns_y = (swings * time / self.period for swings in self.swings)
+        _, across = cos_sin(2 * math.pi * ((turns_x + self.phase / 360) % 1))
+        _, up = cos_sin(2 * math.pi * (turns_y % 1))
+        return Pose(across * self.reach * sheet[0] / 2, up * self.reach * sheet[1] / 2)
+
+
+class Waypoint(Section):
+    """One of `waypoints`; or for short, [time, x, y] or [time, x, y, pause]."""
+
+    time: float = setting(0.0, "When the magnet arrives.", unit="s", ge=0, le=MAX_TIME, fixed=True)
+    at: Point = setting((0.0, 0.0), "Where.", fixed=True)
+    pause: float = setting(0.0, "How long it rests there.", unit="s", ge=0, le=MAX_TIME, fixed=True)
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        if isinstance(written, list) and len(written) in (3, 4):
+            return {"time": written[0], "at": written[1:3], "pause": [*written, 0][3]}
+        return written
+
+
+class Waypoints(Hand):
+    """Sweeps smoothly through timed places, and eases to rest at pauses and at both ends."""
+
+    waypoints: tuple[Waypoint, ...] = setting((), "Tables as below, in order.", max_length=5000)
+
+    def check(self) -> None:
+        if not self.waypoints:
+            raise SettingError(("waypoints",), "there are none. Write [[TIME, X, Y], ...].")
+        for index, earlier in enumerate(self.waypoints[:-1]):
+            if self.waypoints[index + 1].time <= (leaves := earlier.time + earlier.pause):
+                problem = f"the magnet leaves the one before at {leaves:g} s. Make this time later."
+                raise SettingError(("waypoints", index + 1), problem)
+
+    def pose(self, time: float, sheet: Sheet) -> Pose:
+        following = bisect_right(self.waypoints, time, key=lambda waypoint: waypoint.time)
+        if following in (0, len(self.waypoints)):
+            return Pose(*self.waypoints[max(following - 1, 0)].at)
+        start, end = self.waypoints[following - 1 : following + 1]
+        duration = end.time - start.time - start.pause
+        t = max(time - start.time - start.pause, 0) / duration
+        # A cubic Hermite curve.
+        x, y = (
+            start.at[axis]
+            + t * t * (3 - 2 * t) * (end.at[axis] - start.at[axis])
+            + duration * t * (1 - t) * (1 - t) * self._velocity(following - 1, axis)
+            - duration * t * t * (1 - t) * self._velocity(following, axis)
+            for axis in range(2)
+        )
+        return Pose(x, y)
+
+    def _velocity(self, index: int, axis: int) -> float:
+        if index in (0, len(self.waypoints) - 1) or self.waypoints[index].pause:
+            return 0.0
+        before, after = self.waypoints[index - 1], self.waypoints[index + 1]
+        return (after.at[axis] - before.at[axis]) / (after.time - before.time - before.pause)
+
+
+class Path(Hand):
+    """Draws a word or an SVG at an even pace, lifting between strokes and at the end."""
+
+    scale: float = setting(0.22, "Scales `pole_separation` and `chain_radius`.", ge=0.01, le=100)
+    pressure: float = setting(18.0, "Scales how fast it magnetizes.", ge=0, le=1000)
+    word: str | None = setting(None, "Text to write in a joined hand.", max_length=200)
+    svg: str | None = setting(None, 'An SVG file, or path data such as "M 0 0 L 5 5".')
+    reach: float = setting(0.8, "The share of the sheet that it fits in.", gt=0, le=10, fixed=True)
+    start: float = setting(0.0, "When it begins.", unit="s", ge=0, le=MAX_TIME, fixed=True)
+    duration: float = setting(8.0, "How long it takes.", unit="s", ge=0.01, le=MAX_TIME, fixed=True)
+    points: Points = setting((), "The strokes, as x, y, x, y ... A word or an SVG becomes these.")
+
+    @classmethod
+    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        """A resolved recipe keeps only the points, so it needs neither the file nor the font."""
+        values = dict(values)
+        word, svg = values.pop("word", None), values.pop("svg", None)
+        if word is not None and svg is not None:
+            raise SettingError(("svg",), "a hand draws a word or an SVG, not both. Add a magnet.")
+        if word is not None:
+            values["points"] = trace_word(word)
+        elif svg is not None:
+            values["points"] = trace_svg(svg, read_file)
+        return super().of(values, read_file)
+
+    def check(self) -> None:
+        if not self.points:
+            raise SettingError((), 'there is nothing to draw. Give it word = "..." or svg = "...".')
+
+    def pose(self, time: float, sheet: Sheet) -> Pose:
+        route = route_of(self.points)
+        size = self.reach / max(route.width / sheet[0], route.height / sheet[1], 1e-9)
+        x, y, is_down = route.at((time - self.start) / self.duration)
+        return Pose(x * size, y * size, float(is_down))
+
+
+HANDS: dict[str, type[Hand]] = {
+    "lissajous": Lissajous,
+    "still": Still,
+    "waypoints": Waypoints,
+    "path": Path,
+}
+_TELLING_KEYS = {
+    "path": {"word", "svg", "points"},
+    "waypoints": {"waypoints"},
+    "lissajous": {"swings", "period", "phase", "reach"},
+    "still": {"at", "angle"},
+}

@@ -1,0 +1,196 @@
+"""The filings' parameters and their step."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from irongall.core import chance, exact
+from irongall.core.arrays import Floats
+from irongall.core.lanes import table
+from irongall.core.page import Extent
+from irongall.core.quadtree import CHUNK
+from irongall.core.settings import setting
+from irongall.core.snapshot import State, as_direction, linearly, stepwise
+from irongall.core.workers import Workers
+from irongall.sims.filings.chains import creep
+from irongall.sims.filings.hands import Hand, Lissajous, Pose
+from irongall.sims.filings.scatter import Lattice, ambient_flow
+from irongall.sims.filings.turning import (
+    ALONG_X,
+    ALONG_Y,
+    INFLUENCE,
+    MAGNETIZATION,
+    Bars,
+    Rates,
+    X,
+    Y,
+    turn,
+)
+from irongall.sims.system import System
+
+MAX_COUNT = 10_000_000
+MAX_MAGNETS = 64
+
+_MAGNETIZED = 0.1  # From this magnetization on, a filing counts as magnetized.
+_FLOW_PERIOD = 60.0  # Seconds.
+_CREEP_RATE = 12.0  # Per second.
+_CREEP_STEPS = 2  # Creeping is slow, and costs more than turning, so it takes longer steps.
+_LIFT_RATE = 40.0  # Per second, at which a lifted magnet's field dies away, or returns.
+
+
+class Filings(System):
+    """Iron filings on a sheet, which turn under magnets and stay dark where one lingered."""
+
+    steps_per_second: ClassVar = 60
+    drawing: ClassVar = "filings"
+    measures: ClassVar = ("magnetized", "mean_magnetization")
+    exports: ClassVar = {
+        "position": stepwise,
+        "direction": as_direction,
+        "magnetization": linearly,
+        "influence": linearly,
+        "chain_offset": linearly,
+        "poles": linearly,
+        "contact": linearly,
+    }
+
+    count: int = setting(30_000, "How many filings. More are finer.", ge=1, le=MAX_COUNT)
+    width: float = setting(3.0, "The sheet's width.", ge=0.01, le=1000, fixed=True)
+    height: float = setting(2.2, "The sheet's height.", ge=0.01, le=1000, fixed=True)
+    strength: float = setting(8.0, "How far a magnet's influence spreads.", ge=0, le=1e6)
+    pole_separation: float = setting(0.42, "The length of a magnet.", ge=1e-3, le=1000)
+    chain_radius: float = setting(
+        0.42, "How far from a hand filings are magnetized.", ge=0, le=1000
+    )
+    memory_rate: float = setting(0.95, "How fast, at most.", unit="per s", ge=0, le=1000)
+    turn_rate: float = setting(
+        9.0, "How fast a loose filing turns, at most.", unit="per s", ge=0, le=40
+    )
+    drift: float = setting(1.5, "How fast it follows the ambient flow.", unit="per s", ge=0, le=20)
+    follow_rate: float = setting(
+        3.0, "How fast a magnet swings to its heading.", unit="per s", ge=0, le=1000
+    )
+    follow_speed: float = setting(
+        0.05, "Slower than this, it does not swing.", unit="units per s", ge=0, le=1000
+    )
+    magnets: tuple[Hand, ...] = setting(
+        (Lissajous(kind="lissajous"),),
+        "Tables as below. By default, one Lissajous.",
+        max_length=MAX_MAGNETS,
+    )
+
+    def extent(self) -> Extent:
+        return Extent(self.width, self.height, self._lattice().spacing, has_edge=True)
+
+    def begin(self, seed: int, workers: Workers) -> State:
+        now, position = self.as_of(0), self._lattice().scatter(seed)
+        poses = now._poses(0)
+        angle = np.array([math.pi / 180 * hand.angle for hand in now.magnets])
+        flow = ambient_flow(seed, position, max(self.width, self.height) / 1.5)
+        direction, nothing = chance.directions(seed, "direction", self.count), np.zeros(self.count)
+        return {
+            "sheet": table(position.T, flow),
+            "iron": table(direction.T, nothing, nothing),
+            "chain_offset": table(nothing, nothing),
+            "angle": angle,
+            "poles": now._poles(poses, angle),
+            "contact": poses[:, 2].copy(),
+        }
+
+    def advance(self, state: State, step: int, workers: Workers) -> State:
+        tick, time = 1 / self.steps_per_second, (step + 1) / self.steps_per_second
+        now, earlier = self.as_of(time), step / self.steps_per_second
+        poses = now._poses(time)
+        angle = now._swing(state["angle"], (poses - self.as_of(earlier)._poses(earlier)) / tick)
+        poles = now._poles(poses, angle)
+        contact = poses[:, 2] + (state["contact"] - poses[:, 2]) * exact.exp(-_LIFT_RATE * tick)
+
+        bars = now._bars(poles, np.where(contact > 1e-6, contact, 0.0), poses[:, 2])
+        phase = exact.cos_sin(2 * math.pi * time / _FLOW_PERIOD)
+        rates = Rates(now.turn_rate * tick, now.drift * tick, *phase)
+        sheet, before, offset = state["sheet"], state["iron"], state["chain_offset"]
+        iron = np.empty_like(before)
+        workers.split(
+            lambda *span: turn(sheet, before, iron, bars, rates, *span), self.count, CHUNK
+        )
+        if step % _CREEP_STEPS == 0:
+            rate = _CREEP_RATE * _CREEP_STEPS * tick
+            offset = creep(sheet, iron, offset, self._lattice(), rate, workers)
+        hands = {"angle": angle, "poles": poles, "contact": contact}
+        return {"sheet": sheet, "iron": iron, "chain_offset": offset, **hands}
+
+    def export(self, state: State) -> State:
+        sheet, iron, offset = (
+            state[name][:, : self.count] for name in ("sheet", "iron", "chain_offset")
+        )
+        return {
+            "position": sheet[X : Y + 1].T,
+            "direction": iron[ALONG_X : ALONG_Y + 1].T,
+            "magnetization": iron[MAGNETIZATION],
+            "influence": iron[INFLUENCE],
+            "chain_offset": offset.T * np.float32(self._lattice().spacing),
+            "poles": state["poles"],
+            "contact": state["contact"],
+        }
+
+    def measure(self, state: State) -> dict[str, float | None]:
+        magnetization = state["iron"][MAGNETIZATION, : self.count]
+        # Whole numbers add up alike in any order.
+        millionths = (magnetization * np.float32(1e6)).astype(np.int32).sum(dtype=np.int64)
+        return {
+            "magnetized": int(np.count_nonzero(magnetization >= _MAGNETIZED)) / self.count,
+            "mean_magnetization": int(millionths) / 1e6 / self.count,
+        }
+
+    def _lattice(self) -> Lattice:
+        return Lattice(self.width, self.height, self.count)
+
+    def _poses(self, time: float) -> Floats:
+        """(magnets, 3): x, y and contact."""
+        poses = np.zeros((len(self.magnets), len(Pose._fields)))
+        for row, hand in zip(poses, self.magnets, strict=True):
+            row[:] = hand.pose(time, (self.width, self.height))
+            row[:2] += hand.at
+        return poses
+
+    def _swing(self, angle: Floats, velocity: Floats) -> Floats:
+        """Ease each axis, exponentially and the short way round, toward the way that it travels."""
+        swung = angle.copy()
+        for index, (hand, (x, y, _)) in enumerate(
+            zip(self.magnets, velocity.tolist(), strict=True)
+        ):
+            if not hand.follows:
+                swung[index] = math.pi / 180 * hand.angle
+            elif x * x + y * y > self.follow_speed * self.follow_speed:
+                # A smaller magnet swings faster, to keep to tighter curves.
+                share = 1 - exact.exp(-self.follow_rate / hand.scale / self.steps_per_second)
+                cosine, sine = exact.cos_sin(float(angle[index]))
+                swung[index] += share * exact.atan2(cosine * y - sine * x, cosine * x + sine * y)
+        return swung
+
+    def _poles(self, poses: Floats, angle: Floats) -> Floats:
+        """(magnets, 2, 2): each north pole, then its south."""
+        poles = np.empty((len(self.magnets), 2, 2))
+        for index, hand in enumerate(self.magnets):
+            length = math.copysign(self.pole_separation * hand.scale, hand.strength)
+            half = np.array(exact.cos_sin(float(angle[index]))) * (length / 2)
+            poles[index] = poses[index, :2] + half, poses[index, :2] - half
+        return poles
+
+    def _bars(self, poles: Floats, contact: Floats, is_down: Floats) -> Bars:
+        scale, strength, pressure = (
+            np.array([getattr(hand, name) for hand in self.magnets], float)
+            for name in ("scale", "strength", "pressure")
+        )
+        return Bars(
+            poles=poles,
+            separation=self.pole_separation * scale,
+            strength=self.strength * np.abs(strength) * contact,
+            radius=self.chain_radius * scale,
+            teaching=self.memory_rate
+            / self.steps_per_second
+            * pressure
+            * is_down
+            * (strength != 0),
+        )

@@ -1,0 +1,113 @@
+"""How each filing turns, and what it remembers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.core.jit import inline, kernel
+from irongall.core.lanes import LANES, Lanes, load, maximum, minimum, spread, sqrt, store, where
+
+# The filings are single-precision tables with a column for each. Rows of the one that never
+# changes: where each lies, and the ambient flow there at phase 0 and a quarter period later.
+X, Y, FLOW_X, FLOW_Y, LATER_FLOW_X, LATER_FLOW_Y = range(6)
+# Rows of the iron's state.
+ALONG_X, ALONG_Y, MAGNETIZATION, INFLUENCE = range(4)
+
+_POLE_SOFTENING = 0.15  # The poles lie a little under the sheet.
+_FEELS_MAGNET = 0.14  # Above this influence a filing is magnetized, and no longer drifts.
+_STIFFENING = 0.88  # A fully magnetized filing turns at 0.12 of the rate.
+
+
+class Bars(NamedTuple):
+    """The magnets during one step, a row for each."""
+
+    poles: Floats  # (magnets, 2, 2) north, then south
+    separation: Floats
+    strength: Floats
+    radius: Floats  # within which it magnetizes
+    teaching: Floats  # the magnetization that it gives in this step, at most
+
+
+class Rates(NamedTuple):
+    """Shares of the way to turn in one step, and the phase of the ambient flow."""
+
+    turning: float
+    drift: float
+    flow_cosine: float
+    flow_sine: float
+
+
+@kernel
+def turn(
+    sheet: Floats, before: Floats, after: Floats, bars: Bars, rates: Rates, start: int, stop: int
+) -> None:
+    """One step for filings start to stop - 1.
+
+    A filing is overdamped, so it turns at a rate proportional to the sine of its angle from the
+    field. The influence is |B| / (1 + |B|), with the strength counted in B.
+    """
+    for i in range(start, stop, LANES):
+        field_x, field_y, teaching = _feel(bars, load(sheet, (X, i)), load(sheet, (Y, i)))
+        field = sqrt(field_x * field_x + field_y * field_y)
+        saturation = 1 / (1 + field)
+        influence, magnetization = field * saturation, load(before, (MAGNETIZATION, i))
+
+        x, y = load(before, (ALONG_X, i)), load(before, (ALONG_Y, i))
+        flow_x = (
+            load(sheet, (FLOW_X, i)) * rates.flow_cosine
+            + load(sheet, (LATER_FLOW_X, i)) * rates.flow_sine
+        )
+        flow_y = (
+            load(sheet, (FLOW_Y, i)) * rates.flow_cosine
+            + load(sheet, (LATER_FLOW_Y, i)) * rates.flow_sine
+        )
+        adrift = maximum(1 - influence * (1 / _FEELS_MAGNET), 0)
+        tangent = (1 - _STIFFENING * magnetization) * (
+            rates.turning * saturation * _sine_to_nearer_end(x, y, field_x, field_y)
+            + rates.drift * adrift * _sine_to_nearer_end(x, y, flow_x, flow_y)
+        )
+        x, y = x - tangent * y, y + tangent * x
+        per_length = 1 / sqrt(x * x + y * y)
+        store(after, (ALONG_X, i), x * per_length)
+        store(after, (ALONG_Y, i), y * per_length)
+
+        taught = where(influence > _FEELS_MAGNET, teaching * influence, 0)
+        store(after, (MAGNETIZATION, i), minimum(magnetization + taught, 1))
+        store(after, (INFLUENCE, i), influence)
+
+
+@inline
+def _feel(bars: Bars, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The field, and the magnetization that full influence would give.
+
+    B = rN / (|rN|^2 + 0.15)^1.5 - rS / (|rS|^2 + 0.15)^1.5, with r in pole separations.
+    """
+    field_x = field_y = teaching = spread(np.float32(0))
+    for bar in range(len(bars.strength)):
+        north_x, north_y = x - bars.poles[bar, 0, 0], y - bars.poles[bar, 0, 1]
+        south_x, south_y = x - bars.poles[bar, 1, 0], y - bars.poles[bar, 1, 1]
+        per_separation = 1 / bars.separation[bar]
+        north = _pole(north_x * per_separation, north_y * per_separation)
+        south = _pole(south_x * per_separation, south_y * per_separation)
+        field_x += bars.strength[bar] * (north[0] - south[0])
+        field_y += bars.strength[bar] * (north[1] - south[1])
+
+        hand_x, hand_y = (north_x + south_x) * 0.5, (north_y + south_y) * 0.5
+        nearness = 1 - sqrt(hand_x * hand_x + hand_y * hand_y) / bars.radius[bar]
+        teaching += bars.teaching[bar] * maximum(nearness, 0)
+    return field_x, field_y, teaching
+
+
+@inline
+def _pole(x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    square = x * x + y * y + _POLE_SOFTENING
+    falloff = 1 / (square * sqrt(square))
+    return x * falloff, y * falloff
+
+
+@inline
+def _sine_to_nearer_end(x: Lanes, y: Lanes, toward_x: Lanes, toward_y: Lanes) -> Lanes:
+    """The sine of the angle from a unit vector to a line, times the line's length."""
+    cross = x * toward_y - y * toward_x
+    return where(x * toward_x + y * toward_y < 0, 0 - cross, cross)
