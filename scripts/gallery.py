@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-import imageio.v3 as iio
+from PIL import Image
 
 import irongall
 from irongall.recipe.library import bundled
@@ -14,5 +14,7 @@ if __name__ == "__main__":
     GALLERY.mkdir(exist_ok=True)
     for name in sys.argv[1:] or bundled("recipes"):
         path = GALLERY / f"{name}.jpg"
-        iio.imwrite(path, irongall.load(name, progress=True).frame(), quality=85)
+        picture = Image.fromarray(irongall.load(name, progress=True).frame())
+        picture.thumbnail((1400, 1400), Image.Resampling.LANCZOS)
+        picture.save(path, quality=82)
         print(path)

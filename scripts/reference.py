@@ -7,7 +7,7 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from irongall.core.settings import Section, traits
+from irongall.core.settings import Section, sections_in, traits
 from irongall.recipe.building import tables
 from irongall.recipe.values import can_animate, describe_limits
 
@@ -31,7 +31,8 @@ def _table(heading: str, section: type[Section]) -> Iterator[str]:
         return
     yield f"\n## {heading}\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|"
     for name, field in fields.items():
-        default = "" if field.default in (None, "", ()) else f"`{json.dumps(field.default)}`"
+        is_plain = field.default not in (None, "", ()) and not sections_in(field.default)
+        default = f"`{json.dumps(field.default)}`" if is_plain else ""
         mark = " ~" if can_animate(field) else ""
         yield f"| `{name}`{mark} | {default} | {_values(field)} | {field.description} |"
 

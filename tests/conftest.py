@@ -45,9 +45,10 @@ def cli(capsys):
             main(words)
         return Outcome(stop.value.code, *capsys.readouterr())
 
-    handler = signal.getsignal(signal.SIGTERM)
+    handlers = {each: signal.getsignal(each) for each in (signal.SIGTERM, signal.SIGHUP)}
     yield run
-    signal.signal(signal.SIGTERM, handler)
+    for each, handler in handlers.items():
+        signal.signal(each, handler)
     logging.getLogger("irongall").handlers.clear()
 
 

@@ -53,6 +53,11 @@ def test_progress_tells_the_time_left_unless_quiet(cli, small, monkeypatch):
     assert cli(f"render {small} --quiet").err == ""
 
 
+def test_a_blank_picture_is_pointed_out(cli, small):
+    assert "blank" not in cli(f"poster {small}").err
+    assert cli(f"render {small} --set camera.center=[900,0]").err.count("is blank") == 1
+
+
 def test_compiling_is_announced_only_when_it_happens(small, tmp_path):
     command = ["-m", "irongall", "data", small, "--at", 0, "--set", "sim.far_field=exact"]
     first, second = (python(*command, NUMBA_CACHE_DIR=str(tmp_path / "cache")) for _ in range(2))

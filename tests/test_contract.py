@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import irongall
-from helpers import difference, python, resolved, write
+from helpers import OTHER_MACHINES, difference, python, resolved, write
 from irongall.formats.embedded import record_reader
 from irongall.recipe.library import bundled
 from irongall.sims import SYSTEMS
@@ -14,13 +14,6 @@ from irongall.sims import SYSTEMS
 pytestmark = pytest.mark.parametrize("kind", SYSTEMS)
 
 TIME = 1.5
-OTHER_MACHINES = {
-    "no SIMD": {"NUMBA_CPU_NAME": "generic"},
-    "no FMA": {
-        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2",
-        "NPY_DISABLE_CPU_FEATURES": "X86_V3",
-    },
-}
 PRINT_MEASURES = f"""
 import json, sys, irongall
 print(json.dumps([irongall.load(name).snapshot({TIME}).measures for name in sys.argv[1:]]))
@@ -78,6 +71,7 @@ def test_a_seed_is_a_picture(recipe):
 def test_a_snapshot_is_what_the_system_declares(kind, recipe):
     snapshot = irongall.load(recipe).snapshot(TIME)
     assert snapshot.arrays.keys() == SYSTEMS[kind].exports.keys()
+    assert list(snapshot.measures) == ["time", *SYSTEMS[kind].measures, "state_hash"]
     assert snapshot.measures["time"] == TIME
     for array in snapshot.arrays.values():
         assert np.isfinite(array).all()
@@ -89,4 +83,4 @@ def test_a_large_still_has_the_tone_of_a_small_one(recipes):
         art = irongall.load(recipe)
         large, small = art.frame(TIME, (4000, 4000)), art.frame(TIME, (500, 500))
         assert np.abs(large.mean(axis=(0, 1)) - small.mean(axis=(0, 1))).max() < 2
-        assert small.std() > 8  # There is something on the page.
+        assert small.std(axis=(0, 1)).min() > 8  # There is something on the page.

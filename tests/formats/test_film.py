@@ -10,12 +10,15 @@ import pytest
 
 import irongall
 from helpers import FLAT_PAPER, decode, difference, write
+from irongall.core.page import Size
 from irongall.core.workers import Workers
-from irongall.formats.mp4 import segments
+from irongall.formats.mp4 import encode_segment, segments
+from irongall.formats.yuv import to_yuv420
+from irongall.jobs.composer import Composer
 from irongall.jobs.film import paint_frames
-from irongall.jobs.picture import timeline_at
 from irongall.jobs.progress import Studio
-from irongall.paint.raster import to_rgb
+from irongall.jobs.running import timeline_at
+from irongall.paint.pixels import to_rgb
 
 
 @pytest.mark.parametrize(
@@ -46,6 +49,21 @@ def test_flat_colors_survive(small, color):
     assert difference(frames, np.array(list(bytes.fromhex(color[1:])))).max() <= 2
 
 
+def test_yuv_has_the_levels_of_bt709():
+    bars = {0xFFFFFF: [235, 128, 128], 0: [16, 128, 128], 0xFF0000: [63, 102, 240]}
+    for rgb, levels in (bars | {0x00FF00: [173, 42, 26], 0x0000FF: [32, 240, 118]}).items():
+        assert to_yuv420(np.full((2, 2), 0xFF000000 | rgb, np.uint32))[3:].tolist() == levels
+
+
+def test_color_stays_where_it_was():
+    pixels = np.full((64, 64), 0xFF808080, np.uint32)
+    pixels[:, 20:41] = 0xFF808080 + (60 << 16)
+    encode_segment(Path("a.mp4").absolute(), [to_yuv420(pixels)], Size(64, 64), 30)
+    assert difference(decode("a.mp4")[1][0], to_rgb(pixels)).mean() < 1.5
+    redness = to_yuv420(pixels)[-32:] - 128.0
+    assert 2 * np.average(np.arange(32), weights=redness) == pytest.approx(30, abs=0.05)
+
+
 @pytest.mark.parametrize("style", ["tendrils", "segments"])
 @pytest.mark.parametrize(("fps", "speed"), [(24, 1), (30, 0.5)])
 def test_the_poster_at_a_time_is_the_frame_at_that_time(small, style, fps, speed):
@@ -56,12 +74,13 @@ def test_the_poster_at_a_time_is_the_frame_at_that_time(small, style, fps, speed
     }
     art = irongall.load(small, style=style, overrides=overrides)
     with Workers(2) as workers:
-        studio = Studio(workers)
-        painted = list(paint_frames(art._recipe, timeline_at(art._recipe, 0.2, studio), studio))
+        recipe, studio = art._recipe, Studio(workers)
+        composer, timeline = Composer(recipe, recipe.video.size), timeline_at(recipe, 0.2, studio)
+        painted = list(paint_frames(composer, timeline, studio, to_rgb))
     _, decoded = decode(art.render("a.mp4"))
     for frame in (0, 7, fps - 1):
         poster = iio.imread(art.poster("a.png", at=0.2 + frame / fps * speed))
-        assert (poster == to_rgb(painted[frame])).all()
+        assert (poster == painted[frame]).all()
         assert np.argmin([difference(poster, each).mean() for each in decoded]) == frame
 
 
@@ -82,7 +101,7 @@ def test_the_same_command_gives_the_same_bytes(small):
 def test_an_encoder_failure_is_told_in_its_words(cli, small, monkeypatch, before_failing):
     encoder = write(f"#!/bin/sh\n{before_failing} echo 'no room for b-frames' >&2; exit 3", "fake")
     encoder.chmod(0o755)
-    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(encoder.absolute()))
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", f"./{encoder}")
     earlier = write("an earlier film", "films/earlier.mp4")
     for name in ("new", "earlier"):
         outcome = cli(f"render {small} -o films/{name}.mp4")
@@ -92,14 +111,14 @@ def test_an_encoder_failure_is_told_in_its_words(cli, small, monkeypatch, before
     assert earlier.read_text() == "an earlier film"
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_film_leaves_nothing(small, interruption):
     command = [sys.executable, "-m", "irongall", "render", small, "--duration", "9000"]
     with subprocess.Popen(
         command,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(interruption, signal.SIG_DFL),
     ) as process:
         while not list(Path().glob("output/.*/frames-120.mp4")):
             assert process.poll() is None

@@ -36,6 +36,7 @@ def test_a_poster_holds_its_pixels_dpi_and_color_space(small):
         ("--paper letter --dpi 50", (425, 550)),
         ("--paper A6 --dpi 100 --set sim.aspect=2", (583, 413)),
         ("--paper A6 --dpi 100 --set poster.orientation=landscape", (583, 413)),
+        ("--set poster.orientation=portrait", (120, 160)),
         ("--size 33×21", (33, 21)),
     ],
 )

@@ -5,7 +5,8 @@ from helpers import FLAT_PAPER, difference
 from irongall.core.page import Size, page_box
 from irongall.layers.paper import Paper
 from irongall.paint import tiles
-from irongall.paint.raster import Raster, to_rgb
+from irongall.paint.pixels import to_rgb
+from irongall.paint.raster import Raster
 
 
 def sheet(side, **values):

@@ -5,17 +5,18 @@ from helpers import difference
 from irongall.core.marks import strokes
 from irongall.core.page import Size
 from irongall.paint import tiles
-from irongall.paint.raster import Raster, to_rgb
+from irongall.paint.pixels import to_rgb
+from irongall.paint.raster import Raster
 
 SIDE = 200
 BLACK = np.zeros(3)
 
 
-def paint(lines, width, opacity=1.0, color=BLACK, painter="ink"):
+def paint(lines, width, opacity=1.0, color=BLACK, painter="ink", pointed=0.0):
     """Polylines, given in pixels, on a clear page."""
     starts = np.cumsum([0, *map(len, lines)])
     marks = strokes(starts, np.vstack(lines) / SIDE, np.divide(width, SIDE), opacity, color)
-    return Raster([marks], Size(SIDE, SIDE), painter).whole()
+    return Raster([marks._replace(pointed=pointed)], Size(SIDE, SIDE), painter).whole()
 
 
 def alpha(pixels):
@@ -47,6 +48,14 @@ def test_crossings_darken_but_joints_do_not(painter):
     assert [ink[100, 60], ink[100, 100], ink[100, 40]] == pytest.approx([0.5, 0.5, 0.75], abs=0.01)
 
 
+@pytest.mark.parametrize("painter", ["ink", "cairo"])
+def test_a_pointed_stroke_is_a_parabolic_spindle(painter):
+    widths = alpha(paint([[(20.5, 100), (180.5, 100)]], 8, painter=painter, pointed=1.0)).sum(
+        axis=0
+    )
+    assert widths[[100, 60, 140, 19]] == pytest.approx([8, 6, 6, 0], abs=0.15)
+
+
 def test_faint_ink_adds_up_in_its_own_color():
     pixels = paint([[(20, 100), (180, 100)]] * 1000, 6, 0.001, np.array([1.0, 0.0, 0.0]))
     assert alpha(pixels)[100, 100] == pytest.approx(1 - 0.999**1000, abs=0.005)
@@ -71,9 +80,10 @@ def test_the_kernel_agrees_with_cairo(vertices, varying):
 
 def test_tiles_leave_no_seams(monkeypatch):
     lines = [*scribbles(300, 5), *scribbles(300, 2), [(-50, 3), (260, 190)], [(9, 260), (12, -90)]]
-    whole = paint(lines, 1.7, 0.7)
+    colors = np.random.default_rng(3).random((sum(map(len, lines)), 3))
+    whole = paint(lines, 1.7, 0.7, colors)
     monkeypatch.setattr(tiles, "TILE_WIDTH", 37)
-    assert (paint(lines, 1.7, 0.7) == whole).all()
+    assert (paint(lines, 1.7, 0.7, colors) == whole).all()
 
 
 def test_bands_leave_no_seams():

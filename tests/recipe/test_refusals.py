@@ -1,13 +1,11 @@
 """Bad input is refused before any simulating, with the place and the cure."""
 
-from typing import ClassVar
 
 import pytest
 
+import irongall
 from helpers import write
 from irongall.jobs.timeline import Timeline
-from irongall.layers import LAYERS
-from irongall.layers.segments import Segments
 
 HEAD = '[sim]\nkind = "dipoles"\n'
 
@@ -43,6 +41,7 @@ def refusal(cli, monkeypatch):
         ("count = 1.5", "line 3: sim.count", "whole number"),
         ("count = 1e9", "line 3: sim.count", "at most 10,000,000"),
         ('count = 1e6\nfar_field = "exact"', "line 4: sim.far_field", 'Use "tree"'),
+        ("count = 1e7\nclamp = 900", "line 3: sim.count", "minutes a step"),
         ("revision = 2", "line 3: sim.revision", "Upgrade"),
         ("count = { keys = [[0, 5], [1, 9]] }", "line 3: sim.count", "Give it one value"),
         ("drag = { keys = [[0, 0.1], [1, 7]] }", "line 3: sim.drag.keys[1]", "at most 1"),
@@ -100,15 +99,27 @@ def test_an_unwritable_folder(refusal, command, folder):
     assert "Choose a folder that you can write to" in said
 
 
-def test_a_style_that_the_system_cannot_feed(refusal, monkeypatch):
-    class Sparks(Segments):
-        needs: ClassVar = ("position", "charge")
+@pytest.mark.parametrize(
+    ("recipe", "style", "lack", "cure"),
+    [
+        ("whorls", "filings", "magnetization", "tendrils"),
+        ("lodestone", "segments", "moment", "filings"),
+    ],
+)
+def test_a_style_that_the_system_cannot_feed(refusal, recipe, style, lack, cure):
+    said = refusal(f"render {recipe} --style {style}")
+    assert f"{style}.toml (bundled), line 3" in said
+    assert lack in said
+    assert f"such as {cure}" in said
 
-    monkeypatch.setitem(LAYERS, "sparks", Sparks)
-    said = refusal("render whorls --style", write("\n[layers.sparks]", "sparks.toml"))
-    assert "sparks.toml, line 2" in said
-    assert "charge, which dipoles does not have" in said
-    assert "such as tendrils" in said
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{"recipe": {}}, {"overrides": ["a=1"]}, {"style": 3}, {"threads": "2"}, {"seed": 1.5}],
+)
+def test_python_arguments(arguments):
+    with pytest.raises(irongall.InputError, match=next(iter(arguments))):
+        irongall.load(**{"recipe": "whorls"} | arguments)
 
 
 def test_a_fault_in_a_style_is_placed_in_that_file(refusal):

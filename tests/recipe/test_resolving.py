@@ -93,7 +93,8 @@ def test_later_sources_win(cli):
     recipe = write(HEAD + "[style]\nuse = ['a']\nink.color = 'lime'\nink.wash = 'lime'")
     shown = tomllib.loads(cli(f"show {recipe} --set style.ink.accent=#000 --style b.toml").out)
     assert shown["style"]["paper"]["color"] == "#ff0000"
-    assert shown["style"]["ink"] == {"color": "#00ff00", "wash": "#0000ff", "accent": "#000000"}
+    inks = [shown["style"]["ink"][name] for name in ("color", "wash", "accent")]
+    assert inks == ["#00ff00", "#0000ff", "#000000"]
 
 
 @pytest.mark.parametrize(
@@ -136,6 +137,8 @@ VALUES = st.recursive(
 def dotted_keys(table, prefix=""):
     for name, value in table.items():
         yield prefix + name
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            value = {"0": value[0]}
         if isinstance(value, dict):
             yield from dotted_keys(value, f"{prefix}{name}.")
 

@@ -75,10 +75,24 @@ def test_an_animated_parameter_acts_when_its_keys_say():
     assert plain.snapshot(0.6).measures != animated.snapshot(0.6).measures
 
 
-@pytest.mark.parametrize("parameter", ["permeability", "repulsion", "torque"])
-def test_a_blow_up_stops_and_names_what_to_lower(cli, small, parameter):
-    outcome = cli(f"render {small} -o a.mp4 --set sim.clamp=0.5 --set sim.{parameter}=900")
+@pytest.mark.parametrize(
+    ("parameter", "value", "cure"),
+    [
+        ("permeability", 2.3, "Lower"),
+        ("repulsion", 900, "Lower"),
+        ("torque", 50, "Lower"),
+        ("clamp", 0.25, "raise"),
+    ],
+)
+def test_a_blow_up_stops_and_names_the_cause_first(cli, small, parameter, value, cure):
+    outcome = cli(f"render {small} -o a.mp4 --set sim.{parameter}={value}")
     assert outcome.code == 1
     assert "blew up" in outcome.err
-    assert f"sim.{parameter} (now 900)" in outcome.err.partition("Lower")[2].partition("raise")[0]
+    assert f"{cure} sim.{parameter} (now {value})" in outcome.err
     assert list(small.parent.iterdir()) == [small]
+
+
+def test_a_tight_wall_squeezes_the_start_and_stacks_nothing():
+    position = dipoles(start="box", boundary="box", room=0.3).snapshot(0)["position"]
+    assert len(np.unique(position, axis=0)) == 300
+    assert np.abs(position).max() < 0.3 * np.sqrt(300) / 2

@@ -1,0 +1,45 @@
+"""A revision's arithmetic never changes. If one of these fails, every artwork has changed:
+keep the old arithmetic under the old `revision`, and give the new one the next number.
+"""
+
+import json
+import sys
+
+import pytest
+
+import irongall
+from helpers import OTHER_MACHINES, ROOT, python, write
+
+DIPOLES = {"kind": "dipoles", "count": 900, "swim": 0.01}
+FILINGS = {"kind": "filings", "count": 900}
+PINNED = {
+    "7364c89e1429b2c28e676740beaa67fb": DIPOLES,
+    "5539a1445a89932a72b5f19c4846e745": DIPOLES
+    | {"far_field": "exact", "start": "box", "boundary": "box"},
+    "16d4a2d7f36d727753f37485683c56e5": DIPOLES
+    | {"repulsion_law": "inverse-square", "boundary": "dish", "scale": 1.3},
+    "e3b89c4bb7b2209b8b9a02551511e6a7": FILINGS,
+    "4134d2ce84ccd61a089a89011cbf03dd": FILINGS | {"magnets": [{"word": "Oré"}, {"at": [1, 0]}]},
+    "0a265705d9e85b0e8c50e4df7da486cb": FILINGS
+    | {"magnets": [{"waypoints": [[0, 0, 0], [1, 1, 0], [2, 0, 1]]}]},
+}
+
+
+def hashes():
+    recipe = write("seed = 5\nsim.revision = 1")
+    arts = (irongall.load(recipe, overrides={"sim": sim}) for sim in PINNED.values())
+    return [art.snapshot(4).measures["state_hash"] for art in arts]
+
+
+def test_here():
+    assert hashes() == list(PINNED)
+
+
+@pytest.mark.parametrize("machine", OTHER_MACHINES)
+def test_on_other_machines(machine):
+    elsewhere = python(__file__, PYTHONPATH=str(ROOT / "tests"), **OTHER_MACHINES[machine])
+    assert json.loads(elsewhere.stdout or "null") == list(PINNED), elsewhere.stderr
+
+
+if __name__ == "__main__":
+    json.dump(hashes(), sys.stdout)
