@@ -12,6 +12,7 @@ from helpers import OTHER_MACHINES, ROOT, python, write
 
 DIPOLES = {"kind": "dipoles", "count": 900, "swim": 0.01}
 FILINGS = {"kind": "filings", "count": 900}
+PENDULUM = {"kind": "pendulum", "friction": 0.02}
 PINNED = {
     "7364c89e1429b2c28e676740beaa67fb": DIPOLES,
     "5539a1445a89932a72b5f19c4846e745": DIPOLES
@@ -19,9 +20,12 @@ PINNED = {
     "16d4a2d7f36d727753f37485683c56e5": DIPOLES
     | {"repulsion_law": "inverse-square", "boundary": "dish", "scale": 1.3},
     "e3b89c4bb7b2209b8b9a02551511e6a7": FILINGS,
-    "4134d2ce84ccd61a089a89011cbf03dd": FILINGS | {"magnets": [{"word": "Oré"}, {"at": [1, 0]}]},
+    "95e35ffa6e7c80144def79003cd22cd1": FILINGS | {"magnets": [{"word": "Oré"}, {"at": [1, 0]}]},
     "0a265705d9e85b0e8c50e4df7da486cb": FILINGS
     | {"magnets": [{"waypoints": [[0, 0, 0], [1, 1, 0], [2, 0, 1]]}]},
+    "48ffd1462f0db08ad51c84e7d3117dbe": PENDULUM,
+    "59550edbc70ef891cd2a0d1ed86a44ad": PENDULUM
+    | {"power": 1.7, "magnets": 5, "layout": "scatter", "swarm": {"count": 20}},
 }
 
 

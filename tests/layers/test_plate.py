@@ -17,7 +17,7 @@ from irongall.jobs.timeline import Timeline
 from irongall.layers.lettering import Type, garamond
 from irongall.layers.plate.colophon import colophon
 from irongall.layers.plate.layout import lay_out
-from irongall.layers.plate.plate import Plate, roman
+from irongall.layers.plate.plate import Note, Plate, roman
 
 SHAPES = {"landscape": Size(1600, 900), "square": Size(900, 900), "portrait": Size(900, 1273)}
 NO_PICTURE = FLAT_PAPER | {"sim.count": 2000, "style.layers.filings.width": 0}
@@ -123,6 +123,13 @@ def test_a_note_waits_for_its_measure_in_films_and_posters_alike():
         difference(film[0], frames[1])[changed].mean()
         < difference(film[0], frames[0])[changed].mean() / 2
     )
+
+
+def test_a_note_can_wait_for_a_fall_and_for_a_time_as_well():
+    note = Note(text="Calm", when="speed", below=0.5, at=4)
+    assert [note.threshold().is_passed({"speed": speed}) for speed in (0.6, 0.4)] == [False, True]
+    opacities = [note.opacity(5.6, {note.threshold(): crossed}, 1) for crossed in (1, 4.8)]
+    assert opacities == pytest.approx([1, 0.5])
 
 
 def test_the_colophon():

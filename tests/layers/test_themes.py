@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import imageio.v3 as iio
 import numpy as np
 import pytest
@@ -49,6 +51,14 @@ def test_overprinted_inks_multiply(painter):
     assert [printed(0), printed(0.5), printed(1)] == [[255, 128, 128], [0, 64, 128], [0, 128, 255]]
 
 
+@pytest.mark.parametrize("drawing", ["basin", "engraved", "twins", "arrows"])
+def test_the_pendulums_drawings_take_each_themes_inks(drawing):
+    overrides = FLAT_PAPER | {"plate": False, "style.paper.color": "gray", "sim.friction": 0.5}
+    arts = (irongall.load("twins", style=[drawing, theme], overrides=overrides) for theme in THEMES)
+    pictures = [art.frame(3, (160, 120)) for art in arts]
+    assert all(difference(*pair).max() > 40 for pair in combinations(pictures, 2))
+
+
 def test_transparent_paper_laid_on_white_is_the_white_picture():
     clear, white = (
         iio.imread(irongall.load("lodestone", style=style, overrides=SMALL).poster(f"{style}.png"))
@@ -62,6 +72,11 @@ def test_transparent_paper_laid_on_white_is_the_white_picture():
 def test_a_film_on_transparent_paper_gets_its_flat_color(cli, small):
     assert "no transparency" in cli(f"render {small} --style transparent -o a.mp4").err
     assert difference(decode("a.mp4")[1][0, 0, 0], np.array([0xF4, 0xEC, 0xE0])).max() <= 2
+
+
+def test_ink_that_would_not_show_is_pointed_out(cli, small):
+    assert "nearly the color" in cli(f"poster {small} --style cyanotype --style white").err
+    assert "nearly the color" not in cli(f"poster {small} --style white").err
 
 
 def slivers(magnetization, **values):

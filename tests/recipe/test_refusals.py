@@ -1,6 +1,5 @@
 """Bad input is refused before any simulating, with the place and the cure."""
 
-
 import pytest
 
 import irongall

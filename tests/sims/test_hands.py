@@ -77,6 +77,44 @@ def test_a_word_can_be_changed_in_an_output_or_a_bundled_recipe(cli):
     assert "word" not in other[0]
 
 
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        '<rect width="99" height="99" fill="none"/>',
+        '<mask><rect width="99" height="99"/></mask>',
+        '<marker><rect width="99" height="99"/></marker>',
+        '<symbol id="unused"><rect width="99" height="99"/></symbol>',
+        "<path/>",
+    ],
+)
+def test_what_an_svg_does_not_show_is_not_drawn(unseen):
+    used = '<symbol id="s"><path d="M0 0L2 1"/></symbol><use href="#s"/>'
+    drawing = write(SVG.format(unseen + used), "a.svg")
+    assert load(svg=str(drawing))._recipe.sim.magnets[0].points == ((0, 2500, 5000, 0),)
+
+
+def test_a_longer_word_gets_a_finer_pen_and_all_the_time_it_needs():
+    short, long = (load(word=word)._recipe for word in (1984, "Straße in Łódź, again"))
+    assert long.sim.magnets[0].scale < short.sim.magnets[0].scale / 2
+    assert long.sim.count > 4 * short.sim.count
+    for recipe in (short, long):
+        assert min(recipe.poster.at, recipe.video.duration) > recipe.sim.magnets[0].duration
+    assert load(word="Ada", scale=0.5, duration=3)._recipe.sim.magnets[0].scale == 0.5
+
+
+def test_one_key_of_a_member_can_be_set_and_the_rest_stays():
+    overrides = {"plate.notes.0.at": 2, "sim.magnets.waypoints.1.pause": 0.2}
+    recipe = resolved("lodestone", overrides=overrides)
+    assert recipe["plate"]["notes"][0] == resolved("lodestone")["plate"]["notes"][0] | {"at": 2}
+    assert recipe["sim"]["magnets"][0]["waypoints"][1] == {
+        "time": 2.9,
+        "at": [-0.8, 0.45],
+        "pause": 0.2,
+    }
+    redrawn = resolved("signature", overrides={"sim.magnets.0.svg": "M0 0H1"})["sim"]["magnets"][0]
+    assert (redrawn["points"], redrawn["duration"]) == ([[0, 0, 5000, 0]], 20)
+
+
 BOMB = '<path id="a0" d="M0 0L1 1"/>' + "".join(
     f'<g id="a{n + 1}"><use href="#a{n}"/><use href="#a{n}"/></g>' for n in range(40)
 )
@@ -95,8 +133,17 @@ BOMB = '<path id="a0" d="M0 0L1 1"/>' + "".join(
         ({"svg": "a.svg"}, SVG.format(BOMB), "Simplify"),
         ({"waypoints": [[0, 0, 0, 2], [1, 1, 1]]}, "", r"waypoints\[1\]: .* leaves .* at 2 s"),
         ({"points": [[1, 2, 3]]}, "", "not a drawing"),
+        ({"waypoints": [[0, 0]]}, "", "TIME, X, Y"),
+        ({"svg": "M 0 0 L"}, "", "this path"),
+        (
+            {"svg": "a.svg"},
+            SVG.format(
+                f'<polyline id="p" points="{"1 2 3 4 " * 5000}"/>' + '<use href="#p"/>' * 99
+            ),
+            "Simplify",
+        ),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_refusals(magnet, drawing, cause):
     write(drawing, "a.svg")

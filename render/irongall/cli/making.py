@@ -46,6 +46,7 @@ def poster(output: str | None, **options: Any) -> None:
     help="Also write the arrays (.npz), or the measures at every step (.csv).",
 )
 @_at
+@shortcut("--size", "poster.size", "WxH", "Add a pendulum's basin map, so large, to the arrays.")
 @recipe_options
 def data(output: str | None, **options: Any) -> None:
     """Print a moment's measures and state hash as JSON."""

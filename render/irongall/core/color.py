@@ -14,6 +14,13 @@ _LINEAR_TO_CONES = np.array(
         [0.0883024619, 0.2817188376, 0.6299787005],
     ]
 )
+_CONES_TO_LAB = np.array(
+    [
+        [0.2104542553, 0.7936177850, -0.0040720468],
+        [1.9779984951, -2.4285922050, 0.4505937099],
+        [0.0259040371, 0.7827717662, -0.8086757660],
+    ]
+)
 
 
 def normalize(text: object) -> str:
@@ -33,12 +40,20 @@ def rgb(color: str) -> Floats:
     return np.array(list(bytes.fromhex(color[1:]))) / 255
 
 
+def to_oklab(color: str) -> Floats:
+    return _CONES_TO_LAB @ np.cbrt(_LINEAR_TO_CONES @ _to_linear(rgb(color)))
+
+
+def from_oklab(lab: Floats) -> Floats:
+    """(n, 3) sRGB colors, clipped to what a screen can show."""
+    cones = np.linalg.solve(_CONES_TO_LAB, lab.T) ** 3
+    return _to_srgb(np.linalg.solve(_LINEAR_TO_CONES, cones).T.clip(0, 1))
+
+
 def gradient(start: str, end: str, shares: Floats) -> Floats:
     """(len(shares), 3) sRGB colors on the straight OKLab line between two colors."""
-    # OKLab is a linear map of these cube roots, so a straight line in one is straight in both.
-    first, last = (np.cbrt(_LINEAR_TO_CONES @ _to_linear(rgb(each))) for each in (start, end))
-    cones = (first + shares[:, None] * (last - first)) ** 3
-    return _to_srgb(np.linalg.solve(_LINEAR_TO_CONES, cones.T).T.clip(0, 1))
+    first, last = to_oklab(start), to_oklab(end)
+    return from_oklab(first + shares[:, None] * (last - first))
 
 
 def mix(start: str, end: str, share: float) -> str:

@@ -75,6 +75,11 @@ class Outline:
         return [*self.point.min(axis=0).tolist(), *self.point.max(axis=0).tolist()]
 
     @classmethod
+    def of_box(cls, box: Box) -> "Outline":
+        corners = np.array([[0, 0], [box.width, 0], [box.width, box.height], [0, box.height]])
+        return cls.of_polygons(corners + np.array([box.left, box.top]))
+
+    @classmethod
     def of_polygons(cls, *polygons: Floats) -> "Outline":
         verbs = (LINE if corner else MOVE for each in polygons for corner in range(len(each)))
         return cls(tuple(verbs), np.vstack(polygons))

@@ -58,6 +58,16 @@ class View:
         left, top, width, height = self.frame
         return self._map(position, self.center, (left + width / 2, top + height / 2))
 
+    def world(self, point: Floats) -> Floats:
+        """The reverse of `points`."""
+        left, top, width, height = self.frame
+        x, y = (
+            (point[:, 0] - (left + width / 2)) / self.scale,
+            (top + height / 2 - point[:, 1]) / self.scale,
+        )
+        (cosine, sine), (center_x, center_y) = self.turn, self.center
+        return np.stack([center_x + (cosine * x + sine * y), center_y + (cosine * y - sine * x)], 1)
+
     def _map(self, world: Floats, origin: Pair, middle: Pair) -> Floats:
         turn = (self.turn[0] * self.scale, self.turn[1] * self.scale)
         x, y = (np.array(each, np.float64) for each in world.T)  # So that it compiles only once.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 from pydantic.fields import FieldInfo
@@ -63,8 +63,10 @@ class Section(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+    can_be_counted: ClassVar[bool] = False  # A list of these may be written as how many.
+
     _curves: dict[str, Curve] = PrivateAttr(default_factory=dict)
-    _is_animated: bool = PrivateAttr(False)  # itself, or any section inside it
+    _moving: list[str] = PrivateAttr(default_factory=list)  # fields with animated sections inside
 
     @classmethod
     def longhand(cls, written: Any) -> Any:
@@ -77,18 +79,27 @@ class Section(BaseModel):
         curves = {name: value for name, value in values.items() if isinstance(value, Curve)}
         section = cls(**values | {name: curve.values[0] for name, curve in curves.items()})
         section._curves.update(curves)
-        inner = (each for value in values.values() for each in sections_in(value).values())
-        section._is_animated = bool(curves) or any(each._is_animated for each in inner)
+        section._moving.extend(name for name, value in values.items() if _holds_animation(value))
         return section
 
     def check(self) -> None:
         """Raise a SettingError if values that are each in range do not go together."""
 
+    @property
+    def is_animated(self) -> bool:
+        return bool(self._curves or self._moving)
+
+    def key_times(self) -> set[float]:
+        """0, and the time of every keyframe within. Any extreme value comes at one of these."""
+        times = {0.0, *(time for curve in self._curves.values() for time in curve.times)}
+        inner = (each for _, value in self for each in sections_in(value).values())
+        return times.union(*(each.key_times() for each in inner if each.is_animated))
+
     def as_of(self, time: float) -> Self:
         """This section, and those inside it, with the values that they have at a time."""
-        if not self._is_animated:
+        if not self.is_animated:
             return self
-        values = {name: _as_of(value, time) for name, value in self if sections_in(value)}
+        values = {name: _as_of(getattr(self, name), time) for name in self._moving}
         values |= {name: curve.at(time) for name, curve in self._curves.items()}
         return self.model_copy(update=values)
 
@@ -110,6 +121,10 @@ def sections_in(value: Any) -> dict[Key, Section]:
         else ()
     )
     return {(name,): each for name, each in members if isinstance(each, Section)}
+
+
+def _holds_animation(value: Any) -> bool:
+    return any(each.is_animated for each in sections_in(value).values())
 
 
 def _as_of(value: Any, time: float) -> Any:

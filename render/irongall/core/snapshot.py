@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +39,7 @@ class Snapshot:
     time: float
     arrays: Mapping[str, Array]
     measures: Mapping[str, float | str | None]
+    samplers: Mapping[str, Any] = field(default_factory=dict)  # see `core.samplers`
 
     def __post_init__(self) -> None:
         frozen(self.arrays)

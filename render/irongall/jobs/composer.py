@@ -1,15 +1,28 @@
 """The one way from a moment to marks, which every film frame and every still takes."""
 
 import logging
+import math
+from dataclasses import replace
 
+from irongall.core import color
+from irongall.core.errors import SettingError
 from irongall.core.marks import Clipped, Mark, Strokes
-from irongall.core.page import Box, Size, page_box
+from irongall.core.memo import Memo
+from irongall.core.page import Box, Extent, Size, View, page_box
+from irongall.core.samplers import SINGLE_PRECISION_VIEW
 from irongall.jobs.timeline import Moment
+from irongall.layers.basin.pyramid import blocks_for
 from irongall.layers.layer import Scene
 from irongall.layers.plate.colophon import colophon
 from irongall.layers.plate.layout import lay_out
 from irongall.recipe.schema import Recipe
 
+_FINEST_PIXEL = 1e-14  # Of a coordinate: a few dozen roundings, as a swing gathers.
+_LEAST_CONTRAST = 0.12  # In OKLab.
+_FAINT = (
+    "The ink is nearly the color of the paper. Change style.ink.color, or name a whole theme "
+    "first, as in --style ink --style white."
+)
 _BLANK = (
     "At %.2f s the picture is blank. Its subject may have left the frame (lower camera.zoom), "
     "or this style may find nothing to draw in it (try another)."
@@ -18,12 +31,12 @@ _BLANK = (
 
 class Composer:
     """A recipe on a page of some shape. The plate is set at once, so text that cannot fit is
-    refused before any simulating. If `opaque`, transparent paper is given its flat color.
+    refused before any simulating.
     """
 
-    def __init__(self, recipe: Recipe, size: Size, *, opaque: bool = False) -> None:
+    def __init__(self, recipe: Recipe, size: Size, *, is_film: bool = False) -> None:
         self.recipe = recipe
-        self._opaque = opaque
+        self._is_film = is_film
         self._has_warned = False
         self._page, self._extent = page_box(size), recipe.sim.extent()
         self._layout = None
@@ -33,21 +46,42 @@ class Composer:
             credit = colophon(recipe.table(), plate.colophon)
             self._layout = lay_out(plate, self._page, aspect, credit)
 
-    def marks(self, moment: Moment) -> list[Mark]:
-        """Lowest first."""
-        time, layout = moment.snapshot.time, self._layout
-        style = self.recipe.style.as_of(time)
-        view = self.recipe.camera.as_of(time).view(
-            self._extent, layout.frame if layout else self._page
+        style = recipe.style
+        contrast = color.to_oklab(style.ink.color) - color.to_oklab(style.paper.color)
+        if math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent:
+            logging.getLogger("irongall").warning(_FAINT)
+
+        views = [self.view(time) for time in recipe.camera.key_times()]
+        _check_resolution(views, size, self._extent)
+        self.is_deep = 1 / max(view.scale for view in views) < SINGLE_PRECISION_VIEW
+        glides = is_film and recipe.camera.is_animated and not recipe.sim.is_animated
+        self._glide = (
+            Memo(blocks_for(size.width * size.height))
+            if glides and not recipe.style.ink.is_animated
+            else None
         )
 
+    def view(self, time: float) -> View:
+        frame = self._layout.frame if self._layout else self._page
+        return self.recipe.camera.as_of(time).view(self._extent, frame)
+
+    def marks(self, moment: Moment) -> list[Mark]:
+        """Lowest first. A film has no transparency, so there such paper gets its flat color."""
+        time, layout = moment.snapshot.time, self._layout
+        style, view = self.recipe.style.as_of(time), self.view(time)
+        scene = Scene(
+            moment.snapshot,
+            (),
+            view,
+            self._extent.spacing,
+            style.ink,
+            style.paper.color,
+            self.is_deep,
+            self._glide,
+        )
         picture: list[Mark] = []
         for name, layer in style.layers.items():
-            past = moment.pasts.get(name, ())
-            scene = Scene(
-                moment.snapshot, past, view, self._extent.spacing, style.ink, style.paper.color
-            )
-            picture += layer.draw(scene)
+            picture += layer.draw(replace(scene, past=moment.pasts.get(name, ())))
         if not self._has_warned and _is_blank(picture, view.frame):
             self._has_warned = True
             logging.getLogger("irongall").warning(_BLANK, time)
@@ -57,7 +91,19 @@ class Composer:
 
         if not style.paper.transparent:
             return [style.paper.sheet(self._page), *picture]
-        return [style.paper.flat().sheet(self._page), *picture] if self._opaque else picture
+        return [style.paper.flat().sheet(self._page), *picture] if self._is_film else picture
+
+
+def _check_resolution(views: list[View], size: Size, extent: Extent) -> None:
+    for view in views:
+        coordinate = max(*map(abs, view.center), extent.spacing)
+        excess = _FINEST_PIXEL * coordinate * view.scale * min(size)
+        if excess > 1:
+            raise SettingError(
+                ("camera", "zoom"),
+                f"at this size that is {excess:.3g} times deeper than float64 can resolve, and the "
+                "picture would be rounding error. Lower it.",
+            )
 
 
 def _is_blank(picture: list[Mark], frame: Box) -> bool:

@@ -1,16 +1,24 @@
 """A simulation's numbers at the poster's moment, or at every step up to it."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from irongall.core.arrays import Array
+from irongall.core.errors import SettingError
 from irongall.core.snapshot import Snapshot
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
+from irongall.jobs.composer import Composer
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
 from irongall.jobs.timeline import Timeline
 from irongall.recipe.schema import Recipe
+
+MAX_MAP_PIXELS = 50_000_000
 
 
 def take_snapshot(recipe: Recipe, studio: Studio) -> Snapshot:
@@ -26,8 +34,33 @@ def write_data(recipe: Recipe, path: Path, studio: Studio) -> Snapshot:
         steps = timeline.steps_to(time) + 1
         tables.write_csv(path, studio.track(_rows(recipe, timeline), steps, "Simulating", "steps"))
     else:
-        tables.write_npz(path, timeline.snapshot(time), record_at(recipe, timeline, time))
+        snapshot = timeline.snapshot(time)
+        if recipe.poster.size and "basins" in snapshot.samplers:
+            snapshot = _with_map(snapshot, recipe, studio)
+        tables.write_npz(path, snapshot, record_at(recipe, timeline, time))
     return timeline.snapshot(time)
+
+
+def _with_map(snapshot: Snapshot, recipe: Recipe, studio: Studio) -> Snapshot:
+    """Add the fate of a bob released at the center of each of the poster's pixels."""
+    size = recipe.poster.pixels(recipe.sim.extent())
+    if size.width * size.height > MAX_MAP_PIXELS:
+        problem = f"a map in an NPZ file has at most {MAX_MAP_PIXELS:,} pixels. Lower it."
+        raise SettingError(("poster", "size"), problem)
+    composer, basins = Composer(recipe, size), snapshot.samplers["basins"]
+    view, x = composer.view(snapshot.time), np.arange(size.width) + 0.5
+
+    def fates_of_row(row: int) -> tuple[Array, ...]:
+        release = view.world(np.stack([x, np.full_like(x, row + 0.5)], axis=1) / min(size))
+        return release, *basins(release, precise=composer.is_deep)
+
+    rows = studio.track(
+        studio.workers.stream(fates_of_row, range(size.height)), size.height, "Mapping", "rows"
+    )
+    arrays = zip(
+        ("release", "basin", "settle_time"), map(np.stack, zip(*rows, strict=True)), strict=True
+    )
+    return replace(snapshot, arrays={**snapshot.arrays, **dict(arrays)})
 
 
 def _rows(recipe: Recipe, timeline: Timeline) -> Iterator[Mapping[str, Any]]:

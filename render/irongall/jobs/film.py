@@ -19,7 +19,7 @@ from irongall.recipe.schema import Recipe
 def write_film(recipe: Recipe, path: Path, studio: Studio) -> None:
     """Write an MP4, using the folder that `path` is in for its segments."""
     video = recipe.video
-    composer = Composer(recipe, video.size, opaque=True)
+    composer = Composer(recipe, video.size, is_film=True)
     if recipe.style.paper.transparent:
         logging.getLogger("irongall").info("MP4 has no transparency, so the paper is a flat color.")
     timeline = timeline_at(recipe, video.start, studio)
@@ -44,10 +44,14 @@ def paint_frames(
     video, painter = composer.recipe.video, composer.recipe.painter
     reuse = Reuse.for_page(video.size)
 
+    # Frames of a map share their costly tiles, so there the threads share each frame.
+    by_bands = bool(composer.recipe.sim.samplers)
+
     def paint(moment: Moment) -> Array:
-        return convert(Raster(composer.marks(moment), video.size, painter, reuse=reuse).whole())
+        workers = studio.workers if by_bands else None
+        return convert(Raster(composer.marks(moment), video.size, painter, workers, reuse).whole())
 
     moments = (timeline.moment(video.time_of(frame)) for frame in range(video.frame_count))
-    return studio.workers.stream(
-        paint, moments, result_bytes=4 * video.size.width * video.size.height
-    )
+    if by_bands:
+        return map(paint, moments)
+    return studio.workers.stream(paint, moments, 4 * video.size.width * video.size.height)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from irongall.core.errors import SettingError
 from irongall.core.snapshot import Snapshot, State, Threshold, frozen, state_hash
 from irongall.core.workers import Workers
 from irongall.layers.layer import Layer, Recollection
@@ -12,6 +13,7 @@ from irongall.sims.system import System
 
 # Times are rounded to this fraction of a step, so that 0.1 and 3 / 30 are the same moment.
 _GRID = 1 << 20
+MAX_REMEMBERED_BYTES = 512 << 20  # By each layer.
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Timeline:
         self._watched = watched
         self._crossings: dict[Threshold, float] = {}
         self._watch()
+        for name, layer in self._layers.items():
+            self._check_room(name, layer)
 
     def steps_to(self, time: float) -> int:
         """The last whole step at a time."""
@@ -77,14 +81,17 @@ class Timeline:
             ]
             for name in self._layers
         }
-        return Moment(Snapshot(position / self._rate, arrays, {}), pasts, dict(self._crossings))
+        time = position / self._rate
+        samplers = self._system.sample(self._states[self._step], time)
+        return Moment(Snapshot(time, arrays, {}, samplers), pasts, dict(self._crossings))
 
     def snapshot(self, time: float) -> Snapshot:
         """The last whole step at a time, with its measures."""
         self._go_to(time)
         state, reached = self._states[self._step], self._step / self._rate
         measures = {"time": reached, **self._system.measure(state), "state_hash": state_hash(state)}
-        return Snapshot(reached, self._system.export(state), measures)
+        samplers = self._system.sample(state, reached)
+        return Snapshot(reached, self._system.export(state), measures, samplers)
 
     def _in_steps(self, time: float) -> float:
         return round(time * self._rate * _GRID) / _GRID
@@ -93,6 +100,15 @@ class Timeline:
         assert self.steps_to(time) >= self._step, "A timeline only runs forward."
         for _ in self.approach(time):
             pass
+
+    def _check_room(self, name: str, layer: Layer) -> None:
+        needed = getattr(self._remember(layer), "nbytes", 0) * len(self._window(name, 0))
+        if needed > MAX_REMEMBERED_BYTES:
+            raise SettingError(
+                ("style", "layers", name),
+                f"this would remember {needed >> 20:,} MiB of the past, and the limit is "
+                f"{MAX_REMEMBERED_BYTES >> 20}. Shorten it, or lower the count.",
+            )
 
     def _watch(self) -> None:
         if pending := [each for each in self._watched if each not in self._crossings]:

@@ -1,14 +1,25 @@
 """Ways to draw a snapshot. Listing one here makes it a key under `[style.layers]`."""
 
 from irongall.layers.bars import Bars
+from irongall.layers.basin.layer import Basin
+from irongall.layers.bobs import Exposure, Path
+from irongall.layers.insets import Separation, Shares
 from irongall.layers.layer import Layer
 from irongall.layers.segments import Segments
 from irongall.layers.slivers import Slivers
+from irongall.layers.table_top import Arrows, Magnets
 from irongall.layers.tendrils.layer import Tendrils
 
 LAYERS: dict[str, type[Layer]] = {
-    "bars": Bars,
-    "filings": Slivers,
     "segments": Segments,
     "tendrils": Tendrils,
+    "filings": Slivers,
+    "bars": Bars,
+    "basin": Basin,
+    "arrows": Arrows,
+    "exposure": Exposure,
+    "path": Path,
+    "magnets": Magnets,
+    "shares": Shares,
+    "separation": Separation,
 }

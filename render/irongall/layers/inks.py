@@ -11,8 +11,9 @@ from irongall.core.arrays import Floats
 from irongall.core.marks import Mark, Strokes
 from irongall.core.settings import IS_COLOR, Color, Point, Section, setting
 
-ROLES = ("ink", "pale", "wash", "accent")
+ROLES = ("ink", "pale", "wash", "accent", "twin")
 _SHADES = 256
+_PALETTE = ("#b8402a", "#275d82", "#dda63f", "#4f7f5e", "#7d4470", "#c9794a", "#6f9ba8", "#5a4636")
 
 
 def _role_or_color(text: object) -> str:
@@ -28,12 +29,17 @@ InkColor = Annotated[str, BeforeValidator(_role_or_color), IS_COLOR]
 
 
 class Inks(Section):
-    """The `[style.ink]` table. A layer's colors may be "ink", "pale", "wash" or "accent"."""
+    """The `[style.ink]` table. A layer's colors may name these by role, as "ink" or "wash"."""
 
     color: Color = setting("#1a150e", 'The main ink: "ink" in a layer.')
     pale: Color = setting("#262016", "The ink of faint strokes, such as loose filings.")
     wash: Color = setting("#6b4526", "The same ink thinned, for the lightest strokes.")
     accent: Color = setting("#9c2f1c", "A second ink.")
+    twin: Color = setting("#6b3fa6", "The ink of a twin, or of anything shown for comparison.")
+    palette: tuple[Color, ...] = setting(
+        _PALETTE, "Inks for things that come in kinds, such as basins.", min_length=1, max_length=64
+    )
+    light: Color = setting("#fff6e3", "What those inks brighten toward.")
     overprint: bool = setting(
         False, "Print each ink from its own plate, see-through, as a risograph does."
     )
@@ -42,8 +48,20 @@ class Inks(Section):
     )
 
     def named(self, name: str) -> str:
-        roles = {"ink": self.color, "pale": self.pale, "wash": self.wash, "accent": self.accent}
-        return roles.get(name, name)
+        return getattr(self, "color" if name == "ink" else name) if name in ROLES else name
+
+    def series(self, count: int) -> tuple[str, ...]:
+        """So many inks from the palette. Each time round it, they lean further toward the next."""
+        inks = []
+        for index in range(count):
+            lap, place = divmod(index, len(self.palette))
+            following = (
+                self.palette[(place + 1) % len(self.palette)]
+                if len(self.palette) > 1
+                else self.light
+            )
+            inks.append(color.mix(self.palette[place], following, lap * 0.382 % 1))
+        return tuple(inks)
 
     def rgb(self, name: str) -> Floats:
         return color.rgb(self.named(name))

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from irongall.core.marks import Mark
+from irongall.core.memo import Memo
 from irongall.core.page import View
 from irongall.core.settings import Section, setting
 from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers
 from irongall.layers.inks import Inks
+
+EVERY_STEP = 10**9
 
 
 class Memory(NamedTuple):
@@ -35,6 +38,10 @@ class Scene:
     spacing: float  # the usual gap between particles, in world units
     inks: Inks
     paper_color: str = "#ffffff"  # for solid bodies, which hide what is behind them
+    is_deep: bool = False  # whether the artwork ever zooms in so far that float32 would show
+    glide: Memo | None = (
+        None  # in a film where only the camera moves: room for samples of the world
+    )
 
 
 class Layer(Section):
@@ -44,7 +51,7 @@ class Layer(Section):
     frames. So a moment looks the same in a poster and in a film at any frame rate.
     """
 
-    needs: ClassVar[tuple[str, ...]]  # the snapshot arrays that it reads
+    needs: ClassVar[tuple[str, ...]]  # the arrays and samplers that it reads
 
     kind: str = setting("", "Which layer this is, if the table has another name.")
 

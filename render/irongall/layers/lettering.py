@@ -110,6 +110,7 @@ class Type:
     size: float
     small_caps: bool = False
     tracking: float = 0.0  # extra ems between letters
+    old_style: bool = False  # figures, which suit prose; alone, their 1 reads as I
 
     def lacks(self, text: str) -> str | None:
         return self.font.lacks(text.upper() if self._fakes_small_caps else text) if text else None
@@ -153,5 +154,9 @@ class Type:
     def _set(self, text: str) -> tuple[list[_Glyph], float]:
         if self._fakes_small_caps:
             return self.font.glyphs(text.upper(), {"liga": False}), self.size * _FAKE_SMALL_CAPS
-        features = {"smcp": self.small_caps, "liga": not self.tracking, "onum": True}
+        features = {
+            "smcp": self.small_caps,
+            "liga": not self.tracking,
+            "onum" if self.old_style else "lnum": True,
+        }
         return self.font.glyphs(text, features), self.size

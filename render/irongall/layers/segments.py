@@ -26,7 +26,7 @@ class Segments(Layer):
     width: float = setting(1.0, "Line weight. Lines scale with the spacing.", ge=0, le=50)
     taper: float = setting(1.0, "From blunt ends (0) to pointed ones (1).", ge=0, le=1)
     color: InkColor = setting("ink", "The ink of a resting stroke.")
-    fast_color: InkColor = setting("ink", "The ink that speed turns it to.")
+    fast_color: InkColor = setting("pale", "The ink that speed turns it to.")
     opacity: float = setting(0.85, "How much one stroke hides.", ge=0, le=1)
 
     def draw(self, scene: Scene) -> list[Mark]:

@@ -2,18 +2,19 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key, SettingError, dotted, suggest
-from irongall.core.settings import Section
+from irongall.core.settings import Section, setting
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
-from irongall.recipe.merge import Stack
+from irongall.recipe.merge import SHORTHAND, Stack
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Table
-from irongall.recipe.values import read_value
+from irongall.recipe.values import is_varying, read_value
 from irongall.sims import SYSTEMS
 from irongall.sims.filings.hands import HANDS, Hand
 from irongall.sims.system import System
@@ -26,6 +27,7 @@ _KINDS: dict[type[Section], Mapping[str, type[Section]]] = {
     Layer: LAYERS,
     Hand: HANDS,
 }
+_COUNT = FieldInfo.from_annotated_attribute(int, setting(3, "", ge=0, le=1000))
 
 
 class Builder:
@@ -35,7 +37,9 @@ class Builder:
         self._stack, self._seed = stack, seed
 
     def build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
-        table = _table(section.longhand(written), key)
+        with _within(key):
+            table = _longhand(section, written)
+        table = _table(table, key)
         if section in _KINDS:
             table = table | {"kind": _kind(section, table, key)}
             section = _KINDS[section][table["kind"]]  # type: ignore[assignment]
@@ -46,11 +50,9 @@ class Builder:
             for name, field in section.model_fields.items()
             if name in table or field.is_required()
         }
-        try:
+        with _within(key):
             built = section.of(values, lambda name, file: self._stack.read_beside(key, name, file))
             built.check()
-        except SettingError as error:
-            raise SettingError((*key, *error.key), error.problem) from None
         return built
 
     def _value(self, written: Any, field: FieldInfo, key: Key) -> Any:
@@ -61,15 +63,36 @@ class Builder:
             members = _table(written, key).items()
             return {name: self.build(member, each, (*key, name)) for name, each in members}
         if holder is tuple:
+            is_list = isinstance(written, list | dict) and not is_varying(written)
+            if member.can_be_counted and not is_list:
+                written = [{}] * read_value(written, _COUNT, key, self._seed)
             listed = enumerate(_list(written, field, key))
             return tuple(self.build(member, each, (*key, index)) for index, each in listed)
-        if written is False and field.default is None:  # An optional table, switched off.
-            return None
+        if isinstance(written, bool) and field.default is None:  # An optional table, on or off.
+            return self.build(member, {}, key) if written else None
         return self.build(member, written, key)
+
+
+@contextmanager
+def _within(key: Key) -> Iterator[None]:
+    """A section knows only its own keys."""
+    try:
+        yield
+    except SettingError as error:
+        raise SettingError((*key, *error.key), error.problem) from None
+
+
+def _longhand(section: type[Section], written: Any) -> Any:
+    if isinstance(written, dict) and SHORTHAND in written:
+        written = dict(written)
+        first = section.longhand(written.pop(SHORTHAND))
+        written = first | written if isinstance(first, dict) else written
+    return section.longhand(written)
 
 
 def _list(written: Any, field: FieldInfo, key: Key) -> list[Any]:
     if isinstance(written, dict) and written and all(map(str.isdecimal, written)):
+        written = {str(index): {} for index in range(len(field.default))} | written
         if list(written) != [str(index) for index in range(len(written))]:
             raise SettingError(key, "there is no such member. Number them from 0, without gaps.")
         written = list(written.values())
@@ -89,7 +112,7 @@ def check_names(section: type[Section], table: Table, key: Key) -> None:
         if name not in section.model_fields:
             cure = suggest(name, section.model_fields)
             homes = [heading for heading, other in tables() if name in other.model_fields]
-            if 0 < len(homes) < 3:
+            if 0 < len(homes) < 3 and not isinstance(key[-1] if key else None, int):
                 cure = f"It belongs in {' or '.join(homes)}."
             raise SettingError((*key, name), f"there is no such key. {cure}")
 

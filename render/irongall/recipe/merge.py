@@ -15,6 +15,10 @@ from irongall.recipe.values import is_varying
 MAX_STYLES = 64
 MAX_FILE_BYTES = 64 << 20
 
+SHORTHAND = "(as first written)"
+"""Holds a section's short form when keys are merged onto it. No file can spell this key."""
+
+_RIVALS = {"word", "svg", "points"}  # Ways to give one drawing.
 _USE = ("style", "use")
 
 
@@ -51,7 +55,7 @@ class Stack:
             cause = "it is larger than 64 MiB" if path.is_file() else "there is no such file"
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or str(error)
-        raise SettingError((key,), f"cannot read {path}: {cause}. Check the name.")
+        raise SettingError((key,), f"cannot read {str(path)[-200:]}: {cause}. Give a file's path.")
 
     def _source_of(self, key: Key) -> Source:
         """The last source that sets a key, or else comes nearest to it."""
@@ -95,14 +99,26 @@ def _layers(table: Table) -> Table:
 def _merged(earlier: Any, later: Any) -> Any:
     if not isinstance(later, dict):
         return later
-    if isinstance(earlier, list) and later and all(map(str.isdecimal, later)):
+    if isinstance(earlier, list) and len(earlier) == 1 and isinstance(earlier[0], dict):
+        later = later if all(map(str.isdecimal, later)) else {"0": later}  # The only member.
+    by_number = bool(later) and all(map(str.isdecimal, later))
+    if (
+        by_number and isinstance(earlier, int) and 0 <= earlier <= 1000
+    ):  # A list written as a count.
+        earlier = [{}] * earlier
+    if by_number and isinstance(earlier, list):
         earlier = {str(index): each for index, each in enumerate(earlier)}  # As in magnets.0.at
         members = _merged(earlier, later)
         in_order = list(members) == [str(index) for index in range(len(members))]
         return list(members.values()) if in_order else members
-    # Keyframes or a draw are one value, and replace what was there.
-    if not isinstance(earlier, dict) or is_varying(later):
-        earlier = {}
+    if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
+        return dict(later)
+    if not isinstance(earlier, dict):
+        return _merged({}, later) | (
+            {SHORTHAND: earlier} if isinstance(earlier, str | list) else {}
+        )
+    if _RIVALS & later.keys():
+        earlier = {name: value for name, value in earlier.items() if name not in _RIVALS}
     return earlier | {name: _merged(earlier.get(name), value) for name, value in later.items()}
 
 

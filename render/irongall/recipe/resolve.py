@@ -1,10 +1,11 @@
 """From sources to a Recipe with every default filled in and every draw made."""
 
+import math
 import secrets
 from collections.abc import Iterable
 
 from irongall.core.errors import SettingError
-from irongall.core.settings import Section
+from irongall.core.settings import MAX_TIME, Section
 from irongall.recipe.building import Builder, check_names, system_named
 from irongall.recipe.merge import Stack
 from irongall.recipe.schema import FORMAT, Recipe
@@ -21,7 +22,15 @@ def resolve(stack: Stack) -> Recipe:
         check_names(Recipe, stack.table, ())
         seed = _seed(stack.table)
         stack.draw_by_default(system_named(stack.table).drawing)
-        return Builder(stack, seed).build(Recipe, stack.table | {"seed": seed}, ())
+        recipe = Builder(stack, seed).build(Recipe, stack.table | {"seed": seed}, ())
+
+    finished = min(math.ceil(recipe.sim.ends_at() + 1), MAX_TIME)
+    length = (finished - recipe.video.start) / recipe.video.speed
+    for name, key, least in (("poster", "at", finished), ("video", "duration", min(length, 600))):
+        section = getattr(recipe, name)
+        if key not in section.model_fields_set and least > getattr(section, key) and finished > 1:
+            recipe = amend(recipe, name, [Source("the default", {name: {key: least}})])
+    return recipe
 
 
 def amend(recipe: Recipe, name: str, options: Iterable[Source]) -> Recipe:

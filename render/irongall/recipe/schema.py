@@ -36,7 +36,7 @@ class Camera(Section):
     """The `[camera]` table. By default it holds still on the extent that the system declares."""
 
     center: Point = setting((0.0, 0.0), "The world point in the middle of the picture.")
-    zoom: float = setting(1.0, "Magnification.", ge=1e-3, le=1e6, geometric=True)
+    zoom: float = setting(1.0, "Magnification.", ge=1e-3, le=1e30, geometric=True)
     rotate: float = setting(
         0.0, "Turns the picture anticlockwise.", unit="degrees", ge=-1e6, le=1e6
     )
@@ -140,16 +140,17 @@ class Recipe(Section):
     def check(self) -> None:
         self._check_layers()
         for index, note in enumerate(self.plate.notes if self.plate else ()):
-            if note.when and note.when not in self.sim.measures:
+            if note.when and note.when not in self.sim.measure_names():
                 problem = f"{self.sim.kind} has no measure {note.when}."
-                cure = suggest(note.when, self.sim.measures)
+                cure = suggest(note.when, self.sim.measure_names())
                 raise SettingError(("plate", "notes", index, "when"), f"{problem} {cure}")
         if self.plate:
             colophon(self.table(), self.plate.colophon)
 
     def _check_layers(self) -> None:
+        offered = {*self.sim.exports, *self.sim.samplers}
         for name, layer in self.style.layers.items():
-            if missing := [need for need in layer.needs if need not in self.sim.exports]:
+            if missing := [need for need in layer.needs if need not in offered]:
                 raise SettingError(
                     ("style", "layers", name),
                     f"{layer.kind} draws from {' and '.join(missing)}, which {self.sim.kind} does "

@@ -16,6 +16,7 @@ from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import IS_COLOR, MAX_TIME, Point, traits
 
 _FORMS = ("random", "choice", "keys")
+_NUMBERS = (float, float | None, Point, Point | None)
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 _EXPECTED: dict[Any, str] = {
     float: "a number",
@@ -24,6 +25,7 @@ _EXPECTED: dict[Any, str] = {
     str: "text",
     bool: "true or false",
     Point: "a point, [x, y]",
+    Point | None: "a point, [x, y]",
 }
 
 
@@ -86,7 +88,7 @@ def can_animate(field: FieldInfo) -> bool:
 
 
 def _has_in_betweens(field: FieldInfo) -> bool:
-    return field.annotation in (float, Point) or IS_COLOR in field.metadata
+    return field.annotation in _NUMBERS or IS_COLOR in field.metadata
 
 
 def _refuse_roles(values: list[Any], key: Key) -> None:
@@ -110,9 +112,7 @@ def checked(value: Any, field: FieldInfo, key: Key) -> Any:
         value = float(value)
     parts = value if isinstance(value, list) else [value]
     try:
-        if kind not in (float, int, Point, float | None) or not any(
-            isinstance(part, bool) for part in parts
-        ):
+        if kind not in (int, *_NUMBERS) or not any(isinstance(part, bool) for part in parts):
             return _adapter(field).validate_python(value)
         problem = f"is not {_EXPECTED.get(kind, 'what belongs here')}"
     except ValidationError as error:
@@ -134,7 +134,9 @@ def _explain(fault: Any, value: Any, field: FieldInfo, choices: tuple[str, ...])
         return f"{problem}. Give a finite one"
     if isinstance(value, str) and re.fullmatch(r"[-+\d\s]+,[\d,\s]+", value):
         return f"{problem}. Write decimals with a point, and thousands with no comma"
-    example = "" if field.is_required() else f", such as {_quote(field.default)}"
+    example = (
+        "" if field.is_required() or field.default is None else f", such as {_quote(field.default)}"
+    )
     return f"{problem}. Give one{example}"
 
 

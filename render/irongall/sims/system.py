@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from irongall.core.errors import SettingError
 from irongall.core.page import Extent
@@ -20,7 +20,7 @@ class System(Section):
 
     steps_per_second: ClassVar[int]
     exports: ClassVar[Mapping[str, Blend]]  # the arrays that layers may read
-    measures: ClassVar[tuple[str, ...]]  # the names that `measure` gives
+    samplers: ClassVar[tuple[str, ...]] = ()  # the names that `sample` gives
     drawing: ClassVar[str]  # the style that draws it when a recipe names none
     latest_revision: ClassVar[int] = 1
 
@@ -44,9 +44,20 @@ class System(Section):
     def advance(self, state: State, step: int, workers: Workers) -> State:
         """The state at step + 1, in new arrays. Raises WorkError if the simulation blows up."""
 
+    def ends_at(self) -> float:
+        """When what it was told to do is done, so that by default none of it is cut off."""
+        return 0.0
+
     def export(self, state: State) -> State:
         """The arrays named in `exports`."""
         return {name: state[name] for name in self.exports}
+
+    def sample(self, state: State, time: float) -> Mapping[str, Any]:
+        """The samplers at a time in or just after a state's step."""
+        return {}
+
+    @abstractmethod
+    def measure_names(self) -> tuple[str, ...]: ...
 
     @abstractmethod
     def measure(self, state: State) -> dict[str, float | None]:

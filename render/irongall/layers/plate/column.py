@@ -23,12 +23,6 @@ class Piece(NamedTuple):
     note: Note | None = None  # which it fades in with
 
 
-def rectangle(box: Box) -> Outline:
-    left, top, width, height = box
-    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]])
-    return Outline.of_polygons(corners + np.array([left, top]))
-
-
 @dataclass
 class Column:
     """Starts at the origin. `placed` moves it to where it belongs."""
@@ -44,7 +38,7 @@ class Column:
     def rule(self, share: float = 1.0) -> None:
         """A hairline across the middle share of the column."""
         box = Box(self.width * (1 - share) / 2, self.height, self.width * share, HAIRLINE)
-        self.pieces.append(Piece(rectangle(box)))
+        self.pieces.append(Piece(Outline.of_box(box)))
         self.height += HAIRLINE
 
     def paragraph(
@@ -65,7 +59,7 @@ class Column:
                 raise SettingError(
                     key,
                     f'"{line[:40]}" is too wide for its column. '
-                    "Break it with a space, lower plate.text_size or raise plate.gutter.",
+                    "Lower plate.text_size, raise plate.gutter, or use a shorter word.",
                 )
             self.beside_next_line(line, face, indent + align * measure, align, note=note)
             self.height += _LEADING * face.size

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from irongall.core.errors import SettingError
-from irongall.core.marks import Mark, Shape
+from irongall.core.marks import Mark, Outline, Shape
 from irongall.core.page import Box
 from irongall.core.snapshot import Threshold
 from irongall.layers.inks import Inks
 from irongall.layers.lettering import Type
-from irongall.layers.plate.column import HAIRLINE, Column, Piece, rectangle, require_glyphs
+from irongall.layers.plate.column import HAIRLINE, Column, Piece, require_glyphs
 from irongall.layers.plate.plate import Plate, roman
 
 _EM = 0.0235  # The notes' size in page units: 25 px at 1080p, 20 pt on A3.
@@ -68,6 +68,7 @@ class _Setter:
         column, em = Column(width), self.em
         number = Type(self._upright, 1.4 * em, small_caps=True, tracking=0.14)
         title = Type(self._upright, 1.02 * em, small_caps=True, tracking=0.06)
+        require_glyphs(self.plate.label if self.plate.number else "", number, ("plate", "label"))
         column.paragraph(self.plate.heading(), number, ("plate", "number"), align=align)
         if self.plate.title:
             column.skip(0.1 * em)
@@ -79,7 +80,7 @@ class _Setter:
         return column
 
     def notes(self, width: float, which: range) -> Column:
-        column, face = Column(width), Type(self._italic, self.em)
+        column, face = Column(width), Type(self._italic, self.em, old_style=True)
         numerals = [f"{roman(index + 1)}." for index in range(len(self.plate.notes))]
         indent = max(map(face.width, numerals), default=0.0) + 0.5 * self.em
         for index in which:
@@ -94,7 +95,7 @@ class _Setter:
 
     def colophon(self, width: float, align: float) -> Column:
         column = Column(width)
-        face = Type(self._upright, 0.66 * self.em, small_caps=True, tracking=0.07)
+        face = Type(self._upright, 0.74 * self.em, tracking=0.03)
         column.paragraph(self._colophon, face, ("plate", "colophon"), align=align)
         return column
 
@@ -173,4 +174,4 @@ def _sides(box: Box, weight: float) -> list[Piece]:
         Box(left, top, weight, height),
         Box(left + width - weight, top, weight, height),
     )
-    return [Piece(rectangle(side)) for side in sides]
+    return [Piece(Outline.of_box(side)) for side in sides]

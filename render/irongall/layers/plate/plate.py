@@ -18,7 +18,7 @@ FADE = 1.6  # Seconds of film over which a note appears.
 
 
 def _tidy_text(value: object) -> object:
-    if isinstance(value, int | float):
+    if isinstance(value, int | float) and not isinstance(value, bool):
         value = str(value)
     if isinstance(value, str):
         if len(value) > MAX_TEXT:
@@ -40,10 +40,12 @@ class Note(Section):
     """One of `plate.notes`. Plain text is a note that is always there."""
 
     text: Text = setting("", "What it says.")
-    at: float | None = setting(None, "When it begins to appear.", unit="s", ge=0, le=MAX_TIME)
+    at: float | None = setting(
+        None, "When it begins to appear.", unit="s", ge=0, le=MAX_TIME, fixed=True
+    )
     when: str | None = setting(None, "A measure that it waits for.")
-    above: float | None = setting(None, "It appears once that measure rises to this.")
-    below: float | None = setting(None, "It appears once that measure falls to this.")
+    above: float | None = setting(None, "It appears once that measure rises to this.", fixed=True)
+    below: float | None = setting(None, "It appears once that measure falls to this.", fixed=True)
 
     @classmethod
     def longhand(cls, written: Any) -> Any:

@@ -31,7 +31,6 @@ class Dipoles(System):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "tendrils"
-    measures: ClassVar = ("rms_speed", "magnetic_energy", "net_moment")
     exports: ClassVar = {
         "position": linearly,
         "velocity": linearly,
@@ -107,6 +106,9 @@ class Dipoles(System):
         later._stop_if_blown_up(motion, time)
         later._confine(motion)
         return {**state, **motion._asdict(), **later._pulls(motion, workers)._asdict()}
+
+    def measure_names(self) -> tuple[str, ...]:
+        return ("rms_speed", "magnetic_energy", "net_moment")
 
     def measure(self, state: State) -> dict[str, float | None]:
         def mean(values: Floats) -> float:

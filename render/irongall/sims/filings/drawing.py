@@ -54,6 +54,7 @@ class Route(NamedTuple):
     progress: list[float]  # the share of the whole time at each vertex
     width: float
     height: float
+    length: float  # with lifts counted at their pace
 
     def at(self, share: float) -> tuple[float, float, bool]:
         following = bisect_right(self.progress, share)
@@ -85,4 +86,4 @@ def route_of(strokes: Strokes) -> Route:
     elapsed = list(accumulate(map(time, range(len(vertices) - 1)), initial=0.0))
     centered = [(x - (left + right) / 2, y - (bottom + top) / 2) for x, y in vertices]
     progress = [each / elapsed[-1] for each in elapsed]
-    return Route(centered, is_down, progress, right - left, top - bottom)
+    return Route(centered, is_down, progress, right - left, top - bottom, elapsed[-1])

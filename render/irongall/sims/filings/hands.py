@@ -3,7 +3,9 @@
 import math
 from abc import abstractmethod
 from bisect import bisect_right
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import Field
 
 from irongall.core.errors import SettingError
 from irongall.core.exact import cos_sin
@@ -13,6 +15,12 @@ from irongall.sims.filings.svg import trace_svg
 from irongall.sims.filings.word import trace_word
 
 Sheet = tuple[float, float]  # width and height
+
+MAX_WAYPOINTS = 5000
+
+_PEN_COVER = 0.3  # A pen's radius times its path's length, as a share of the drawing's box.
+_PEN_PACE = 24.0  # Radii a second, at most. Much faster, and the line breaks into dots.
+_PEN_DARKNESS = 1.9  # The magnetization that one pass would give at full influence.
 
 
 class Pose(NamedTuple):
@@ -46,6 +54,10 @@ class Hand(Section):
     @abstractmethod
     def pose(self, time: float, sheet: Sheet) -> Pose:
         """Measured from `at`."""
+
+    def ends_at(self) -> float:
+        """When its path is done; 0 if it has no end."""
+        return 0.0
 
 
 class Still(Hand):
@@ -87,13 +99,17 @@ class Waypoint(Section):
     def longhand(cls, written: Any) -> Any:
         if isinstance(written, list) and len(written) in (3, 4):
             return {"time": written[0], "at": written[1:3], "pause": [*written, 0][3]}
+        if not isinstance(written, dict):
+            raise SettingError((), "write a waypoint as [TIME, X, Y] or [TIME, X, Y, PAUSE].")
         return written
 
 
 class Waypoints(Hand):
     """Sweeps smoothly through timed places, and eases to rest at pauses and at both ends."""
 
-    waypoints: tuple[Waypoint, ...] = setting((), "Tables as below, in order.", max_length=5000)
+    waypoints: tuple[Waypoint, ...] = setting(
+        (), "Tables as below, in order.", max_length=MAX_WAYPOINTS
+    )
 
     def check(self) -> None:
         if not self.waypoints:
@@ -120,6 +136,9 @@ class Waypoints(Hand):
         )
         return Pose(x, y)
 
+    def ends_at(self) -> float:
+        return self.waypoints[-1].time
+
     def _velocity(self, index: int, axis: int) -> float:
         if index in (0, len(self.waypoints) - 1) or self.waypoints[index].pause:
             return 0.0
@@ -130,13 +149,20 @@ class Waypoints(Hand):
 class Path(Hand):
     """Draws a word or an SVG at an even pace, lifting between strokes and at the end."""
 
-    scale: float = setting(0.22, "Scales `pole_separation` and `chain_radius`.", ge=0.01, le=100)
-    pressure: float = setting(18.0, "Scales how fast it magnetizes.", ge=0, le=1000)
-    word: str | None = setting(None, "Text to write in a joined hand.", max_length=200)
+    word: Annotated[str, Field(coerce_numbers_to_str=True, max_length=200)] | None = setting(
+        None, "Text to write in a joined hand."
+    )
     svg: str | None = setting(None, 'An SVG file, or path data such as "M 0 0 L 5 5".')
     reach: float = setting(0.8, "The share of the sheet that it fits in.", gt=0, le=10, fixed=True)
     start: float = setting(0.0, "When it begins.", unit="s", ge=0, le=MAX_TIME, fixed=True)
-    duration: float = setting(8.0, "How long it takes.", unit="s", ge=0.01, le=MAX_TIME, fixed=True)
+    duration: float = setting(
+        8.0,
+        "How long it takes; longer, for a fine drawing.",
+        unit="s",
+        ge=0.01,
+        le=MAX_TIME,
+        fixed=True,
+    )
     points: Points = setting((), "The strokes, as x, y, x, y ... A word or an SVG becomes these.")
 
     @classmethod
@@ -157,10 +183,33 @@ class Path(Hand):
             raise SettingError((), 'there is nothing to draw. Give it word = "..." or svg = "...".')
 
     def pose(self, time: float, sheet: Sheet) -> Pose:
+        x, y, is_down = route_of(self.points).at((time - self.start) / self.duration)
+        return Pose(x * self._size(sheet), y * self._size(sheet), float(is_down))
+
+    def ends_at(self) -> float:
+        return self.start + self.duration
+
+    def fitted(self, sheet: Sheet, chain_radius: float) -> Self:
+        """With a `scale`, `duration` and `pressure` that suit the drawing, where none was given."""
+        route, size = route_of(self.points), self._size(sheet)
+        length, chain_radius = route.length * size, max(chain_radius, 1e-3)
+        radius = _PEN_COVER * route.width * route.height * size * size / length
+        radius = min(max(radius, min(sheet) / 200), min(sheet) / 25) if radius else min(sheet) / 25
+        fitted: dict[str, float] = {}
+
+        def fit(name: str, wanted: float, least: float, most: float) -> float:
+            if name not in self.model_fields_set:
+                fitted[name] = float(f"{min(max(wanted, least), most):.2g}")
+            return fitted.get(name, getattr(self, name))
+
+        radius = chain_radius * fit("scale", radius / chain_radius, 0.01, 100)
+        duration = fit("duration", length / radius / _PEN_PACE, self.duration, 60)
+        fit("pressure", _PEN_DARKNESS * length / duration / radius, 1, 1000)
+        return self.model_copy(update=fitted)
+
+    def _size(self, sheet: Sheet) -> float:
         route = route_of(self.points)
-        size = self.reach / max(route.width / sheet[0], route.height / sheet[1], 1e-9)
-        x, y, is_down = route.at((time - self.start) / self.duration)
-        return Pose(x * size, y * size, float(is_down))
+        return self.reach / max(route.width / sheet[0], route.height / sheet[1], 1e-9)
 
 
 HANDS: dict[str, type[Hand]] = {
@@ -173,5 +222,5 @@ _TELLING_KEYS = {
     "path": {"word", "svg", "points"},
     "waypoints": {"waypoints"},
     "lissajous": {"swings", "period", "phase", "reach"},
-    "still": {"at", "angle"},
+    "still": {"at"},
 }

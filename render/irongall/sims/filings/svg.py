@@ -13,9 +13,9 @@ from irongall.sims.filings.drawing import MAX_POINTS, Strokes, Vertex, rounded
 
 MAX_BYTES = 2 << 20
 
-_CHORDS_PER_CURVE = 24
-_PATH_DATA = r"\s*[Mm][\s\d.,eE+\-MmZzLlHhVvCcSsQqTtAa]*\d[\sZz]*"
-_TOO_DETAILED = f"it has more than {MAX_POINTS:,} parts. Simplify it"
+_CHORDS_PER_CURVE, _FEWEST_CHORDS = 24, 3
+_PATH_DATA = r"(?is)(?!.*\.svg\s*$)\s*m\s*[-+.\d].*"
+_TOO_DETAILED = f"it takes more than {MAX_POINTS:,} points. Simplify it"
 
 
 def trace_svg(written: str, read_file: ReadFile) -> Strokes:
@@ -25,19 +25,15 @@ def trace_svg(written: str, read_file: ReadFile) -> Strokes:
     content = b"" if is_data else read_file("svg", written)
     try:
         if is_data:
-            paths = [svgelements.Path(written)]
+            shapes = [svgelements.Path(written)]
         else:
-            _check_size(content)
-            elements = svgelements.SVG.parse(io.BytesIO(content), on_error="raise").elements()
-            paths = [
-                abs(svgelements.Path(each)) for each in elements if _is_drawn(each, svgelements)
-            ]
-        return rounded(_strokes([segment for path in paths for segment in path], svgelements))
+            document = svgelements.SVG.parse(io.BytesIO(_tidied(content)), on_error="raise")
+            shapes = [each for each in document.elements() if _is_drawn(each, svgelements)]
+        segments = [segment for shape in shapes for segment in abs(svgelements.Path(shape))]
+        return rounded(_strokes(segments, svgelements))
     # svgelements has no error of its own, and a damaged file can raise almost any.
     except Exception as error:
-        cause = (
-            str(error) if isinstance(error, _Unusable) else "it is not valid SVG. Export it again"
-        )
+        cause = str(error) if isinstance(error, _Unusable) else "it is not valid SVG. Check it"
         name = "this path" if is_data else written
         raise SettingError(("svg",), f"cannot draw {name}: {cause}.") from None
 
@@ -47,30 +43,49 @@ class _Unusable(Exception):
 
 
 def _is_drawn(element: Any, svgelements: Any) -> bool:
-    return isinstance(element, svgelements.Shape) and element.values.get("visibility") != "hidden"
+    if not isinstance(element, svgelements.Shape) or element.values.get("visibility") == "hidden":
+        return False
+    return any(
+        paint is not None and paint.value is not None for paint in (element.fill, element.stroke)
+    )
 
 
-def _check_size(content: bytes) -> None:
-    """Count elements as they will be once each <use> is expanded, which can be exponential."""
+def _tidied(content: bytes) -> bytes:
+    """The same drawing, less what svgelements would wrongly draw or trip over."""
     if len(content) > MAX_BYTES:
         raise _Unusable("it is larger than 2 MiB. Simplify it")
     root = ElementTree.fromstring(content)
+    if _count_numbers(root) > 6 * MAX_POINTS:
+        raise _Unusable(_TOO_DETAILED)
+    for element in list(root.iter()):
+        namespace, brace, name = element.tag.rpartition("}")
+        if name == "symbol":  # Unseen itself, but its content can be used.
+            group = ElementTree.Element(f"{namespace}{brace}g", id=element.attrib.pop("id", ""))
+            group[:], element[:] = list(element), [group]
+        if name in ("symbol", "mask", "marker") or (name == "path" and not element.get("d")):
+            element.tag = f"{namespace}{brace}defs"
+    return ElementTree.tostring(root)
+
+
+def _count_numbers(root: ElementTree.Element) -> int:
+    """As they will be once each <use> is expanded, which can be exponential."""
     by_id = {f"#{each.get('id')}": each for each in root.iter()}
 
     @functools.cache
-    def size(element: ElementTree.Element) -> int:
+    def count(element: ElementTree.Element) -> int:
         links = (value for name, value in element.attrib.items() if name.endswith("href"))
         used = [by_id[link] for link in links if link in by_id]
-        return 1 + len(element.get("d", "")) // 100 + sum(map(size, [*element, *used]))
+        own = len(re.findall(r"\d*\.?\d+|[Zz]", element.get("d", "") + element.get("points", "")))
+        return 6 + own + sum(map(count, [*element, *used]))
 
-    if size(root) > MAX_POINTS:
-        raise _Unusable(_TOO_DETAILED)
+    return count(root)
 
 
 def _strokes(segments: list[Any], svgelements: Any) -> list[list[Vertex]]:
-    if len(segments) > MAX_POINTS:
+    curves = sum(isinstance(segment, svgelements.Curve) for segment in segments)
+    chords = min(_CHORDS_PER_CURVE, 1 + (MAX_POINTS - len(segments)) // max(curves, 1))
+    if chords < _FEWEST_CHORDS:
         raise _Unusable(_TOO_DETAILED)
-    chords = min(_CHORDS_PER_CURVE, MAX_POINTS // max(len(segments), 1))
     strokes: list[list[Vertex]] = []
     for segment in segments:
         if isinstance(segment, svgelements.Move):

@@ -1,20 +1,22 @@
 """The filings' parameters and their step."""
 
 import math
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from irongall.core import chance, exact
 from irongall.core.arrays import Floats
+from irongall.core.errors import SettingError
 from irongall.core.lanes import table
 from irongall.core.page import Extent
 from irongall.core.quadtree import CHUNK
-from irongall.core.settings import setting
+from irongall.core.settings import ReadFile, setting
 from irongall.core.snapshot import State, as_direction, linearly, stepwise
 from irongall.core.workers import Workers
 from irongall.sims.filings.chains import creep
-from irongall.sims.filings.hands import Hand, Lissajous, Pose
+from irongall.sims.filings.drawing import MAX_POINTS
+from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path, Pose
 from irongall.sims.filings.scatter import Lattice, ambient_flow
 from irongall.sims.filings.turning import (
     ALONG_X,
@@ -33,6 +35,7 @@ MAX_COUNT = 10_000_000
 MAX_MAGNETS = 64
 
 _MAGNETIZED = 0.1  # From this magnetization on, a filing counts as magnetized.
+_SPACINGS_PER_PEN, _MOST_FOR_A_PEN = 6.0, 400_000  # Coarser filings blur a line away.
 _FLOW_PERIOD = 60.0  # Seconds.
 _CREEP_RATE = 12.0  # Per second.
 _CREEP_STEPS = 2  # Creeping is slow, and costs more than turning, so it takes longer steps.
@@ -44,7 +47,6 @@ class Filings(System):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "filings"
-    measures: ClassVar = ("magnetized", "mean_magnetization")
     exports: ClassVar = {
         "position": stepwise,
         "direction": as_direction,
@@ -55,7 +57,9 @@ class Filings(System):
         "contact": linearly,
     }
 
-    count: int = setting(30_000, "How many filings. More are finer.", ge=1, le=MAX_COUNT)
+    count: int = setting(
+        30_000, "How many filings. More are finer; a fine pen raises it.", ge=1, le=MAX_COUNT
+    )
     width: float = setting(3.0, "The sheet's width.", ge=0.01, le=1000, fixed=True)
     height: float = setting(2.2, "The sheet's height.", ge=0.01, le=1000, fixed=True)
     strength: float = setting(8.0, "How far a magnet's influence spreads.", ge=0, le=1e6)
@@ -79,6 +83,35 @@ class Filings(System):
         "Tables as below. By default, one Lissajous.",
         max_length=MAX_MAGNETS,
     )
+
+    @classmethod
+    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        """Fit each pen to its drawing, and unless told otherwise the count to the finest pen."""
+        given = super().of(values, read_file)
+        sheet, radius = (given.width, given.height), given.chain_radius
+        hands = [
+            each.fitted(sheet, radius) if isinstance(each, Path) else each for each in given.magnets
+        ]
+        pens = [max(each.scale * radius, 1e-3) for each in hands if isinstance(each, Path)]
+        spacing = min(pens, default=math.inf) / _SPACINGS_PER_PEN
+        wanted = round(sheet[0] * sheet[1] / spacing / spacing, -3)
+        count = max(given.count, min(int(wanted), _MOST_FOR_A_PEN))
+        return super().of({"count": count} | values | {"magnets": tuple(hands)}, read_file)
+
+    def check(self) -> None:
+        super().check()
+        points = sum(
+            len(stroke) // 2 for each in self.magnets for stroke in getattr(each, "points", ())
+        )
+        waypoints = sum(len(getattr(each, "waypoints", ())) for each in self.magnets)
+        if points > 2 * MAX_POINTS or waypoints > MAX_WAYPOINTS:
+            problem = (
+                f"together they may have {2 * MAX_POINTS:,} points and {MAX_WAYPOINTS:,} waypoints"
+            )
+            raise SettingError(("magnets",), f"{problem}. Simplify their paths.")
+
+    def ends_at(self) -> float:
+        return max((hand.ends_at() for hand in self.magnets), default=0.0)
 
     def extent(self) -> Extent:
         return Extent(self.width, self.height, self._lattice().spacing, has_edge=True)
@@ -133,6 +166,9 @@ class Filings(System):
             "poles": state["poles"],
             "contact": state["contact"],
         }
+
+    def measure_names(self) -> tuple[str, ...]:
+        return ("magnetized", "mean_magnetization")
 
     def measure(self, state: State) -> dict[str, float | None]:
         magnetization = state["iron"][MAGNETIZATION, : self.count]

@@ -1,6 +1,7 @@
 """A word as pen strokes, in the single-line script that Allen Hershey drew for the US Navy."""
 
 import functools
+import re
 import unicodedata
 from itertools import pairwise
 from typing import Any
@@ -20,9 +21,14 @@ _ACCENTS: dict[str, list[list[Vertex]]] = {
     "\u0308": [[(-1, -5)], [(4, -5)]],
     "\u030a": [[(1, -7), (-1, -5), (1, -3), (3, -5), (1, -7)]],
     "\u030c": [[(-1, -7), (1, -4), (5, -7)]],
+    "\u0337": [[(-4, 0), (4, -3)]],
+    "\u0338": [[(-5, 11), (5, -2)]],
     "\u0327": [[(-1, 9), (0, 12), (-3, 14)]],
 }
-_PLAIN = str.maketrans("‘’“”–—\u00a0\t", "''\"\"--  ")
+_PLAIN = str.maketrans("‘’“”–—\u00a0\t", "''\"\"--  ") | str.maketrans(
+    {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ø": "o\u0338", "Ø": "O\u0338"}
+    | {"ł": "l\u0337", "Ł": "L\u0337"}
+)
 
 
 def trace_word(text: str) -> Strokes:
@@ -39,15 +45,16 @@ def trace_word(text: str) -> Strokes:
 def _write_line(line: str) -> tuple[list[list[Vertex]], float]:
     strokes: list[list[Vertex]] = []
     pen = 0.0
-    for character in unicodedata.normalize("NFC", line):
-        letter, *accents = list(unicodedata.normalize("NFD", character))
+    for written in re.findall(r".[\u0300-\u036f]*", unicodedata.normalize("NFD", line)):
+        letter, *accents = list(written)
         if letter not in _glyphs() or not letter.isprintable() or set(accents) - _ACCENTS.keys():
-            cure = "Use Latin letters, digits and plain punctuation, or draw it as an SVG."
+            character = unicodedata.normalize("NFC", written)[0 if letter not in _glyphs() else -1]
+            cure = "It knows A to Z, common accents, digits and punctuation. Draw this as an SVG."
             raise SettingError(("word",), f"the hand cannot write {describe(character)}. {cure}")
         glyph = _glyphs()[letter]
         own = glyph.strokes[1:] if accents and letter in "ij" else glyph.strokes
         for accent in accents:
-            rise = 11 if letter.isupper() and accent != "\u0327" else 0
+            rise = 11 if letter.isupper() and accent < "\u0327" else 0
             own = own + [[(x, y - rise) for x, y in mark] for mark in _ACCENTS[accent]]
         strokes += [[(x - glyph.left_offset + pen, y) for x, y in stroke] for stroke in own]
         pen += glyph.char_width

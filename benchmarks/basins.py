@@ -1,0 +1,35 @@
+"""The default basin map, 512 px square at one sample a pixel, against a plain compiled RK4."""
+
+from collections.abc import Iterator
+
+import irongall
+from benchmarks.plain_pendulum import plain_solver, square_grid
+from benchmarks.timing import at_least, best_times, note
+from irongall.core.page import Size
+from irongall.core.workers import Workers
+from irongall.jobs.composer import Composer
+from irongall.jobs.timeline import Timeline
+from irongall.paint.raster import Raster
+
+SIDE = 512
+BARE = {"style.layers.basin.samples": 1, "plate": False, "camera.fit": "contain"}
+
+
+def run() -> Iterator[bool]:
+    recipe, size = irongall.load("basins", style="basin", overrides=BARE)._recipe, Size(SIDE, SIDE)
+    moment = Timeline(recipe.sim, recipe.seed, Workers(1)).moment(0)
+    marks, release = Composer(recipe, size).marks(moment), square_grid(SIDE)
+    plain = plain_solver(moment.snapshot["magnets"])
+    found = moment.snapshot.samplers["basins"](release, precise=False).basin
+    agreement = (found == plain(release)).mean()
+
+    with Workers(1) as one, Workers(2) as two:
+        (peer,) = best_times(2, lambda: plain(release))
+        alone, threaded = best_times(
+            12,
+            *(lambda each=each: Raster(marks, size, workers=each).whole() for each in (one, two)),
+        )
+    note("Plain RK4, basins only", f"{peer:.2f} s")
+    note("irongall, shaded pixels", f"{alone:.2f} s; {agreement:.2%} of basins agree")
+    yield at_least("Per core", peer / alone, 12)
+    yield at_least("Two threads over one", alone / threaded, 1.8)

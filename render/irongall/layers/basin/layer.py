@@ -1,0 +1,72 @@
+"""The basin layer's parameters, and its field."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.core.marks import Field, Mark
+from irongall.core.memo import Memo
+from irongall.core.page import View
+from irongall.core.settings import setting
+from irongall.layers.basin.looks import Look
+from irongall.layers.basin.pyramid import resample
+from irongall.layers.basin.sampling import Colorist
+from irongall.layers.layer import Layer, Scene
+
+_KEYLINE = 0.0007
+
+
+class Basin(Layer):
+    """Each point in the ink of the magnet where a bob let go there ends, brighter if sooner."""
+
+    needs: ClassVar = ("basins",)
+
+    look: Literal["inks", "engraved"] = setting("inks", "Shaded flat inks, or hatched lines.")
+    shading: float = setting(1.0, "From flat (0) to fully shaded by settling time.", ge=0, le=1)
+    exposure: float = setting(0.0, "Higher brightens; a deep zoom may want 0.5.", ge=-20, le=20)
+    opacity: float = setting(1.0, "Lower lets the paper through.", ge=0, le=1)
+    pitch: float = setting(
+        4.5, "From one hatched line to the next.", unit="thousandths of the page", ge=0.2, le=100
+    )
+    outline: float = setting(1.0, "The weight of an engraving's line between basins.", ge=0, le=5)
+    samples: int = setting(
+        16, "The most for a pixel on a boundary. 1 is a quick draft.", ge=1, le=64
+    )
+
+    def draw(self, scene: Scene) -> list[Mark]:
+        basins = scene.snapshot.samplers["basins"]
+        if not basins.count:
+            return []
+        pitch = self.pitch / 1000 if self.look == "engraved" else 0.0
+        keyline = self.outline * _KEYLINE if pitch else 0.0
+        inks = scene.inks.series(basins.count)
+        look = Look(
+            inks,
+            scene.inks.light,
+            self.shading,
+            self.exposure,
+            self.opacity,
+            pitch,
+            keyline,
+            scene.inks.color,
+        )
+        colorist = Colorist(basins, look, self.samples, scene.is_deep)
+        # Hatching belongs to the page, so it cannot be fixed in the world.
+        return [_Map(colorist, scene.view, None if pitch or self.is_animated else scene.glide)]
+
+
+@dataclass(frozen=True)
+class _Map(Field):
+    colorist: Colorist
+    view: View
+    blocks: Memo | None
+
+    def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
+        if self.blocks:
+            page = np.stack(np.meshgrid(x, y), axis=-1)
+            world = self.view.world(page.reshape(-1, 2)).reshape(page.shape)
+            return resample(self.colorist, world, pixel / self.view.scale, self.blocks)
+        columns, rows = (np.rint(each / pixel - 0.5) for each in (x, y))
+        return self.colorist.grid(columns, rows, pixel, self.view.world)

@@ -1,0 +1,68 @@
+"""A basin map for a moving camera.
+
+Sampled afresh for every frame, detail finer than a pixel would shimmer. Here samples stay fixed in
+the world, on lattices that halve from one level to the next, and each frame is blended from the two
+levels nearest its own pixels. Blocks of a lattice are kept, so a zoom pays for each level once.
+"""
+
+import math
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.core.jit import kernel
+from irongall.core.memo import Memo
+from irongall.layers.basin.sampling import Colorist
+
+_BLOCK = 64
+_WHITE = np.iinfo(np.uint16).max
+_PIECE = 256  # Columns resampled at once, so that a turned band's box stays small.
+
+
+def blocks_for(pixels: int) -> int:
+    """How many blocks to keep for frames of so many pixels: both levels, and their edges."""
+    return 8 * pixels // (_BLOCK * _BLOCK) + 64
+
+
+def resample(colorist: Colorist, world: Floats, pixel: float, blocks: Memo) -> Floats:
+    """(rows, columns, 4) colors at (rows, columns, 2) world points that are `pixel` apart."""
+    finer = math.floor(math.log2(pixel))
+    coarseness = math.log2(pixel) - finer
+    colors = np.zeros((*world.shape[:2], 4), np.float32)
+    for level, weight in ((finer, 1 - coarseness), (finer + 1, coarseness)):
+        for left in range(0, world.shape[1], _PIECE):
+            texels = world[:, left : left + _PIECE] / 2.0**level - 0.5
+            first = np.floor(texels.min(axis=(0, 1)) / _BLOCK).astype(np.int64)
+            last = np.floor((texels.max(axis=(0, 1)) + 1) / _BLOCK).astype(np.int64)
+            across, down = (
+                range(*ends) for ends in zip(first.tolist(), (last + 1).tolist(), strict=True)
+            )
+            patch = np.vstack(
+                [np.hstack([_block(colorist, level, i, j, blocks) for i in across]) for j in down]
+            )
+            _add_bilinear(colors, left, patch, texels - first * _BLOCK, weight / _WHITE)
+    return colors
+
+
+def _block(colorist: Colorist, level: int, column: int, row: int, blocks: Memo) -> Floats:
+    def compute() -> Floats:
+        columns, rows = (each * _BLOCK + np.arange(_BLOCK) for each in (column, row))
+        colors = colorist.grid(columns, rows, 2.0**level, lambda point: point)
+        return np.rint(colors * _WHITE).astype(np.uint16)
+
+    return blocks.get((colorist, level, column, row), compute)
+
+
+@kernel
+def _add_bilinear(colors: Floats, left: int, patch: Floats, texels: Floats, weight: float) -> None:
+    for row in range(texels.shape[0]):
+        for column in range(texels.shape[1]):
+            x, y = texels[row, column, 0], texels[row, column, 1]
+            i, j = min(int(x), patch.shape[1] - 2), min(int(y), patch.shape[0] - 2)
+            right, down = x - i, y - j
+            for channel in range(4):
+                upper = patch[j, i, channel] * (1 - right) + patch[j, i + 1, channel] * right
+                lower = (
+                    patch[j + 1, i, channel] * (1 - right) + patch[j + 1, i + 1, channel] * right
+                )
+                colors[row, left + column, channel] += weight * (upper * (1 - down) + lower * down)

@@ -1,0 +1,92 @@
+"""Bobs in motion: the paths of a few, and the long exposure of a swarm."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from irongall.core import color
+from irongall.core.arrays import Floats
+from irongall.core.marks import Mark, strokes
+from irongall.core.settings import setting
+from irongall.core.snapshot import Snapshot
+from irongall.core.workers import Workers
+from irongall.layers.figures import circles, dots
+from irongall.layers.inks import InkColor
+from irongall.layers.layer import EVERY_STEP, Layer, Memory, Scene
+from irongall.layers.trajectories import trajectories
+
+_LINE, _BOB = 0.0024, 0.013  # Page units, at a weight of 1.
+_HAIR = 0.0005
+_FADING = 0.25  # The last share of its life, over which a path fades away.
+
+
+class Path(Layer):
+    """Each bob with the path behind it, heavier where it was slow, as a pen's would be."""
+
+    needs: ClassVar = ("bob", "twin", "release_time")
+
+    length: float = setting(60.0, "How long a path lasts.", unit="s", ge=0.05, le=600, fixed=True)
+    width: float = setting(1.0, "Line weight.", ge=0, le=50)
+    color: InkColor = setting("ink", "The ink of a bob.")
+    twin: bool = setting(False, "Draw each bob's twin too.")
+    twin_color: InkColor = setting("twin", "The ink of a twin.")
+    opacity: float = setting(0.92, "How much a path hides.", ge=0, le=1)
+
+    def memory(self) -> Memory:
+        return Memory(self.length, EVERY_STEP)
+
+    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
+        return np.stack([snapshot["bob"], snapshot["twin"]])
+
+    def draw(self, scene: Scene) -> list[Mark]:
+        snapshot, view, marks = scene.snapshot, scene.view, []
+        which = [(1, "twin", self.twin_color)] * self.twin + [(0, "bob", self.color)]
+        for bob, released in enumerate(snapshot["release_time"].tolist()):
+            since = snapshot.time - released
+            for row, name, ink in which if since >= 0 else ():
+                past = [
+                    each._replace(note=each.note[row, bob, None])
+                    for each in scene.past
+                    if each.age < since + 1e-6
+                ]
+                path = trajectories(past, snapshot[name][bob, None], view, tolerance=3e-5)
+                weight = self.width * _LINE * (0.4 + 1 / (1.2 + path.speed**2))
+                opacity = self.opacity * np.minimum((1 - path.age / self.length) / _FADING, 1)
+                rgb, size = scene.inks.rgb(ink), self.width * _BOB
+                marks.append(strokes(path.starts, path.point, weight, opacity, rgb))
+                if since < self.length:  # A ring marks where it was let go.
+                    ring = circles(path.point[:1], size, self.width * _LINE / 2, rgb)
+                    marks.append(ring._replace(opacity=ring.opacity * np.float32(opacity[0])))
+                marks.append(dots(path.point[-1:], 1.3 * size, color.rgb(scene.paper_color)))
+                marks.append(dots(path.point[-1:], size, rgb))
+        return list(marks)
+
+
+class Exposure(Layer):
+    """The swarm as a camera with its shutter open would see it."""
+
+    needs: ClassVar = ("swarm",)
+
+    length: float = setting(
+        6.0, "How long the shutter is open.", unit="s", ge=0.05, le=600, fixed=True
+    )
+    width: float = setting(1.0, "Line weight.", ge=0, le=50)
+    opacity: float = setting(0.12, "How much one fresh path hides.", ge=0, le=1)
+    color: InkColor = setting("ink", "The ink of a slow bob.")
+    fast_color: InkColor = setting("wash", "The ink of a fast one.")
+
+    def memory(self) -> Memory:
+        return Memory(self.length, EVERY_STEP)
+
+    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
+        return snapshot["swarm"].copy()
+
+    def draw(self, scene: Scene) -> list[Mark]:
+        past = [each for each in scene.past if each.age < scene.snapshot.time + 1e-6]
+        paths = trajectories(past, scene.snapshot["swarm"], scene.view, tolerance=1.5e-4)
+        slowness = 1 / (
+            1 + (paths.speed / (1.6 * scene.spacing)) ** 2
+        )  # It dwells, and so darkens.
+        opacity = self.opacity * (0.35 + 0.65 * slowness) * (1 - (paths.age / self.length) ** 2)
+        lines = strokes(paths.starts, paths.point, self.width * _HAIR, opacity)
+        return scene.inks.lay(lines, self.fast_color, self.color, 1.5 * slowness)

@@ -1,0 +1,1 @@
+"""A bob that swings over magnets, and the map of where it comes to rest."""

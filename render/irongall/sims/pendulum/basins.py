@@ -1,0 +1,105 @@
+"""The pendulum's samplers: where a released bob ends, and the pull on it."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.core.exact import cos_sin
+from irongall.core.samplers import Fates
+from irongall.sims.pendulum.settling import Clock, Traps, settle
+from irongall.sims.pendulum.table import Table, longest_step, survey
+from irongall.sims.pendulum.wells import find_wells
+
+MAP_STEP = 0.03
+VIEW_RADIUS = 3.0  # In ring radii.
+
+# The plain rule stops a slow bob this near a magnet, in ring radii, and any bob at this time.
+_PLAIN_REACH, _PLAIN_TIME = 0.45, 80.0
+# A bob that meets no trap is followed for 16 e-folds of its energy, within these times.
+_E_FOLDS, _LONGEST_TIME = 16.0, 640.0
+_SHARE_RINGS, _SHARE_RAYS = 36, 240
+
+
+@dataclass(frozen=True)
+class Pull:
+    """A table as plain numbers, so that it can be a key."""
+
+    magnets: tuple[tuple[float, float, float], ...]
+    restoring: float
+    friction: float
+    height: float
+    power: float
+
+    @functools.cached_property
+    def table(self) -> Table:
+        magnets = np.array(self.magnets, np.float64).reshape(-1, 3)
+        return Table(magnets, self.restoring, self.friction, self.height, self.power)
+
+    def __call__(self, position: Floats) -> Floats:
+        return survey(self.table, position)[:2].T
+
+
+@dataclass(frozen=True)
+class Basins:
+    pull: Pull
+    ring_radius: float
+
+    @property
+    def count(self) -> int:
+        return len(self.pull.magnets)
+
+    def __call__(self, release: Floats, *, precise: bool) -> Fates:
+        fates = Fates(np.full(len(release), -1, np.int16), np.zeros(len(release), np.float32))
+        if self.count:
+            release = np.array(release, np.float64 if precise else np.float32, order="C")
+            settle(self.pull.table, *_prepare(self), release, *fates)
+        return fates
+
+    def lateness(self, settle_time: Floats) -> Floats:
+        _, median, spread = _census(self)
+        return (settle_time - median) / spread
+
+    def shares(self) -> Floats:
+        return _census(self)[0]
+
+
+@functools.lru_cache(maxsize=8)
+def _prepare(basins: Basins) -> tuple[Traps, Clock]:
+    table = basins.pull.table
+    wells = find_wells(table)
+
+    def each(name: str) -> Floats:
+        return np.array([getattr(well, name) for well in wells], np.float64)
+
+    slowest = _E_FOLDS / _LONGEST_TIME
+    traps = Traps(
+        x=each("x"),
+        y=each("y"),
+        radius=each("radius"),
+        floor=each("floor"),
+        depth=each("depth"),
+        decay=np.maximum(each("decay"), slowest),
+        magnet=np.where(each("is_tied"), -1, each("magnet")).astype(np.int64),
+        is_near=(each("distance") < _PLAIN_REACH * basins.ring_radius).astype(np.int64),
+    )
+    # Heavy friction is slow too: the bob creeps in at a rate near 2 k / c.
+    decay = min(table.friction, 2 * table.restoring / max(table.friction, 1e-9))
+    time = max(_E_FOLDS / max(decay, slowest), _PLAIN_TIME)
+    step = min(MAP_STEP, longest_step(table))
+    return traps, Clock(step, int(_PLAIN_TIME / step), int(time / step))
+
+
+@functools.lru_cache(maxsize=8)
+def _census(basins: Basins) -> tuple[Floats, float, float]:
+    """Over a polar grid of equal cells: the shares, and the median and spread of settling times."""
+    rays = np.array([cos_sin(2 * math.pi * (i + 0.25) / _SHARE_RAYS) for i in range(_SHARE_RAYS)])
+    radii = (
+        VIEW_RADIUS * basins.ring_radius * np.sqrt((np.arange(_SHARE_RINGS) + 0.5) / _SHARE_RINGS)
+    )
+    basin, settle_time = basins((radii[:, None, None] * rays).reshape(-1, 2), precise=False)
+    soon, median, late = np.percentile(settle_time, [15, 50, 85]).tolist()
+    shares = np.bincount(basin + 1, minlength=basins.count + 1)[1:] / len(basin)
+    return shares, median, max(late - soon, 0.02 * median, 1e-9)

@@ -1,0 +1,214 @@
+"""The pendulum's parameters, and the step of the bobs that are drawn."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from irongall.core import chance, exact, lanes
+from irongall.core.arrays import Floats
+from irongall.core.errors import SettingError, WorkError
+from irongall.core.page import Extent
+from irongall.core.settings import MAX_TIME, Point, Section, setting
+from irongall.core.snapshot import State, linearly, stepwise
+from irongall.core.workers import Workers
+from irongall.sims.pendulum.basins import VIEW_RADIUS, Basins, Pull
+from irongall.sims.pendulum.table import X, Y, longest_step, survey, swing
+from irongall.sims.region import Region
+from irongall.sims.system import System
+
+MAX_MAGNETS, MAX_BOBS, MAX_SWARM = 64, 64, 200_000
+
+_BOB_STEPS = 5  # Of RK4 in each step of the simulation, and so 0.005 each.
+_FINER = 6  # A drawn bob's step is at most this part of the longest that would do.
+_SHORTEST_STEP = 5e-4
+_SCATTER_RADIUS, _SCATTER_TRIES = 1.35, 5
+_FARTHEST = 1e6
+
+
+class Magnet(Section):
+    """One of `sim.magnets`. A number of them may be written in place of the list."""
+
+    can_be_counted: ClassVar = True
+
+    at: Point | None = setting(None, "Its place, if not the one that `layout` gives it.")
+    strength: float = setting(1.0, "Negative repels.", ge=-1000, le=1000)
+
+
+class Release(Section):
+    """One of `sim.bobs`, or for short [x, y]. Each has a twin."""
+
+    at: Point | None = setting(None, "Where it is let go. By default the seed decides.", fixed=True)
+    velocity: Point = setting((0.0, 0.0), "The push that it is given.", fixed=True)
+    time: float = setting(0.0, "When.", unit="s", ge=0, le=MAX_TIME, fixed=True)
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        return {"at": written} if isinstance(written, list) else written
+
+
+class Swarm(Section):
+    """Many bobs, let go together from a patch."""
+
+    count: int = setting(0, "How many.", ge=0, le=MAX_SWARM)
+    at: Point = setting((0.0, 0.0), "The middle of the patch.", fixed=True)
+    radius: float = setting(2.5, "Its radius.", ge=0, le=1000, fixed=True)
+    shape: Literal["ring", "disc"] = setting("ring", "Evenly on its edge, or scattered over it.")
+    swirl: float = setting(
+        0.0, "How fast it circles the pivot.", unit="radians per s", ge=-10, le=10, fixed=True
+    )
+
+    def releases(self, seed: int) -> Floats:
+        """(4, count) bobs."""
+        if self.shape == "disc":
+            offset = Region(self.radius, self.radius, True).scatter(seed, self.count)
+        else:
+            offset = self.radius * _ring(self.count)
+        x, y = (offset + np.array(self.at)).T
+        return np.stack([x, y, -self.swirl * y, self.swirl * x])
+
+
+class Pendulum(System):
+    """A bob that swings over magnets, and the fractal map of where it comes to rest."""
+
+    steps_per_second: ClassVar = 40
+    drawing: ClassVar = "pendulum"
+    samplers: ClassVar = ("basins", "pull")
+    exports: ClassVar = {
+        **dict.fromkeys(("bob", "twin", "swarm", "magnets"), linearly),
+        "release_time": stepwise,
+    }
+
+    restoring: float = setting(0.5, "The pull back to the pivot, k.", ge=0, le=1000)
+    friction: float = setting(0.2, "The drag, c. Less makes the map more tangled.", ge=0, le=100)
+    height: float = setting(0.25, "The bob's height over the magnets, d.", ge=0.001, le=100)
+    power: float = setting(1.5, "1.5 pulls like a monopole, 2.5 like a dipole.", ge=1.001, le=10)
+    layout: Literal["ring", "scatter"] = setting(
+        "ring", "Evenly, first at the top; or by the seed."
+    )
+    ring_radius: float = setting(1.0, "The size of that layout.", ge=0.01, le=100)
+    twin_offset: float = setting(
+        1e-4, "How far to its right a twin starts.", ge=-10, le=10, fixed=True
+    )
+    magnets: tuple[Magnet, ...] = setting(
+        (Magnet(),) * 3, "How many, or tables as below. By default 3.", max_length=MAX_MAGNETS
+    )
+    bobs: tuple[Release, ...] = setting(
+        (Release(),), "Tables as below. By default one.", max_length=MAX_BOBS
+    )
+    swarm: Swarm
+
+    def check(self) -> None:
+        super().check()
+        for time in self.key_times():
+            if longest_step(self.as_of(time)._pull(self._homes(0)).table) < _SHORTEST_STEP:
+                problem = "so near such magnets the bob would swing too fast to follow"
+                cure = "Raise it, or lower sim.power or the magnets' strength."
+                raise SettingError(("height",), f"{problem}. {cure}")
+
+    def measure_names(self) -> tuple[str, ...]:
+        shares = (f"share_{index}" for index in range(len(self.magnets)))
+        return ("energy", "speed", "separation", *shares)
+
+    def extent(self) -> Extent:
+        radius = self.as_of(0).ring_radius
+        return Extent(2 * VIEW_RADIUS * radius, 2 * VIEW_RADIUS * radius, spacing=radius)
+
+    def begin(self, seed: int, workers: Workers) -> State:
+        now, count = self.as_of(0), len(self.bobs)
+        distance = now.ring_radius * (1.9 + 0.7 * chance.uniform(seed, "release distance", count))
+        drawn = chance.directions(seed, "release", count) * distance[:, None]
+        rows = [
+            (*(bob.at or own), *bob.velocity) for bob, own in zip(self.bobs, drawn, strict=True)
+        ]
+        bobs = np.array(rows).reshape(-1, 4).T
+        twins = bobs + np.array([[self.twin_offset], [0], [0], [0]])
+        everyone = np.hstack([bobs, twins, self.swarm.releases(seed), np.zeros((4, 1))])
+        homes = self._homes(seed)
+        return {
+            "bobs": lanes.table(everyone, dtype=np.float64),
+            "homes": homes,
+            **now._layout(homes),
+        }
+
+    def advance(self, state: State, step: int, workers: Workers) -> State:
+        tick = 1 / self.steps_per_second
+        table, bobs = _pull_of(state).table, state["bobs"].copy()
+        steps = max(_BOB_STEPS, math.ceil(tick * _FINER / longest_step(table)))
+        is_loose = np.ones((1, bobs.shape[1]))
+        is_loose[0, : 2 * len(self.bobs)] = np.tile(self._release_steps() <= step, 2)
+        lengths = is_loose * (tick / steps)
+        workers.split(lambda *span: swing(table, bobs, lengths, steps, *span), bobs.shape[1], 4096)
+        if not np.abs(bobs).max() < _FARTHEST:
+            raise WorkError(
+                f"The simulation blew up at {step * tick:.2f} s: a bob flew off. "
+                "Lower its velocity, or raise sim.restoring or sim.friction."
+            )
+        return {**state, "bobs": bobs, **self.as_of((step + 1) * tick)._layout(state["homes"])}
+
+    def export(self, state: State) -> State:
+        """Bobs are rows of x, y and their two velocities; magnets of x, y and strength."""
+        count, everyone = len(self.bobs), state["bobs"].T
+        return {
+            "bob": everyone[:count],
+            "twin": everyone[count : 2 * count],
+            "swarm": everyone[2 * count : 2 * count + self.swarm.count],
+            "magnets": state["magnets"],
+            "release_time": self._release_steps() / self.steps_per_second,
+        }
+
+    def sample(self, state: State, time: float) -> Mapping[str, Any]:
+        now = self.as_of(time)
+        pull = now._pull(state["homes"])
+        return {"pull": pull, "basins": Basins(pull, now.ring_radius)}
+
+    def measure(self, state: State) -> dict[str, float | None]:
+        """Those of a bob are of the first."""
+        pull, count = _pull_of(state), len(self.bobs)
+        own: list[float | None] = [None] * 3
+        if count:
+            (x, y, u, v), twin = state["bobs"][:, 0].tolist(), state["bobs"][:, count].tolist()
+            dx, dy, potential = (
+                twin[X] - x,
+                twin[Y] - y,
+                survey(pull.table, np.array([[x, y]]))[2, 0],
+            )
+            speed = math.sqrt(u * u + v * v)
+            own = [float(potential) + speed * speed / 2, speed, math.sqrt(dx * dx + dy * dy)]
+        shares = Basins(pull, float(state["constants"][-1])).shares().tolist()
+        return dict(zip(self.measure_names(), [*own, *shares], strict=True))
+
+    def _release_steps(self) -> Floats:
+        return np.array([round(bob.time * self.steps_per_second) for bob in self.bobs], np.float64)
+
+    def _homes(self, seed: int) -> Floats:
+        """(magnets, 2) places in ring radii. Each scattered one is the loneliest of a few draws."""
+        count = len(self.magnets)
+        if self.layout == "ring":
+            return _ring(count)
+        draws = Region(_SCATTER_RADIUS, _SCATTER_RADIUS, True).scatter(seed, count * _SCATTER_TRIES)
+        homes = np.empty((count, 2))
+        for index, tries in enumerate(draws.reshape(count, _SCATTER_TRIES, 2)):
+            dx, dy = np.moveaxis(tries[:, None] - homes[:index], 2, 0)
+            homes[index] = tries[np.argmax((dx * dx + dy * dy).min(axis=1, initial=np.inf))]
+        return homes
+
+    def _layout(self, homes: Floats) -> State:
+        places = zip(self.magnets, self.ring_radius * homes, strict=True)
+        magnets = [(*(magnet.at or home), magnet.strength) for magnet, home in places]
+        constants = (self.restoring, self.friction, self.height, self.power, self.ring_radius)
+        return {"magnets": np.array(magnets).reshape(-1, 3), "constants": np.array(constants)}
+
+    def _pull(self, homes: Floats) -> Pull:
+        return _pull_of(self._layout(homes))
+
+
+def _pull_of(layout: State) -> Pull:
+    return Pull(tuple(map(tuple, layout["magnets"].tolist())), *layout["constants"].tolist()[:-1])
+
+
+def _ring(count: int) -> Floats:
+    """(count, 2) points on the unit circle, anticlockwise from the top."""
+    turns = (exact.cos_sin(2 * math.pi * index / count) for index in range(count))
+    return np.array([(0 - sine, cosine) for cosine, sine in turns]).reshape(-1, 2)
