@@ -94,11 +94,12 @@ def test_what_an_svg_does_not_show_is_not_drawn(unseen):
 
 
 def test_a_longer_word_gets_a_finer_pen_and_all_the_time_it_needs():
-    short, long = (load(word=word)._recipe for word in (1984, "Straße in Łódź, again"))
+    short, long = (load(word=word)._recipe for word in ("Ada", "Straße in Łódź, again"))
     assert long.sim.magnets[0].scale < short.sim.magnets[0].scale / 2
     assert long.sim.count > 4 * short.sim.count
     for recipe in (short, long):
         assert min(recipe.poster.at, recipe.video.duration) > recipe.sim.magnets[0].duration
+    assert load(word=1984).to_toml() == load(word="1984").to_toml()
     assert load(word="Ada", scale=0.5, duration=3)._recipe.sim.magnets[0].scale == 0.5
 
 

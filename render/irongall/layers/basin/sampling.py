@@ -99,7 +99,7 @@ class Colorist:
 def _widened(mask: Array, reach: int) -> Array:
     """True wherever the mask is within reach. It loses that many pixels from each edge."""
     for axis in range(2):
-        mask = np.lib.stride_tricks.sliding_window_view(mask, 2 * reach + 1, axis).any(axis=-1)
+        mask = np.lib.stride_tricks.sliding_window_view(mask, 2 * reach + 1, axis).max(axis=-1)
     return mask
 
 
