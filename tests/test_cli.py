@@ -53,6 +53,13 @@ def test_progress_tells_the_time_left_unless_quiet(cli, small, monkeypatch):
     assert cli(f"render {small} --quiet").err == ""
 
 
+def test_options_that_may_surprise_say_so(cli, small):
+    assert "adds the layer basin" in cli("show twins --set style.layers.basin.samples=1").err
+    assert cli("show basins --set style.layers.basin.samples=1").err == ""
+    assert "has no map" in cli(f"data {small} --size 9x9 -o a.npz").err
+    assert "-o NAME.npz" in cli("data basins --size 9x9").err
+
+
 def test_a_blank_picture_is_pointed_out(cli, small):
     assert "blank" not in cli(f"poster {small}").err
     assert cli(f"render {small} --set camera.center=[900,0]").err.count("is blank") == 1

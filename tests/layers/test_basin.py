@@ -120,7 +120,7 @@ def test_a_zoom_does_not_shimmer_and_reuses_its_samples(releases):
 
 
 def test_precision_is_chosen_once_from_the_deepest_zoom(releases):
-    load(camera__zoom=20).frame(0, (16, 16))
+    load(camera__zoom=25).frame(0, (16, 16))
     assert {precise for _, precise in releases} == {False}
     releases.clear()
     load(camera__zoom={"keys": [[0, 1], [9, 1e6]]}).frame(0, (16, 16))
@@ -154,6 +154,7 @@ def test_past_float64_it_says_so():
 @pytest.mark.parametrize("magnets", [0, 1, 20])
 @pytest.mark.parametrize("style", ["pendulum", "twins", "arrows", "exposure"])
 def test_any_number_of_magnets_can_be_drawn(style, magnets):
-    values = {"sim__swarm__count": 50, "sim__friction": 0.6, "style__layers__shares": {}}
+    values = {"sim__swarm__count": 50, "sim__friction": 0.6}
     picture = load(style, sim__magnets=magnets, **values).frame(1.01, (64, 48))
     assert picture.std(axis=(0, 1)).min() > 0
+    assert load(style, sim__magnets=magnets, style__layers__shares={}).frame(0, (16, 12)).any()

@@ -105,6 +105,13 @@ def test_a_bob_waits_for_its_time_and_a_swarm_moves_as_bobs_do():
     assert (art.snapshot(3)["swarm"][0] == art.snapshot(3)["bob"][0]).all()
 
 
+def test_overriding_magnets_never_drops_one_silently():
+    with pytest.raises(irongall.InputError, match=r"Say which, as in sim.magnets\[0\].strength"):
+        pendulum(**{"magnets.strength": 2})
+    added = pendulum(**{"magnets.4.strength": 2, "magnets.3.strength": 3}).snapshot(0)["magnets"]
+    assert added[:, 2].tolist() == [1, 1, 1, 3, 2]
+
+
 def test_a_table_too_stiff_to_follow_is_refused_even_mid_film():
     with pytest.raises(irongall.InputError, match=r"sim\.height: .*Raise it"):
         pendulum(power=2.5, height={"keys": [[0, 0.25], [5, 0.01]]})

@@ -50,7 +50,11 @@ def poster(output: str | None, **options: Any) -> None:
 @recipe_options
 def data(output: str | None, **options: Any) -> None:
     """Print a moment's measures and state hash as JSON."""
+    if options["poster__size"] and not str(output).lower().endswith(".npz"):
+        raise InputError("--size adds a basin map to the arrays. Give -o NAME.npz as well.")
     snapshot = open_artwork(**options).snapshot(save=output)
+    if options["poster__size"] and "basins" not in snapshot.samplers:
+        logging.getLogger("irongall").warning("This system has no map, so --size added nothing.")
     click.echo(json.dumps(dict(snapshot.measures)))
     if output:  # Not on stdout, which stays one JSON object.
         logging.getLogger("irongall").info("Wrote %s", output)

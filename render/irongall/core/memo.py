@@ -2,9 +2,10 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
+Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
 
 
@@ -16,13 +17,22 @@ class Memo:
         self._lock = threading.Lock()
         self._entries: OrderedDict[Hashable, tuple[threading.Lock, list[Any]]] = OrderedDict()
 
-    def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+    def get_all(self, keys: Sequence[Key], compute: Callable[[Key], Result]) -> list[Result]:
+        """A thread first computes what no other is at work on, and only then waits for the rest."""
+        entries = [self._entry(key) for key in keys]
+        for waits in (False, True):
+            for key, (lock, result) in zip(keys, entries, strict=True):
+                if not result and lock.acquire(blocking=waits):
+                    try:
+                        result += [] if result else [compute(key)]
+                    finally:
+                        lock.release()
+        return [result[0] for _, result in entries]
+
+    def _entry(self, key: Hashable) -> tuple[threading.Lock, list[Any]]:
         with self._lock:
-            lock, result = self._entries.setdefault(key, (threading.Lock(), []))
+            entry = self._entries.setdefault(key, (threading.Lock(), []))
             self._entries.move_to_end(key)
             if len(self._entries) > self._capacity:
                 self._entries.popitem(last=False)
-        with lock:
-            if not result:
-                result.append(compute())
-        return result[0]
+            return entry

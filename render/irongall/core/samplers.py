@@ -36,4 +36,4 @@ class VectorField(Protocol):
 
 
 SINGLE_PRECISION_VIEW = 0.2
-"""World units across the page below which float32 rounding would show on a large print."""
+"""The share of its coordinates that a page must span, or float32 would show on a large print."""

@@ -25,7 +25,7 @@ _FAINT = (
 )
 _BLANK = (
     "At %.2f s the picture is blank. Its subject may have left the frame (lower camera.zoom), "
-    "or this style may find nothing to draw in it (try another)."
+    "or the system may have none of what this style draws, such as a swarm or magnets."
 )
 
 
@@ -53,7 +53,10 @@ class Composer:
 
         views = [self.view(time) for time in recipe.camera.key_times()]
         _check_resolution(views, size, self._extent)
-        self.is_deep = 1 / max(view.scale for view in views) < SINGLE_PRECISION_VIEW
+        self.is_deep = any(
+            _coordinate(view, self._extent) * view.scale * SINGLE_PRECISION_VIEW > 1
+            for view in views
+        )
         glides = is_film and recipe.camera.is_animated and not recipe.sim.is_animated
         self._glide = (
             Memo(blocks_for(size.width * size.height))
@@ -94,10 +97,14 @@ class Composer:
         return [style.paper.flat().sheet(self._page), *picture] if self._is_film else picture
 
 
+def _coordinate(view: View, extent: Extent) -> float:
+    """The size of the numbers in view, and so of their rounding."""
+    return max(*map(abs, view.center), extent.spacing)
+
+
 def _check_resolution(views: list[View], size: Size, extent: Extent) -> None:
     for view in views:
-        coordinate = max(*map(abs, view.center), extent.spacing)
-        excess = _FINEST_PIXEL * coordinate * view.scale * min(size)
+        excess = _FINEST_PIXEL * _coordinate(view, extent) * view.scale * min(size)
         if excess > 1:
             raise SettingError(
                 ("camera", "zoom"),

@@ -1,5 +1,6 @@
 """What every job does with a recipe's simulation: run it to a time, and record where it got."""
 
+from irongall.core.snapshot import state_hash
 from irongall.core.version import VERSION
 from irongall.formats.record import Record
 from irongall.jobs.progress import Studio
@@ -18,5 +19,5 @@ def timeline_at(recipe: Recipe, time: float, studio: Studio, *, drawn: bool = Tr
 
 
 def record_at(recipe: Recipe, timeline: Timeline, time: float) -> Record:
-    snapshot = timeline.snapshot(time)
-    return Record(recipe.table(), VERSION, snapshot.time, str(snapshot.measures["state_hash"]))
+    reached, state = timeline.state(time)
+    return Record(recipe.table(), VERSION, reached, state_hash(state))

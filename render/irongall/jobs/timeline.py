@@ -85,10 +85,14 @@ class Timeline:
         samplers = self._system.sample(self._states[self._step], time)
         return Moment(Snapshot(time, arrays, {}, samplers), pasts, dict(self._crossings))
 
+    def state(self, time: float) -> tuple[float, State]:
+        """The last whole step at a time, and its own time."""
+        self._go_to(time)
+        return self._step / self._rate, self._states[self._step]
+
     def snapshot(self, time: float) -> Snapshot:
         """The last whole step at a time, with its measures."""
-        self._go_to(time)
-        state, reached = self._states[self._step], self._step / self._rate
+        reached, state = self.state(time)
         measures = {"time": reached, **self._system.measure(state), "state_hash": state_hash(state)}
         samplers = self._system.sample(state, reached)
         return Snapshot(reached, self._system.export(state), measures, samplers)

@@ -39,7 +39,8 @@ class Path(Layer):
         return np.stack([snapshot["bob"], snapshot["twin"]])
 
     def draw(self, scene: Scene) -> list[Mark]:
-        snapshot, view, marks = scene.snapshot, scene.view, []
+        snapshot, view = scene.snapshot, scene.view
+        marks: list[Mark] = []
         which = [(1, "twin", self.twin_color)] * self.twin + [(0, "bob", self.color)]
         for bob, released in enumerate(snapshot["release_time"].tolist()):
             since = snapshot.time - released
@@ -59,7 +60,7 @@ class Path(Layer):
                     marks.append(ring._replace(opacity=ring.opacity * np.float32(opacity[0])))
                 marks.append(dots(path.point[-1:], 1.3 * size, color.rgb(scene.paper_color)))
                 marks.append(dots(path.point[-1:], size, rgb))
-        return list(marks)
+        return marks
 
 
 class Exposure(Layer):

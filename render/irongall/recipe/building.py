@@ -93,9 +93,14 @@ def _longhand(section: type[Section], written: Any) -> Any:
 def _list(written: Any, field: FieldInfo, key: Key) -> list[Any]:
     if isinstance(written, dict) and written and all(map(str.isdecimal, written)):
         written = {str(index): {} for index in range(len(field.default))} | written
-        if list(written) != [str(index) for index in range(len(written))]:
+        if written.keys() != {str(index) for index in range(len(written))}:
             raise SettingError(key, "there is no such member. Number them from 0, without gaps.")
-        written = list(written.values())
+        written = [written[str(index)] for index in range(len(written))]
+    if isinstance(written, dict) and (
+        len(field.default) > 1 or isinstance(written.get(SHORTHAND), list)
+    ):
+        example = dotted((*key, 0, next(iter(written), "at")))
+        raise SettingError(key, f"there are several of these. Say which, as in {example}.")
     members = written if isinstance(written, list) else [written]
     most = next(limit.max_length for limit in field.metadata if hasattr(limit, "max_length"))
     if len(members) > most:
@@ -140,7 +145,9 @@ def _section_in(kind: Any) -> type[Section] | None:
 
 def _table(value: Any, key: Key) -> Table:
     if not isinstance(value, dict):
-        raise SettingError(key, f"this must be a table. Write [{dotted(key)}], with keys under it.")
+        in_list = any(isinstance(part, int) for part in key)
+        cure = "{ KEY = VALUE }" if in_list else f"[{dotted(key)}], with keys under it"
+        raise SettingError(key, f"this must be a table. Write {cure}.")
     return value
 
 

@@ -1,5 +1,6 @@
 """Stacks a recipe, its styles and the options into one table. Later sources win."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -69,6 +70,10 @@ class Stack:
         if drawn := [name for style in styles for name in _layers(style.table)]:
             layers = _layers(self.table)
             self.table["style"]["layers"] = {name: layers[name] for name in drawn if name in layers}
+        added = [name for name in _layers(own.table) if name not in _layers(self.table)]
+        if added and _layers(self.table):
+            notice = "%s adds the layer %s on top, since the recipe has none of that name."
+            logging.getLogger("irongall").info(notice, own.label, added[0])
         self._add([own])
 
     def draw_by_default(self, style: str) -> None:
@@ -99,6 +104,8 @@ def _layers(table: Table) -> Table:
 def _merged(earlier: Any, later: Any) -> Any:
     if not isinstance(later, dict):
         return later
+    if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
+        return dict(later)
     if isinstance(earlier, list) and len(earlier) == 1 and isinstance(earlier[0], dict):
         later = later if all(map(str.isdecimal, later)) else {"0": later}  # The only member.
     by_number = bool(later) and all(map(str.isdecimal, later))
@@ -111,8 +118,6 @@ def _merged(earlier: Any, later: Any) -> Any:
         members = _merged(earlier, later)
         in_order = list(members) == [str(index) for index in range(len(members))]
         return list(members.values()) if in_order else members
-    if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
-        return dict(later)
     if not isinstance(earlier, dict):
         return _merged({}, later) | (
             {SHORTHAND: earlier} if isinstance(earlier, str | list) else {}

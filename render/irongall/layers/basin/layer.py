@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from irongall.core import color
 from irongall.core.arrays import Floats
 from irongall.core.marks import Field, Mark
 from irongall.core.memo import Memo
@@ -43,14 +44,16 @@ class Basin(Layer):
         keyline = self.outline * _KEYLINE if pitch else 0.0
         inks = scene.inks.series(basins.count)
         look = Look(
-            inks,
-            scene.inks.light,
-            self.shading,
-            self.exposure,
-            self.opacity,
-            pitch,
-            keyline,
-            scene.inks.color,
+            inks=inks,
+            light=scene.inks.light,
+            shading=self.shading,
+            exposure=self.exposure,
+            opacity=self.opacity,
+            pitch=pitch,
+            keyline=keyline,
+            keyline_ink=scene.inks.color,
+            # Only an engraving shows the paper, so only it need be redrawn if that changes.
+            is_on_dark=bool(pitch and color.to_oklab(scene.paper_color)[0] < 0.5),
         )
         colorist = Colorist(basins, look, self.samples, scene.is_deep)
         # Hatching belongs to the page, so it cannot be fixed in the world.

@@ -26,6 +26,7 @@ class Look:
     pitch: float  # of an engraving's lines in page units; 0 for flat inks
     keyline: float  # how far the line between basins reaches into each, in page units
     keyline_ink: str
+    is_on_dark: bool
 
     def keyline_color(self) -> Floats:
         return np.append(color.rgb(self.keyline_ink), 1) * self.opacity
@@ -37,7 +38,11 @@ class Look:
 
     def colors(self, basin: Integers, tone: Floats, point: Floats, pixel: float) -> Floats:
         """(n, 4) premultiplied colors of samples at (n, 2) page points."""
-        colors = _shade(_ramps(self.inks, self.light), basin, tone, bool(self.pitch))
+        # An engraving shows tone by weight of line, so its ink keeps to shades that stand out.
+        shade = (
+            (0.35 - 0.1 * tone if self.is_on_dark else 0.66 + 0.3 * tone) if self.pitch else tone
+        )
+        colors = _shade(_ramps(self.inks, self.light), basin, shade)
         if self.pitch:
             turns = np.pi * (0.17 + np.arange(len(self.inks)) * _turn(len(self.inks)))
             across = np.stack([np.cos(turns), np.sin(turns)], axis=1) / self.pitch
@@ -68,11 +73,10 @@ def _ramps(inks: tuple[str, ...], light: str) -> Floats:
 
 
 @kernel
-def _shade(ramps: Floats, basin: Integers, tone: Floats, is_line_work: bool) -> Floats:
+def _shade(ramps: Floats, basin: Integers, shade: Floats) -> Floats:
     colors = np.ones((len(basin), 4), np.float32)
     for i in range(len(basin)):
-        # An engraving shows tone by weight of line, so its ink keeps to the darker shades.
-        place = (0.66 + 0.3 * tone[i] if is_line_work else tone[i]) * (_SHADES - 1)
+        place = shade[i] * (_SHADES - 1)
         lower = min(int(place), _SHADES - 2)
         for channel in range(3):
             start, end = ramps[basin[i], lower, channel], ramps[basin[i], lower + 1, channel]

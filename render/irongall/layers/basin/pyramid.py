@@ -16,6 +16,9 @@ from irongall.layers.basin.sampling import Colorist
 
 _BLOCK = 64
 _WHITE = np.iinfo(np.uint16).max
+# The part of each doubling over which one level gives way to the next. A level costs the square
+# of how early it comes in.
+_FADE_FROM, _FADE_TO = 0.25, 0.7
 _PIECE = 256  # Columns resampled at once, so that a turned band's box stays small.
 
 
@@ -27,30 +30,28 @@ def blocks_for(pixels: int) -> int:
 def resample(colorist: Colorist, world: Floats, pixel: float, blocks: Memo) -> Floats:
     """(rows, columns, 4) colors at (rows, columns, 2) world points that are `pixel` apart."""
     finer = math.floor(math.log2(pixel))
-    coarseness = math.log2(pixel) - finer
+    coarseness = min(max((math.log2(pixel) - finer - _FADE_FROM) / (_FADE_TO - _FADE_FROM), 0), 1)
     colors = np.zeros((*world.shape[:2], 4), np.float32)
     for level, weight in ((finer, 1 - coarseness), (finer + 1, coarseness)):
-        for left in range(0, world.shape[1], _PIECE):
+        for left in range(0, world.shape[1], _PIECE) if weight else ():
             texels = world[:, left : left + _PIECE] / 2.0**level - 0.5
             first = np.floor(texels.min(axis=(0, 1)) / _BLOCK).astype(np.int64)
             last = np.floor((texels.max(axis=(0, 1)) + 1) / _BLOCK).astype(np.int64)
             across, down = (
                 range(*ends) for ends in zip(first.tolist(), (last + 1).tolist(), strict=True)
             )
-            patch = np.vstack(
-                [np.hstack([_block(colorist, level, i, j, blocks) for i in across]) for j in down]
-            )
+            wanted = [(colorist, level, i, j) for j in down for i in across]
+            found = iter(blocks.get_all(wanted, _block))
+            patch = np.vstack([np.hstack([next(found) for _ in across]) for _ in down])
             _add_bilinear(colors, left, patch, texels - first * _BLOCK, weight / _WHITE)
     return colors
 
 
-def _block(colorist: Colorist, level: int, column: int, row: int, blocks: Memo) -> Floats:
-    def compute() -> Floats:
-        columns, rows = (each * _BLOCK + np.arange(_BLOCK) for each in (column, row))
-        colors = colorist.grid(columns, rows, 2.0**level, lambda point: point)
-        return np.rint(colors * _WHITE).astype(np.uint16)
-
-    return blocks.get((colorist, level, column, row), compute)
+def _block(key: tuple[Colorist, int, int, int]) -> Floats:
+    colorist, level, *place = key
+    columns, rows = (each * _BLOCK + np.arange(_BLOCK) for each in place)
+    colors = colorist.grid(columns, rows, 2.0**level, lambda point: point)
+    return np.rint(colors * _WHITE).astype(np.uint16)
 
 
 @kernel

@@ -9,9 +9,9 @@ import numpy as np
 from irongall.core.arrays import Floats
 from irongall.core.exact import cos_sin
 from irongall.core.samplers import Fates
-from irongall.sims.pendulum.settling import Clock, Traps, settle
+from irongall.sims.pendulum.settling import REST_ENERGY, Clock, Traps, settle
 from irongall.sims.pendulum.table import Table, longest_step, survey
-from irongall.sims.pendulum.wells import find_wells
+from irongall.sims.pendulum.wells import find_wells, lowest_potential
 
 MAP_STEP = 0.03
 VIEW_RADIUS = 3.0  # In ring radii.
@@ -20,6 +20,9 @@ VIEW_RADIUS = 3.0  # In ring radii.
 _PLAIN_REACH, _PLAIN_TIME = 0.45, 80.0
 # A bob that meets no trap is followed for 16 e-folds of its energy, within these times.
 _E_FOLDS, _LONGEST_TIME = 16.0, 640.0
+_SLOWEST = _E_FOLDS / _LONGEST_TIME
+_RESOLVED_E_FOLDS = 48.0  # After more, what is left of a swing would be rounding error.
+_SHALLOW = 1e-4
 _SHARE_RINGS, _SHARE_RAYS = 36, 240
 
 
@@ -53,9 +56,18 @@ class Basins:
 
     def __call__(self, release: Floats, *, precise: bool) -> Fates:
         fates = Fates(np.full(len(release), -1, np.int16), np.zeros(len(release), np.float32))
-        if self.count:
-            release = np.array(release, np.float64 if precise else np.float32, order="C")
-            settle(self.pull.table, *_prepare(self), release, *fates)
+        if not self.count:
+            return fates
+        table, (traps, clock) = self.pull.table, _prepare(self)
+        # float32 can neither break a tie nor see into a very shallow well.
+        is_delicate = (traps.magnet < 0) | (traps.depth < _SHALLOW * np.abs(traps.floor))
+        release = np.array(
+            release, np.float64 if precise or is_delicate.any() else np.float32, order="C"
+        )
+        settle(table, traps, clock, release, *fates)
+        if not len(traps.x):  # As in a ring-shaped trough. Energy alone must tell.
+            energy = np.maximum(survey(table, release)[2] - _lowest(self), 0)
+            fates.settle_time[:] = np.log1p(energy / REST_ENERGY) / max(table.friction, _SLOWEST)
         return fates
 
     def lateness(self, settle_time: Floats) -> Floats:
@@ -74,22 +86,27 @@ def _prepare(basins: Basins) -> tuple[Traps, Clock]:
     def each(name: str) -> Floats:
         return np.array([getattr(well, name) for well in wells], np.float64)
 
-    slowest = _E_FOLDS / _LONGEST_TIME
+    step, decays = min(MAP_STEP, longest_step(table)), np.maximum(each("decay"), _SLOWEST)
     traps = Traps(
         x=each("x"),
         y=each("y"),
         radius=each("radius"),
         floor=each("floor"),
         depth=each("depth"),
-        decay=np.maximum(each("decay"), slowest),
+        decay=decays,
         magnet=np.where(each("is_tied"), -1, each("magnet")).astype(np.int64),
         is_near=(each("distance") < _PLAIN_REACH * basins.ring_radius).astype(np.int64),
+        plain_steps=(np.minimum(_PLAIN_TIME, _RESOLVED_E_FOLDS / decays) / step).astype(np.int64),
     )
     # Heavy friction is slow too: the bob creeps in at a rate near 2 k / c.
     decay = min(table.friction, 2 * table.restoring / max(table.friction, 1e-9))
-    time = max(_E_FOLDS / max(decay, slowest), _PLAIN_TIME)
-    step = min(MAP_STEP, longest_step(table))
-    return traps, Clock(step, int(_PLAIN_TIME / step), int(time / step))
+    time = max(_E_FOLDS / max(decay, _SLOWEST), _PLAIN_TIME)
+    return traps, Clock(step, int(time / step))
+
+
+@functools.lru_cache(maxsize=8)
+def _lowest(basins: Basins) -> float:
+    return lowest_potential(basins.pull.table)
 
 
 @functools.lru_cache(maxsize=8)

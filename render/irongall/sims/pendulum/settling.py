@@ -38,12 +38,12 @@ class Traps(NamedTuple):
     decay: Floats
     magnet: Integers  # -1 where the plain rule must choose between equally near ones
     is_near: Integers  # whether a magnet is near enough for the plain rule to stop a slow bob
+    plain_steps: Integers  # when that rule takes the closest magnet
 
 
 class Clock(NamedTuple):
     step: float
-    plain_steps: int  # when the plain rule takes the closest magnet
-    most_steps: int  # when a bob that was never trapped does
+    most_steps: int  # when a bob that was never trapped takes the closest magnet
 
 
 @kernel
@@ -63,7 +63,7 @@ def settle(
                 if well == _FREE and not is_spent:
                     continue
                 if well != _FREE and traps.magnet[well] < 0 and not is_spent:
-                    _apply_plain_rule(bank, lane, clock, traps.is_near[well] != 0)
+                    _apply_plain_rule(bank, lane, traps, well)
                     continue
                 is_certain = well != _FREE and traps.magnet[well] >= 0
                 basin[i] = traps.magnet[well] if is_certain else _nearest(table, bank, lane)
@@ -119,9 +119,9 @@ def _look(traps: Traps, bank: Floats, counted: Floats) -> None:
 
 
 @inline
-def _apply_plain_rule(bank: Floats, lane: int, clock: Clock, is_near: bool) -> None:
-    bank[_LIMIT, lane] = min(bank[_LIMIT, lane], clock.plain_steps)
-    bank[_STOP_SPEED, lane] = REST_SPEED * REST_SPEED if is_near else 0.0
+def _apply_plain_rule(bank: Floats, lane: int, traps: Traps, well: int) -> None:
+    bank[_LIMIT, lane] = min(bank[_LIMIT, lane], traps.plain_steps[well])
+    bank[_STOP_SPEED, lane] = REST_SPEED * REST_SPEED if traps.is_near[well] else 0.0
 
 
 @inline

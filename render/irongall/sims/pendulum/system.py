@@ -8,7 +8,7 @@ import numpy as np
 
 from irongall.core import chance, exact, lanes
 from irongall.core.arrays import Floats
-from irongall.core.errors import SettingError, WorkError
+from irongall.core.errors import Key, SettingError, WorkError
 from irongall.core.page import Extent
 from irongall.core.settings import MAX_TIME, Point, Section, setting
 from irongall.core.snapshot import State, linearly, stepwise
@@ -24,16 +24,20 @@ _BOB_STEPS = 5  # Of RK4 in each step of the simulation, and so 0.005 each.
 _FINER = 6  # A drawn bob's step is at most this part of the longest that would do.
 _SHORTEST_STEP = 5e-4
 _SCATTER_RADIUS, _SCATTER_TRIES = 1.35, 5
-_FARTHEST = 1e6
+_FARTHEST_START, _FARTHEST = 1000, 1e6
 
 
 class Magnet(Section):
-    """One of `sim.magnets`. A number of them may be written in place of the list."""
+    """One of `sim.magnets`, or for short [x, y]. A count may be written in place of the list."""
 
     can_be_counted: ClassVar = True
 
     at: Point | None = setting(None, "Its place, if not the one that `layout` gives it.")
     strength: float = setting(1.0, "Negative repels.", ge=-1000, le=1000)
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        return {"at": written} if isinstance(written, list) else written
 
 
 class Release(Section):
@@ -101,6 +105,14 @@ class Pendulum(System):
 
     def check(self) -> None:
         super().check()
+        starts: dict[Key, tuple[float, ...]] = {
+            ("bobs", i): (*(bob.at or ()), *bob.velocity) for i, bob in enumerate(self.bobs)
+        }
+        for key, numbers in (starts | {("swarm", "at"): self.swarm.at}).items():
+            if max(map(abs, numbers)) > _FARTHEST_START:
+                raise SettingError(
+                    key, f"that is far off the table. Keep within {_FARTHEST_START:,}."
+                )
         for time in self.key_times():
             if longest_step(self.as_of(time)._pull(self._homes(0)).table) < _SHORTEST_STEP:
                 problem = "so near such magnets the bob would swing too fast to follow"

@@ -2,22 +2,26 @@
 
 Energy only falls. So a bob inside a circle, with less energy than the potential anywhere on that
 circle, stays inside. If the potential also rises outward from the middle wherever such a bob can
-be, the middle is the only place left to rest. Neither step assumes a layout, or that every well has
-been found: a bob that meets no trap simply runs on.
+be, the middle is the only place left to rest. That is judged on a polar grid, which could step over
+a narrow well. So a trap also holds less energy than it takes to be at any other minimum that it
+encloses. A bob that meets no trap simply runs on.
 """
 
+import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from irongall.core import exact
 from irongall.core.arrays import Floats
-from irongall.core.exact import cos_sin
 from irongall.sims.pendulum.table import Table, survey
 
-_GRID = 12  # Descents start from each magnet, and from this many points squared.
+_GRID = 12  # Descents start from on and around each magnet, and from this many points squared.
 _DESCENT_STEPS = 150
-_RAYS, _RINGS = 192, 90
+_RAYS, _RINGS = 192, 128
+_FIRST_RING = 0.02  # In heights.
+_LEAST_DEPTH = 1e-10  # Of the potential there; less would be lost in rounding.
 _SAFETY = 0.97  # Of a trap's depth, against the error of integration.
 _TIE = 1e-6  # Magnets whose distances differ by less than this share are equally near.
 
@@ -35,16 +39,26 @@ class Well(NamedTuple):
 
 
 def find_wells(table: Table) -> list[Well]:
-    span = float(np.abs(table.magnets[:, :2]).max()) * 1.5 + 2 * table.height
-    wells: list[Well] = []
-    unclaimed = _descend(table, span)
+    span = _span(table)
+    minima, unclaimed = [], _descend(table, span)
     while len(unclaimed):
         x, y = unclaimed[0].tolist()
-        well = _trap(table, x, y, span)
-        wells += [well] if well else []
-        claimed = max(well.radius if well else 0.0, table.height / 10)
-        unclaimed = unclaimed[_distances(unclaimed, x, y) > claimed]
-    return wells
+        if _inward_pull(table, x, y, np.array([table.height * _FIRST_RING]))[0].min() > 0:
+            minima.append((x, y))
+        unclaimed = unclaimed[_distances(unclaimed, x, y) > table.height / 10]
+    places = np.array(minima).reshape(-1, 2)
+    wells = (
+        _trap(table, *place, np.delete(places, i, axis=0), span) for i, place in enumerate(minima)
+    )
+    return [well for well in wells if well.depth > _LEAST_DEPTH * abs(well.floor)]
+
+
+def lowest_potential(table: Table) -> float:
+    return float(survey(table, _descend(table, _span(table))[:1])[2, 0])
+
+
+def _span(table: Table) -> float:
+    return float(np.abs(table.magnets[:, :2]).max()) * 1.5 + 2 * table.height
 
 
 def _distances(points: Floats, x: float, y: float) -> Floats:
@@ -55,7 +69,9 @@ def _distances(points: Floats, x: float, y: float) -> Floats:
 def _descend(table: Table, span: float) -> Floats:
     """(n, 2) points that have slid downhill, lowest first."""
     line = span * ((2 * np.arange(_GRID) + 0.9) / _GRID - 1)
-    points = np.vstack([table.magnets[:, :2], np.stack(np.meshgrid(line, line), -1).reshape(-1, 2)])
+    around = table.magnets[:, None, :2] + 2 * table.height * _rays()[:: _RAYS // 6]
+    grid = np.stack(np.meshgrid(line, line), -1)
+    points = np.vstack([table.magnets[:, :2], around.reshape(-1, 2), grid.reshape(-1, 2)])
     stride, here = np.full(len(points), table.height / 2), survey(table, points)
     for _ in range(_DESCENT_STEPS):
         slope = np.sqrt(here[0] * here[0] + here[1] * here[1]) + 1e-300
@@ -67,24 +83,42 @@ def _descend(table: Table, span: float) -> Floats:
     return points[np.argsort(here[2], kind="stable")]
 
 
-def _trap(table: Table, x: float, y: float, span: float) -> Well | None:
-    """The deepest trap about a point, judged on a polar grid; or None if it is no minimum."""
-    rays = np.array([cos_sin(2 * math.pi * ray / _RAYS) for ray in range(_RAYS)])
-    shares = np.arange(1, _RINGS + 1) / _RINGS
-    radii = table.height / 50 + 2 * span * shares * shares * shares
-    points = np.array([x, y]) + radii[:, None, None] * rays
-    pull_x, pull_y, potential = survey(table, points.reshape(-1, 2)).reshape(3, _RINGS, _RAYS)
+@functools.cache
+def _rays() -> Floats:
+    return np.array([exact.cos_sin(2 * math.pi * ray / _RAYS) for ray in range(_RAYS)])
+
+
+def _inward_pull(table: Table, x: float, y: float, radii: Floats) -> tuple[Floats, Floats]:
+    """That and the potential, each (radii, rays), on a polar grid about a point."""
+    points = np.array([x, y]) + radii[:, None, None] * _rays()
+    pull_x, pull_y, potential = survey(table, points.reshape(-1, 2)).reshape(3, len(radii), _RAYS)
+    return -(pull_x * _rays()[:, 0] + pull_y * _rays()[:, 1]), potential
+
+
+def _trap(table: Table, x: float, y: float, others: Floats, span: float) -> Well:
+    """The deepest trap about a minimum, given the (n, 2) other minima."""
+    first = table.height * _FIRST_RING
+    growth = exact.exp(exact.log(2 * span / first) / _RINGS)
+    radii = first * np.cumprod(np.full(_RINGS, growth)) / growth
+    inward, potential = _inward_pull(table, x, y, radii)
     floor = float(survey(table, np.array([[x, y]]))[2, 0])
 
     # Between two rays the potential can dip by less than its second difference.
     dip = np.abs(np.roll(potential, 1, axis=1) + np.roll(potential, -1, axis=1) - 2 * potential)
-    rim = (potential - dip).min(axis=1)
-    inward = -(pull_x * rays[:, 0] + pull_y * rays[:, 1])
+    ceiling = (potential - dip).min(axis=1)
     stalls = np.minimum.accumulate(np.where(inward > 0, np.inf, potential).min(axis=1))
-    depths = _SAFETY * (np.minimum(rim, stalls) - floor)
+    # Where the grid is coarser than a magnet's own hollow, that hollow counts as a minimum too.
+    magnets = table.magnets[table.magnets[:, 2] > 0, :2]
+    hazards = np.vstack(
+        [others, magnets[_distances(magnets, x, y) * (growth - 1) > table.height / 2]]
+    )
+    if len(hazards):
+        enclosed = _distances(hazards, x, y) < growth * radii[:, None]
+        stalls = np.minimum(
+            stalls, np.where(enclosed, survey(table, hazards)[2], np.inf).min(axis=1)
+        )
+    depths = _SAFETY * (np.minimum(ceiling, stalls) - floor)
     best = int(np.argmax(depths))
-    if inward[0].min() <= 0 or depths[best] <= 1e-5 * abs(floor):  # Too shallow for float32.
-        return None
 
     stiffness, friction = float(inward[0].min() / radii[0]), table.friction
     decay = friction - math.sqrt(max(friction * friction - 4 * stiffness, 0.0))
