@@ -6,71 +6,26 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from irongall.core import chance, exact, lanes
+from irongall.core import chance, lanes
 from irongall.core.arrays import Floats
 from irongall.core.errors import Key, SettingError, WorkError
 from irongall.core.page import Extent
-from irongall.core.settings import MAX_TIME, Point, Section, setting
+from irongall.core.settings import setting
 from irongall.core.snapshot import State, linearly, stepwise
 from irongall.core.workers import Workers
 from irongall.sims.pendulum.basins import VIEW_RADIUS, Basins, Pull
+from irongall.sims.pendulum.pieces import Magnet, Release, Swarm, ring
 from irongall.sims.pendulum.table import X, Y, longest_step, survey, swing
 from irongall.sims.region import Region
 from irongall.sims.system import System
 
-MAX_MAGNETS, MAX_BOBS, MAX_SWARM = 64, 64, 200_000
+MAX_MAGNETS = MAX_BOBS = 64
 
 _BOB_STEPS = 5  # Of RK4 in each step of the simulation, and so 0.005 each.
 _FINER = 6  # A drawn bob's step is at most this part of the longest that would do.
 _SHORTEST_STEP = 5e-4
 _SCATTER_RADIUS, _SCATTER_TRIES = 1.35, 5
 _FARTHEST_START, _FARTHEST = 1000, 1e6
-
-
-class Magnet(Section):
-    """One of `sim.magnets`, or for short [x, y]. A count may be written in place of the list."""
-
-    can_be_counted: ClassVar = True
-
-    at: Point | None = setting(None, "Its place, if not the one that `layout` gives it.")
-    strength: float = setting(1.0, "Negative repels.", ge=-1000, le=1000)
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"at": written} if isinstance(written, list) else written
-
-
-class Release(Section):
-    """One of `sim.bobs`, or for short [x, y]. Each has a twin."""
-
-    at: Point | None = setting(None, "Where it is let go. By default the seed decides.", fixed=True)
-    velocity: Point = setting((0.0, 0.0), "The push that it is given.", fixed=True)
-    time: float = setting(0.0, "When.", unit="s", ge=0, le=MAX_TIME, fixed=True)
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"at": written} if isinstance(written, list) else written
-
-
-class Swarm(Section):
-    """Many bobs, let go together from a patch."""
-
-    count: int = setting(0, "How many.", ge=0, le=MAX_SWARM)
-    at: Point = setting((0.0, 0.0), "The middle of the patch.", fixed=True)
-    radius: float = setting(2.5, "Its radius.", ge=0, le=1000, fixed=True)
-    shape: Literal["ring", "disc"] = setting("ring", "Evenly on its edge, or scattered over it.")
-    swirl: float = setting(
-        0.0, "How fast it circles the pivot.", unit="radians per s", ge=-10, le=10, fixed=True
-    )
-
-    def releases(self, seed: int) -> Floats:
-        """(4, count) bobs."""
-        if self.shape == "disc":
-            offset = Region(self.radius, self.radius, True).scatter(seed, self.count)
-        else:
-            offset = self.radius * _ring(self.count)
-        x, y = (offset + np.array(self.at)).T
-        return np.stack([x, y, -self.swirl * y, self.swirl * x])
 
 
 class Pendulum(System):
@@ -198,7 +153,7 @@ class Pendulum(System):
         """(magnets, 2) places in ring radii. Each scattered one is the loneliest of a few draws."""
         count = len(self.magnets)
         if self.layout == "ring":
-            return _ring(count)
+            return ring(count)
         draws = Region(_SCATTER_RADIUS, _SCATTER_RADIUS, True).scatter(seed, count * _SCATTER_TRIES)
         homes = np.empty((count, 2))
         for index, tries in enumerate(draws.reshape(count, _SCATTER_TRIES, 2)):
@@ -218,9 +173,3 @@ class Pendulum(System):
 
 def _pull_of(layout: State) -> Pull:
     return Pull(tuple(map(tuple, layout["magnets"].tolist())), *layout["constants"].tolist()[:-1])
-
-
-def _ring(count: int) -> Floats:
-    """(count, 2) points on the unit circle, anticlockwise from the top."""
-    turns = (exact.cos_sin(2 * math.pi * index / count) for index in range(count))
-    return np.array([(0 - sine, cosine) for cosine, sine in turns]).reshape(-1, 2)

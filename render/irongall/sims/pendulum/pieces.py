@@ -1,0 +1,65 @@
+"""What a recipe puts on the table: magnets, bobs and a swarm."""
+
+import math
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from irongall.core import exact
+from irongall.core.arrays import Floats
+from irongall.core.settings import MAX_TIME, Point, Section, setting
+from irongall.sims.region import Region
+
+MAX_SWARM = 200_000
+
+
+class Magnet(Section):
+    """One of `sim.magnets`, or for short [x, y]. A count may be written in place of the list."""
+
+    can_be_counted: ClassVar = True
+
+    at: Point | None = setting(None, "Its place, if not the one that `layout` gives it.")
+    strength: float = setting(1.0, "Negative repels.", ge=-1000, le=1000)
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        return {"at": written} if isinstance(written, list) else written
+
+
+class Release(Section):
+    """One of `sim.bobs`, or for short [x, y]. Each has a twin."""
+
+    at: Point | None = setting(None, "Where it is let go. By default the seed decides.", fixed=True)
+    velocity: Point = setting((0.0, 0.0), "The push that it is given.", fixed=True)
+    time: float = setting(0.0, "When.", unit="s", ge=0, le=MAX_TIME, fixed=True)
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        return {"at": written} if isinstance(written, list) else written
+
+
+class Swarm(Section):
+    """Many bobs, let go together from a patch."""
+
+    count: int = setting(0, "How many.", ge=0, le=MAX_SWARM)
+    at: Point = setting((0.0, 0.0), "The middle of the patch.", fixed=True)
+    radius: float = setting(2.5, "Its radius.", ge=0, le=1000, fixed=True)
+    shape: Literal["ring", "disc"] = setting("ring", "Evenly on its edge, or scattered over it.")
+    swirl: float = setting(
+        0.0, "How fast it circles the pivot.", unit="radians per s", ge=-10, le=10, fixed=True
+    )
+
+    def releases(self, seed: int) -> Floats:
+        """(4, count) bobs."""
+        if self.shape == "disc":
+            offset = Region(self.radius, self.radius, True).scatter(seed, self.count)
+        else:
+            offset = self.radius * ring(self.count)
+        x, y = (offset + np.array(self.at)).T
+        return np.stack([x, y, -self.swirl * y, self.swirl * x])
+
+
+def ring(count: int) -> Floats:
+    """(count, 2) points on the unit circle, anticlockwise from the top."""
+    turns = (exact.cos_sin(2 * math.pi * index / count) for index in range(count))
+    return np.array([(0 - sine, cosine) for cosine, sine in turns]).reshape(-1, 2)
