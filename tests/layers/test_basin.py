@@ -157,4 +157,5 @@ def test_any_number_of_magnets_can_be_drawn(style, magnets):
     values = {"sim__swarm__count": 50, "sim__friction": 0.6}
     picture = load(style, sim__magnets=magnets, **values).frame(1.01, (64, 48))
     assert picture.std(axis=(0, 1)).min() > 0
-    assert load(style, sim__magnets=magnets, style__layers__shares={}).frame(0, (16, 12)).any()
+    charted = load(style, sim__magnets=magnets, style__layers__shares={}, **values)
+    assert (charted.frame(1.01, (64, 48)) != picture).any() == (magnets > 0)
