@@ -5,8 +5,7 @@ import hashlib
 import numpy as np
 
 from irongall.core.arrays import Floats
-from irongall.core.exact import cos_sin
-from irongall.core.jit import kernel
+from irongall.core.exact import unit_vectors
 
 
 def uniform(seed: int, purpose: str, count: int) -> Floats:
@@ -25,12 +24,4 @@ def uniform(seed: int, purpose: str, count: int) -> Floats:
 
 def directions(seed: int, purpose: str, count: int) -> Floats:
     """(count, 2) unit vectors, evenly likely to point anywhere."""
-    return _unit_vectors(2 * np.pi * uniform(seed, purpose, count))
-
-
-@kernel
-def _unit_vectors(angles: Floats) -> Floats:
-    vectors = np.empty((len(angles), 2))
-    for i in range(len(angles)):
-        vectors[i, 0], vectors[i, 1] = cos_sin(angles[i])
-    return vectors
+    return unit_vectors(2 * np.pi * uniform(seed, purpose, count))

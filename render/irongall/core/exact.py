@@ -6,6 +6,9 @@ They take single numbers, from Python or inside a kernel.
 """
 
 import math
+from typing import Any
+
+import numpy as np
 
 from irongall.core.arrays import Floats
 from irongall.core.jit import inline, kernel
@@ -17,8 +20,8 @@ _LN2_HEAD, _LN2_TAIL = 0.6931471803691238, 1.9082149292705877e-10
 # Taylor coefficients, highest power first.
 _SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(9)))
 _COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in reversed(range(9)))
-_EXPONENTIAL = tuple(1 / math.factorial(n) for n in reversed(range(14)))
-_ARTANH = tuple(1 / (2 * n + 1) for n in reversed(range(11)))
+EXPONENTIAL = tuple(1 / math.factorial(n) for n in reversed(range(14)))
+ARTANH = tuple(1 / (2 * n + 1) for n in reversed(range(11)))
 
 
 def ordered_sum(values: Floats) -> float:
@@ -27,8 +30,9 @@ def ordered_sum(values: Floats) -> float:
 
 
 @inline
-def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    total = 0.0
+def polynomial(coefficients: tuple[float, ...], x: Any) -> Any:
+    """At one number, or in lanes."""
+    total = x * 0
     for coefficient in coefficients:
         total = total * x + coefficient
     return total
@@ -39,11 +43,20 @@ def cos_sin(angle: float) -> tuple[float, float]:
     """The unit vector at an angle in radians. Accurate up to about a million radians."""
     quarters = math.floor(angle * (2 / math.pi) + 0.5)
     rest = angle - quarters * _QUARTER_TURN_HEAD - quarters * _QUARTER_TURN_TAIL
-    cosine = _polynomial(_COSINE, rest * rest)
-    sine = rest * _polynomial(_SINE, rest * rest)
+    cosine = polynomial(_COSINE, rest * rest)
+    sine = rest * polynomial(_SINE, rest * rest)
     if quarters & 1:
         cosine, sine = -sine, cosine
     return (-cosine, -sine) if quarters & 2 else (cosine, sine)
+
+
+@kernel
+def unit_vectors(angles: Floats) -> Floats:
+    """`cos_sin` of each angle, as (n, 2)."""
+    vectors = np.empty((len(angles), 2))
+    for i in range(len(angles)):
+        vectors[i, 0], vectors[i, 1] = cos_sin(angles[i])
+    return vectors
 
 
 @kernel
@@ -52,7 +65,7 @@ def exp(x: float) -> float:
     x = min(max(x, -800.0), 800.0)
     doublings = math.floor(x / (_LN2_HEAD + _LN2_TAIL) + 0.5)
     rest = x - doublings * _LN2_HEAD - doublings * _LN2_TAIL
-    return math.ldexp(_polynomial(_EXPONENTIAL, rest), doublings)
+    return math.ldexp(polynomial(EXPONENTIAL, rest), doublings)
 
 
 @kernel
@@ -62,7 +75,7 @@ def log(x: float) -> float:
     if mantissa < math.sqrt(0.5):
         mantissa, doublings = 2 * mantissa, doublings - 1
     ratio = (mantissa - 1) / (mantissa + 1)
-    rest = 2 * ratio * _polynomial(_ARTANH, ratio * ratio)
+    rest = 2 * ratio * polynomial(ARTANH, ratio * ratio)
     return doublings * _LN2_HEAD + (doublings * _LN2_TAIL + rest)
 
 
@@ -74,7 +87,7 @@ def atan2(y: float, x: float) -> float:
     tangent = min(abs(x), abs(y)) / max(abs(x), abs(y))
     for _ in range(2):  # Halving the angle twice makes the series converge fast.
         tangent /= 1 + math.sqrt(1 + tangent * tangent)
-    angle = 4 * tangent * _polynomial(_ARTANH, -tangent * tangent)
+    angle = 4 * tangent * polynomial(ARTANH, -tangent * tangent)
     if abs(y) > abs(x):
         angle = math.pi / 2 - angle
     if x < 0:

@@ -6,13 +6,12 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
+from irongall.core.exact import ARTANH, EXPONENTIAL, polynomial
 from irongall.core.jit import inline
 from irongall.core.lanes import LANES, Lanes, intrinsic, maximum, minimum
 
-# Taylor coefficients, highest power first. Single precision needs only the last few.
-_ARTANH = tuple(1 / (2 * n + 1) for n in reversed(range(11)))
-_EXPONENTIAL = tuple(1 / math.factorial(n) for n in reversed(range(14)))
-_SINGLE_ARTANH, _SINGLE_EXPONENTIAL = _ARTANH[-5:], _EXPONENTIAL[-8:]
+# Single precision needs only the lowest powers of each series.
+_SINGLE_ARTANH, _SINGLE_EXPONENTIAL = ARTANH[-5:], EXPONENTIAL[-8:]
 _LN2 = 0.6931471805599453
 _LAYOUTS = {32: (23, 127), 64: (52, 1023)}  # IEEE 754: bits of the mantissa, and exponent bias.
 
@@ -24,7 +23,7 @@ def power(x: Lanes, exponent: float) -> Lanes:
     mantissa = x * _two_to(0 - doublings)
     ratio = (mantissa - 1) / (mantissa + 1)
     square = ratio * ratio
-    series = _polynomial(_ARTANH, square) if _is_double(x) else _polynomial(_SINGLE_ARTANH, square)
+    series = polynomial(ARTANH, square) if _is_double(x) else polynomial(_SINGLE_ARTANH, square)
     log2 = minimum(maximum((doublings + ratio * series * (2 / _LN2)) * exponent, -120), 120)
 
     # Adding a large number and taking it away again rounds to a whole one.
@@ -32,17 +31,9 @@ def power(x: Lanes, exponent: float) -> Lanes:
     whole = (log2 + large) - large
     rest = (log2 - whole) * _LN2
     series = (
-        _polynomial(_EXPONENTIAL, rest) if _is_double(x) else _polynomial(_SINGLE_EXPONENTIAL, rest)
+        polynomial(EXPONENTIAL, rest) if _is_double(x) else polynomial(_SINGLE_EXPONENTIAL, rest)
     )
     return series * _two_to(whole)
-
-
-@inline
-def _polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
-    total = x * 0
-    for coefficient in coefficients:
-        total = total * x + coefficient
-    return total
 
 
 @intrinsic

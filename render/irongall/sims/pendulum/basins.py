@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irongall.core.arrays import Floats
-from irongall.core.exact import cos_sin
+from irongall.core.exact import unit_vectors
 from irongall.core.samplers import Fates
 from irongall.sims.pendulum.settling import REST_ENERGY, Clock, Traps, settle
 from irongall.sims.pendulum.table import Table, longest_step, survey
@@ -112,7 +112,7 @@ def _lowest(basins: Basins) -> float:
 @functools.lru_cache(maxsize=8)
 def _census(basins: Basins) -> tuple[Floats, float, float]:
     """Over a polar grid of equal cells: the shares, and the median and spread of settling times."""
-    rays = np.array([cos_sin(2 * math.pi * (i + 0.25) / _SHARE_RAYS) for i in range(_SHARE_RAYS)])
+    rays = unit_vectors(2 * math.pi * (np.arange(_SHARE_RAYS) + 0.25) / _SHARE_RAYS)
     radii = (
         VIEW_RADIUS * basins.ring_radius * np.sqrt((np.arange(_SHARE_RINGS) + 0.5) / _SHARE_RINGS)
     )

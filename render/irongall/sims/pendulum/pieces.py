@@ -61,5 +61,5 @@ class Swarm(Section):
 
 def ring(count: int) -> Floats:
     """(count, 2) points on the unit circle, anticlockwise from the top."""
-    turns = (exact.cos_sin(2 * math.pi * index / count) for index in range(count))
-    return np.array([(0 - sine, cosine) for cosine, sine in turns]).reshape(-1, 2)
+    cosine, sine = exact.unit_vectors(2 * math.pi * np.arange(count) / count).T
+    return np.stack([0 - sine, cosine], axis=1)

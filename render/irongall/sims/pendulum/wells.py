@@ -85,7 +85,7 @@ def _descend(table: Table, span: float) -> Floats:
 
 @functools.cache
 def _rays() -> Floats:
-    return np.array([exact.cos_sin(2 * math.pi * ray / _RAYS) for ray in range(_RAYS)])
+    return exact.unit_vectors(2 * math.pi * np.arange(_RAYS) / _RAYS)
 
 
 def _inward_pull(table: Table, x: float, y: float, radii: Floats) -> tuple[Floats, Floats]:
