@@ -1,6 +1,7 @@
 """Functions of position through which a layer uses the physics without importing it.
 
 Samplers are picklable, and equal ones hash alike, so that what is drawn from one can be kept.
+"pull" maps (n, 2) positions to (n, 2) vectors, and "basins" is a BasinMap.
 """
 
 from typing import NamedTuple, Protocol
@@ -27,12 +28,6 @@ class BasinMap(Protocol):
 
     def shares(self) -> Floats:
         """The part of the table that each basin takes."""
-
-
-class VectorField(Protocol):
-    """The sampler "pull"."""
-
-    def __call__(self, position: Floats) -> Floats: ...
 
 
 SINGLE_PRECISION_VIEW = 0.2

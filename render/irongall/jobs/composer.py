@@ -43,7 +43,7 @@ class Composer:
         if plate := recipe.plate:
             hugs = self._extent.has_edge and recipe.camera.fit == "contain"
             aspect = self._extent.width / self._extent.height if hugs else None
-            credit = colophon(recipe.table(), plate.colophon)
+            credit = colophon(recipe.table(), plate.colophon) if plate.colophon else ""
             self._layout = lay_out(plate, self._page, aspect, credit)
 
         style = recipe.style

@@ -33,12 +33,12 @@ def write_data(recipe: Recipe, path: Path, studio: Studio) -> Snapshot:
     if over_time:
         steps = timeline.steps_to(time) + 1
         tables.write_csv(path, studio.track(_rows(recipe, timeline), steps, "Simulating", "steps"))
-    else:
-        snapshot = timeline.snapshot(time)
-        if recipe.poster.size and "basins" in snapshot.samplers:
-            snapshot = _with_map(snapshot, recipe, studio)
-        tables.write_npz(path, snapshot, record_at(recipe, timeline, time))
-    return timeline.snapshot(time)
+        return timeline.snapshot(time)
+    snapshot = timeline.snapshot(time)
+    has_map = recipe.poster.size and "basins" in snapshot.samplers
+    written = _with_map(snapshot, recipe, studio) if has_map else snapshot
+    tables.write_npz(path, written, record_at(recipe, timeline, time))
+    return snapshot
 
 
 def _with_map(snapshot: Snapshot, recipe: Recipe, studio: Studio) -> Snapshot:

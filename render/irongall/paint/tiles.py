@@ -51,7 +51,6 @@ class StrokeIndex:
     """Strokes sorted into bands once, so that a tile looks only at those that may touch it."""
 
     def __init__(self, strokes: Strokes, size: Size, workers: Workers) -> None:
-        self.strokes = strokes
         self._one_tile_wide = size.width <= TILE_WIDTH
         count = len(strokes.starts) - 1
         self._bounds = np.empty((count, 4), np.int32)

@@ -7,7 +7,7 @@ from irongall.core.errors import InputError
 from irongall.recipe import library
 from irongall.recipe.merge import Stack
 from irongall.recipe.resolve import resolve
-from irongall.recipe.sources import Source, open_recipe
+from irongall.recipe.sources import open_recipe
 from irongall.recipe.writing import to_toml
 
 
@@ -18,10 +18,11 @@ def copy_recipe(origin: str, name: str) -> Path:
         raise InputError(f'"{name}" is not a file name. Give one, as in: irongall new mine')
     source, _ = open_recipe(origin)
     stack = Stack(source)
+    uses_style_files = _uses_style_files(stack)  # Before resolving adds a default drawing.
     recipe = resolve(stack)
     # The author's own file keeps its comments and its draws. Without one that can stand alone,
     # every value is written out with its help.
-    own_words = source.text and not stack.has_read_files and not _uses_style_files(source)
+    own_words = source.text and not stack.has_read_files and not uses_style_files
     content = source.text if own_words else to_toml(recipe, explained=True)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,6 +35,6 @@ def copy_recipe(origin: str, name: str) -> Path:
     return path
 
 
-def _uses_style_files(source: Source) -> bool:
+def _uses_style_files(stack: Stack) -> bool:
     bundled = {path.parent for path in library.bundled("styles").values()}
-    return any(style.folder not in bundled for style in Stack(source).sources[:-1])
+    return any(style.folder not in bundled for style in stack.sources[:-1])

@@ -144,7 +144,7 @@ class Recipe(Section):
                 problem = f"{self.sim.kind} has no measure {note.when}."
                 cure = suggest(note.when, self.sim.measure_names())
                 raise SettingError(("plate", "notes", index, "when"), f"{problem} {cure}")
-        if self.plate:
+        if self.plate and self.plate.colophon:
             colophon(self.table(), self.plate.colophon)
 
     def _check_layers(self) -> None:

@@ -10,8 +10,6 @@ _NO_BREAK = "\u00a0"
 
 def colophon(recipe: dict[str, Any], keys: Sequence[str]) -> str:
     """The seed and the values at some keys of a resolved recipe. "count" means "sim.count"."""
-    if not keys:
-        return ""
     values = dict(_leaves(recipe, ""))
     entries = []
     for name in dict.fromkeys(("seed", *keys)):
