@@ -14,10 +14,10 @@ DIPOLES = {"kind": "dipoles", "count": 900, "swim": 0.01}
 FILINGS = {"kind": "filings", "count": 900}
 PENDULUM = {"kind": "pendulum", "friction": 0.02}
 PINNED = {
-    "7364c89e1429b2c28e676740beaa67fb": DIPOLES,
-    "5539a1445a89932a72b5f19c4846e745": DIPOLES
+    "6e1fe5465505ee51702b12482d915034": DIPOLES,
+    "efdf1c6f3ad41fe8115220b4f0c061f4": DIPOLES
     | {"far_field": "exact", "start": "box", "boundary": "box"},
-    "16d4a2d7f36d727753f37485683c56e5": DIPOLES
+    "5e5c662594e9d27391142e2b7c8a853e": DIPOLES
     | {"repulsion_law": "inverse-square", "boundary": "dish", "scale": 1.3},
     "e3b89c4bb7b2209b8b9a02551511e6a7": FILINGS,
     "95e35ffa6e7c80144def79003cd22cd1": FILINGS | {"magnets": [{"word": "Oré"}, {"at": [1, 0]}]},

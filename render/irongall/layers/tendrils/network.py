@@ -41,7 +41,7 @@ def weigh_links(
     rivals, tally = np.empty(steps, np.int32), np.empty(steps)
     links = 0
     for i in range(count):
-        rival_count = _count_votes(partners[:, i], votes, rivals, tally)
+        rival_count = _count_votes(partners, i, votes, rivals, tally)
         total = cubes = 0.0
         for k in range(rival_count):
             tally[k] *= _hold(position, moment, i, rivals[k], rule)
@@ -67,15 +67,16 @@ def _hold(position: Floats, moment: Floats, i: int, j: int, rule: Rule) -> float
 
 
 @inline
-def _count_votes(choices: Integers, votes: Floats, rivals: Integers, tally: Floats) -> int:
+def _count_votes(partners: Integers, i: int, votes: Floats, rivals: Integers, tally: Floats) -> int:
     rival_count = 0
-    for step in range(len(choices)):
-        if choices[step] >= 0:
+    for step in range(len(partners)):
+        choice = partners[step, i]
+        if choice >= 0:
             k = 0
-            while k < rival_count and rivals[k] != choices[step]:
+            while k < rival_count and rivals[k] != choice:
                 k += 1
             if k == rival_count:
-                rivals[k], tally[k] = choices[step], 0.0
+                rivals[k], tally[k] = choice, 0.0
                 rival_count += 1
             tally[k] += votes[step]
     return rival_count

@@ -36,16 +36,14 @@ def _lean_tributaries(
     """Swing each minor link toward the stream that it joins, so that they meet at a fine angle."""
     shift = np.zeros((len(point), 2))
     for link in range(len(flow)):
-        i, j = links.source[link], links.target[link]
+        i, j = np.uint32(links.source[link]), np.uint32(links.target[link])
         dx, dy = point[j, 0] - point[i, 0], point[j, 1] - point[i, 1]
         stretch = length_of(dx, dy) / length_of(behind[j, 0], behind[j, 1])
         minor = 1 - flow[link] / behind[j, 3]
         pull = amount * _LEAN * minor * links.share[link]
         shift[i, 0] += pull * (dx - stretch * behind[j, 0])
         shift[i, 1] += pull * (dy - stretch * behind[j, 1])
-    for i in range(len(point)):
-        point[i, 0] += shift[i, 0]
-        point[i, 1] += shift[i, 1]
+    point += shift
 
 
 @kernel
@@ -71,7 +69,7 @@ def straightness(links: Links, point: Floats, heading: Floats, slope: float) -> 
     """For each link, 1 if it runs with the headings at its ends, falling to 0 once past `slope`."""
     result = np.empty(len(links.share), np.float32)
     for link in range(len(result)):
-        i, j = links.source[link], links.target[link]
+        i, j = np.uint32(links.source[link]), np.uint32(links.target[link])
         dx, dy = point[j, 0] - point[i, 0], point[j, 1] - point[i, 1]
         x, y = heading[i, 0] + heading[j, 0], heading[i, 1] + heading[j, 1]
         across = abs(dx * y - dy * x) / max(dx * x + dy * y, 1e-30)
@@ -91,6 +89,8 @@ def _mean_links(links: Links, flow: Floats, point: Floats) -> tuple[Floats, Floa
             sums[side, particle, 2] += links.share[link]
             sums[side, particle, 3] += flow[link]
     for side in range(2):
-        for row in sums[side]:
-            row[0], row[1] = row[0] / (row[3] + 1e-30), row[1] / (row[3] + 1e-30)
+        for row in range(len(point)):
+            per_flow = 1 / (sums[side, row, 3] + 1e-30)
+            sums[side, row, 0] *= per_flow
+            sums[side, row, 1] *= per_flow
     return sums[0], sums[1]

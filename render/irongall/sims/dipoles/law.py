@@ -8,12 +8,10 @@ from typing import NamedTuple
 from irongall.core.arrays import Floats
 from irongall.core.jit import inline
 from irongall.core.lanes import Lanes, load, maximum, minimum, spread, sqrt, store, where
+from irongall.sims.pairs import BATCH, COINCIDENT, X, Y, batch_from, find_inverse_distances
 
 # Rows of a table of dipoles, which has a column for each. Clusters add their first-order term.
-X, Y, MOMENT_X, MOMENT_Y, SPREAD_XX, SPREAD_XY, SPREAD_YY = range(7)
-
-# Closer than this, two dipoles count as coincident: 1 / r^4 would overflow single precision.
-_COINCIDENT = 1e-8
+MOMENT_X, MOMENT_Y, SPREAD_XX, SPREAD_XY, SPREAD_YY = range(2, 7)
 
 
 class Law(NamedTuple):
@@ -57,37 +55,54 @@ def store_sums(table: Floats, column: int, sums: Sums) -> None:
 
 
 @inline
-def sum_dipoles(targets: Targets, sources: Floats, count: int, law: Law) -> Sums:
+def sum_dipoles(targets: Targets, sources: Floats, count: int, law: Law, room: Floats) -> Sums:
     """With r = max(distance, clamp), m the target's moment and s the source's:
 
     B = (3 (s.u) u - s) / r^3
     F = 3 ((s.u) m + (m.u) s + (m.s - 5 (m.u)(s.u)) u) / r^4
+
+    F is linear in m, so m is applied once, to a summed tensor. With v = s - 5/2 (s.u) u and
+    G = sum (v u + u v) / r^4, the sum of F is 3 G m - (trace G) m.
     """
     x, y, mx, my = targets
-    field_x = field_y = force_x = force_y = push_x = push_y = spread(sources.dtype.type(0))
+    zero = field_x = field_y = half_gxx = half_gyy = gxy = spread(sources.dtype.type(0))
     per_clamp = 1 / law.clamp
-    per_range = 1 / max(law.repulsion_range, _COINCIDENT)
+    for first in range(0, count, BATCH):
+        batch = batch_from(first, count)
+        find_inverse_distances(x, y, sources, batch, 0.0, room)
+        for row, j in enumerate(batch):
+            sx, sy = sources[MOMENT_X, j], sources[MOMENT_Y, j]
+            per_distance = load(room, (row, 0))
+            ux, uy = (x - sources[X, j]) * per_distance, (y - sources[Y, j]) * per_distance
+            per_r = minimum(per_distance, per_clamp)
+            per_r2 = per_r * per_r
+            per_r3, per_r4 = per_r2 * per_r, per_r2 * per_r2
+
+            s_u = sx * ux + sy * uy
+            along_x, along_y = s_u * ux, s_u * uy
+            field_x += (3 * along_x - sx) * per_r3
+            field_y += (3 * along_y - sy) * per_r3
+            vx, vy = (sx - 2.5 * along_x) * per_r4, (sy - 2.5 * along_y) * per_r4
+            half_gxx += vx * ux
+            half_gyy += vy * uy
+            gxy += vx * uy + vy * ux
+    force_x = (4 * half_gxx - 2 * half_gyy) * mx + 3 * gxy * my
+    force_y = (4 * half_gyy - 2 * half_gxx) * my + 3 * gxy * mx
+    return Sums(field_x, field_y, force_x, force_y, zero, zero)
+
+
+@inline
+def add_repulsion(sums: Sums, targets: Targets, sources: Floats, count: int, law: Law) -> Sums:
+    push_x, push_y = sums.push_x, sums.push_y
+    per_range = 1 / max(law.repulsion_range, COINCIDENT)
     for j in range(count):
-        sx, sy = sources[MOMENT_X, j], sources[MOMENT_Y, j]
-        dx, dy = x - sources[X, j], y - sources[Y, j]
+        dx, dy = targets.x - sources[X, j], targets.y - sources[Y, j]
         distance = sqrt(dx * dx + dy * dy)
-        per_distance = where(distance > _COINCIDENT, 1 / distance, 0)
-        ux, uy = dx * per_distance, dy * per_distance
-        per_r = minimum(per_distance, per_clamp)
-        per_r3 = per_r * per_r * per_r
-        per_r4 = per_r3 * per_r
-
-        s_u, m_u = sx * ux + sy * uy, mx * ux + my * uy
-        field_x += (3 * s_u * ux - sx) * per_r3
-        field_y += (3 * s_u * uy - sy) * per_r3
-        radial = mx * sx + my * sy - 5 * m_u * s_u
-        force_x += (s_u * mx + m_u * sx + radial * ux) * per_r4
-        force_y += (s_u * my + m_u * sy + radial * uy) * per_r4
-
-        push = _repulsion(distance, per_distance, per_range, law.inverse_square)
-        push_x += push * ux
-        push_y += push * uy
-    return Sums(field_x, field_y, 3 * force_x, 3 * force_y, push_x, push_y)
+        per_distance = where(distance > COINCIDENT, 1 / distance, 0)
+        push = _repulsion(distance, per_distance, per_range, law.inverse_square) * per_distance
+        push_x += push * dx
+        push_y += push * dy
+    return Sums(sums.field_x, sums.field_y, sums.force_x, sums.force_y, push_x, push_y)
 
 
 @inline
@@ -103,7 +118,7 @@ def _repulsion(
 
 
 @inline
-def add_clusters(sums: Sums, targets: Targets, clusters: Floats, count: int) -> Sums:
+def add_clusters(sums: Sums, targets: Targets, clusters: Floats, count: int, room: Floats) -> Sums:
     """Each cluster is one dipole s at its center of mass, plus the first-order term.
 
     Its spread Q is the symmetric part of the sum of moment (x) offset. With q = u.Qu and
@@ -117,29 +132,32 @@ def add_clusters(sums: Sums, targets: Targets, clusters: Floats, count: int) -> 
     x, y, mx, my = targets
     field_x, field_y = sums.field_x, sums.field_y
     force_x = force_y = spread(clusters.dtype.type(0))
-    for j in range(count):
-        sx, sy = clusters[MOMENT_X, j], clusters[MOMENT_Y, j]
-        qxx, qxy, qyy = clusters[SPREAD_XX, j], clusters[SPREAD_XY, j], clusters[SPREAD_YY, j]
-        dx, dy = x - clusters[X, j], y - clusters[Y, j]
-        per_r = 1 / sqrt(dx * dx + dy * dy)
-        ux, uy = dx * per_r, dy * per_r
-        per_r3 = per_r * per_r * per_r
-        per_r4 = per_r3 * per_r
+    for first in range(0, count, BATCH):
+        batch = batch_from(first, count)
+        find_inverse_distances(x, y, clusters, batch, 0.0, room)
+        for row, j in enumerate(batch):
+            sx, sy = clusters[MOMENT_X, j], clusters[MOMENT_Y, j]
+            qxx, qxy, qyy = clusters[SPREAD_XX, j], clusters[SPREAD_XY, j], clusters[SPREAD_YY, j]
+            dx, dy = x - clusters[X, j], y - clusters[Y, j]
+            per_r = load(room, (row, 0))
+            ux, uy = dx * per_r, dy * per_r
+            per_r3 = per_r * per_r * per_r
+            per_r4 = per_r3 * per_r
 
-        # The first-order term enters as a correction to s and to s.u in the dipole's own law.
-        qux, quy = qxx * ux + qxy * uy, qxy * ux + qyy * uy
-        q = qux * ux + quy * uy
-        twice_per_r = per_r + per_r
-        shift_x, shift_y = twice_per_r * qux, twice_per_r * quy
-        s_u = sx * ux + sy * uy + (5 * q - (qxx + qyy)) * per_r
-        field_x += (3 * (s_u * ux - shift_x) - sx) * per_r3
-        field_y += (3 * (s_u * uy - shift_y) - sy) * per_r3
+            # The first-order term enters as a correction to s and to s.u in the dipole's own law.
+            qux, quy = qxx * ux + qxy * uy, qxy * ux + qyy * uy
+            q = qux * ux + quy * uy
+            twice_per_r = per_r + per_r
+            shift_x, shift_y = twice_per_r * qux, twice_per_r * quy
+            s_u = sx * ux + sy * uy + (5 * q - (qxx + qyy)) * per_r
+            field_x += (3 * (s_u * ux - shift_x) - sx) * per_r3
+            field_y += (3 * (s_u * uy - shift_y) - sy) * per_r3
 
-        m_u = mx * ux + my * uy
-        felt_x, felt_y = sx + 5 * shift_x, sy + 5 * shift_y
-        radial = mx * felt_x + my * felt_y - 5 * m_u * (s_u + twice_per_r * q)
-        qmx, qmy = qxx * mx + qxy * my, qxy * mx + qyy * my
-        force_x += (s_u * mx + m_u * felt_x + radial * ux - twice_per_r * qmx) * per_r4
-        force_y += (s_u * my + m_u * felt_y + radial * uy - twice_per_r * qmy) * per_r4
+            m_u = mx * ux + my * uy
+            felt_x, felt_y = sx + 5 * shift_x, sy + 5 * shift_y
+            radial = mx * felt_x + my * felt_y - 5 * m_u * (s_u + twice_per_r * q)
+            qmx, qmy = qxx * mx + qxy * my, qxy * mx + qyy * my
+            force_x += (s_u * mx + m_u * felt_x + radial * ux - twice_per_r * qmx) * per_r4
+            force_y += (s_u * my + m_u * felt_y + radial * uy - twice_per_r * qmy) * per_r4
     force_x, force_y = sums.force_x + 3 * force_x, sums.force_y + 3 * force_y
     return Sums(field_x, field_y, force_x, force_y, sums.push_x, sums.push_y)

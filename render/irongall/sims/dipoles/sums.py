@@ -24,13 +24,13 @@ from irongall.sims.dipoles.law import (
     MOMENT_X,
     MOMENT_Y,
     Law,
-    X,
-    Y,
     add_clusters,
+    add_repulsion,
     load_targets,
     store_sums,
     sum_dipoles,
 )
+from irongall.sims.pairs import X, Y, room_for_distances
 
 _TARGETS_PER_TASK = 64 * GROUP_SIZE  # About half a millisecond, well above the cost of a task.
 _CELL_TERMS = 5  # The summed moment (2) and its spread (3).
@@ -57,8 +57,11 @@ def exact_sums(position: Floats, moment: Floats, law: Law, workers: Workers) -> 
 def _sum_all_pairs(
     table: Floats, count: int, law: Law, sums: Floats, start: int, stop: int
 ) -> None:
+    room = room_for_distances(table)
     for column in range(start, stop, LANES):
-        store_sums(sums, column, sum_dipoles(load_targets(table, column), table, count, law))
+        targets = load_targets(table, column)
+        found = sum_dipoles(targets, table, count, law, room)
+        store_sums(sums, column, add_repulsion(found, targets, table, count, law))
 
 
 def tree_sums(
@@ -111,6 +114,7 @@ def _sum_groups(
     group = np.zeros((4, GROUP_SIZE), np.float32)
     sources = np.empty((4, len(moment)), np.float32)
     clusters = np.empty((2 + _CELL_TERMS, len(terms)), np.float32)
+    touching, room = np.empty((2, len(moment) + 1), np.float32), room_for_distances(group)
     group_sums = np.empty((6, GROUP_SIZE), np.float32)
 
     for first in range(start, stop, GROUP_SIZE):
@@ -136,10 +140,12 @@ def _sum_groups(
             )
         _list_clusters(tree.center, terms, far[:far_count], patch, clusters)
 
+        touching_count = _list_touching(sources, source_count, patch, law.repulsion_range, touching)
         for column in range(0, size, LANES):
             targets = load_targets(group, column)
-            near_sums = sum_dipoles(targets, sources, source_count, law)
-            store_sums(group_sums, column, add_clusters(near_sums, targets, clusters, far_count))
+            found = sum_dipoles(targets, sources, source_count, law, room)
+            found = add_repulsion(found, targets, touching, touching_count, law)
+            store_sums(group_sums, column, add_clusters(found, targets, clusters, far_count, room))
         for column in range(size):
             for row in range(6):
                 sums[row // 2, tree.order[first + column], row % 2] = group_sums[row, column]
@@ -167,3 +173,14 @@ def _list_clusters(
         table[X, column], table[Y, column] = center[cell, 0] - patch.x, center[cell, 1] - patch.y
         for term in range(_CELL_TERMS):
             table[MOMENT_X + term, column] = terms[cell, term]
+
+
+@inline
+def _list_touching(sources: Floats, count: int, patch: Patch, reach: float, table: Floats) -> int:
+    """Copy out the sources that may be within reach of a patch."""
+    used = 0
+    for j in range(count if reach else 0):
+        x, y = sources[X, j], sources[Y, j]
+        table[X, np.uint64(used)], table[Y, np.uint64(used)] = x, y
+        used += (abs(x) <= patch.half_width + reach) & (abs(y) <= patch.half_height + reach)
+    return used

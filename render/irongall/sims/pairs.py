@@ -1,0 +1,41 @@
+"""What sums over pairs share: tables of sources, and distances from them to eight targets."""
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.core.jit import inline
+from irongall.core.lanes import LANES, Lanes, sqrt, store, where
+
+X, Y = range(2)  # The first rows of any table of sources, which has a column for each.
+
+# Closer than this, two particles count as coincident: 1 / r^4 would overflow single precision.
+COINCIDENT = 1e-8
+
+BATCH = 256  # Sources whose distances stay in the fastest cache.
+
+
+@inline
+def room_for_distances(sources: Floats) -> Floats:
+    return np.empty((BATCH, LANES), sources.dtype)
+
+
+@inline
+def find_inverse_distances(
+    x: Lanes, y: Lanes, sources: Floats, batch: range, softening: float, found: Floats
+) -> None:
+    """1 / sqrt(distance^2 + softening^2) for each source of a batch; 0 if they coincide.
+
+    A root and a division take long to finish. In a loop of their own many are under way at once,
+    which makes the whole sum a third faster.
+    """
+    floor = softening * softening
+    for row, j in enumerate(batch):
+        dx, dy = x - sources[X, j], y - sources[Y, j]
+        square = dx * dx + dy * dy
+        inverse = 1 / sqrt(square + floor)
+        store(found, (row, 0), where(square > COINCIDENT * COINCIDENT, inverse, 0))
+
+
+@inline
+def batch_from(first: int, count: int) -> range:
+    return range(np.uint64(first), np.uint64(min(first + BATCH, count)))
