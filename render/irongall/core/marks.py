@@ -58,6 +58,10 @@ class Field(ABC):
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
         """(len(y), len(x), 4) float32 premultiplied sRGBA, for pixels `pixel` wide at x and y."""
 
+    def draft(self) -> "Field | None":
+        """If it is slow to sample, a quicker likeness to show meanwhile."""
+        return None
+
 
 MOVE, LINE, CURVE = range(3)
 

@@ -30,6 +30,7 @@ class Traits:
     unit: str = ""
     fixed: bool = False
     geometric: bool = False
+    usual: tuple[float, float] | None = None
 
 
 def setting(
@@ -39,15 +40,17 @@ def setting(
     unit: str = "",
     fixed: bool = False,
     geometric: bool = False,
+    usual: tuple[float, float] | None = None,
     **limits: Any,
 ) -> Any:
     """Declare a parameter. `limits` are pydantic's: ge, gt, le, lt.
 
     Floats, points and colors can be animated unless `fixed`. A `geometric` one moves between its
-    keyframes by equal ratios, not equal steps.
+    keyframes by equal ratios, not equal steps. `usual` is the range for a slider, where one
+    cannot be guessed from the default and the limits.
     """
     field = Field(default, description=help, **limits)
-    field.metadata.append(Traits(unit, fixed, geometric))
+    field.metadata.append(Traits(unit, fixed, geometric, usual))
     return field
 
 
@@ -64,6 +67,7 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     can_be_counted: ClassVar[bool] = False  # A list of these may be written as how many.
+    first_values: ClassVar[dict[str, Any]] = {}  # For one added in the preview, if it needs any.
 
     _curves: dict[str, Curve] = PrivateAttr(default_factory=dict)
     _moving: list[str] = PrivateAttr(default_factory=list)  # fields with animated sections inside
@@ -88,6 +92,10 @@ class Section(BaseModel):
     @property
     def is_animated(self) -> bool:
         return bool(self._curves or self._moving)
+
+    def animated_names(self) -> list[str]:
+        """Of its own values, not those of sections inside it."""
+        return list(self._curves)
 
     def key_times(self) -> set[float]:
         """0, and the time of every keyframe within. Any extreme value comes at one of these."""

@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Self, TypeVar
 
+from irongall.core.errors import InputError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -18,6 +20,11 @@ def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def check_threads(threads: int | None) -> None:
+    if threads is not None and threads not in range(1, MAX_THREADS + 1):
+        raise InputError(f"threads: {threads} is out of range. Use 1 to {MAX_THREADS}.")
 
 
 class Workers:

@@ -52,21 +52,29 @@ def write_png(
     alpha: bool = False,
 ) -> None:
     per_meter = round(dpi / _METERS_PER_INCH)
+    about = {
+        b"sRGB": b"\x00",
+        b"pHYs": struct.pack(">IIB", per_meter, per_meter, 1),
+        b"iTXt": _RECORD_HEADER + record.to_json().encode(),
+    }
     with path.open("wb") as file:
-        file.write(SIGNATURE)
-        _write_chunk(
-            file, b"IHDR", struct.pack(">IIBBBBB", *size, 8, _RGBA if alpha else _RGB, 0, 0, 0)
-        )
-        _write_chunk(file, b"sRGB", b"\x00")
-        _write_chunk(file, b"pHYs", struct.pack(">IIB", per_meter, per_meter, 1))
-        _write_chunk(file, b"iTXt", _RECORD_HEADER + record.to_json().encode())
-        _write_chunk(file, b"IDAT", _ZLIB_HEADER)
-        checksum = zlib.adler32(b"")
-        for band in bands:
-            _write_chunk(file, b"IDAT", band.data)
-            checksum = _extend_checksum(checksum, band)
-        _write_chunk(file, b"IDAT", _LAST_BLOCK + struct.pack(">I", checksum))
-        _write_chunk(file, b"IEND", b"")
+        write_image(file, size, bands, about, alpha=alpha)
+
+
+def write_image(
+    file: BinaryIO, size: Size, bands: Iterable[Deflated], about: dict[bytes, bytes], *, alpha: bool
+) -> None:
+    """`about` holds the chunks that go before the pixels."""
+    file.write(SIGNATURE)
+    header = struct.pack(">IIBBBBB", *size, 8, _RGBA if alpha else _RGB, 0, 0, 0)
+    for kind, data in {b"IHDR": header, **about, b"IDAT": _ZLIB_HEADER}.items():
+        _write_chunk(file, kind, data)
+    checksum = zlib.adler32(b"")
+    for band in bands:
+        _write_chunk(file, b"IDAT", band.data)
+        checksum = _extend_checksum(checksum, band)
+    _write_chunk(file, b"IDAT", _LAST_BLOCK + struct.pack(">I", checksum))
+    _write_chunk(file, b"IEND", b"")
 
 
 def read_record(path: Path) -> Record:

@@ -1,5 +1,6 @@
 """A file takes its final name only when it is whole."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -33,3 +34,21 @@ def scratch_beside(final: Path) -> Iterator[Path]:
         raise WorkError(f"Could not finish {final}: {error.strerror or error}.") from None
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def replace_content(path: Path, expected: bytes, content: bytes) -> bool:
+    """Rewrite a file all at once, keeping its mode and any link to it, unless it has changed."""
+    path = path.resolve()
+    handle, name = tempfile.mkstemp(prefix=".irongall-", dir=path.parent)
+    draft = Path(name)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(handle)
+        shutil.copymode(path, draft)
+        if is_as_expected := path.read_bytes() == expected:
+            draft.replace(path)
+        return is_as_expected
+    finally:
+        draft.unlink(missing_ok=True)

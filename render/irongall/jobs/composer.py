@@ -14,10 +14,12 @@ from irongall.jobs.timeline import Moment
 from irongall.layers.basin.pyramid import blocks_for
 from irongall.layers.layer import Scene
 from irongall.layers.plate.colophon import colophon
-from irongall.layers.plate.layout import lay_out
+from irongall.layers.plate.layout import Layout, lay_out
 from irongall.recipe.schema import Recipe
 
 _FINEST_PIXEL = 1e-14  # Of a coordinate: a few dozen roundings, as a swing gathers.
+_CHORD_ERROR = 0.12  # Pixels.
+_LEAST_TOLERANCE = 3e-5  # Page units: a third of a pixel on an A0 sheet at 300 dpi.
 _LEAST_CONTRAST = 0.12  # In OKLab.
 _FAINT = (
     "The ink is nearly the color of the paper. Change style.ink.color, or name a whole theme "
@@ -34,18 +36,26 @@ class Composer:
     refused before any simulating.
     """
 
-    def __init__(self, recipe: Recipe, size: Size, *, is_film: bool = False) -> None:
+    def __init__(
+        self, recipe: Recipe, size: Size, *, is_film: bool = False, like: "Composer | None" = None
+    ) -> None:
+        """`like` is an earlier one of the same size, whose plate may serve again."""
         self.recipe = recipe
         self._is_film = is_film
         self._has_warned = False
         self._page, self._extent = page_box(size), recipe.sim.extent()
-        self._layout = None
+        self._tolerance = max(_CHORD_ERROR / min(size), _LEAST_TOLERANCE)
+        self._layout: Layout | None = None
+        self._setting: tuple[object, ...] = ()
         if plate := recipe.plate:
             hugs = self._extent.has_edge and recipe.camera.fit == "contain"
             aspect = self._extent.width / self._extent.height if hugs else None
             credit = colophon(recipe.table(), plate.colophon) if plate.colophon else ""
-            self._layout = lay_out(plate, self._page, aspect, credit)
-
+            self._setting = (plate.table(), aspect, credit)
+            if like and like._setting == self._setting:
+                self._layout = like._layout
+            else:
+                self._layout = lay_out(plate, self._page, aspect, credit)
         style = recipe.style
         contrast = color.to_oklab(style.ink.color) - color.to_oklab(style.paper.color)
         if math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent:
@@ -80,6 +90,7 @@ class Composer:
             style.ink,
             style.paper.color,
             self.is_deep,
+            self._tolerance,
             self._glide,
         )
         picture: list[Mark] = []

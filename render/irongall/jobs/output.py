@@ -12,7 +12,7 @@ from irongall.formats.record import NoRecord
 from irongall.formats.staging import scratch_beside
 from irongall.recipe.schema import Recipe
 
-_FOLDER = Path("output")
+FOLDER = Path("output")
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Output:
     def choose(cls, given: str | Path | None, stem: str, suffixes: tuple[str, ...]) -> "Output":
         """The path given, if it ends in one of the suffixes; or else the default name."""
         if given is None:
-            return cls(_FOLDER / f"{stem}{suffixes[0]}", is_default=True)
+            return cls(FOLDER / f"{stem}{suffixes[0]}", is_default=True)
         if Path(given).suffix.lower() not in suffixes:
             raise InputError(
                 f"Cannot write {given}: the extension picks the format. "

@@ -1,4 +1,4 @@
-"""Runs a simulation forward, and serves any moment of it with the past that its layers want."""
+"""Serves any moment of a simulation, with the past that its layers want."""
 
 import math
 from collections.abc import Collection, Iterator, Mapping
@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from irongall.core.errors import SettingError
-from irongall.core.snapshot import Snapshot, State, Threshold, frozen, state_hash
+from irongall.core.snapshot import Snapshot, State, Threshold, state_hash
 from irongall.core.workers import Workers
+from irongall.jobs.run import Run
 from irongall.layers.layer import Layer, Recollection
 from irongall.sims.system import System
 
 # Times are rounded to this fraction of a step, so that 0.1 and 3 / 30 are the same moment.
 _GRID = 1 << 20
 MAX_REMEMBERED_BYTES = 512 << 20  # By each layer.
+_LEAST_NOTE_BYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,10 @@ class Moment:
 
 
 class Timeline:
-    """Ask for times in rising order. It keeps two states, and each layer's notes on its window."""
+    """It keeps two states, and each layer's notes on its window, so ask for times in rising order.
+
+    Given `room`, it keeps so many bytes more, and any order is quick.
+    """
 
     def __init__(
         self,
@@ -33,80 +38,104 @@ class Timeline:
         workers: Workers,
         layers: Mapping[str, Layer] | None = None,
         watched: Collection[Threshold] = (),
+        room: int = 0,
     ) -> None:
-        self._system, self._workers = system, workers
-        self._rate = system.steps_per_second
-        self._layers = {name: layer for name, layer in (layers or {}).items() if layer.memory()}
-        self._notes: dict[str, dict[int, Any]] = {name: {} for name in self._layers}
-        self._step = 0
-        self._states = {0: frozen(system.begin(seed, workers))}
-        self._watched = watched
-        self._crossings: dict[Threshold, float] = {}
-        self._watch()
-        for name, layer in self._layers.items():
-            self._check_room(name, layer)
+        self._workers, self._room_for_notes = workers, room // 8
+        self._run = Run(system, seed, workers, room - self._room_for_notes)
+        self._layers: dict[str, Layer] = {}
+        self._notes: dict[str, dict[int, Any]] = {}
+        self._crossings: dict[Threshold, int] = {}
+        self._unwatched: dict[Threshold, int] = {}  # the first step not yet looked at
+        self._adopt(layers or {}, watched, shared=-1)
+
+    def revise(
+        self, system: System, seed: int, layers: Mapping[str, Layer], watched: Collection[Threshold]
+    ) -> None:
+        """Serve another recipe, keeping whatever holds for both."""
+        self._adopt(layers, watched, self._run.change(system, seed))
 
     def steps_to(self, time: float) -> int:
         """The last whole step at a time."""
         return math.floor(self._in_steps(time))
 
     def approach(self, time: float) -> Iterator[int]:
-        """Step up to a time, yielding each step reached, and noting those that it will recall."""
-        wanted = {name: set(self._window(name, time).values()) for name in self._layers}
-        for name, notes in self._notes.items():
-            self._notes[name] = {step: notes[step] for step in wanted[name] & notes.keys()}
-        while True:
-            for name, notes in self._notes.items():
-                if self._step in wanted[name] and self._step not in notes:
-                    notes[self._step] = self._remember(self._layers[name])
-            if self._step >= self.steps_to(time):
-                return
-            self._states = {self._step + 1: self._following()}
-            self._step += 1
-            self._watch()
-            yield self._step
+        """Do the work that a moment needs, yielding each step that is computed."""
+        lacking = {name: self._steps_to_note(name, time) for name in self._layers}
+        for stop in sorted({self.steps_to(time)}.union(*lacking.values())):
+            while (step := min(self._unwatched.values(), default=stop + 1)) <= stop:
+                yield from self._run.approach(step)
+                self._watch(step)
+            yield from self._run.approach(stop)
+            for name, layer in self._layers.items():
+                if stop in lacking[name]:
+                    self._notes[name][stop] = self._remember(layer, stop)
 
     def moment(self, time: float) -> Moment:
-        self._go_to(time)
-        position = self._in_steps(time)
-        arrays = self._system.export(self._states[self._step])
-        if share := position - self._step:
-            following = self._system.export(self._following())
-            blends = self._system.exports
+        for _ in self.approach(time):
+            pass
+        system, position, last = self._run.system, self._in_steps(time), self.steps_to(time)
+        state = self._run.state(last)
+        arrays = system.export(state)
+        if share := position - last:
+            following = system.export(self._run.state(last + 1))
+            blends = system.exports
             arrays = {name: blends[name](arrays[name], following[name], share) for name in arrays}
+        rate = self._rate
         pasts = {
             name: [
-                Recollection((position - step) / self._rate, self._notes[name][source])
-                for step, source in self._window(name, time).items()
+                Recollection((position - step) / rate, self._notes[name][source])
+                for step, source in self._window(layer, time).items()
             ]
-            for name in self._layers
+            for name, layer in self._layers.items()
         }
-        time = position / self._rate
-        samplers = self._system.sample(self._states[self._step], time)
-        return Moment(Snapshot(time, arrays, {}, samplers), pasts, dict(self._crossings))
+        crossings = {each: step / rate for each, step in self._crossings.items() if step <= last}
+        time = position / rate
+        return Moment(Snapshot(time, arrays, {}, system.sample(state, time)), pasts, crossings)
 
     def state(self, time: float) -> tuple[float, State]:
         """The last whole step at a time, and its own time."""
-        self._go_to(time)
-        return self._step / self._rate, self._states[self._step]
+        step = self.steps_to(time)
+        return step / self._rate, self._run.state(step)
 
     def snapshot(self, time: float) -> Snapshot:
         """The last whole step at a time, with its measures."""
-        reached, state = self.state(time)
-        measures = {"time": reached, **self._system.measure(state), "state_hash": state_hash(state)}
-        samplers = self._system.sample(state, reached)
-        return Snapshot(reached, self._system.export(state), measures, samplers)
+        system, (reached, state) = self._run.system, self.state(time)
+        measures = {"time": reached, **system.measure(state), "state_hash": state_hash(state)}
+        return Snapshot(reached, system.export(state), measures, system.sample(state, reached))
+
+    @property
+    def _rate(self) -> int:
+        return self._run.system.steps_per_second
 
     def _in_steps(self, time: float) -> float:
         return round(time * self._rate * _GRID) / _GRID
 
-    def _go_to(self, time: float) -> None:
-        assert self.steps_to(time) >= self._step, "A timeline only runs forward."
-        for _ in self.approach(time):
-            pass
+    def _adopt(
+        self, layers: Mapping[str, Layer], watched: Collection[Threshold], shared: float
+    ) -> None:
+        """Take on layers and thresholds. What is known of steps up to `shared` still holds."""
+        known = {each.way_of_noting(): self._notes[name] for name, each in self._layers.items()}
+        self._layers = {name: layer for name, layer in layers.items() if layer.memory()}
+        self._notes = {
+            name: {
+                n: note for n, note in known.get(each.way_of_noting(), {}).items() if n <= shared
+            }
+            for name, each in self._layers.items()
+        }
+        looked_to = self._unwatched | self._crossings
+        self._crossings = {t: n for t, n in self._crossings.items() if t in watched and n <= shared}
+        self._unwatched = {
+            each: int(min(looked_to.get(each, 0), shared + 1))
+            for each in watched
+            if each not in self._crossings
+        }
+        for name, layer in self._layers.items():
+            self._check_room(name, layer)
 
     def _check_room(self, name: str, layer: Layer) -> None:
-        needed = getattr(self._remember(layer), "nbytes", 0) * len(self._window(name, 0))
+        if not self._notes[name]:
+            self._notes[name][0] = self._remember(layer, 0)
+        needed = self._note_bytes(name) * len(self._window(layer, 0))
         if needed > MAX_REMEMBERED_BYTES:
             raise SettingError(
                 ("style", "layers", name),
@@ -114,33 +143,41 @@ class Timeline:
                 f"{MAX_REMEMBERED_BYTES >> 20}. Shorten it, or lower the count.",
             )
 
-    def _watch(self) -> None:
-        if pending := [each for each in self._watched if each not in self._crossings]:
-            measures = self._system.measure(self._states[self._step])
-            passed = (each for each in pending if each.is_passed(measures))
-            self._crossings |= dict.fromkeys(passed, self._step / self._rate)
+    def _note_bytes(self, name: str) -> int:
+        return getattr(next(iter(self._notes[name].values()), None), "nbytes", 0)
 
-    def _following(self) -> State:
-        if self._step + 1 not in self._states:
-            present = self._states[self._step]
-            self._states[self._step + 1] = frozen(
-                self._system.advance(present, self._step, self._workers)
-            )
-        return self._states[self._step + 1]
+    def _steps_to_note(self, name: str, time: float) -> set[int]:
+        """The steps of a layer's window that it has no note of. Makes room for them."""
+        wanted, notes = set(self._window(self._layers[name], time).values()), self._notes[name]
+        each = max(self._note_bytes(name), _LEAST_NOTE_BYTES)
+        spare = self._room_for_notes // len(self._layers) // each
+        if len(notes) > spare:
+            unwanted = [step for step in notes if step not in wanted]
+            for step in unwanted[: max(len(unwanted) - spare, 0)]:
+                del notes[step]
+        return wanted - notes.keys()
 
-    def _window(self, name: str, time: float) -> dict[int, int]:
+    def _watch(self, step: int) -> None:
+        measures = self._run.system.measure(self._run.state(step))
+        for threshold in [each for each, first in self._unwatched.items() if first == step]:
+            self._unwatched[threshold] += 1
+            if threshold.is_passed(measures):
+                self._crossings[threshold] = step
+                del self._unwatched[threshold]
+
+    def _window(self, layer: Layer, time: float) -> dict[int, int]:
         """The steps that a layer recalls at a time, each with the step that stands for it.
 
         They are multiples of one stride, whatever the frames. Before step 0 the world stood still.
         """
-        memory = self._layers[name].memory()
+        memory = layer.memory()
         assert memory
         span, position = memory.seconds * self._rate, self._in_steps(time)
         stride = max(round(span / memory.samples), 1)
         first = (math.floor((position - span) / stride) + 1) * stride
         return {step: max(step, 0) for step in range(first, math.floor(position) + 1, stride)}
 
-    def _remember(self, layer: Layer) -> Any:
-        time = self._step / self._rate
-        snapshot = Snapshot(time, self._system.export(self._states[self._step]), {})
-        return layer.as_of(time).remember(snapshot, self._system.extent().spacing, self._workers)
+    def _remember(self, layer: Layer, step: int) -> Any:
+        system, time = self._run.system, step / self._rate
+        snapshot = Snapshot(time, system.export(self._run.state(step)), {})
+        return layer.as_of(time).remember(snapshot, system.extent().spacing, self._workers)

@@ -24,6 +24,7 @@ class Path(Layer):
     """Each bob with the path behind it, heavier where it was slow, as a pen's would be."""
 
     needs: ClassVar = ("bob", "twin", "release_time")
+    noted_by: ClassVar = ()
 
     length: float = setting(60.0, "How long a path lasts.", unit="s", ge=0.05, le=600, fixed=True)
     width: float = setting(1.0, "Line weight.", ge=0, le=50)
@@ -50,7 +51,7 @@ class Path(Layer):
                     for each in scene.past
                     if each.age < since + 1e-6
                 ]
-                path = trajectories(past, snapshot[name][bob, None], view, tolerance=3e-5)
+                path = trajectories(past, snapshot[name][bob, None], view, scene.tolerance)
                 weight = self.width * _LINE * (0.4 + 1 / (1.2 + path.speed**2))
                 opacity = self.opacity * np.minimum((1 - path.age / self.length) / _FADING, 1)
                 rgb, size = scene.inks.rgb(ink), self.width * _BOB
@@ -67,6 +68,7 @@ class Exposure(Layer):
     """The swarm as a camera with its shutter open would see it."""
 
     needs: ClassVar = ("swarm",)
+    noted_by: ClassVar = ()
 
     length: float = setting(
         6.0, "How long the shutter is open.", unit="s", ge=0.05, le=600, fixed=True
@@ -84,7 +86,9 @@ class Exposure(Layer):
 
     def draw(self, scene: Scene) -> list[Mark]:
         past = [each for each in scene.past if each.age < scene.snapshot.time + 1e-6]
-        paths = trajectories(past, scene.snapshot["swarm"], scene.view, tolerance=1.5e-4)
+        paths = trajectories(
+            past, scene.snapshot["swarm"], scene.view, max(scene.tolerance, 1.5e-4)
+        )
         slowness = 1 / (
             1 + (paths.speed / (1.6 * scene.spacing)) ** 2
         )  # It dwells, and so darkens.

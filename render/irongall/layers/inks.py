@@ -8,10 +8,12 @@ from pydantic import BeforeValidator
 
 from irongall.core import color
 from irongall.core.arrays import Floats
+from irongall.core.jit import kernel
 from irongall.core.marks import Mark, Strokes
 from irongall.core.settings import IS_COLOR, Color, Point, Section, setting
 
 ROLES = ("ink", "pale", "wash", "accent", "twin")
+IS_INK = "ink"  # Marks a color that may be a role.
 _SHADES = 256
 _PALETTE = ("#b8402a", "#275d82", "#dda63f", "#4f7f5e", "#7d4470", "#c9794a", "#6f9ba8", "#5a4636")
 
@@ -25,7 +27,7 @@ def _role_or_color(text: object) -> str:
         raise ValueError(f"{error}, or use one of the theme's: {', '.join(ROLES)}") from None
 
 
-InkColor = Annotated[str, BeforeValidator(_role_or_color), IS_COLOR]
+InkColor = Annotated[str, BeforeValidator(_role_or_color), IS_COLOR, IS_INK]
 
 
 class Inks(Section):
@@ -77,8 +79,7 @@ class Inks(Section):
         if light == full:
             return [plate(full, lines)]
         if not self.overprint:
-            shades = (shares * (_SHADES - 1) + 0.5).astype(np.intp)
-            return [lines._replace(color=np.take(_ramp(light, full), shades, axis=0))]
+            return [lines._replace(color=_look_up(_ramp(light, full), shares))]
         # Plates cannot mix their inks. Each prints the strokes on its side, and both the middle.
         slipped = lines.point + np.array(self.misregister) * (1e-3, -1e-3)
         under, over = (lines.opacity * np.minimum(2 * side, 1) for side in (1 - shares, shares))
@@ -86,6 +87,16 @@ class Inks(Section):
             plate(light, lines._replace(point=slipped, opacity=under)),
             plate(full, lines._replace(opacity=over)),
         ]
+
+
+@kernel
+def _look_up(ramp: Floats, shares: Floats) -> Floats:
+    colors = np.empty((len(shares), 3), np.float32)
+    for i in range(len(shares)):
+        shade = min(max(int(shares[i] * (_SHADES - 1) + 0.5), 0), _SHADES - 1)
+        for channel in range(3):
+            colors[i, channel] = ramp[shade, channel]
+    return colors
 
 
 @functools.lru_cache(maxsize=32)

@@ -101,6 +101,7 @@ class Separation(Layer):
     """The gap between the first bob and its twin against time, on a logarithmic scale."""
 
     needs: ClassVar = ("bob", "twin")
+    noted_by: ClassVar = ()
 
     corner: Corner = setting("bottom-right", "Where the chart lies.")
     size: float = setting(1.0, "Scales it.", ge=0.1, le=10)

@@ -39,6 +39,7 @@ class Scene:
     inks: Inks
     paper_color: str = "#ffffff"  # for solid bodies, which hide what is behind them
     is_deep: bool = False  # whether the artwork ever zooms in so far that float32 would show
+    tolerance: float = 3e-5  # page units by which a chord may miss its curve
     glide: Memo | None = (
         None  # in a film where only the camera moves: room for samples of the world
     )
@@ -52,6 +53,7 @@ class Layer(Section):
     """
 
     needs: ClassVar[tuple[str, ...]]  # the arrays and samplers that it reads
+    noted_by: ClassVar[tuple[str, ...] | None] = None  # the settings that `remember` reads; or all
 
     kind: str = setting("", "Which layer this is, if the table has another name.")
 
@@ -61,6 +63,12 @@ class Layer(Section):
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Any:
         """What to keep of a past step. The snapshot itself, unless less will do."""
         return snapshot
+
+    def way_of_noting(self) -> str:
+        """Layers that agree in this can use each other's notes."""
+        table = self.table()
+        names = table if self.noted_by is None else ("kind", *self.noted_by)
+        return repr([table.get(name) for name in names])
 
     @abstractmethod
     def draw(self, scene: Scene) -> list[Mark]: ...

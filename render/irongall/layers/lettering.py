@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import fontpkg_eb_garamond
@@ -98,8 +99,12 @@ class _Pen:
 @functools.cache
 def garamond(*, italic: bool = False) -> Font:
     """EB Garamond, by Georg Duffner and Octavio Pardo, under the SIL Open Font License."""
+    return Font("EB Garamond", garamond_file(italic=italic).read_bytes())
+
+
+def garamond_file(*, italic: bool = False) -> Path:
     name = "EBGaramond-Italic[wght].ttf" if italic else "EBGaramond[wght].ttf"
-    return Font("EB Garamond", (fontpkg_eb_garamond.ROOT / "files" / name).read_bytes())
+    return fontpkg_eb_garamond.ROOT / "files" / name
 
 
 @dataclass(frozen=True)

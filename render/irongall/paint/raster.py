@@ -79,19 +79,31 @@ class Raster:
         self._workers.split(paint, self.size.height, BAND_HEIGHT)
         return pixels
 
+    def crop(self, box: Box) -> Array:
+        """The pixels in a box of whole ones that lies on the page, at the cost of those alone."""
+        left, top, width, height = map(int, box)
+        pixels = np.empty((height, width), np.uint32)
+        for band in self.bands[top // BAND_HEIGHT : (top + height - 1) // BAND_HEIGHT + 1]:
+            for part in filter(None, (tile.within(box) for tile in tiles_of_band(self.size, band))):
+                place = pixels[part.top - top :, part.left - left :]
+                self._paint_tile(part, place[: part.height, : part.width])
+        return pixels
+
     def _paint_band(self, band: int, rows: Array) -> None:
         for tile in tiles_of_band(self.size, band):
-            place = rows[:, tile.left : tile.left + tile.width]
-            pixels = place if place.flags.c_contiguous else np.empty(place.shape, np.uint32)
-            pixels[:] = self._reuse.field_tile(self._ground, tile) if self._ground else 0
-            surface = surface_over(pixels)
-            context = cairo.Context(surface)
-            context.translate(-tile.left, -tile.top)
-            for brush in self._brushes[band]:
-                brush(context, tile)
-            surface.finish()
-            if pixels is not place:
-                place[:] = pixels
+            self._paint_tile(tile, rows[:, tile.left : tile.left + tile.width])
+
+    def _paint_tile(self, tile: Tile, place: Array) -> None:
+        pixels = place if place.flags.c_contiguous else np.empty(place.shape, np.uint32)
+        pixels[:] = self._reuse.field_tile(self._ground, tile) if self._ground else 0
+        surface = surface_over(pixels)
+        context = cairo.Context(surface)
+        context.translate(-tile.left, -tile.top)
+        for brush in self._brushes[tile.top // BAND_HEIGHT]:
+            brush(context, tile)
+        surface.finish()
+        if pixels is not place:
+            place[:] = pixels
 
     def _bands_of(self, mark: Mark) -> range:
         if not isinstance(mark, Shape):

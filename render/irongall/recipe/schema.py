@@ -148,9 +148,8 @@ class Recipe(Section):
             colophon(self.table(), self.plate.colophon)
 
     def _check_layers(self) -> None:
-        offered = {*self.sim.exports, *self.sim.samplers}
         for name, layer in self.style.layers.items():
-            if missing := [need for need in layer.needs if need not in offered]:
+            if missing := self.sim.lacks(layer.needs):
                 raise SettingError(
                     ("style", "layers", name),
                     f"{layer.kind} draws from {' and '.join(missing)}, which {self.sim.kind} does "

@@ -1,7 +1,8 @@
 """What every physical system provides."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from irongall.core.errors import SettingError
@@ -9,6 +10,7 @@ from irongall.core.page import Extent
 from irongall.core.settings import Section, setting
 from irongall.core.snapshot import Blend, State
 from irongall.core.workers import Workers
+from irongall.sims.touch import Edits, Handling, Touch
 
 
 class System(Section):
@@ -22,6 +24,7 @@ class System(Section):
     exports: ClassVar[Mapping[str, Blend]]  # the arrays that layers may read
     samplers: ClassVar[tuple[str, ...]] = ()  # the names that `sample` gives
     drawing: ClassVar[str]  # the style that draws it when a recipe names none
+    handling: ClassVar[Handling] = Handling()
     latest_revision: ClassVar[int] = 1
 
     kind: str = setting("", "Which system to simulate.")
@@ -31,6 +34,10 @@ class System(Section):
         if self.revision > self.latest_revision:
             problem = f"this irongall knows {self.kind} up to revision {self.latest_revision}"
             raise SettingError(("revision",), f"{problem}. Upgrade irongall.")
+
+    def lacks(self, needs: Iterable[str]) -> list[str]:
+        """Which of some arrays and samplers it does not have."""
+        return [need for need in needs if need not in self.exports and need not in self.samplers]
 
     @abstractmethod
     def extent(self) -> Extent:
@@ -62,3 +69,18 @@ class System(Section):
     @abstractmethod
     def measure(self, state: State) -> dict[str, float | None]:
         """Single numbers that sum a state up."""
+
+    def touched(self, touch: Touch) -> Edits:
+        """What a pointer adds to the recipe. It gets only the touches that `handling` names."""
+        return {}
+
+    def keeping(self) -> Edits:
+        """What would make a passing gesture lasting. Empty if there is none."""
+        return {}
+
+    def shares_steps_with(self, other: "System") -> float:
+        """The last step at which both surely have the same state; -1 if none.
+
+        A system that is dragged overrides this, or each move would replay it from the start.
+        """
+        return math.inf if self.table() == other.table() else -1

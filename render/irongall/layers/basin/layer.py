@@ -1,6 +1,6 @@
 """The basin layer's parameters, and its field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -26,7 +26,9 @@ class Basin(Layer):
 
     look: Literal["inks", "engraved"] = setting("inks", "Shaded flat inks, or hatched lines.")
     shading: float = setting(1.0, "From flat (0) to fully shaded by settling time.", ge=0, le=1)
-    exposure: float = setting(0.0, "Higher brightens; a deep zoom may want 0.5.", ge=-20, le=20)
+    exposure: float = setting(
+        0.0, "Higher brightens; a deep zoom may want 0.5.", ge=-20, le=20, usual=(-1, 1)
+    )
     opacity: float = setting(1.0, "Lower lets the paper through.", ge=0, le=1)
     pitch: float = setting(
         4.5, "From one hatched line to the next.", unit="thousandths of the page", ge=0.2, le=100
@@ -65,6 +67,9 @@ class _Map(Field):
     colorist: Colorist
     view: View
     blocks: Memo | None
+
+    def draft(self) -> Field:
+        return replace(self, colorist=replace(self.colorist, samples=1))
 
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
         if self.blocks:

@@ -4,7 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, PrivateAttr
 
@@ -38,6 +38,8 @@ Text = Annotated[str, BeforeValidator(_tidy_text)]
 
 class Note(Section):
     """One of `plate.notes`. Plain text is a note that is always there."""
+
+    first_values: ClassVar = {"text": "A note."}
 
     text: Text = setting("", "What it says.")
     at: float | None = setting(

@@ -9,8 +9,6 @@ from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import inline, kernel
 from irongall.layers.tendrils.network import Links
 
-# Page units between a curve and its chords: a third of a pixel on an A0 sheet at 300 dpi.
-_TOLERANCE = 3e-5
 _MOST_PIECES = 24
 _NONE = -1
 
@@ -22,7 +20,7 @@ class Curves(NamedTuple):
 
 
 @kernel
-def trace(links: Links, weight: Floats, point: Floats, heading: Floats) -> Curves:
+def trace(links: Links, weight: Floats, point: Floats, heading: Floats, tolerance: float) -> Curves:
     """Draw each link as a Hermite curve between (particles, 2) page points and unit headings.
 
     `weight` is (links, 2): at the start of each link and at its end.
@@ -31,7 +29,7 @@ def trace(links: Links, weight: Floats, point: Floats, heading: Floats) -> Curve
     pieces = np.empty(len(following), np.int32)
     continues = np.zeros(len(following), np.bool_)
     for link in range(len(following)):
-        pieces[link] = _pieces(point, heading, links.source[link], links.target[link])
+        pieces[link] = _pieces(point, heading, links.source[link], links.target[link], tolerance)
         if following[link] != _NONE:
             continues[following[link]] = True
 
@@ -63,10 +61,21 @@ def heaviest_last(curves: Curves) -> Curves:
     """Put trunks on top, so that a pale tributary never shows inside one."""
     starts = curves.starts
     order = np.argsort(np.maximum.reduceat(curves.weight, starts[:-1]), kind="stable")
-    lengths = np.diff(starts)[order]
-    moved = np.concatenate([[0], np.cumsum(lengths)])
-    vertices = np.arange(moved[-1]) + np.repeat(starts[order] - moved[:-1], lengths)
-    return Curves(moved, np.take(curves.point, vertices, axis=0), curves.weight[vertices])
+    return _reordered(curves, order)
+
+
+@kernel
+def _reordered(curves: Curves, order: Integers) -> Curves:
+    starts, point, weight = curves
+    moved = Curves(np.zeros_like(starts), np.empty_like(point), np.empty_like(weight))
+    vertex = 0
+    for place, stroke in enumerate(order):
+        for old in range(np.uint64(starts[stroke]), np.uint64(starts[stroke + 1])):
+            moved.point[vertex, 0], moved.point[vertex, 1] = point[old, 0], point[old, 1]
+            moved.weight[vertex] = weight[old]
+            vertex += 1
+        moved.starts[place + 1] = vertex
+    return moved
 
 
 @kernel
@@ -88,7 +97,7 @@ def _join(links: Links, weight: Floats, count: int) -> Integers:
 
 
 @inline
-def _pieces(point: Floats, heading: Floats, i: int, j: int) -> int:
+def _pieces(point: Floats, heading: Floats, i: int, j: int, tolerance: float) -> int:
     """How many chords keep a curve within tolerance. The gap falls as their number squared."""
     dx, dy = point[j, 0] - point[i, 0], point[j, 1] - point[i, 1]
     leaving, arriving = (
@@ -96,7 +105,7 @@ def _pieces(point: Floats, heading: Floats, i: int, j: int) -> int:
         heading[j, 0] * dy - heading[j, 1] * dx,
     )
     bend = max(abs(2 * leaving + arriving), abs(leaving + 2 * arriving))
-    return min(int(math.sqrt(bend / (4 * _TOLERANCE))) + 1, _MOST_PIECES)
+    return min(int(math.sqrt(bend / (4 * tolerance))) + 1, _MOST_PIECES)
 
 
 @inline

@@ -30,6 +30,7 @@ class Tendrils(Layer):
     """Lines from each magnet to the one that it points at, heavier where more of them join."""
 
     needs: ClassVar = ("position", "moment")
+    noted_by: ClassVar = ("reach", "alignment", "cone")
 
     width: float = setting(1.0, "Line weight. Lines scale with the spacing.", ge=0, le=50)
     swell: float = setting(0.5, "How much finer a tributary is than a trunk.", ge=0.1, le=2)
@@ -72,7 +73,7 @@ class Tendrils(Layer):
         # Smoothing can leave a link lying across two trunks like a rung.
         weight = self._weights(links, flow, upstream)
         weight *= straightness(links, point, heading, rule.slope)[:, None]
-        curves = heaviest_last(trace(links, weight, point, heading))
+        curves = heaviest_last(trace(links, weight, point, heading, scene.tolerance))
 
         width = curves.weight * (self.width * _WIDTH * scene.spacing * view.scale)
         lines = strokes(curves.starts, curves.point, width, self.opacity)

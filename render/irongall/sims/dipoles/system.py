@@ -59,7 +59,9 @@ class Dipoles(System):
     repulsion_law: Literal["soft", "inverse-square"] = setting("soft", "How that push falls off.")
     drag: float = setting(0.15, "The share of velocity lost each step.", ge=0, le=1)
     spin_drag: float = setting(0.4, "The share of spin lost each step.", ge=0, le=1)
-    swim: float = setting(0.0, "Each magnet's own thrust along its moment.", ge=-10, le=10)
+    swim: float = setting(
+        0.0, "Each magnet's own thrust along its moment.", ge=-10, le=10, usual=(0, 0.02)
+    )
     far_field: Literal["tree", "exact"] = setting("tree", "Lump distant magnets, or sum all pairs.")
     opening_angle: float = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
 

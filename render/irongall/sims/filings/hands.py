@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from bisect import bisect_right
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
@@ -11,6 +11,7 @@ from irongall.core.errors import SettingError
 from irongall.core.exact import cos_sin
 from irongall.core.settings import MAX_TIME, Point, ReadFile, Section, setting
 from irongall.sims.filings.drawing import Points, route_of
+from irongall.sims.filings.gesture import Gesture, Handover, Pose, guided, parting_time
 from irongall.sims.filings.svg import trace_svg
 from irongall.sims.filings.word import trace_word
 
@@ -21,12 +22,6 @@ MAX_WAYPOINTS = 5000
 _PEN_COVER = 0.3  # A pen's radius times its path's length, as a share of the drawing's box.
 _PEN_PACE = 24.0  # Radii a second, at most. Much faster, and the line breaks into dots.
 _PEN_DARKNESS = 1.9  # The magnetization that one pass would give at full influence.
-
-
-class Pose(NamedTuple):
-    x: float
-    y: float
-    contact: float = 1.0  # 0 when the magnet is lifted clear of the sheet
 
 
 class Hand(Section):
@@ -43,6 +38,11 @@ class Hand(Section):
     )
     scale: float = setting(1.0, "Scales `pole_separation` and `chain_radius`.", ge=0.01, le=100)
     pressure: float = setting(1.0, "Scales how fast it magnetizes.", ge=0, le=1000)
+    gesture: Gesture = setting((), "Where a pointer took it, as [time, x, y] on the sheet.")
+    handover: Handover = setting(
+        "stay",
+        "After a gesture it resumes its path, or stays; or the gesture is its only path.",
+    )
 
     @classmethod
     def longhand(cls, written: Any) -> Any:
@@ -50,6 +50,20 @@ class Hand(Section):
             return written
         telling = (kind for kind, keys in _TELLING_KEYS.items() if keys & written.keys())
         return {"kind": next(telling, "lissajous")} | written
+
+    def place(self, time: float, sheet: Sheet) -> Pose:
+        """On the sheet, with any gesture followed."""
+        x, y, contact = self.pose(time, sheet)
+        own = Pose(x + self.at[0], y + self.at[1], contact)
+        return guided(own, self.gesture, self.handover, time) if self.gesture else own
+
+    def parts_from(self, other: "Hand") -> float:
+        """When it first moves unlike a hand that differs only in gesture and handover."""
+        if self.handover == other.handover and self.gesture[:1] == other.gesture[:1]:
+            return parting_time(self.gesture, other.gesture)
+        if "only" in (self.handover, other.handover):
+            return 0.0
+        return min(parting_time(hand.gesture, ()) for hand in (self, other))
 
     @abstractmethod
     def pose(self, time: float, sheet: Sheet) -> Pose:

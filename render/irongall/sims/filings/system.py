@@ -7,7 +7,7 @@ import numpy as np
 
 from irongall.core import chance, exact
 from irongall.core.arrays import Floats
-from irongall.core.errors import SettingError
+from irongall.core.errors import Key, SettingError
 from irongall.core.lanes import table
 from irongall.core.page import Extent
 from irongall.core.quadtree import CHUNK
@@ -16,7 +16,8 @@ from irongall.core.snapshot import State, as_direction, linearly, stepwise
 from irongall.core.workers import Workers
 from irongall.sims.filings.chains import creep
 from irongall.sims.filings.drawing import MAX_POINTS
-from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path, Pose
+from irongall.sims.filings.gesture import Pose
+from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path
 from irongall.sims.filings.scatter import Lattice, ambient_flow
 from irongall.sims.filings.turning import (
     ALONG_X,
@@ -30,10 +31,12 @@ from irongall.sims.filings.turning import (
     turn,
 )
 from irongall.sims.system import System
+from irongall.sims.touch import Edits, Handling, Touch
 
 MAX_COUNT = 10_000_000
 MAX_MAGNETS = 64
 
+_FIRST_MAGNET: Key = ("sim", "magnets", 0)
 _MAGNETIZED = 0.1  # From this magnetization on, a filing counts as magnetized.
 _SPACINGS_PER_PEN, _MOST_FOR_A_PEN = 6.0, 400_000  # Coarser filings blur a line away.
 _FLOW_PERIOD = 60.0  # Seconds.
@@ -47,6 +50,7 @@ class Filings(System):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "filings"
+    handling: ClassVar = Handling(drag="Drag to carry the magnet", tool="Magnet")
     exports: ClassVar = {
         "position": stepwise,
         "direction": as_direction,
@@ -111,7 +115,29 @@ class Filings(System):
             raise SettingError(("magnets",), f"{problem}. Simplify their paths.")
 
     def ends_at(self) -> float:
-        return max((hand.ends_at() for hand in self.magnets), default=0.0)
+        gestures = (hand.gesture[-1][0] for hand in self.magnets if hand.gesture)
+        return max((*gestures, *(hand.ends_at() for hand in self.magnets)), default=0.0)
+
+    def touched(self, touch: Touch) -> Edits:
+        """The pointer takes the first magnet. It replaces what an older gesture did later."""
+        sample = [touch.time, *touch.at]
+        if not self.magnets:
+            return {_FIRST_MAGNET: {"gesture": [sample], "handover": "only"}}
+        hand = self.magnets[0]
+        gesture = [*(list(each) for each in hand.gesture if each[0] < touch.time), sample]
+        passing = {} if hand.gesture else {(*_FIRST_MAGNET, "handover"): "resume"}
+        return {(*_FIRST_MAGNET, "gesture"): gesture, **passing}
+
+    def keeping(self) -> Edits:
+        is_passing = any(hand.gesture and hand.handover == "resume" for hand in self.magnets[:1])
+        return {(*_FIRST_MAGNET, "handover"): "stay"} if is_passing else {}
+
+    def shares_steps_with(self, other: System) -> float:
+        if not isinstance(other, Filings) or self._unguided() != other._unguided():
+            return -1
+        pairs = zip(self.magnets, other.magnets, strict=True)
+        parts = min((mine.parts_from(theirs) for mine, theirs in pairs), default=math.inf)
+        return max(parts * self.steps_per_second - 1, -1)
 
     def extent(self) -> Extent:
         return Extent(self.width, self.height, self._lattice().spacing, has_edge=True)
@@ -179,16 +205,17 @@ class Filings(System):
             "mean_magnetization": int(millionths) / 1e6 / self.count,
         }
 
+    def _unguided(self) -> dict[str, Any]:
+        hands = (hand.model_copy(update={"gesture": (), "handover": ""}) for hand in self.magnets)
+        return self.model_copy(update={"magnets": tuple(hands)}).table()
+
     def _lattice(self) -> Lattice:
         return Lattice(self.width, self.height, self.count)
 
     def _poses(self, time: float) -> Floats:
         """(magnets, 3): x, y and contact."""
-        poses = np.zeros((len(self.magnets), len(Pose._fields)))
-        for row, hand in zip(poses, self.magnets, strict=True):
-            row[:] = hand.pose(time, (self.width, self.height))
-            row[:2] += hand.at
-        return poses
+        poses = [hand.place(time, (self.width, self.height)) for hand in self.magnets]
+        return np.array(poses, np.float64).reshape(-1, len(Pose._fields))
 
     def _swing(self, angle: Floats, velocity: Floats) -> Floats:
         """Ease each axis, exponentially and the short way round, toward the way that it travels."""

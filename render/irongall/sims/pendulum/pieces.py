@@ -41,7 +41,7 @@ class Release(Section):
 class Swarm(Section):
     """Many bobs, let go together from a patch."""
 
-    count: int = setting(0, "How many.", ge=0, le=MAX_SWARM)
+    count: int = setting(0, "How many.", ge=0, le=MAX_SWARM, usual=(0, 5000))
     at: Point = setting((0.0, 0.0), "The middle of the patch.", fixed=True)
     radius: float = setting(2.5, "Its radius.", ge=0, le=1000, fixed=True)
     shape: Literal["ring", "disc"] = setting("ring", "Evenly on its edge, or scattered over it.")

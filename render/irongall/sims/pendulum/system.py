@@ -18,6 +18,7 @@ from irongall.sims.pendulum.pieces import Magnet, Release, Swarm, ring
 from irongall.sims.pendulum.table import X, Y, longest_step, survey, swing
 from irongall.sims.region import Region
 from irongall.sims.system import System
+from irongall.sims.touch import Edits, Handling, Touch
 
 MAX_MAGNETS = MAX_BOBS = 64
 
@@ -34,6 +35,7 @@ class Pendulum(System):
     steps_per_second: ClassVar = 40
     drawing: ClassVar = "pendulum"
     samplers: ClassVar = ("basins", "pull")
+    handling: ClassVar = Handling(click="Click to release a bob and its twin")
     exports: ClassVar = {
         **dict.fromkeys(("bob", "twin", "swarm", "magnets"), linearly),
         "release_time": stepwise,
@@ -42,7 +44,9 @@ class Pendulum(System):
     restoring: float = setting(0.5, "The pull back to the pivot, k.", ge=0, le=1000)
     friction: float = setting(0.2, "The drag, c. Less makes the map more tangled.", ge=0, le=100)
     height: float = setting(0.25, "The bob's height over the magnets, d.", ge=0.001, le=100)
-    power: float = setting(1.5, "1.5 pulls like a monopole, 2.5 like a dipole.", ge=1.001, le=10)
+    power: float = setting(
+        1.5, "1.5 pulls like a monopole, 2.5 like a dipole.", ge=1.001, le=10, usual=(1.1, 3)
+    )
     layout: Literal["ring", "scatter"] = setting(
         "ring", "Evenly, first at the top; or by the seed."
     )
@@ -145,6 +149,13 @@ class Pendulum(System):
             own = [float(potential) + speed * speed / 2, speed, math.sqrt(dx * dx + dy * dy)]
         shares = Basins(pull, float(state["constants"][-1])).shares().tolist()
         return dict(zip(self.measure_names(), [*own, *shares], strict=True))
+
+    def touched(self, touch: Touch) -> Edits:
+        time = math.floor(touch.time * self.steps_per_second) / self.steps_per_second
+        return {
+            ("sim", "bobs", len(self.bobs)): {"at": list(touch.at), "time": time},
+            ("style", "layers", "path", "twin"): True,
+        }
 
     def _release_steps(self) -> Floats:
         return np.array([round(bob.time * self.steps_per_second) for bob in self.bobs], np.float64)

@@ -1,0 +1,45 @@
+"""A system stepped from a seed."""
+
+from collections.abc import Iterator
+
+from irongall.core.snapshot import State, frozen
+from irongall.core.workers import Workers
+from irongall.jobs.checkpoints import Checkpoints
+from irongall.sims.system import System
+
+
+class Run:
+    """Gives the state at any step, from the nearest one that `room` bytes let it keep."""
+
+    def __init__(self, system: System, seed: int, workers: Workers, room: int = 0) -> None:
+        self.system, self._seed, self._workers = system, seed, workers
+        self._kept = Checkpoints(room)
+
+    def approach(self, step: int) -> Iterator[int]:
+        """Yield each step that has to be computed on the way."""
+        reached, state = self._latest_by(step)
+        while reached < step:
+            self._kept.make_room()
+            state = frozen(self.system.advance(state, reached, self._workers))
+            reached += 1
+            self._kept.add(reached, state)
+            yield reached
+
+    def state(self, step: int) -> State:
+        for _ in self.approach(step):
+            pass
+        return self._latest_by(step)[1]
+
+    def change(self, system: System, seed: int) -> float:
+        """Run another system or seed from now on. Returns the last step that the two share."""
+        shared = self.system.shares_steps_with(system) if seed == self._seed else -1
+        self.system, self._seed = system, seed
+        self._kept.forget_after(shared)
+        return shared
+
+    def _latest_by(self, step: int) -> tuple[int, State]:
+        if kept := self._kept.latest_by(step):
+            return kept
+        first = frozen(self.system.begin(self._seed, self._workers))
+        self._kept.add(0, first)
+        return 0, first
