@@ -1,7 +1,6 @@
 """The Python interface. The command line is a thin face over it."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import Any, Literal
 from irongall.core.arrays import Bytes
 from irongall.core.errors import InputError
 from irongall.core.snapshot import Snapshot
-from irongall.core.workers import MAX_THREADS, Workers
+from irongall.core.workers import Workers, check_threads
 from irongall.jobs.data import take_snapshot, write_data
 from irongall.jobs.film import write_film
 from irongall.jobs.output import Output
@@ -20,7 +19,7 @@ from irongall.jobs.still import paint_still, write_poster
 from irongall.recipe.merge import Stack
 from irongall.recipe.resolve import amend, resolve
 from irongall.recipe.schema import Recipe
-from irongall.recipe.sources import Source, from_option, open_recipe
+from irongall.recipe.sources import Source, artwork_name, from_option, open_recipe
 from irongall.recipe.writing import to_toml
 
 PathLike = str | os.PathLike[str]
@@ -56,14 +55,10 @@ def load(
 def open_artwork(
     name: PathLike, options: Iterable[Source], threads: int | None, progress: bool
 ) -> "Artwork":
-    if threads is not None and threads not in range(1, MAX_THREADS + 1):
-        raise InputError(f"threads: {threads} is out of range. Use 1 to {MAX_THREADS}.")
+    check_threads(threads)
     source, path = open_recipe(os.fspath(name))
     stack = Stack(source, options)
-    stem = path.stem
-    if source.folder is None:  # An output's name already ends in its seed.
-        stem = re.sub(rf"(?<=.)-{re.escape(str(source.table.get('seed')))}(-\d+)?$", "", stem)
-    return Artwork(stem, resolve(stack), stack, threads, progress)
+    return Artwork(artwork_name(source, path), resolve(stack), stack, threads, progress)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from irongall.sims.system import System
 AnySection = TypeVar("AnySection", bound=Section)
 
 # Sections whose `kind` picks their class.
-_KINDS: dict[type[Section], Mapping[str, type[Section]]] = {
+KINDS: dict[type[Section], Mapping[str, type[Section]]] = {
     System: SYSTEMS,
     Layer: LAYERS,
     Hand: HANDS,
@@ -40,9 +40,9 @@ class Builder:
         with _within(key):
             table = _longhand(section, written)
         table = _table(table, key)
-        if section in _KINDS:
+        if section in KINDS:
             table = table | {"kind": _kind(section, table, key)}
-            section = _KINDS[section][table["kind"]]  # type: ignore[assignment]
+            section = KINDS[section][table["kind"]]  # type: ignore[assignment]
         check_names(section, table, key)
 
         values = {
@@ -56,7 +56,7 @@ class Builder:
         return built
 
     def _value(self, written: Any, field: FieldInfo, key: Key) -> Any:
-        member, holder = _section_in(field.annotation), get_origin(field.annotation)
+        member, holder = section_in(field.annotation), get_origin(field.annotation)
         if member is None:
             return read_value(written, field, key, self._seed)
         if holder is dict:
@@ -127,15 +127,15 @@ def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str
     if section is Layer:
         yield from ((f"[{dotted((*key, kind))}]", layer) for kind, layer in LAYERS.items())
         return
-    for kind, variant in _KINDS.get(section, {"": section}).items():
+    for kind, variant in KINDS.get(section, {"": section}).items():
         heading = f"[{dotted(key)}]" if key else "the top of the file"
         yield (f'{heading} with kind = "{kind}"' if kind else heading), variant
         for name, field in variant.model_fields.items():
-            if member := _section_in(field.annotation):
+            if member := section_in(field.annotation):
                 yield from tables(member, (*key, name))
 
 
-def _section_in(kind: Any) -> type[Section] | None:
+def section_in(kind: Any) -> type[Section] | None:
     """The class of section that a field holds, by itself or in a collection."""
     for each in get_args(kind) or (kind,):
         if get_origin(each) is None and isinstance(each, type) and issubclass(each, Section):
@@ -153,7 +153,7 @@ def _table(value: Any, key: Key) -> Table:
 
 def _kind(family: type[Section], table: Table, key: Key) -> str:
     """A layer's kind is its name unless it says otherwise."""
-    kinds = _KINDS[family]
+    kinds = KINDS[family]
     if "kind" not in table and family is System:
         for name in table:  # A misspelt `kind` is the likelier fault.
             if difflib.get_close_matches(name, ["kind"]):

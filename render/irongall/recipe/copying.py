@@ -22,8 +22,13 @@ def copy_recipe(origin: str, name: str) -> Path:
     recipe = resolve(stack)
     # The author's own file keeps its comments and its draws. Without one that can stand alone,
     # every value is written out with its help.
-    own_words = source.text and not stack.has_read_files and not uses_style_files
+    own_words = source.text and not stack.files_read and not uses_style_files
     content = source.text if own_words else to_toml(recipe, explained=True)
+    write_new(path, content)
+    return path
+
+
+def write_new(path: Path, content: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -32,7 +37,6 @@ def copy_recipe(origin: str, name: str) -> Path:
         raise InputError(f"{error.filename} already exists. Choose another name.") from None
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
-    return path
 
 
 def _uses_style_files(stack: Stack) -> bool:

@@ -1,5 +1,6 @@
 """The recipes and styles that come with irongall, and finding one by name or path."""
 
+import functools
 import os
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ Shelf = Literal["recipes", "styles"]
 _PACKAGE = Path(__file__).parent.parent
 
 
+@functools.cache
 def bundled(shelf: Shelf) -> dict[str, Path]:
     installed = _PACKAGE / "bundled" / shelf
     folder = installed if installed.is_dir() else _PACKAGE.parent.parent / shelf

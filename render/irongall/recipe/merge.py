@@ -20,6 +20,7 @@ SHORTHAND = "(as first written)"
 """Holds a section's short form when keys are merged onto it. No file can spell this key."""
 
 _RIVALS = {"word", "svg", "points"}  # Ways to give one drawing.
+_POSTER_RIVALS = {"paper": "size", "size": "orientation"}  # A later one unseats an earlier.
 _USE = ("style", "use")
 
 
@@ -29,7 +30,7 @@ class Stack:
     def __init__(self, recipe: Source, options: Iterable[Source] = ()) -> None:
         self.table: Table = {}
         self.sources: list[Source] = []
-        self.has_read_files = False  # other than recipes and styles
+        self.files_read: list[Path] = []  # other than recipes and styles
         self._recipe = recipe
         self._add(_with_styles(recipe))  # Its styles come first, so that its own keys win.
         for option in options:
@@ -48,8 +49,8 @@ class Stack:
         folder = self._source_of((*section, key)).folder
         if folder is None:
             raise SettingError((key,), "a recipe inside a file may not read others. Use --set.")
-        self.has_read_files = True
         path = folder / os.path.expanduser(name)  # noqa: PTH111
+        self.files_read.append(path)
         try:
             if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:
                 return path.read_bytes()
@@ -84,15 +85,22 @@ class Stack:
         for source in sources:
             self.sources.append(source)
             self._settle_poster_size(source)
-            self.table = _merged(self.table, source.table)
+            self.table = merged(self.table, source.table)
 
     def _settle_poster_size(self, source: Source) -> None:
-        """A later `paper` unseats an earlier `size`, and a later `size` an `orientation`."""
         earlier = self.table.get("poster")
         if isinstance(earlier, dict):
-            for later, unseated in (("paper", "size"), ("size", "orientation")):
+            for later, unseated in _POSTER_RIVALS.items():
                 if source.depth_of(("poster", later)) == 2:
                     earlier.pop(unseated, None)
+
+
+def unseated_by(key: Key) -> list[Key]:
+    """The keys that give way when this one is set."""
+    *table, name = key
+    if table == ["poster"] and name in _POSTER_RIVALS:
+        return [("poster", _POSTER_RIVALS[str(name)])]
+    return [(*table, rival) for rival in _RIVALS - {name}] if name in _RIVALS else []
 
 
 def _layers(table: Table) -> Table:
@@ -101,7 +109,7 @@ def _layers(table: Table) -> Table:
     return layers if isinstance(layers, dict) else {}
 
 
-def _merged(earlier: Any, later: Any) -> Any:
+def merged(earlier: Any, later: Any) -> Any:
     if not isinstance(later, dict):
         return later
     if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
@@ -115,16 +123,14 @@ def _merged(earlier: Any, later: Any) -> Any:
         earlier = [{}] * earlier
     if by_number and isinstance(earlier, list):
         earlier = {str(index): each for index, each in enumerate(earlier)}  # As in magnets.0.at
-        members = _merged(earlier, later)
+        members = merged(earlier, later)
         in_order = list(members) == [str(index) for index in range(len(members))]
         return list(members.values()) if in_order else members
     if not isinstance(earlier, dict):
-        return _merged({}, later) | (
-            {SHORTHAND: earlier} if isinstance(earlier, str | list) else {}
-        )
+        return merged({}, later) | ({SHORTHAND: earlier} if isinstance(earlier, str | list) else {})
     if _RIVALS & later.keys():
         earlier = {name: value for name, value in earlier.items() if name not in _RIVALS}
-    return earlier | {name: _merged(earlier.get(name), value) for name, value in later.items()}
+    return earlier | {name: merged(earlier.get(name), value) for name, value in later.items()}
 
 
 def _with_styles(source: Source) -> list[Source]:

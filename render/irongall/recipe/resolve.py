@@ -12,7 +12,7 @@ from irongall.recipe.schema import FORMAT, Recipe
 from irongall.recipe.sources import Source, Table
 from irongall.recipe.values import checked
 
-_RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
+RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
 
 
 def resolve(stack: Stack) -> Recipe:
@@ -53,5 +53,5 @@ def _seed(table: Table) -> int:
     field = Recipe.model_fields["seed"]
     written = table.get("seed", field.default)
     if isinstance(written, str) and written.strip().lower() == "random":
-        return secrets.randbelow(_RANDOM_SEEDS)
+        return secrets.randbelow(RANDOM_SEEDS)
     return int(checked(written, field, ("seed",)))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class Source:
     folder: Path | None = None  # where its paths start; None if it may name no files
     text: str = ""
     root: Key = ()  # where the file's top level sits in a recipe
+    path: Path | None = None  # of the text
 
     def place(self, key: Key) -> str:
         line = text.line_of(self.text, key[len(self.root) :])
@@ -58,13 +59,20 @@ def open_recipe(name: str) -> tuple[Source, Path]:
     return read_file(path), path
 
 
+def artwork_name(source: Source, path: Path) -> str:
+    if source.folder is not None:
+        return path.stem
+    # An output's name already ends in its seed.
+    return re.sub(rf"(?<=.)-{re.escape(str(source.table.get('seed')))}(-\d+)?$", "", path.stem)
+
+
 def read_file(path: Path, root: Key = ()) -> Source:
     label = str(path)
     if path in {*library.bundled("recipes").values(), *library.bundled("styles").values()}:
         label = f"{path.name} (bundled)"
     try:
         if read_record := record_reader(path):
-            return _tidy(Source(label, read_record(path).recipe))
+            return tidied(Source(label, read_record(path).recipe))
         with path.open("rb") as file:
             content = text.decode(file.read(text.MAX_BYTES + 1), label)
     except OSError as error:
@@ -77,13 +85,13 @@ def read_file(path: Path, root: Key = ()) -> Source:
     table = text.parse(content, label)
     if root and root[0] in table:  # A style file may have the [style] header, or be a whole recipe.
         table, root = {str(root[0]): table[str(root[0])]}, ()
-    return _tidy(Source(label, _nest(root, table), path.parent, content, root))
+    return tidied(Source(label, _nest(root, table), path.parent, content, root, path))
 
 
 def from_option(label: str, key: str, value: Any) -> Source:
     """One dotted key given on the command line or from Python."""
     parts = re.sub(r"\[(\d+)\]", r".\1", key).split(".")
-    return _tidy(Source(label, _nest(tuple(parts), value), Path()))
+    return tidied(Source(label, _nest(tuple(parts), value), Path()))
 
 
 def from_assignment(assignment: str) -> Source:
@@ -101,7 +109,7 @@ def _nest(key: Key, value: Any) -> Any:
     return value
 
 
-def _tidy(source: Source) -> Source:
+def tidied(source: Source) -> Source:
     """Spell every key one way, and make every value plain data."""
 
     def tidy(value: Any, key: Key) -> Any:
@@ -122,4 +130,4 @@ def _tidy(source: Source) -> Source:
             table[name] = tidy(each, (*key, name))
         return table
 
-    return Source(source.label, tidy(source.table, ()), source.folder, source.text, source.root)
+    return replace(source, table=tidy(source.table, ()))

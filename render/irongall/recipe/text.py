@@ -12,10 +12,10 @@ from irongall.core.errors import InputError, Key
 MAX_BYTES = 1 << 20
 
 _MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _SPELLINGS = {"colour": "color", "centre": "center"}
 # What a line that does not parse may contain, and the cure. The first match is reported.
@@ -36,17 +36,35 @@ def decode(data: bytes, label: str) -> str:
     """Text from UTF-8, -16 or -32 or Windows-1252, with plain spaces and line ends."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{label} is too large for a recipe or style: the limit is 1 MiB.")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    text = data.decode(_encoding_of(data), errors="replace").removeprefix("\ufeff")
     if "\0" in text:
         raise InputError(f"{label} is neither TOML text nor a file that irongall made.")
     text = re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a")
     return _plain_spaces(text)
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    """Text in the encoding, byte-order mark and line ends of a file that it is to replace."""
+    encoding = _encoding_of(original)
+    was = original.decode(encoding, errors="replace")
+    text = "\ufeff" * was.startswith("\ufeff") + text.replace(
+        "\n", "\r\n" if "\r\n" in was else "\n"
+    )
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError:
+        return text.encode(errors="replace")
+
+
+def _encoding_of(data: bytes) -> str:
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError:
+        return "cp1252"
+    return encoding
 
 
 def _plain_spaces(text: str) -> str:

@@ -21,7 +21,7 @@ def _lines(section: Section, key: Key, explained: bool) -> Iterator[str]:
         members = sections_in(getattr(section, name))
         inner |= {(*key, name, *place): member for place, member in members.items()}
         if not members:
-            own[name] = f"{name} = {_inline(value)}"
+            own[name] = f"{name} = {inline(value)}"
 
     if key and own:
         heading = tomlkit.key([part for part in key if isinstance(part, str)]).as_string()
@@ -34,9 +34,10 @@ def _lines(section: Section, key: Key, explained: bool) -> Iterator[str]:
         yield from _lines(member, inner_key, explained)
 
 
-def _inline(value: Any) -> str:
+def inline(value: Any) -> str:
+    """A value as TOML, on one line."""
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{name} = {_inline(each)}' for name, each in value.items())} }}"
+        return f"{{ {', '.join(f'{name} = {inline(each)}' for name, each in value.items())} }}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
+        return f"[{', '.join(map(inline, value))}]"
     return str(tomlkit.item(value).as_string())
