@@ -32,8 +32,21 @@ install_system_needs() {
     { apt+=("python$version-dev"); dnf+=("python$version-devel"); }
   python_has 'import ensurepip' || apt+=("python$version-venv")
   ((${#apt[@]})) || return 0
+  install_packages "to build pycairo"
+}
 
-  local sudo=
+# The preview's tests drive a real browser.
+install_browser() {
+  local candidate apt=(chromium) dnf=(chromium) brew=(chromium)
+  for candidate in ${CHROMIUM:+"$CHROMIUM"} chromium chromium-browser google-chrome; do
+    if has "$candidate"; then return; fi
+  done
+  install_packages "to test the preview"
+}
+
+# Installs the caller's apt, dnf or brew list.
+install_packages() {
+  local purpose=$1 sudo=
   [ "$(id -u)" = 0 ] || sudo="sudo "
   if has apt-get; then
     ask_then_run "${sudo}apt-get update -qq; ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends ${apt[*]}"
@@ -42,12 +55,12 @@ install_system_needs() {
   elif has brew && ((${#brew[@]})); then
     ask_then_run "brew install ${brew[*]}"
   else
-    fail "pycairo must be compiled. Install what Debian calls ${apt[*]}, then run this again."
+    fail "irongall needs system packages $purpose. Install what Debian calls ${apt[*]}, then run this again."
   fi
 }
 
 ask_then_run() {
-  say "irongall needs system packages to build pycairo. They will be installed with:"
+  say "irongall needs system packages $purpose. They will be installed with:"
   say "  $1"
   if [ "$(id -u)" != 0 ] && [ -z "${CI:-}" ]; then
     local answer=

@@ -10,7 +10,7 @@ import sys
 
 import click
 
-from irongall.cli import making, reading
+from irongall.cli import making, previewing, reading
 from irongall.core.errors import InputError, IrongallError
 from irongall.core.version import VERSION
 
@@ -30,6 +30,7 @@ def irongall() -> None:
 for _command in (
     making.render,
     making.poster,
+    previewing.preview,
     making.data,
     reading.show,
     reading.list_,

@@ -8,6 +8,7 @@ import click
 
 if TYPE_CHECKING:
     from irongall.artwork import Artwork
+    from irongall.recipe.sources import Source
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -49,15 +50,15 @@ def recipe_options(command: Command) -> Command:
     return command
 
 
-def open_artwork(
-    recipe: str,
-    assignments: tuple[str, ...],
-    styles: tuple[str, ...],
-    threads: int | None,
-    quiet: bool,
-    **shortcuts: str | None,
-) -> "Artwork":
+def open_artwork(recipe: str, threads: int | None, **options: Any) -> "Artwork":
     from irongall import artwork
+
+    return artwork.open_artwork(recipe, sources_of(**options), threads, not options["quiet"])
+
+
+def sources_of(
+    assignments: tuple[str, ...], styles: tuple[str, ...], quiet: bool, **shortcuts: str | None
+) -> list["Source"]:
     from irongall.recipe.sources import from_assignment, from_option
     from irongall.recipe.text import parse_value
 
@@ -68,4 +69,4 @@ def open_artwork(
         if value is not None:
             key = name.replace(_SEPARATOR, ".")
             options.append(from_option(f"{flags[name]} {value}", key, parse_value(value)))
-    return artwork.open_artwork(recipe, options, threads, progress=not quiet)
+    return options

@@ -1,0 +1,1 @@
+"""The live preview: a recipe being tuned, played in a browser."""

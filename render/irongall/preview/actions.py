@@ -1,0 +1,206 @@
+"""Everything that the page can ask for. Each public method is one kind of message."""
+
+import secrets
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from irongall.core.errors import InputError, Key
+from irongall.core.workers import Workers
+from irongall.preview import camera, favorites
+from irongall.preview.draft import Edition
+from irongall.preview.easel import Page
+from irongall.preview.home import Home
+from irongall.preview.orders import Order, Product
+from irongall.preview.player import Player, Publish
+from irongall.recipe import library
+from irongall.recipe.editing import REMOVED, section_at
+from irongall.recipe.resolve import RANDOM_SEEDS
+from irongall.recipe.schema import MAX_SEED
+from irongall.recipe.sources import from_option, read_file
+from irongall.recipe.text import parse_value
+from irongall.sims.touch import Phase, Touch
+
+Finite = Annotated[float, Field(ge=-1e9, le=1e9)]
+Place = tuple[Finite, Finite]  # in shares of the picture, from its top left
+Side = Annotated[int, Field(ge=64, le=2048)]
+WholeKey = Annotated[Key, Field(min_length=1, max_length=12)]
+
+
+class Actions:
+    """A refusal is an InputError, and changes nothing."""
+
+    def __init__(self, home: Home, player: Player, workers: Workers, publish: Publish) -> None:
+        self.home = home
+        self.order: Order | None = None
+        self._player, self._workers, self._publish = player, workers, publish
+        self._homes = {home.argument: home}  # Unsaved changes wait in each recipe visited.
+        self._untouched: Edition | None = None  # as it was before a passing gesture
+        self._touched: Edition | None = None
+
+    @property
+    def visited(self) -> list[Home]:
+        return list(self._homes.values())
+
+    # The recipe
+
+    def set(self, key: WholeKey, value: Any, stroke: str | None = None) -> None:
+        self._edit({key: from_option("the page", "value", value).table["value"]}, stroke)
+
+    def type(self, key: WholeKey, text: str, is_prose: bool = False) -> None:
+        """Any TOML value, as --set takes. Prose is taken as it is, unless quoted or a table."""
+        is_literal = is_prose and not isinstance(parse_value(text), str | dict)
+        if text.strip() or is_prose:
+            self.set(key, text if is_literal else parse_value(text))
+        else:
+            self.remove(key)
+
+    def add(self, key: WholeKey) -> None:
+        """A new member of a list, a layer, or a table that was switched off."""
+        section = section_at(self.home.draft.now.recipe, key)
+        self._edit({key: dict(section.first_values) if section else {}})
+
+    def remove(self, key: WholeKey) -> None:
+        self._edit({key: REMOVED})
+
+    def reset(self, key: WholeKey) -> None:
+        self.home.draft.reset(key)
+
+    def undo(self) -> None:
+        self.home.draft.undo()
+
+    def redo(self) -> None:
+        self.home.draft.redo()
+
+    def seed(self, pick: Literal["next", "previous", "random"]) -> None:
+        seed = self.home.draft.now.recipe.seed
+        others = {"next": seed + 1, "previous": seed - 1, "random": secrets.randbelow(RANDOM_SEEDS)}
+        self._edit({("seed",): min(max(others[pick], 0), MAX_SEED)})
+
+    def style(self, name: str) -> None:
+        if name not in library.bundled("styles"):
+            raise InputError(f"There is no bundled style {name}.")
+        self.home.draft.become(self.home.draft.now.with_style(name))
+
+    def open(self, name: str) -> None:
+        self._homes = {home.argument: home for home in self._homes.values()}
+        if name not in self._homes:
+            if name not in library.bundled("recipes"):
+                raise InputError(f"There is no bundled recipe {name}.")
+            self._homes[name] = Home(name)
+        self.home = self._homes[name]
+        self._player.recipe = self.home.draft.now.recipe
+        self._rewind()
+        self.play(True)
+
+    def save(self, name: str | None = None) -> None:
+        if name is None:
+            self.home.save()
+        else:
+            self.home.save_as(name)
+
+    # Time
+
+    def play(self, playing: bool | None = None) -> None:
+        self._player.is_playing = not self._player.is_playing if playing is None else playing
+        if self._player.is_playing:
+            self._player.loupe = None
+
+    def restart(self) -> None:
+        """It also lets go of a gesture that was not kept."""
+        draft = self.home.draft
+        if self._untouched and draft.now is self._touched and draft.now.recipe.sim.keeping():
+            draft.become(self._untouched)
+        self._player.recipe = draft.now.recipe
+        self._rewind()
+
+    def seek(self, time: Finite) -> None:
+        self._player.seek(time)
+
+    def step(self, steps: Annotated[int, Field(ge=-1000, le=1000)]) -> None:
+        rate = self._player.recipe.sim.steps_per_second
+        self._player.is_playing = False
+        self._player.time = max(round(self._player.time * rate) + steps, 0) / rate
+
+    # The picture
+
+    def look(
+        self,
+        page: Page | None = None,
+        playing_side: Side | None = None,
+        still_side: Side | None = None,
+    ) -> None:
+        player = self._player
+        player.page = page or player.page
+        player.playing_side = playing_side or player.playing_side
+        player.still_side = still_side or player.still_side
+        if player.page == "film":
+            player.loupe = None
+
+    def loupe(self, at: Place | None) -> None:
+        self._player.loupe = at
+        if at:
+            self._player.page, self._player.is_playing = "poster", False
+
+    def move(
+        self,
+        start: Place,
+        end: Place,
+        factor: Annotated[float, Field(ge=1e-3, le=1e3)] = 1.0,
+        stroke: str | None = None,
+    ) -> None:
+        view, size = self._player.view()
+        self._edit(camera.moved(self._player.recipe.camera, view, size, start, end, factor), stroke)
+
+    def touch(self, phase: Phase, at: Place, stroke: str | None = None) -> None:
+        player, draft = self._player, self.home.draft
+        sim, before = draft.now.recipe.sim, draft.now
+        if sim.handling.click if phase == "click" else sim.handling.drag:
+            self._edit(
+                sim.touched(Touch(phase, player.time, camera.world_point(*player.view(), at))),
+                stroke,
+            )
+            self._untouched = self._untouched if before is self._touched else before
+            self._touched = draft.now
+            player.is_playing = player.plays_on = True
+            player.loupe = None
+
+    def keep_gesture(self) -> None:
+        """The film is lengthened if it would cut the gesture short."""
+        recipe = self.home.draft.now.recipe
+        edits, video = recipe.sim.keeping(), recipe.video
+        if (end := recipe.sim.ends_at() + 1) > video.end:
+            edits["video", "duration"] = round((end - video.start) / video.speed, 1)
+        self._edit(edits)
+
+    # What is kept
+
+    def favor(self) -> None:
+        favorites.keep(self._player, self.home.name, self._workers)
+
+    def recall(self, path: str) -> None:
+        favorite, draft = favorites.find(self.home.name, path), self.home.draft
+        resolved = Edition.of(read_file(favorite.path)).recipe.table()
+        draft.become(draft.now.resembling(resolved))
+        self._player.time, self._player.is_playing = favorite.time, False
+
+    def forget(self, path: str) -> None:
+        favorites.find(self.home.name, path).path.unlink()
+
+    def make(self, product: Product) -> None:
+        if self.order and self.order.is_running:
+            raise InputError("Something is already being made. Wait for it, or cancel it.")
+        self._player.is_playing = False
+        time, threads = self._player.time, self._workers.threads
+        self.order = Order(product, self.home, time, threads, self._publish)
+
+    def cancel(self) -> None:
+        if self.order:
+            self.order.cancel()
+
+    def _edit(self, edits: dict[Key, Any], stroke: str | None = None) -> None:
+        self.home.draft.become(self.home.draft.now.with_values(edits.items()), stroke)
+
+    def _rewind(self) -> None:
+        self._player.seek(self._player.recipe.video.start)
+        self._player.plays_on = False

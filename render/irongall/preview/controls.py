@@ -1,0 +1,183 @@
+"""The page's controls, described from the declarations of whatever the recipe holds."""
+
+import functools
+import math
+from collections.abc import Iterator
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from irongall.core.errors import Key, dotted
+from irongall.core.settings import IS_COLOR, Point, Section, sections_in, traits
+from irongall.layers import LAYERS
+from irongall.layers.inks import IS_INK, ROLES
+from irongall.preview.draft import Draft
+from irongall.recipe.building import KINDS, section_in
+from irongall.recipe.editing import lookup
+from irongall.recipe.values import can_animate, describe_limits, is_varying
+from irongall.recipe.writing import inline
+
+Control = dict[str, Any]
+
+_HIDDEN = {"format", "seed", "revision"}
+_MOST_MEMBERS = 12  # A longer list is shown as text.
+_LONGEST_TEXT = 2000
+_REACH = 20  # A slider runs from the default over this, to the default times this.
+_NATURAL = {"degrees": (-180.0, 180.0), "s": (0.0, 30.0)}  # For a default of 0.
+
+
+def describe(draft: Draft) -> list[Control]:
+    """A group for each table, holding controls and further groups."""
+    recipe, describer = draft.now.recipe, _Describer(draft)
+    found = {each["name"]: each for each in describer.contents(recipe, recipe.table(), ())}
+    found["poster"]["members"].append(found.pop("painter"))
+    style = {each["name"]: each for each in found.pop("style")["members"]}
+    return [found.pop("sim"), style.pop("layers"), *style.values(), *found.values()]
+
+
+def animated_values(section: Section, time: float, key: Key = ()) -> Iterator[tuple[str, Any]]:
+    if not section.is_animated:
+        return
+    now = section.as_of(time)
+    yield from ((dotted((*key, name)), getattr(now, name)) for name in section.animated_names())
+    for name, value in section:
+        for place, inner in sections_in(value).items():
+            yield from animated_values(inner, time, (*key, name, *place))
+
+
+class _Describer:
+    def __init__(self, draft: Draft) -> None:
+        self._now, self._saved = draft.now, draft.saved
+
+    def contents(self, section: Section, table: dict[str, Any], key: Key) -> Iterator[Control]:
+        for name, field in type(section).model_fields.items():
+            value, inner = getattr(section, name), (*key, name)
+            if name == "kind":
+                if isinstance(key[-1], int):
+                    kinds = next(k for family, k in KINDS.items() if isinstance(section, family))
+                    yield self._control(field, inner, value) | _choice(kinds)
+            elif _has_controls(field) and len(sections_in(value)) <= _MOST_MEMBERS:
+                yield self._group(field, inner, value, table.get(name))
+            elif name not in _HIDDEN:
+                yield self._control(field, inner, value, table.get(name))
+
+    def _group(self, field: FieldInfo | None, key: Key, value: Any, table: Any) -> Control:
+        group = _named(key) | {"type": "group", "help": field and field.description}
+        if isinstance(value, Section):
+            group["help"] = group["help"] or str(value.__doc__).splitlines()[0].replace("`", "")
+            group["members"] = list(self.contents(value, table, key))
+        else:
+            members = sections_in(value).items()
+            group["members"] = [self._group(None, (*key, n), v, table[n]) for (n,), v in members]
+        if field is None:
+            group["removable"] = isinstance(key[-1], int) or self._is_own_layer(key)
+        elif isinstance(value, tuple):
+            group["adds"] = {"": [*key, len(value)]}
+        elif isinstance(value, dict):
+            sim = self._now.recipe.sim
+            suits = (kind for kind, layer in LAYERS.items() if not sim.lacks(layer.needs))
+            group["adds"] = {kind: [*key, kind] for kind in suits if kind not in value}
+        elif field.default is None:
+            group["switch"] = value is not None
+        return group
+
+    def _is_own_layer(self, key: Key) -> bool:
+        others = (each for each in self._now.stack.sources if each.path != self._now.source.path)
+        is_own = lookup(self._now.table, key) is not None
+        return is_own and all(lookup(each.table, key) is None for each in others)
+
+    def _control(self, field: FieldInfo, key: Key, value: Any, plain: Any = None) -> Control:
+        own, saved = lookup(self._now.table, key), lookup(self._saved.table, key)
+        written = lookup(self._now.stack.table, key)
+        control = _named(key) | _declared(field) | {"changed": own != saved, "own": own is not None}
+        if control["type"] == "number":
+            control["slider"] = _slider(field, value, saved)
+        if control["type"] == "text":
+            shown = written if written is not None and not is_varying(written) else plain
+            value = _as_text(shown if section_in(field.annotation) or plain is None else plain)
+            if len(value) > _LONGEST_TEXT or (value and "\n" in value):
+                value = inline(value) if len(value) <= _LONGEST_TEXT else None
+        if control["type"] == "color":
+            control["swatch"] = self._now.recipe.style.ink.named(value)
+        if is_varying(written):
+            control["varies"] = "animated" if "keys" in written else "seeded"
+            control["expression"] = inline(written)
+        return control | {"value": value}
+
+
+def _named(key: Key) -> Control:
+    return {"key": key, "id": dotted(key), "name": key[-1]}
+
+
+def _has_controls(field: FieldInfo) -> bool:
+    section = section_in(field.annotation)
+    return bool(
+        section and any(f.description or f.is_required() for f in section.model_fields.values())
+    )
+
+
+def _choice(options: Any) -> Control:
+    return {"type": "choice", "options": list(options)}
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict) and "sha256" in value:
+        return str(value["name"])
+    return "" if value is None else value if isinstance(value, str) else inline(value)
+
+
+@functools.cache
+def _declared(field: FieldInfo) -> Control:
+    kind: Any = field.annotation
+    limits = describe_limits(field)
+    control = {
+        "help": field.description,
+        "limits": limits and f"{limits.capitalize()}.",
+        "unit": traits(field).unit,
+        "animates": can_animate(field),
+    }
+    if get_origin(kind) is Literal:
+        return control | _choice(get_args(kind))
+    if IS_COLOR in field.metadata:
+        return control | {"type": "color", "roles": ROLES if IS_INK in field.metadata else ()}
+    if get_origin(kind) is tuple and any(IS_COLOR in get_args(each) for each in get_args(kind)):
+        return control | {"type": "colors"}
+    if kind in (int, float, float | None):
+        return control | {"type": "number", "whole": kind is int}
+    if kind in (Point, Point | None):
+        return control | {"type": "point"}
+    return control | {"type": "toggle" if kind is bool else "text", "prose": kind is str}
+
+
+def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
+    """A range to explore by hand, far narrower than the limits. It takes in the `held` values."""
+    least, most = _limit(field, ("ge", "gt"), -math.inf), _limit(field, ("le", "lt"), math.inf)
+    default, declared = field.default or 0, traits(field)
+    scale = "linear"
+    if declared.usual:
+        low, high = declared.usual
+    elif declared.geometric:
+        low, high, scale = default / 10, default * 100, "log"
+    elif most - least <= max(2, 12 * abs(default)):
+        low, high = least, most
+    elif default > 0 and least >= 0:
+        low, high, scale = default / _REACH, default * _REACH, "log"
+    else:
+        span = 4 * abs(default) or 1
+        low, high = _NATURAL.get(declared.unit, (-span, span))
+    numbers = [
+        each for each in held if isinstance(each, int | float) and (each > 0 or scale != "log")
+    ]
+    low, high = max(min([low, *numbers]), least), min(max([high, *numbers]), most)
+    is_open = any(getattr(limit, "gt", None) == low for limit in field.metadata)
+    return {
+        "low": low + is_open * (high - low) / 100,
+        "high": high,
+        "scale": scale,
+        "zero": scale == "log" and _limit(field, ("ge",), 1) == 0,  # at the very left
+    }
+
+
+def _limit(field: FieldInfo, names: tuple[str, ...], otherwise: float) -> float:
+    found = (getattr(limit, name, None) for limit in field.metadata for name in names)
+    return next((float(each) for each in found if each is not None), otherwise)

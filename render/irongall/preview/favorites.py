@@ -1,0 +1,71 @@
+"""Finds worth keeping. Each is a small PNG in the output folder, and so also its own recipe."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from irongall.core.errors import InputError
+from irongall.core.workers import Workers
+from irongall.formats import png
+from irongall.formats.record import NoRecord
+from irongall.jobs.composer import Composer
+from irongall.jobs.output import FOLDER, Output
+from irongall.jobs.running import record_at
+from irongall.paint.pixels import to_rgb, to_rgba
+from irongall.paint.raster import Raster
+from irongall.preview.easel import full_size, shrunk
+from irongall.preview.player import Player
+from irongall.recipe.resolve import amend
+from irongall.recipe.sources import from_option
+
+_FOLDER = FOLDER / "favorites"
+_LONG_SIDE = 240
+
+
+class Favorite(NamedTuple):
+    stamp: int  # when it was written
+    path: Path
+    seed: int
+    time: float
+
+    def describe(self) -> dict[str, Any]:
+        # Text, since a browser's numbers cannot hold every seed.
+        return self._asdict() | {
+            name: str(getattr(self, name)) for name in ("stamp", "path", "seed")
+        }
+
+
+def keep(player: Player, name: str, workers: Workers) -> None:
+    size = shrunk(full_size(player.recipe, player.page), _LONG_SIDE)
+    framing = {"at": player.time, "size": list(size), "orientation": "auto"}
+    recipe = amend(player.recipe, "poster", [from_option("the playhead", "poster", framing)])
+    marks = Composer(recipe, size).marks(player.moment())
+    pixels, alpha = (
+        Raster(marks, size, recipe.painter, workers).whole(),
+        recipe.style.paper.transparent,
+    )
+    record = record_at(recipe, player.timeline(), player.time)
+    with Output(_FOLDER / f"{name}-{recipe.seed}.png", is_default=True).draft(recipe) as draft:
+        band = png.deflate((to_rgba if alpha else to_rgb)(pixels))
+        png.write_png(draft, size, recipe.poster.dpi, record, [band], alpha=alpha)
+
+
+def favorites_of(name: str) -> list[Favorite]:
+    """Oldest first."""
+    found = []
+    for path in _FOLDER.glob("*.png"):
+        if re.fullmatch(rf"{re.escape(name)}-\d+(-\d+)?", path.stem):
+            try:
+                recipe = png.read_record(path).recipe
+                seed, time = int(recipe["seed"]), float(recipe["poster"]["at"])
+                found.append(Favorite(path.stat().st_mtime_ns, path, seed, time))
+            except (OSError, NoRecord, LookupError, TypeError, ValueError):
+                continue
+    return sorted(found)
+
+
+def find(name: str, path: str) -> Favorite:
+    for favorite in favorites_of(name):
+        if str(favorite.path) == path:
+            return favorite
+    raise InputError("That favorite is no longer there.")

@@ -1,0 +1,92 @@
+"""The preview's life, from the command line to Ctrl-C."""
+
+import asyncio
+import logging
+import signal
+import threading
+import webbrowser
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from irongall.core.errors import InputError
+from irongall.core.workers import check_threads
+from irongall.jobs.output import FOLDER
+from irongall.preview.home import Home
+from irongall.preview.server import Preview, listen
+from irongall.recipe.copying import write_new
+from irongall.recipe.merge import Stack
+from irongall.recipe.resolve import resolve
+from irongall.recipe.sources import Source
+from irongall.recipe.writing import to_toml
+
+
+def run_preview(
+    recipe: str,
+    options: Sequence[Source],
+    threads: int | None,
+    port: int | None,
+    announce: Callable[[str], object],
+    *,
+    opens_browser: bool,
+) -> None:
+    """Serve until interrupted, and then raise KeyboardInterrupt."""
+    check_threads(threads)
+    home = Home(recipe)
+    apply_options(options, home)
+    given = home.draft.now.table
+
+    def on_ready() -> None:
+        announce(preview.url)
+        if opens_browser:  # On a thread, since a browser in the terminal would not return.
+            threading.Thread(target=webbrowser.open, args=(preview.url,), daemon=True).start()
+
+    async def serve() -> None:
+        stopping = asyncio.Event()
+
+        def stop(*_: object) -> None:
+            loop.call_soon_threadsafe(stopping.set)
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C does not wait.
+
+        loop = asyncio.get_running_loop()
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if (ending := getattr(signal, name, None)) and signal.getsignal(
+                ending
+            ) != signal.SIG_IGN:
+                signal.signal(ending, stop)
+        await preview.serve(on_ready, stopping)
+
+    with listen(port) as listener:
+        preview = Preview(home, listener, threads)
+        asyncio.run(serve())
+    for each in preview.session.unsaved():
+        if each.draft.now.table != given:
+            _rescue(each)
+    raise KeyboardInterrupt
+
+
+def apply_options(options: Sequence[Source], home: Home) -> None:
+    """Options become the draft's first changes, so that Save keeps them."""
+    draft = home.draft
+    wanted = resolve(Stack(draft.now.source, options))
+    edition = draft.now
+    try:
+        for option in options:
+            edition = edition.with_option(option)
+        edition = edition.with_values(
+            [(("seed",), wanted.seed)] * (wanted.seed != edition.recipe.seed)
+        )
+        if repr(edition.recipe.table()) != repr(wanted.table()):
+            edition = edition.resembling(wanted.table())
+    except InputError:  # They are sound only together.
+        edition = draft.now.with_table(wanted.table())
+    draft.become(edition)
+
+
+def _rescue(home: Home) -> None:
+    """Unsaved changes go to the output folder, under a name of their own."""
+    for number in range(1, 1000):
+        path = FOLDER / f"{home.name}-unsaved{f'-{number}' * (number > 1)}.toml"
+        with suppress(InputError):
+            write_new(path, to_toml(home.draft.now.recipe))
+            logging.getLogger("irongall").warning("Unsaved changes are in %s", path)
+            return

@@ -1,0 +1,230 @@
+"""The playhead, and the pictures of it.
+
+All the work is one generator of short pieces. Any change replaces the generator, so stale work is
+dropped at once.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from time import perf_counter
+from typing import Any
+
+from irongall.core.page import Box, Pair, Size, View
+from irongall.core.settings import MAX_TIME
+from irongall.core.workers import Workers
+from irongall.jobs.timeline import Moment, Timeline
+from irongall.preview.controls import animated_values
+from irongall.preview.easel import Easel, Page, full_size, shrunk
+from irongall.preview.pace import FRAME, Pace
+from irongall.recipe.schema import Recipe
+
+Publish = Callable[..., None]
+"""Takes a channel's name, a table and perhaps an image."""
+
+Work = Iterator[float]
+"""Each piece says how many seconds may pass before the next."""
+
+Caption = dict[str, Any]
+
+CHECKPOINT_BYTES = 448 << 20
+_PATIENCE = 0.15  # Seconds before work is shown as work, or a still is redrawn sharp.
+_GLIMPSE = 0.5  # Seconds between pictures of unfinished work.
+_LOUPE = 360  # Pixels a side.
+
+
+class Player:
+    def __init__(self, recipe: Recipe, workers: Workers, publish: Publish) -> None:
+        self.recipe, self.time = recipe, recipe.video.start
+        self.is_playing = True
+        self.plays_on = False  # past the end, since the artist is at work on the picture
+        self.page: Page = "film"
+        self.playing_side, self.still_side = 640, 640
+        self.loupe: Pair | None = None  # in shares of the page
+        self.edition = 0  # counts changes, so that a picture can say which it shows
+        self._workers, self._publish = workers, publish
+        self._timeline: Timeline | None = None
+        self._timed: Recipe | None = None  # what the timeline serves
+        self._easels: dict[str, Easel] = {}
+        self._painter = ThreadPoolExecutor(1, "irongall-painter")
+        self._painting: Future[None] | None = None
+        self._moment: tuple[Recipe, float, Moment] | None = None
+        self._pace = Pace()
+        self._shown: dict[str, Any] = {}  # what each easel last finished
+
+    def close(self) -> None:
+        self._painter.shutdown()
+
+    @property
+    def end(self) -> float:
+        return max(self.recipe.video.end, self.recipe.poster.at)
+
+    def view(self) -> tuple[View, Size]:
+        """How the world lies on the picture, and that picture's size."""
+        self._finish_painting()
+        easel = self._easel("playing")
+        return easel.composer(self.recipe).view(self.time), easel.size
+
+    def seek(self, time: float) -> None:
+        """To a time with no more digits than frames need, since commands will quote it."""
+        digits = 1 - math.floor(math.log10(self.recipe.video.speed * FRAME))
+        self.time = round(min(max(time, 0.0), MAX_TIME), digits)
+
+    def moment(self) -> Moment:
+        """The playhead's, simulating if need be."""
+        if not self._moment or self._moment[0] is not self.recipe or self._moment[1] != self.time:
+            self._moment = (self.recipe, self.time, self.timeline().moment(self.time))
+        return self._moment[2]
+
+    def timeline(self) -> Timeline:
+        recipe = self.recipe
+        if self._timed is not recipe or self._timeline is None:
+            watched = recipe.plate.thresholds() if recipe.plate else ()
+            parts = (recipe.sim, recipe.seed)
+            if self._timeline is None:
+                layers = recipe.style.layers
+                self._timeline = Timeline(*parts, self._workers, layers, watched, CHECKPOINT_BYTES)
+            else:
+                self._timed = None  # In case it is refused.
+                self._timeline.revise(*parts, recipe.style.layers, watched)
+            self._timed = recipe
+        return self._timeline
+
+    def work(self) -> Work:
+        while self.is_playing:
+            yield from self._play_frame()
+        yield from self._show_still()
+
+    def report(self, doing: str | None = None, reached: float | None = None) -> None:
+        status: dict[str, Any] = {"time": self.time, "end": self.end, "playing": self.is_playing}
+        status |= {"page": self.page, "side": self.playing_side, "loupe": bool(self.loupe)}
+        self._publish("status", status | {"doing": doing, "reached": reached})
+
+    def _play_frame(self) -> Work:
+        if self._shown.get("played") == (self.edition, self.time):
+            easel = self._easel("playing")
+            while self._pace.wait():
+                self._finish_painting()
+                if easel.refinery.is_finished:
+                    yield self._pace.wait()
+                else:
+                    easel.refinery.refine(self._workers)
+                    yield 0.0
+            self._advance()
+        began = perf_counter()
+        yield from self._catch_up()
+        moment, simulating = self.moment(), perf_counter() - began
+        self._finish_painting()
+        self._pace.end_frame(simulating)
+        self.report()
+        picture = (self._easel("playing"), self.recipe, moment, self._caption(self.time))
+        self._painting = self._painter.submit(self._sketch, *picture)
+        self._shown = {"played": (self.edition, self.time)}
+        yield 0.0
+
+    def _advance(
+        self,
+    ) -> None:
+        video, seconds = self.recipe.video, self._pace.begin_frame()
+        if self.time >= (MAX_TIME if self.plays_on else self.end):
+            self.seek(video.start)
+        else:
+            self.seek(self.time + seconds * video.speed)
+            self.time = self.time if self.plays_on else min(self.time, self.end)
+
+    def _catch_up(self) -> Work:
+        self._easel_is_sound()
+        timeline, rate = self.timeline(), self.recipe.sim.steps_per_second
+        said = glimpsed = perf_counter()
+        steps = timeline.approach(self.time)
+        while (step := next(steps, None)) is not None:
+            if perf_counter() > said + _PATIENCE:
+                self.report("catching up", step / rate)
+                said = perf_counter()
+            if said > glimpsed + _GLIMPSE and step < timeline.steps_to(self.time) * 0.9:
+                self._finish_painting()
+                caption = self._caption(step / rate) | {"glimpse": True}
+                moment = timeline.moment(step / rate)
+                self._sketch(self._easel("playing"), self.recipe, moment, caption)
+                # Glimpses may take a fifth of the time, and no more.
+                glimpsed = perf_counter() + max(4 * (perf_counter() - said) - _GLIMPSE, 0)
+                steps = timeline.approach(self.time)
+            yield 0.0
+
+    def _easel_is_sound(self) -> None:
+        """A plate that does not fit is refused before any simulating."""
+        if self._shown.get("played", (None,))[0] != self.edition:
+            self.view()
+
+    def _show_still(self) -> Work:
+        yield from self._catch_up()
+        self._finish_painting()
+        subject = (self.edition, self.time, self.page, self.playing_side)
+        if self._shown.get("playing") != subject:
+            self.report()
+            self._shown = {}
+            yield from self._develop(self._easel("playing"), shows_drafts=True)
+            self._shown["playing"] = subject
+            if self.still_side > self.playing_side and not self.loupe:
+                rested = perf_counter() + _PATIENCE
+                while (wait := rested - perf_counter()) > 0:
+                    yield wait
+        if self.loupe:
+            yield from self._develop(self._easel("loupe"), shows_drafts=True, crop=self._crop())
+        if self.still_side > self.playing_side and self._shown.get("still") != self.still_side:
+            yield from self._develop(self._easel("still"), shows_drafts=False)
+            self._shown["still"] = self.still_side
+        self.report()
+
+    def _develop(self, easel: Easel, *, shows_drafts: bool, crop: Box | None = None) -> Work:
+        """Paint the playhead's moment until nothing is left to refine."""
+        caption, moment = self._caption(self.time) | {"crop": crop}, self.moment()
+        while True:
+            if shows_drafts:
+                self._sketch(easel, self.recipe, moment, caption)
+            if not shows_drafts or easel.refinery.is_finished:
+                image = yield from easel.finish(self.recipe, moment, crop)
+                if easel.refinery.is_finished:
+                    self._send(image, easel, caption | {"exact": True})
+                    return
+            self.report("refining")
+            until = perf_counter() + (_PATIENCE if shows_drafts else math.inf)
+            while not easel.refinery.is_finished and perf_counter() < until:
+                yield 0.0
+                easel.refinery.refine(self._workers)
+
+    def _sketch(self, easel: Easel, recipe: Recipe, moment: Moment, caption: Caption) -> None:
+        self._send(easel.sketch(recipe, moment, caption.get("crop")), easel, caption)
+
+    def _send(self, image: bytes, easel: Easel, caption: Caption) -> None:
+        channel = "loupe" if caption.get("crop") else "frame"
+        self._publish(channel, caption | {"size": easel.size}, image)
+
+    def _caption(self, time: float) -> Caption:
+        values = dict(animated_values(self.recipe, time))
+        return {"time": time, "edition": self.edition, "values": values, "exact": False}
+
+    def _crop(self) -> Box:
+        assert self.loupe
+        size = full_size(self.recipe, "poster")
+        width, height = (min(_LOUPE, side) for side in size)
+        left, top = (
+            min(max(round(share * side - span / 2), 0), side - span)
+            for share, side, span in zip(self.loupe, size, (width, height), strict=True)
+        )
+        return Box(left, top, width, height)
+
+    def _easel(self, purpose: str) -> Easel:
+        if purpose == "loupe":
+            size, window = full_size(self.recipe, "poster"), Size(_LOUPE, _LOUPE)
+        else:
+            side = self.playing_side if purpose == "playing" else self.still_side
+            size = window = shrunk(full_size(self.recipe, self.page), side)
+        if purpose not in self._easels or self._easels[purpose].size != size:
+            self._easels[purpose] = Easel(size, self._workers, window)
+        return self._easels[purpose]
+
+    def _finish_painting(self) -> None:
+        painting, self._painting = self._painting, None
+        if painting:
+            painting.result()

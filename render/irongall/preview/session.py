@@ -1,0 +1,199 @@
+"""The one thread that owns the draft and the player. Every open tab shows the same session."""
+
+import functools
+import logging
+import math
+import operator
+import queue
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from pydantic import ValidationError, validate_call
+
+from irongall.core.errors import InputError, IrongallError
+from irongall.core.workers import Workers
+from irongall.layers import LAYERS
+from irongall.preview import controls
+from irongall.preview.actions import Actions
+from irongall.preview.draft import Edition
+from irongall.preview.easel import full_size
+from irongall.preview.favorites import favorites_of
+from irongall.preview.home import Home
+from irongall.preview.player import Player, Publish, Work
+from irongall.recipe import library
+from irongall.recipe.restyling import bundled_drawings, styles_used
+
+Reply = Callable[[dict[str, Any]], None]
+
+_WATCH = 0.2  # Seconds between looks at the recipe's files.
+_ABOUT_FAVORITES = {"favor", "forget", "open", "save"}
+_UNEXPECTED = (
+    "That went wrong in a way that irongall did not foresee. The terminal has the details."
+)
+
+
+class Session:
+    def __init__(self, home: Home, workers: Workers, publish: Publish) -> None:
+        self._publish = publish
+        self._player = Player(home.draft.now.recipe, workers, publish)
+        self._actions = Actions(home, self._player, workers, publish)
+        self._inbox: queue.SimpleQueue[tuple[Any, Reply] | None] = queue.SimpleQueue()
+        self._work: Work | None = self._player.work()
+        self._described: tuple[Edition, ...] = ()
+        self._is_stopping = False
+        self.is_watched = False  # Nothing is played to an empty room.
+        self.files: set[Path] = set()  # what the page may download
+        # A daemon, so that a second Ctrl-C need not wait for a kernel to compile.
+        self._thread = threading.Thread(target=self._run, name="irongall-session", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._inbox.put(None)
+        if order := self._actions.order:
+            order.cancel()
+            order.wait()
+        self._thread.join()
+        self._player.close()
+
+    def ask(self, message: Any, reply: Reply) -> None:
+        """From any thread."""
+        self._inbox.put((message, reply))
+
+    def offers(self, path: str) -> bool:
+        order = self._actions.order
+        return Path(path) in self.files or bool(order and order.path == Path(path))
+
+    def unsaved(self) -> list[Home]:
+        return [home for home in self._actions.visited if home.draft.is_changed]
+
+    def _run(self) -> None:
+        wait, next_look = 0.0, 0.0
+        self._list_favorites()
+        while not self._is_stopping:
+            if perf_counter() > next_look:
+                if self._attempt(self._actions.home.refresh)[0] or not self._described:
+                    self._take_stock()
+                next_look = perf_counter() + _WATCH
+            try:
+                if letter := self._inbox.get(timeout=min(wait, _WATCH)):
+                    self._answer(*letter)
+            except queue.Empty:
+                pass
+            wait = self._do_some_work() if self.is_watched else math.inf
+
+    def _answer(self, message: Any, reply: Reply) -> None:
+        _, refusal = self._attempt(lambda: _dispatch(self._actions, message))
+        if not refusal and message["do"] in _ABOUT_FAVORITES:
+            self._list_favorites()
+        self._take_stock()
+        reply({"refusal": refusal, "edition": self._player.edition})
+
+    def _take_stock(self) -> None:
+        """After anything that may have changed what is to be shown."""
+        player, home = self._player, self._actions.home
+        editions = (home.draft.now, home.draft.saved)
+        if not self._described or not all(map(operator.is_, editions, self._described)):
+            self._described = editions
+            player.recipe = home.draft.now.recipe
+            player.edition += 1
+            self._publish("recipe", self._describe(home))
+        self._work = player.work()
+        self._tell(None)
+
+    def _do_some_work(self) -> float:
+        if (work := self._work) is None:
+            return math.inf
+
+        def piece() -> float:
+            with self._actions.home.draft.now.stack.blaming():
+                return next(work, math.inf)
+
+        wait, failure = self._attempt(piece)
+        if failure:
+            self._tell(failure)
+            self._player.report("stopped")
+        if failure or wait == math.inf:
+            self._work = None
+        return math.inf if failure else wait
+
+    def _tell(self, failure: str | None) -> None:
+        self._publish("problem", {"text": self._actions.home.fault or failure})
+
+    def _attempt(self, task: Callable[[], Any]) -> tuple[Any, str | None]:
+        """A result, or why there is none. Whatever happens, the artist's draft lives on."""
+        try:
+            return task(), None
+        except (IrongallError, OSError) as error:
+            return None, str(error)
+        except MemoryError:
+            return None, "Out of memory. Lower sim.count."
+        except Exception:
+            logging.getLogger("irongall").exception("The preview met a fault of its own.")
+            return None, _UNEXPECTED
+
+    def _list_favorites(self) -> None:
+        found = favorites_of(self._actions.home.name)
+        self.files = {each.path for each in found}
+        self._publish("favorites", {"favorites": [each.describe() for each in found]})
+
+    def _describe(self, home: Home) -> dict[str, Any]:
+        draft = home.draft
+        recipe, drawings = draft.now.recipe, _drawings()
+        own = [each.argument for each in self._actions.visited if not each.is_bundled]
+        return {
+            "edition": self._player.edition,
+            "name": home.name,
+            "argument": home.argument,
+            "own": home.is_own,
+            "changed": draft.is_changed,
+            "can_undo": draft.can_undo,
+            "can_redo": draft.can_redo,
+            "seed": str(recipe.seed),
+            "recipes": [*own, *library.bundled("recipes")],
+            "drawings": [name for name, needs in drawings.items() if not recipe.sim.lacks(needs)],
+            "themes": [name for name in library.bundled("styles") if name not in drawings],
+            "styles": styles_used(draft.now.table),
+            "film": [recipe.video.start, recipe.video.end],
+            "poster": {
+                "at": recipe.poster.at,
+                "size": full_size(recipe, "poster"),
+                "dpi": recipe.poster.dpi,
+            },
+            "handling": recipe.sim.handling._asdict(),
+            "transparent": recipe.style.paper.transparent,
+            "can_keep": bool(recipe.sim.keeping()),
+            "controls": controls.describe(draft),
+        }
+
+
+def _dispatch(actions: Actions, message: Any) -> None:
+    arguments = dict(message) if isinstance(message, dict) else {}
+    name = str(arguments.pop("do", "_"))
+    if name.startswith("_") or not callable(vars(Actions).get(name)):
+        raise InputError("The page asked for something unknown. Reload it.")
+    try:
+        _checked(name)(actions, **arguments)
+    except ValidationError as error:
+        raise InputError(f"That cannot be used: {error.errors()[0]['msg'].lower()}.") from None
+
+
+@functools.cache
+def _checked(name: str) -> Callable[..., None]:
+    return validate_call(vars(Actions)[name])
+
+
+@functools.cache
+def _drawings() -> dict[str, list[str]]:
+    """What each bundled drawing needs of a system."""
+    return {
+        name: [
+            need for key, table in layers.items() for need in LAYERS[table.get("kind", key)].needs
+        ]
+        for name, layers in bundled_drawings().items()
+    }

@@ -1,0 +1,34 @@
+// Small helpers. Text always goes in as text, never as markup.
+
+export const find = (selector) => document.querySelector(selector);
+export const findAll = (selector) => [...document.querySelectorAll(selector)];
+
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+export const percent = (share) => `${100 * Math.min(Math.max(share, 0), 1)}%`;
+
+/** A name for one drag, so that all its changes undo as one. */
+export const newStroke = () => String(Math.random());
+
+/** Calls back with each event of a drag that begins on an element, and its phase. */
+export function onDrag(element, handle) {
+  let pointer = null;
+  element.addEventListener("pointerdown", (event) => {
+    if (pointer !== null || event.button === 2) return;
+    pointer = event.pointerId;
+    element.setPointerCapture(pointer);
+    handle("press", event);
+  });
+  element.addEventListener("pointermove", (event) => event.pointerId === pointer && handle("move", event));
+  for (const ending of ["pointerup", "pointercancel"]) {
+    element.addEventListener(ending, (event) => {
+      if (event.pointerId !== pointer) return;
+      pointer = null;
+      handle("release", event);
+    });
+  }
+}

@@ -1,0 +1,146 @@
+// The picture, and what a pointer does on it.
+
+import { find, findAll, newStroke, onDrag } from "./dom.js";
+import { ask, keepLater, latest, on } from "./line.js";
+
+const CLICK_SLACK = 4; // Pixels that a click may wander.
+const stage = find("#stage");
+const picture = find("#picture");
+const loupe = find("#loupe");
+let tool = "pan";
+let drag = null;
+let wheel = { stroke: null, time: -Infinity };
+let resizing = null;
+
+function draw(canvas, image) {
+  const { width, height } = image;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  canvas.getContext("bitmaprenderer").transferFromImageBitmap(image);
+}
+
+function fit() {
+  const scale = Math.min(stage.clientWidth / picture.width, stage.clientHeight / picture.height);
+  picture.style.width = `${Math.round(picture.width * scale)}px`;
+  picture.style.height = `${Math.round(picture.height * scale)}px`;
+}
+
+/** A paused picture is painted for the pixels that it covers. */
+function askForSharpness() {
+  const side = Math.round(Math.max(picture.clientWidth, picture.clientHeight) * devicePixelRatio);
+  ask("look", { still_side: Math.min(Math.max(side, 64), 2048) }, keepLater);
+}
+
+on("frame", (frame, image) => {
+  const isReshaped = Math.abs(picture.width / picture.height - image.width / image.height) > 0.02;
+  draw(picture, image);
+  Object.assign(picture.dataset, { time: frame.time, edition: frame.edition, exact: frame.exact });
+  if (isReshaped) {
+    fit();
+    askForSharpness();
+  }
+});
+
+new ResizeObserver(() => {
+  fit();
+  clearTimeout(resizing);
+  resizing = setTimeout(askForSharpness, 150);
+}).observe(stage);
+
+on("loupe", ({ size }, image) => {
+  const canvas = loupe.querySelector("canvas");
+  draw(canvas, image);
+  canvas.style.width = `${canvas.width / devicePixelRatio}px`;
+  loupe.querySelector("figcaption").textContent = `${size.join(" × ")} px at ${latest.recipe?.poster.dpi} dpi`;
+});
+
+export function pickTool(name) {
+  if (name === "hand" && !latest.recipe?.handling.drag) return;
+  if (name === "loupe") ask("loupe", { at: [0.5, 0.5] });
+  else if (tool === "loupe") ask("loupe", { at: null });
+  tool = name;
+  showTool();
+}
+
+function showTool() {
+  const { click, drag: dragging, tool: handName } = latest.recipe?.handling ?? {};
+  if (tool === "hand" && !dragging) tool = "pan";
+  for (const button of findAll("[data-tool]")) button.ariaPressed = button.dataset.tool === tool;
+  Object.assign(find("[data-tool=hand]"), { hidden: !dragging, textContent: handName });
+  picture.classList.toggle("pointing", tool !== "pan" || Boolean(click));
+  loupe.hidden ||= tool !== "loupe";
+  const hints = { pan: [click, "Drag to pan, wheel to zoom"], hand: [dragging, click], loupe: ["Point at the sheet"] };
+  find("#hint").textContent = `${hints[tool].filter(Boolean).join(". ")}.`;
+}
+
+on("recipe", ({ can_keep, transparent }) => {
+  picture.classList.toggle("clear", transparent);
+  showTool();
+  find("#keep-gesture").hidden = !can_keep;
+});
+
+let hadLoupe = false;
+on("status", (status) => {
+  picture.classList.toggle("behind", status.doing === "catching up");
+  for (const button of findAll("[data-page]")) button.ariaPressed = button.dataset.page === status.page;
+  find("#side").value = status.side;
+  if (hadLoupe && !status.loupe && tool === "loupe") pickTool("pan");
+  hadLoupe = status.loupe;
+});
+
+function placeOf({ clientX, clientY }) {
+  const { left, top, width, height } = picture.getBoundingClientRect();
+  return [(clientX - left) / width, (clientY - top) / height];
+}
+
+const joinMoves = (earlier, later) => ({
+  ...later,
+  start: earlier.start,
+  factor: Math.min(Math.max((earlier.factor ?? 1) * (later.factor ?? 1), 1e-3), 1e3),
+});
+
+onDrag(picture, (phase, event) => {
+  const at = placeOf(event);
+  if (phase === "press") {
+    const isHand = tool === "hand" && !event.shiftKey && event.button === 0;
+    drag = { from: event, at, stroke: newStroke(), isHand, hasBegun: false };
+  }
+  const { from, stroke, isHand } = drag;
+  const takesClicks = latest.recipe?.handling.click && tool !== "loupe" && from.button === 0;
+  const hasLeft = Math.hypot(event.clientX - from.clientX, event.clientY - from.clientY) > CLICK_SLACK;
+  if (!drag.hasBegun && (hasLeft || (isHand && !takesClicks))) {
+    drag.hasBegun = true;
+    if (isHand) ask("touch", { phase: "press", at: drag.at, stroke });
+  }
+  if (!drag.hasBegun) {
+    if (event.type === "pointerup" && takesClicks) ask("touch", { phase: "click", at });
+    return;
+  }
+  if (isHand && phase !== "press") ask("touch", { phase, at, stroke }, phase === "move" ? keepLater : null);
+  if (!isHand && phase === "move") ask("move", { start: drag.at, end: at, stroke }, joinMoves);
+  drag.at = at;
+});
+
+picture.addEventListener("wheel", (event) => {
+  event.preventDefault();
+  const stroke = event.timeStamp - wheel.time < 600 ? wheel.stroke : newStroke();
+  const pixels = Math.min(Math.max(event.deltaY * (event.deltaMode ? 30 : 1), -500), 500);
+  wheel = { stroke, time: event.timeStamp };
+  ask("move", { start: placeOf(event), end: placeOf(event), factor: Math.exp(-pixels / 600), stroke }, joinMoves);
+}, { passive: false });
+
+picture.addEventListener("pointermove", (event) => {
+  if (tool !== "loupe") return;
+  ask("loupe", { at: placeOf(event) }, keepLater);
+  loupe.hidden = false;
+  const room = stage.getBoundingClientRect();
+  const [x, y] = [event.clientX - room.left, event.clientY - room.top];
+  const fitsRight = x + 24 + loupe.offsetWidth < room.width;
+  loupe.style.left = `${fitsRight ? x + 24 : x - 24 - loupe.offsetWidth}px`;
+  loupe.style.top = `${Math.max(Math.min(y - loupe.offsetHeight / 2, room.height - loupe.offsetHeight), 0)}px`;
+});
+picture.addEventListener("pointerleave", () => (loupe.hidden = true));
+
+for (const button of findAll("[data-tool]")) button.onclick = () => pickTool(button.dataset.tool);
+for (const button of findAll("[data-page]")) button.onclick = () => ask("look", { page: button.dataset.page });
+find("#side").onchange = ({ target }) => ask("look", { playing_side: Number(target.value) });
+find("#keep-gesture").onclick = () => ask("keep_gesture");

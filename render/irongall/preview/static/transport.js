@@ -1,0 +1,68 @@
+// Play, step and the timeline.
+
+import { find, make, onDrag, percent } from "./dom.js";
+import { ask, keepLater, latest, on } from "./line.js";
+import { ticks } from "./ticks.js";
+
+const timeline = find("#timeline");
+let span = 0; // The time at the timeline's right end.
+let scrub = null;
+
+function rule() {
+  const labelled = new Set(ticks(0, span, timeline.clientWidth / 60));
+  const marks = [...new Set([...ticks(0, span, timeline.clientWidth / 12), ...labelled])].map((time) => {
+    const mark = make("span");
+    mark.style.left = percent(time / span);
+    if (labelled.has(time)) mark.dataset.label = time;
+    return mark;
+  });
+  find("#ticks").replaceChildren(...marks);
+}
+
+function show() {
+  const { status, recipe } = latest;
+  if (!status || !recipe) return;
+  // Past its end the timeline grows by leaps, so that it does not creep under the pointer.
+  const overrun = Math.max(Math.ceil(2 * Math.log2(status.time / status.end / 1.01)), 0);
+  const wanted = scrub ? span : status.end * 2 ** (overrun / 2);
+  if (wanted !== span) {
+    span = wanted;
+    rule();
+  }
+  const time = scrub?.time ?? status.time;
+  const [start, end] = recipe.film;
+  Object.assign(find("#film-span").style, { left: percent(start / span), width: percent((Math.min(end, span) - start) / span) });
+  find("#reached").style.width = percent((status.reached ?? 0) / span);
+  find("#poster-mark").style.left = percent(recipe.poster.at / span);
+  find("#playhead").style.left = percent(time / span);
+  find("#time").textContent = `${time.toFixed(span < 2 ? 3 : 2)} s`;
+  find("#doing").textContent = status.doing ?? "";
+  find("#play").classList.toggle("playing", status.playing);
+}
+
+on("status", show);
+on("recipe", show);
+new ResizeObserver(() => span && rule()).observe(timeline);
+
+onDrag(timeline, (phase, { clientX }) => {
+  const { left, width } = timeline.getBoundingClientRect();
+  if (phase === "press") {
+    scrub = { wasPlaying: latest.status?.playing };
+    ask("play", { playing: false });
+  }
+  scrub.time = span * Math.min(Math.max((clientX - left) / width, 0), 1);
+  ask("seek", { time: scrub.time }, keepLater);
+  show();
+  if (phase === "release") {
+    if (scrub.wasPlaying) ask("play", { playing: true });
+    scrub = null;
+  }
+});
+
+const addSteps = (earlier, later) => ({ ...later, steps: earlier.steps + later.steps });
+export const step = (steps) => ask("step", { steps }, addSteps);
+
+find("#play").onclick = () => ask("play");
+find("#restart").onclick = () => ask("restart");
+find("#back").onclick = () => step(-1);
+find("#forward").onclick = () => step(1);

@@ -1,0 +1,66 @@
+"""Sends each tab the latest of every channel. A slow tab misses frames; nothing ever queues."""
+
+import asyncio
+import json
+from collections import Counter
+from typing import Any
+
+from aiohttp import web
+
+_IN_FLIGHT = 2  # On one channel. Two keep a tunnel busy while an answer travels.
+
+
+def packet(channel: str, table: dict[str, Any], image: bytes = b"") -> bytes:
+    """The length of a JSON header, that header, and perhaps an image."""
+    header = json.dumps({"channel": channel} | table, default=str).encode()
+    return len(header).to_bytes(4, "big") + header + image
+
+
+class Tab:
+    def __init__(self, socket: web.WebSocketResponse, latest: dict[str, bytes]) -> None:
+        self.socket, self._waiting = socket, dict(latest)
+        self._unseen: Counter[str] = Counter()
+        self._wake = asyncio.Event()
+
+    def post(self, channel: str, content: bytes) -> None:
+        self._waiting.pop(channel, None)  # What is newer goes later.
+        self._waiting[channel] = content
+        self._wake.set()
+
+    def has_seen(self, channel: str) -> None:
+        if self._unseen[channel]:
+            self._unseen[channel] -= 1
+            self._wake.set()
+
+    async def deliver(self) -> None:
+        while True:
+            self._wake.clear()
+            while ready := [name for name in self._waiting if self._unseen[name] < _IN_FLIGHT]:
+                self._unseen[ready[0]] += 1
+                try:
+                    await self.socket.send_bytes(self._waiting.pop(ready[0]))
+                except ConnectionError:
+                    return
+            await self._wake.wait()
+
+
+class Tabs:
+    def __init__(self) -> None:
+        self.open: set[Tab] = set()
+        self.latest: dict[str, bytes] = {}
+        self._loop = asyncio.get_running_loop()
+
+    def publish(self, channel: str, table: dict[str, Any], image: bytes = b"") -> None:
+        """From any thread."""
+        self._loop.call_soon_threadsafe(self._post, channel, packet(channel, table, image))
+
+    def reply(self, tab: Tab, table: dict[str, Any]) -> None:
+        """From any thread."""
+        self._loop.call_soon_threadsafe(tab.post, "reply", packet("reply", table))
+
+    def _post(self, channel: str, content: bytes) -> None:
+        if content != self.latest.get(channel) or channel in ("notice", "order"):
+            if channel != "notice":  # A tab opened later has no use for it.
+                self.latest[channel] = content
+            for tab in self.open:
+                tab.post(channel, content)

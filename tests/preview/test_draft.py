@@ -1,0 +1,148 @@
+"""Controls, edits and saving, for every bundled recipe."""
+
+import codecs
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import irongall
+from helpers import resolved, write
+from irongall.core.errors import InputError
+from irongall.preview.controls import describe
+from irongall.preview.home import Home
+from irongall.preview.launch import apply_options
+from irongall.recipe.editing import REMOVED
+from irongall.recipe.library import bundled
+from irongall.recipe.sources import from_assignment, from_option
+from irongall.recipe.text import parse_value
+
+LAYOUTS = [
+    'sim.kind = "pendulum"  # dotted\nstyle = "ink"\nsim.bobs = [[1, 2]]\nsim.magnets = 4',
+    'sim = { kind = "filings" }  # inline\n[plate]\nnotes = ["a", { text = "b", at = 1 }]\n',
+    '[style.layers.tendrils]\nFine-Colour = "ink"\n[sim]\nkind = "dipoles"\n[style.paper]\n',
+    '[sim]\nkind = "filings"\n[[sim.magnets]]\nat = [0, 1]  # one\n[video]\n[[sim.magnets]]\n',
+]
+TEXTS = [*LAYOUTS, *(path.read_text() for path in bundled("recipes").values())]
+
+
+def leaves(controls):
+    for control in controls:
+        yield from leaves(control["members"]) if "members" in control else [control]
+
+
+def edit(home, key, value):
+    home.draft.become(home.draft.now.with_values([(key, value)]))
+
+
+def assert_saved_as_shown(home):
+    shown = home.draft.now.recipe.table()
+    home.save()
+    assert repr(irongall.load(home.path)._recipe.table()) == repr(shown)
+
+
+@pytest.mark.parametrize("name", bundled("recipes"))
+def test_every_control_holds_its_value(name):
+    draft = Home(name).draft
+    for control in leaves(describe(draft)):
+        assert control["help"], control["id"]
+        value = control["value"]
+        if control["type"] == "number" and value:
+            assert control["slider"]["low"] <= value <= control["slider"]["high"], control["id"]
+        if control["type"] == "text" and value:  # Typed back, it changes nothing.
+            same = draft.now.with_values([(control["key"], parse_value(value))])
+            assert same.recipe.table() == draft.now.recipe.table(), control["id"]
+
+
+@settings(max_examples=120)
+@given(st.sampled_from(TEXTS), st.randoms(use_true_random=False))
+def test_any_edits_are_saved_as_shown_with_comments(text, chance):
+    home = Home(str(write(text)))
+    for _ in range(4):
+        control = chance.choice(list(leaves(describe(home.draft))))
+        values = {
+            "number": lambda c: (int if c["whole"] else float)(c["slider"]["high"]),
+            "choice": lambda c: chance.choice(c["options"]),
+            "toggle": lambda c: not c["value"],
+            "point": lambda c: [0.5, -1.0],
+            "color": lambda c: "#123456",
+        }
+        try:
+            if chance.random() < 0.15:
+                home.draft.become(home.draft.now.with_style(chance.choice(list(bundled("styles")))))
+            edit(home, control["key"], values.get(control["type"], lambda c: REMOVED)(control))
+        except InputError:
+            continue
+    assert_saved_as_shown(home)
+    assert set(re.findall(r"(?m)^#.*", text)) <= set(home.path.read_text().splitlines())
+
+
+def test_a_value_changes_in_its_place():
+    text = bundled("recipes")["whorls"].read_text()
+    home = Home(str(write(text)))
+    edit(home, ("sim", "clamp"), 3.5)
+    edit(home, ("style", "layers", "tendrils", "swell"), 0.7)
+    home.save()
+    added = "linger = 1.0\nlayers.tendrils.swell = 0.7\n"
+    assert home.path.read_text() == text.replace("2.5 ", "3.5 ").replace("linger = 1.0\n", added)
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [(b"", "cp1252"), (codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_BE, "utf-16-be")],
+)
+def test_saving_keeps_the_encoding_the_mode_and_a_link(mark, encoding):
+    text = '# Café\r\n[sim]\r\nkind = "dipoles"\r\ncount = 5\r\n'
+    real = write(mark + text.encode(encoding))
+    real.chmod(0o640)
+    Path("link.toml").symlink_to(real)
+    home = Home("link.toml")
+    edit(home, ("sim", "count"), 6)
+    home.save()
+    assert real.read_bytes() == mark + text.replace("5", "6").encode(encoding)
+    assert real.stat().st_mode & 0o777 == 0o640
+
+
+def test_an_edit_made_meanwhile_wins_and_outlasts_undo():
+    home = Home(str(write('[sim]\nkind = "dipoles"\ncount = 5\n')))
+    edit(home, ("sim", "count"), 6)
+    edit(home, ("sim", "drag"), 0.3)
+    write('[sim]\nkind = "dipoles"\ncount = 7  # mine\n')
+    home.save()
+    assert home.path.read_text() == '[sim]\nkind = "dipoles"\ncount = 7  # mine\ndrag = 0.3\n'
+    home.draft.undo()
+    assert (home.draft.now.recipe.sim.count, home.draft.now.recipe.sim.drag) == (7, 0.15)
+
+
+def test_changing_one_default_layer_keeps_the_others():
+    home = Home(str(write('[sim]\nkind = "pendulum"')))
+    edit(home, ("style", "layers", "path", "width"), 2.0)
+    assert list(home.draft.now.recipe.style.layers) == ["basin", "magnets", "path"]
+
+
+def test_moving_a_hand_keeps_its_kind():
+    home = Home(str(write('[sim]\nkind = "filings"')))
+    edit(home, ("sim", "magnets", 0, "at"), [0.2, 0.0])
+    assert home.draft.now.recipe.sim.magnets[0].kind == "lissajous"
+
+
+def test_options_become_the_first_changes():
+    home = Home(str(write(bundled("recipes")["basins"].read_text())))
+    options = [from_option("--style", "style.use", ["arrows", "nocturne"])]
+    apply_options([*options, from_assignment("sim.magnets.1.strength=2")], home)
+    home.save()
+    assert resolved(home.path) == resolved(
+        "basins", style=["arrows", "nocturne"], overrides={"sim.magnets.1.strength": 2}
+    )
+    assert home.path.read_text().startswith("# Three magnets")
+
+
+def test_an_output_is_saved_as_a_new_recipe(small):
+    home = Home(str(irongall.load(small).poster("a.png")))
+    edit(home, ("sim", "count"), 50)
+    with pytest.raises(InputError, match="new name"):
+        home.save()
+    home.save_as("b")
+    assert resolved("b.toml") == resolved(small, overrides={"sim.count": 50})

@@ -1,0 +1,133 @@
+"""A real preview in another process, and ways to talk to it."""
+
+import base64
+import functools
+import io
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+PATIENCE = 120_000  # Milliseconds. The first picture may have to wait for the compiler.
+
+
+@contextmanager
+def served(recipe, *options):
+    """The process, with its address as `url`."""
+    command = [sys.executable, "-m", "irongall", "preview", str(recipe), "--no-open"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*command, "--port", "0", *options], preexec_fn=heed, **pipes) as process:
+        process.url = process.stdout.readline().strip()
+        try:
+            assert process.url, process.stderr.read()
+            yield process
+        finally:
+            process.send_signal(signal.SIGINT)
+            try:
+                process.wait(60)
+            finally:
+                process.kill()
+            process.said = process.stderr.read()
+
+
+@contextmanager
+def chromium():
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    assert program, "Chromium is not installed. scripts/test installs it."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+def unpack(packet):
+    length = int.from_bytes(packet[:4], "big")
+    return json.loads(packet[4 : 4 + length])
+
+
+class Tab:
+    def __init__(self, browser, url):
+        self.page = browser.new_page(viewport={"width": 1200, "height": 800})
+        self.page.set_default_timeout(PATIENCE)
+        self.faults, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.faults.append(error))
+        self.page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(url)
+        self.page.wait_for_selector("#picture[data-time]")
+
+    def script(self, body):
+        """Runs with `ask` and `latest` at hand, and `until(test)` to wait with."""
+        return self.page.evaluate(f"""async () => {{
+            const {{ ask, latest, on }} = await import("/static/line.js");
+            const until = async (test) => {{
+                for (const end = Date.now() + {PATIENCE}; !test(); ) {{
+                    if (Date.now() > end) throw Error(`Never so: ${{test}}`);
+                    await new Promise((wake) => setTimeout(wake, 2));
+                }}
+            }};
+            {body}
+        }}""")
+
+    def wait(self, condition):
+        self.script(f"await until(() => {condition})")
+
+    def still(self):
+        """Pause, and return the time and pixels of the finished picture."""
+        self.script('await ask("play", { playing: false }); await ask("look", { still_side: 64 })')
+        self.wait(
+            "!latest.status.playing && latest.frame.exact && latest.frame.edition === "
+            "latest.recipe.edition && latest.frame.time === latest.status.time"
+        )
+        time, address = self.script(
+            'return [latest.frame.time, document.querySelector("#picture").toDataURL()]'
+        )
+        return time, _pixels(address)
+
+    def loupe(self):
+        self.script('await ask("look")')
+        self.wait("latest.loupe?.exact && !latest.status.doing")
+        crop, address = self.script(
+            'return [latest.loupe.crop, document.querySelector("#loupe canvas").toDataURL()]'
+        )
+        return crop, _pixels(address)
+
+    def control(self, key, part="input[type=text]"):
+        self.page.evaluate("document.querySelectorAll('details').forEach((d) => (d.open = true))")
+        return self.page.locator(f'.control[data-id="{key}"] {part}').first
+
+    def type(self, key, text):
+        self.control(key).fill(text)
+        self.control(key).press("Enter")
+        self.script('await ask("look")')
+
+    def point(self, target, x, y=0.5):
+        element = self.page.locator(target) if isinstance(target, str) else target
+        element.scroll_into_view_if_needed()
+        box = element.bounding_box()
+        return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+    def drag(self, target, *places, pause=0):
+        self.page.mouse.move(*self.point(target, *places[0]))
+        self.page.mouse.down()
+        for place in places[1:]:
+            self.page.mouse.move(*self.point(target, *place), steps=4)
+            self.page.wait_for_timeout(pause)
+        self.page.mouse.up()
+
+    def save(self):
+        self.page.click("#save")
+        self.wait("!latest.recipe.changed")
+
+
+def _pixels(address):
+    content = base64.b64decode(address.partition(",")[2])
+    return np.array(Image.open(io.BytesIO(content)).convert("RGB"))
