@@ -1,7 +1,8 @@
 """Functions of position through which a layer uses the physics without importing it.
 
 Samplers are picklable, and equal ones hash alike, so that what is drawn from one can be kept.
-"pull" maps (n, 2) positions to (n, 2) vectors, and "basins" is a BasinMap.
+"pull" (an acceleration) and "field" (magnetic) map (n, 2) positions to (n, 2) vectors, and are
+best asked for many at once. "basins" is a BasinMap.
 """
 
 from typing import NamedTuple, Protocol

@@ -1,0 +1,49 @@
+"""Hard discs, by position-based dynamics (Müller, Heidelberger, Hennix and Ratcliff, 2007)."""
+
+import math
+
+from irongall.core.arrays import Floats, Integers
+from irongall.core.exact import cos_sin
+from irongall.core.jit import kernel
+from irongall.core.neighbors import close_pairs
+from irongall.core.workers import Workers
+
+_SWEEPS = 8
+_SKIN = 1.3  # Diameters. Discs this near may be pushed into each other by a third.
+_GOLDEN_ANGLE = 2.399963229728653
+
+
+def collide(
+    position: Floats, velocity: Floats, mobility: Floats, diameter: float, workers: Workers
+) -> Integers:
+    """Part overlapping discs in place, and stop their approach. Returns the pairs that are close.
+
+    `mobility` is 1 for a disc of unit mass, and 0 for one that is held fast.
+    """
+    pairs = close_pairs(position, _SKIN * diameter, workers)
+    _part(position, velocity, mobility, pairs, diameter)
+    return pairs
+
+
+@kernel
+def _part(
+    position: Floats, velocity: Floats, mobility: Floats, pairs: Integers, diameter: float
+) -> None:
+    for _ in range(_SWEEPS):
+        for pair in range(len(pairs)):
+            i, j = pairs[pair, 0], pairs[pair, 1]
+            dx, dy = position[j, 0] - position[i, 0], position[j, 1] - position[i, 1]
+            square, both = dx * dx + dy * dy, mobility[i] + mobility[j]
+            if square >= diameter * diameter or both == 0:
+                continue
+            distance = math.sqrt(square)
+            normal = (dx / distance, dy / distance) if distance else cos_sin(_GOLDEN_ANGLE * j)
+            closing = 0.0
+            for axis in range(2):
+                closing += (velocity[i, axis] - velocity[j, axis]) * normal[axis]
+            overlap, impulse = (diameter - distance) / both, max(closing, 0.0) / both
+            for axis in range(2):
+                position[i, axis] -= mobility[i] * overlap * normal[axis]
+                position[j, axis] += mobility[j] * overlap * normal[axis]
+                velocity[i, axis] -= mobility[i] * impulse * normal[axis]
+                velocity[j, axis] += mobility[j] * impulse * normal[axis]

@@ -1,0 +1,51 @@
+"""How a cloud of particles deals with those that are far away, and with those that are too near."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from irongall.core.errors import SettingError
+from irongall.core.jit import inline
+from irongall.core.quadtree import Opening
+
+MAX_COUNT = 10_000_000
+MAX_EXACT_COUNT = 200_000
+
+Core = Literal["clamp", "plummer", "collide"]
+"""r = max(distance, clamp); or r^2 = distance^2 + clamp^2; or hard discs, a clamp across."""
+
+FarField = Literal["tree", "exact", "coarse", "none"]
+
+
+class Reach(NamedTuple):
+    """A far field through the tree, for kernels. Lengths are in the law's own units."""
+
+    opening_angle: float
+    fixed_range: float = 0.0  # if above 0, any cell beyond this is far, however large
+    terms: int = 2  # of a far cell: none, its sum alone, or its shape too
+
+    @classmethod
+    def of(cls, far_field: FarField, opening_angle: float, fixed_range: float) -> "Reach":
+        if far_field in ("coarse", "none"):
+            return cls(opening_angle, fixed_range, 1 if far_field == "coarse" else 0)
+        return cls(opening_angle)
+
+
+@inline
+def opening(reach: Reach, least: float, margin: float, setback: float) -> Opening:
+    """No cell within `least` is ever far. The margin and the setback only serve accuracy."""
+    if reach.fixed_range:
+        return Opening(max(least, reach.fixed_range), np.inf, 0.0)
+    return Opening(max(least, margin), reach.opening_angle, setback)
+
+
+def check_cost(count: int, far_field: FarField, near: float) -> None:
+    """`near` is the distance, in spacings, within which every pair is summed."""
+    if far_field == "exact" and count > MAX_EXACT_COUNT:
+        problem = f'"exact" sums all pairs, and takes at most {MAX_EXACT_COUNT:,} particles'
+        raise SettingError(("far_field",), f'{problem}. Use "tree", or lower sim.count.')
+    if count * min(math.pi * near * near, count) > MAX_EXACT_COUNT * MAX_EXACT_COUNT:
+        problem = "so many particles with so wide a reach would take minutes a step"
+        cure = "Lower it, or sim.clamp, sim.scale or the ranges."
+        raise SettingError(("count",), f"{problem}. {cure}")
