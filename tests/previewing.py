@@ -100,7 +100,7 @@ class Tab:
         )
         return crop, _pixels(address)
 
-    def control(self, key, part="input[type=text]"):
+    def control(self, key, part=":is(input[type=text], textarea)"):
         self.page.evaluate("document.querySelectorAll('details').forEach((d) => (d.open = true))")
         return self.page.locator(f'.control[data-id="{key}"] {part}').first
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import irongall
 from helpers import FLAT_PAPER, decode, difference, resolved, write
+from irongall.core.lettering import Type, garamond
 from irongall.core.page import Size, page_box
 from irongall.jobs.timeline import Timeline
-from irongall.layers.lettering import Type, garamond
 from irongall.layers.plate.colophon import colophon
 from irongall.layers.plate.layout import lay_out
 from irongall.layers.plate.plate import Note, Plate, roman

@@ -146,3 +146,74 @@ def test_an_output_is_saved_as_a_new_recipe(small):
         home.save()
     home.save_as("b")
     assert resolved("b.toml") == resolved(small, overrides={"sim.count": 50})
+
+
+BOBS = """\
+[sim]
+kind = "pendulum"
+
+[[sim.bobs]]
+at = [1, 1]  # first
+
+[[sim.bobs]]
+at = [2, 1]  # second
+
+# About the style.
+[style.layers.basin]  # below
+[style.layers.path]  # above
+
+[plate]
+notes = [
+    "a",  # one
+    "b",  # two
+]
+"""
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "kept"),
+    [
+        (("plate", "notes", 1, "text"), "B", '"B",  # two'),
+        (("plate", "notes", 2), {"text": "c"}, '"b",  # two'),
+        (("plate", "notes", 0), REMOVED, '"b",  # two'),
+        (("sim", "bobs", 1), REMOVED, "[[sim.bobs]]\nat = [1, 1]  # first"),
+    ],
+)
+def test_a_list_keeps_its_comments(key, value, kept):
+    home = Home(str(write(BOBS)))
+    edit(home, key, value)
+    assert_saved_as_shown(home)
+    assert kept in home.path.read_text()
+    assert all(comment in home.path.read_text() for comment in re.findall("#.*", BOBS))
+
+
+def test_changes_follow_what_an_editor_reorders():
+    home = Home(str(write(BOBS)))
+    edit(home, ("sim", "bobs", 0, "time"), 3.0)
+    swaps = {"[1, 1]": "[2, 1]", "[2, 1]": "[1, 1]", "basin]": "path]", "path]": "basin]"}
+    write(
+        re.sub("|".join(map(re.escape, swaps)), lambda found: swaps[found[0]], BOBS)
+        + "[[sim.bobs]]"
+    )
+    home.save()
+    recipe = resolved(home.path)
+    assert [bob["time"] for bob in recipe["sim"]["bobs"]] == [0, 3, 0]
+    assert list(recipe["style"]["layers"]) == ["path", "basin"]
+
+
+def test_a_conflict_costs_only_the_change_that_it_is_with(caplog):
+    home = Home(str(write('[sim]\nkind = "pendulum"')))
+    edit(home, ("sim", "friction"), 0.3)
+    edit(home, ("seed",), 9)
+    write('[sim]\nkind = "filings"')
+    home.refresh()
+    assert home.draft.now.recipe.seed == 9
+    assert "sim.friction" in caplog.text
+
+
+@pytest.mark.parametrize("text", [BOBS, bundled("recipes")["basins"].read_text()])
+def test_layers_can_be_reordered(text):
+    home = Home(str(write(text)))
+    home.draft.become(home.draft.now.with_layers(["path", "basin"]))
+    assert_saved_as_shown(home)
+    assert list(resolved(home.path)["style"]["layers"]) == ["path", "basin"]

@@ -1,20 +1,23 @@
 """Everything that the page can ask for. Each public method is one kind of message."""
 
+import re
 import secrets
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from irongall.core.errors import InputError, Key
+from irongall.core.settings import Section
 from irongall.core.workers import Workers
+from irongall.jobs.composer import Composer
 from irongall.preview import camera, favorites
 from irongall.preview.draft import Edition
-from irongall.preview.easel import Page
+from irongall.preview.easel import Page, full_size
 from irongall.preview.home import Home
 from irongall.preview.orders import Order, Product
 from irongall.preview.player import Player, Publish
 from irongall.recipe import library
-from irongall.recipe.editing import REMOVED, section_at
+from irongall.recipe.editing import REMOVED, built_at, section_at
 from irongall.recipe.resolve import RANDOM_SEEDS
 from irongall.recipe.schema import MAX_SEED
 from irongall.recipe.sources import from_option, read_file
@@ -35,8 +38,6 @@ class Actions:
         self.order: Order | None = None
         self._player, self._workers, self._publish = player, workers, publish
         self._homes = {home.argument: home}  # Unsaved changes wait in each recipe visited.
-        self._untouched: Edition | None = None  # as it was before a passing gesture
-        self._touched: Edition | None = None
 
     @property
     def visited(self) -> list[Home]:
@@ -49,6 +50,7 @@ class Actions:
 
     def type(self, key: WholeKey, text: str, is_prose: bool = False) -> None:
         """Any TOML value, as --set takes. Prose is taken as it is, unless quoted or a table."""
+        text = text if is_prose else re.sub(r"(?<![\w.\"'])\.(?=\d)", "0.", text)  # .5 is not TOML.
         is_literal = is_prose and not isinstance(parse_value(text), str | dict)
         if text.strip() or is_prose:
             self.set(key, text if is_literal else parse_value(text))
@@ -59,6 +61,19 @@ class Actions:
         """A new member of a list, a layer, or a table that was switched off."""
         section = section_at(self.home.draft.now.recipe, key)
         self._edit({key: dict(section.first_values) if section else {}})
+
+    def layers(self, names: list[str]) -> None:
+        """Reorder them, or leave some out."""
+        draft = self.home.draft
+        if not set(names) <= draft.now.recipe.style.layers.keys():
+            raise InputError("There is no such layer.")
+        draft.become(draft.now.with_layers(names))
+
+    def press(self, key: WholeKey, label: str) -> None:
+        """One of a section's own buttons."""
+        section = built_at(self.home.draft.now.recipe, key)
+        values = section.buttons().get(label, {}) if isinstance(section, Section) else {}
+        self._edit({(*key, n): REMOVED if v is None else v for n, v in values.items()})
 
     def remove(self, key: WholeKey) -> None:
         self._edit({key: REMOVED})
@@ -97,7 +112,9 @@ class Actions:
         if name is None:
             self.home.save()
         else:
+            was = self.home.name
             self.home.save_as(name)
+            favorites.copy(was, self.home.name)
 
     # Time
 
@@ -109,9 +126,10 @@ class Actions:
     def restart(self) -> None:
         """It also lets go of a gesture that was not kept."""
         draft = self.home.draft
-        if self._untouched and draft.now is self._touched and draft.now.recipe.sim.keeping():
-            draft.become(self._untouched)
-        self._player.recipe = draft.now.recipe
+        if passing := draft.now.recipe.sim.passing_gesture():
+            edition = draft.now.with_values((key, REMOVED) for key in passing.keys)
+            draft.become(draft.tidied(edition, passing.keys[0]))
+        self._player.recipe = self.home.draft.now.recipe
         self._rewind()
 
     def seek(self, time: Finite) -> None:
@@ -154,21 +172,18 @@ class Actions:
 
     def touch(self, phase: Phase, at: Place, stroke: str | None = None) -> None:
         player, draft = self._player, self.home.draft
-        sim, before = draft.now.recipe.sim, draft.now
+        sim = draft.now.recipe.sim
         if sim.handling.click if phase == "click" else sim.handling.drag:
-            self._edit(
-                sim.touched(Touch(phase, player.time, camera.world_point(*player.view(), at))),
-                stroke,
-            )
-            self._untouched = self._untouched if before is self._touched else before
-            self._touched = draft.now
+            edits = sim.touched(Touch(phase, player.time, camera.world_point(*player.view(), at)))
+            self._edit({self._layer_by_kind(key): value for key, value in edits.items()}, stroke)
             player.is_playing = player.plays_on = True
             player.loupe = None
 
     def keep_gesture(self) -> None:
         """The film is lengthened if it would cut the gesture short."""
         recipe = self.home.draft.now.recipe
-        edits, video = recipe.sim.keeping(), recipe.video
+        passing, video = recipe.sim.passing_gesture(), recipe.video
+        edits = dict(passing.to_keep) if passing else {}
         if (end := recipe.sim.ends_at() + 1) > video.end:
             edits["video", "duration"] = round((end - video.start) / video.speed, 1)
         self._edit(edits)
@@ -199,7 +214,19 @@ class Actions:
             self.order.cancel()
 
     def _edit(self, edits: dict[Key, Any], stroke: str | None = None) -> None:
-        self.home.draft.become(self.home.draft.now.with_values(edits.items()), stroke)
+        edition = self.home.draft.now.with_values(edits.items())
+        if any(key[0] == "plate" for key in edits):  # Only setting the text shows if it can be set.
+            with edition.stack.blaming():
+                Composer(edition.recipe, full_size(edition.recipe, self._player.page))
+        self.home.draft.become(edition, stroke)
+
+    def _layer_by_kind(self, key: Key) -> Key:
+        """A system names a layer by its kind, and the recipe may have it under another name."""
+        if key[:2] != ("style", "layers"):
+            return key
+        layers = self.home.draft.now.recipe.style.layers.items()
+        name = next((name for name, layer in layers if layer.kind == key[2]), key[2])
+        return (*key[:2], name, *key[3:])
 
     def _rewind(self) -> None:
         self._player.seek(self._player.recipe.video.start)

@@ -8,7 +8,8 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key, dotted
-from irongall.core.settings import IS_COLOR, Point, Section, sections_in, traits
+from irongall.core.page import Size
+from irongall.core.settings import IS_COLOR, IS_GRID, Point, Section, sections_in, traits
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview.draft import Draft
@@ -19,7 +20,7 @@ from irongall.recipe.writing import inline
 
 Control = dict[str, Any]
 
-_HIDDEN = {"format", "seed", "revision"}
+_HIDDEN = {"format", "seed", "revision", "mask"}
 _MOST_MEMBERS = 12  # A longer list is shown as text.
 _LONGEST_TEXT = 2000
 _REACH = 20  # A slider runs from the default over this, to the default times this.
@@ -55,7 +56,7 @@ class _Describer:
             if name == "kind":
                 if isinstance(key[-1], int):
                     kinds = next(k for family, k in KINDS.items() if isinstance(section, family))
-                    yield self._control(field, inner, value) | _choice(kinds)
+                    yield self._control(field, inner, value, value) | _choice(kinds)
             elif _has_controls(field) and len(sections_in(value)) <= _MOST_MEMBERS:
                 yield self._group(field, inner, value, table.get(name))
             elif name not in _HIDDEN:
@@ -65,12 +66,16 @@ class _Describer:
         group = _named(key) | {"type": "group", "help": field and field.description}
         if isinstance(value, Section):
             group["help"] = group["help"] or str(value.__doc__).splitlines()[0].replace("`", "")
+            group["buttons"] = list(value.buttons())
             group["members"] = list(self.contents(value, table, key))
         else:
             members = sections_in(value).items()
             group["members"] = [self._group(None, (*key, n), v, table[n]) for (n,), v in members]
         if field is None:
-            group["removable"] = isinstance(key[-1], int) or self._is_own_layer(key)
+            group["removable"] = True
+            group["among"] = (
+                None if isinstance(key[-1], int) else list(self._now.recipe.style.layers)
+            )
         elif isinstance(value, tuple):
             group["adds"] = {"": [*key, len(value)]}
         elif isinstance(value, dict):
@@ -81,18 +86,15 @@ class _Describer:
             group["switch"] = value is not None
         return group
 
-    def _is_own_layer(self, key: Key) -> bool:
-        others = (each for each in self._now.stack.sources if each.path != self._now.source.path)
-        is_own = lookup(self._now.table, key) is not None
-        return is_own and all(lookup(each.table, key) is None for each in others)
-
     def _control(self, field: FieldInfo, key: Key, value: Any, plain: Any = None) -> Control:
         own, saved = lookup(self._now.table, key), lookup(self._saved.table, key)
         written = lookup(self._now.stack.table, key)
         control = _named(key) | _declared(field) | {"changed": own != saved, "own": own is not None}
         if control["type"] == "number":
             control["slider"] = _slider(field, value, saved)
-        if control["type"] == "text":
+        if isinstance(value, Size):
+            value = f"{value.width}x{value.height}"
+        elif control["type"] == "text":
             shown = written if written is not None and not is_varying(written) else plain
             value = _as_text(shown if section_in(field.annotation) or plain is None else plain)
             if len(value) > _LONGEST_TEXT or (value and "\n" in value):
@@ -102,6 +104,8 @@ class _Describer:
         if is_varying(written):
             control["varies"] = "animated" if "keys" in written else "seeded"
             control["expression"] = inline(written)
+        if control["type"] == "grid":
+            control["inks"] = self._now.recipe.style.ink.series(len(value))
         return control | {"value": value}
 
 
@@ -142,6 +146,8 @@ def _declared(field: FieldInfo) -> Control:
         return control | {"type": "color", "roles": ROLES if IS_INK in field.metadata else ()}
     if get_origin(kind) is tuple and any(IS_COLOR in get_args(each) for each in get_args(kind)):
         return control | {"type": "colors"}
+    if IS_GRID in field.metadata:
+        return control | {"type": "grid"}
     if kind in (int, float, float | None):
         return control | {"type": "number", "whole": kind is int}
     if kind in (Point, Point | None):

@@ -1,17 +1,26 @@
 """The recipe being tuned: its own table, what that resolves to, and the tables before it."""
 
+import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from irongall.core.errors import InputError, Key
+from irongall.core.errors import InputError, Key, dotted
 from irongall.recipe.editing import REMOVED, differences, lookup, put, rebased
 from irongall.recipe.merge import Stack
-from irongall.recipe.resolve import resolve
-from irongall.recipe.restyling import styles_used, with_drawing_named, with_style
+from irongall.recipe.resolve import asks_for_any_seed, resolve
+from irongall.recipe.restyling import (
+    own_style,
+    styles_used,
+    with_drawing_named,
+    with_layers,
+    with_style,
+)
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Source, Table
+from irongall.recipe.values import is_varying
 
 _MOST_UNDONE = 500
 _FILE_KEYS = ("svg", "image", "font", "italic_font")
@@ -23,28 +32,33 @@ class Edition(NamedTuple):
     source: Source
     stack: Stack
     recipe: Recipe
+    drew_seed: bool  # The source asked for a random one.
 
     @classmethod
     def of(cls, source: Source) -> "Edition":
         stack = Stack(source)
         recipe = resolve(stack)
-        if isinstance(source.table.get("seed"), str):  # Or "random" would draw at every change.
+        if drew_seed := asks_for_any_seed(source.table):  # Or it would draw at every change.
             source = replace(source, table=source.table | {"seed": recipe.seed})
-        return cls(source, stack, recipe)
+        return cls(source, stack, recipe, drew_seed)
 
     @property
     def table(self) -> Table:
         return self.source.table
 
+    def differs_from(self, other: "Edition") -> bool:
+        orders = [list(each.recipe.style.layers) for each in (self, other)]
+        return self.table != other.table or orders[0] != orders[1]
+
     def with_table(self, table: Table) -> "Edition":
         # The text is left out, since its line numbers no longer say where a value came from.
-        return Edition.of(replace(self.source, table=table, text=""))
+        return Edition.of(replace(self.source, table=table, text="", label="the change"))
 
     def with_values(self, edits: Iterable[tuple[Key, Any]]) -> "Edition":
         table = self.table
         for key, value in edits:
-            if key[0] == "style":
-                table = table | {"style": _as_table(table)}
+            if key[0] == "style" and not isinstance(table.get("style", {}), dict):
+                table = table | {"style": own_style(table)}
             if key[:2] == ("style", "layers"):
                 table = with_drawing_named(replace(self.source, table=table))
             with self.stack.blaming():
@@ -54,13 +68,19 @@ class Edition(NamedTuple):
     def with_style(self, name: str) -> "Edition":
         return self.with_table(with_style(self.source, name))
 
+    def with_layers(self, names: list[str]) -> "Edition":
+        if not names:
+            raise InputError("A picture needs a layer. Add another before removing this one.")
+        layers = self.stack.table["style"]["layers"]
+        return self.with_table(with_layers(self.source, {name: layers[name] for name in names}))
+
     def with_option(self, option: Source) -> "Edition":
         """As given on the command line, where paths start from the working folder."""
         edition, table = self, dict(option.table)
         if "style" in table:
             for name in styles_used(table):
                 edition = edition.with_style(self._from_here(name))
-            table["style"] = {n: v for n, v in _as_table(table).items() if n != "use"}
+            table["style"] = {n: v for n, v in own_style(table).items() if n != "use"}
         edits = [
             (
                 tuple(int(part) if str(part).isdecimal() else part for part in key),
@@ -89,9 +109,8 @@ class Edition(NamedTuple):
         return str(Path(name).absolute()) if is_elsewhere and is_file else name
 
 
-def _as_table(table: Table) -> Table:
-    style = table.get("style", {})
-    return style if isinstance(style, dict) else {"use": style}
+def _varying(table: Table) -> list[tuple[Key, Any]]:
+    return [(key, value) for key, value in differences(None, table) if is_varying(value)]
 
 
 class Draft:
@@ -105,7 +124,7 @@ class Draft:
 
     @property
     def is_changed(self) -> bool:
-        return self.now.table != self.saved.table
+        return self.now.differs_from(self.saved)
 
     @property
     def can_undo(self) -> bool:
@@ -117,7 +136,7 @@ class Draft:
 
     def become(self, edition: Edition, stroke: str | None = None) -> None:
         """Changes in a row with the same `stroke`, such as one drag of a slider, undo as one."""
-        if edition.table == self.now.table:
+        if not edition.differs_from(self.now):
             return
         if stroke is None or stroke != self._stroke:
             self._done = [*self._done[1 - _MOST_UNDONE :], self.now.table]
@@ -127,14 +146,20 @@ class Draft:
         """Back to the saved value; or from that, to the default."""
         saved = lookup(self.saved.table, key)
         value = REMOVED if saved is None or saved == lookup(self.now.table, key) else saved
-        edition = self.now.with_values([(key, value)])
-        for depth in range(len(key) - 1, 0, -1):  # Tables made only to hold it go with it.
-            outer = key[:depth]
-            is_new = lookup(self.saved.table, outer) is None and isinstance(outer[-1], str)
-            if is_new and lookup(edition.table, outer) == {}:
-                bare = edition.with_table(put(edition.table, outer, REMOVED, edition.recipe))
-                edition = bare if bare.recipe.table() == edition.recipe.table() else edition
-        self.become(edition)
+        self.become(self.tidied(self.now.with_values([(key, value)]), key))
+
+    def tidied(self, edition: Edition, key: Key) -> Edition:
+        """Without what was written only to hold a key that is gone again."""
+        for outer in (key[:depth] for depth in range(len(key) - 1, 0, -1)):
+            saved = lookup(self.saved.table, outer)
+            with suppress(InputError):
+                if saved != lookup(edition.table, outer):
+                    value = REMOVED if saved is None else saved
+                    bare = edition.with_table(put(edition.table, outer, value, edition.recipe))
+                    if _varying(bare.table) != _varying(edition.table):
+                        break
+                    edition = bare if bare.recipe.table() == edition.recipe.table() else edition
+        return edition
 
     def undo(self) -> None:
         self._travel(self._done, self._undone)
@@ -144,13 +169,23 @@ class Draft:
 
     def rebase(self, saved: Edition) -> None:
         """Take in the file as it now is. Unsaved changes stay, where they do not contradict it."""
-        old = self.saved.table
+        old, new = self.saved.table, saved.table
+        lost: list[Key] = []
+        table = rebased(self.now.table, old, new, lost)
         try:
-            now = saved.with_table(rebased(self.now.table, old, saved.table))
-        except InputError:
+            now = saved.with_table(table)
+        except InputError:  # Some of them no longer make sense.
             now = saved
-        self._done = [rebased(table, old, saved.table) for table in self._done]
-        self._undone = [rebased(table, old, saved.table) for table in self._undone]
+            for key, value in differences(new, table):
+                try:
+                    now = now.with_values([(key, value)])
+                except InputError:
+                    lost.append(key)
+        if lost:
+            notice = "The file overrules your unsaved change to %s."
+            logging.getLogger("irongall").warning(notice, ", ".join(map(dotted, lost)))
+        self._done = [rebased(each, old, new, []) for each in self._done]
+        self._undone = [rebased(each, old, new, []) for each in self._undone]
         self.saved, self.now, self._stroke = saved, now, None
 
     def _travel(self, origin: list[Table], destination: list[Table]) -> None:

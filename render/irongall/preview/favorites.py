@@ -1,6 +1,7 @@
 """Finds worth keeping. Each is a small PNG in the output folder, and so also its own recipe."""
 
 import re
+import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,3 +70,11 @@ def find(name: str, path: str) -> Favorite:
         if str(favorite.path) == path:
             return favorite
     raise InputError("That favorite is no longer there.")
+
+
+def copy(name: str, new_name: str) -> None:
+    """A recipe saved under a new name takes its favorites along."""
+    for favorite in favorites_of(name):
+        path = favorite.path.with_name(new_name + favorite.path.name.removeprefix(name))
+        if not path.exists():
+            shutil.copy2(favorite.path, path)

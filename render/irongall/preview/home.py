@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from irongall.core.errors import InputError
 from irongall.formats.staging import replace_content
 from irongall.preview.draft import Draft, Edition
 from irongall.recipe import library, text
-from irongall.recipe.copying import write_new
+from irongall.recipe.copying import stands_alone, write_new
+from irongall.recipe.resolve import asks_for_any_seed
 from irongall.recipe.rewriting import rewritten
 from irongall.recipe.sources import artwork_name, open_recipe, read_file
 from irongall.recipe.writing import to_toml
@@ -79,14 +81,22 @@ class Home:
         write_new(path, content)
         self._adopt(path)
 
+    def portable_text(self) -> str:
+        """The draft as a recipe that would work in any folder."""
+        now = self.draft.now
+        if stands_alone(now.stack):
+            with suppress(InputError):
+                return rewritten(self.draft.saved.source.text, now.table)
+        return to_toml(now.recipe)
+
     def _reload(self) -> None:
-        saved = self.draft.saved.source
-        source = read_file(self.path) if self.is_own else saved
-        if isinstance(source.table.get("seed"), str):  # "random" has had its draw.
-            source = replace(
-                source, table=source.table | {"seed": saved.table.get("seed", "random")}
-            )
-        self.draft.rebase(Edition.of(source))
+        saved = self.draft.saved
+        source = read_file(self.path) if self.is_own else saved.source
+        if saved.drew_seed and asks_for_any_seed(source.table):  # It has had its draw.
+            source = replace(source, table=source.table | {"seed": saved.recipe.seed})
+            self.draft.rebase(Edition.of(source)._replace(drew_seed=True))
+        else:
+            self.draft.rebase(Edition.of(source))
 
     def _adopt(self, path: Path) -> None:
         self.path, self.name, self.is_own, self.is_bundled = path, path.stem, True, False

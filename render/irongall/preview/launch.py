@@ -1,12 +1,13 @@
 """The preview's life, from the command line to Ctrl-C."""
 
 import asyncio
+import itertools
 import logging
+import os
 import signal
 import threading
 import webbrowser
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from irongall.core.errors import InputError
 from irongall.core.workers import check_threads
@@ -17,7 +18,6 @@ from irongall.recipe.copying import write_new
 from irongall.recipe.merge import Stack
 from irongall.recipe.resolve import resolve
 from irongall.recipe.sources import Source
-from irongall.recipe.writing import to_toml
 
 
 def run_preview(
@@ -53,14 +53,18 @@ def run_preview(
                 ending
             ) != signal.SIG_IGN:
                 signal.signal(ending, stop)
-        await preview.serve(on_ready, stopping)
+        serving = asyncio.ensure_future(preview.serve(on_ready, stopping))
+        await asyncio.wait(
+            [serving, asyncio.ensure_future(stopping.wait())], return_when="FIRST_COMPLETED"
+        )
+        for each in preview.session.unsaved():  # Before anything that may keep the artist waiting.
+            if each.draft.now.table != given:
+                _rescue(each)
+        await serving
 
     with listen(port) as listener:
         preview = Preview(home, listener, threads)
         asyncio.run(serve())
-    for each in preview.session.unsaved():
-        if each.draft.now.table != given:
-            _rescue(each)
     raise KeyboardInterrupt
 
 
@@ -72,9 +76,8 @@ def apply_options(options: Sequence[Source], home: Home) -> None:
     try:
         for option in options:
             edition = edition.with_option(option)
-        edition = edition.with_values(
-            [(("seed",), wanted.seed)] * (wanted.seed != edition.recipe.seed)
-        )
+        if wanted.seed != edition.recipe.seed:
+            edition = edition.with_values([(("seed",), wanted.seed)])
         if repr(edition.recipe.table()) != repr(wanted.table()):
             edition = edition.resembling(wanted.table())
     except InputError:  # They are sound only together.
@@ -84,9 +87,11 @@ def apply_options(options: Sequence[Source], home: Home) -> None:
 
 def _rescue(home: Home) -> None:
     """Unsaved changes go to the output folder, under a name of their own."""
-    for number in range(1, 1000):
-        path = FOLDER / f"{home.name}-unsaved{f'-{number}' * (number > 1)}.toml"
-        with suppress(InputError):
-            write_new(path, to_toml(home.draft.now.recipe))
-            logging.getLogger("irongall").warning("Unsaved changes are in %s", path)
-            return
+    names = (f"{home.name}-unsaved{f'-{n}' if n > 1 else ''}.toml" for n in itertools.count(1))
+    content, logger = home.portable_text(), logging.getLogger("irongall.preview")
+    try:
+        path = next(FOLDER / name for name in names if not os.path.lexists(FOLDER / name))
+        write_new(path, content)
+        logger.error("Unsaved changes are in %s", path)
+    except InputError as error:
+        logger.error("%s\nThis is the recipe with its unsaved changes:\n\n%s", error, content)

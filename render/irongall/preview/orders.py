@@ -108,15 +108,15 @@ def _options(saved: Edition, now: Edition, *, ignoring_time: bool) -> list[str] 
     """What turns the saved recipe into the present one, or None if no options can."""
     styles = styles_used(now.table)
     styles = [] if styles == styles_used(saved.table) else styles
-    seed = [f"seed={now.recipe.seed}"] * (now.recipe.seed != saved.recipe.seed)
-    # The file may say "random".
-    seed = seed or [f"seed={now.recipe.seed}"] * ("random" in saved.source.text.lower())
+    needs_seed = saved.drew_seed or now.recipe.seed != saved.recipe.seed
 
     def tried(assignments: list[str]) -> dict[str, Any]:
         options = [from_option("", "style.use", styles), *map(from_assignment, assignments)]
+        options.append(from_option("", "seed", now.recipe.seed))
         return resolve(Stack(saved.source, options)).table()
 
-    wanted, assignments = now.recipe.table(), list(seed)
+    wanted = now.recipe.table()
+    assignments: list[str] = []
     try:
         for _ in range(3):  # A default may follow from a value that was changed.
             changes = dict(differences(found := tried(assignments), wanted))
@@ -124,8 +124,8 @@ def _options(saved: Edition, now: Edition, *, ignoring_time: bool) -> list[str] 
                 changes.pop(("poster", "at"), None)
             if not changes and list(found["style"]["layers"]) == list(wanted["style"]["layers"]):
                 words = [word for name in styles for word in ("--style", name)]
-                words += ["--seed", str(now.recipe.seed)] * len(seed)
-                return words + [w for each in assignments[len(seed) :] for w in ("--set", each)]
+                words += ["--seed", str(now.recipe.seed)] if needs_seed else []
+                return words + [w for each in assignments for w in ("--set", each)]
             assignments += [
                 f"{dotted(key)}={inline(False if value is REMOVED else value)}"
                 for key, value in changes.items()

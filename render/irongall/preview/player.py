@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from irongall.core.page import Box, Pair, Size, View
 from irongall.core.settings import MAX_TIME
@@ -33,6 +33,13 @@ _GLIMPSE = 0.5  # Seconds between pictures of unfinished work.
 _LOUPE = 360  # Pixels a side.
 
 
+class _Picture(NamedTuple):
+    edition: int
+    time: float
+    size: Size
+    is_exact: bool
+
+
 class Player:
     def __init__(self, recipe: Recipe, workers: Workers, publish: Publish) -> None:
         self.recipe, self.time = recipe, recipe.video.start
@@ -50,7 +57,7 @@ class Player:
         self._painting: Future[None] | None = None
         self._moment: tuple[Recipe, float, Moment] | None = None
         self._pace = Pace()
-        self._shown: dict[str, Any] = {}  # what each easel last finished
+        self._on_screen: _Picture | None = None
 
     def close(self) -> None:
         self._painter.shutdown()
@@ -101,7 +108,7 @@ class Player:
         self._publish("status", status | {"doing": doing, "reached": reached})
 
     def _play_frame(self) -> Work:
-        if self._shown.get("played") == (self.edition, self.time):
+        if self._on_screen and self._on_screen[:2] == (self.edition, self.time):
             easel = self._easel("playing")
             while self._pace.wait():
                 self._finish_painting()
@@ -119,12 +126,10 @@ class Player:
         self.report()
         picture = (self._easel("playing"), self.recipe, moment, self._caption(self.time))
         self._painting = self._painter.submit(self._sketch, *picture)
-        self._shown = {"played": (self.edition, self.time)}
+        self._on_screen = self._picture("playing", is_exact=False)
         yield 0.0
 
-    def _advance(
-        self,
-    ) -> None:
+    def _advance(self) -> None:
         video, seconds = self.recipe.video, self._pace.begin_frame()
         if self.time >= (MAX_TIME if self.plays_on else self.end):
             self.seek(video.start)
@@ -133,7 +138,8 @@ class Player:
             self.time = self.time if self.plays_on else min(self.time, self.end)
 
     def _catch_up(self) -> Work:
-        self._easel_is_sound()
+        if not self._on_screen or self._on_screen.edition != self.edition:
+            self.view()  # A plate that does not fit is refused before any simulating.
         timeline, rate = self.timeline(), self.recipe.sim.steps_per_second
         said = glimpsed = perf_counter()
         steps = timeline.approach(self.time)
@@ -144,37 +150,35 @@ class Player:
             if said > glimpsed + _GLIMPSE and step < timeline.steps_to(self.time) * 0.9:
                 self._finish_painting()
                 caption = self._caption(step / rate) | {"glimpse": True}
-                moment = timeline.moment(step / rate)
+                moment, self._on_screen = timeline.moment(step / rate), None
                 self._sketch(self._easel("playing"), self.recipe, moment, caption)
                 # Glimpses may take a fifth of the time, and no more.
                 glimpsed = perf_counter() + max(4 * (perf_counter() - said) - _GLIMPSE, 0)
                 steps = timeline.approach(self.time)
             yield 0.0
 
-    def _easel_is_sound(self) -> None:
-        """A plate that does not fit is refused before any simulating."""
-        if self._shown.get("played", (None,))[0] != self.edition:
-            self.view()
-
     def _show_still(self) -> Work:
+        """Small at once, then the loupe, and after a moment's rest as sharp as the screen."""
         yield from self._catch_up()
         self._finish_painting()
-        subject = (self.edition, self.time, self.page, self.playing_side)
-        if self._shown.get("playing") != subject:
+        small, sharp = (self._picture(each, is_exact=True) for each in ("playing", "still"))
+        if self._on_screen != small and (self._on_screen != sharp or sharp.size < small.size):
             self.report()
-            self._shown = {}
+            self._on_screen = None
             yield from self._develop(self._easel("playing"), shows_drafts=True)
-            self._shown["playing"] = subject
-            if self.still_side > self.playing_side and not self.loupe:
-                rested = perf_counter() + _PATIENCE
-                while (wait := rested - perf_counter()) > 0:
-                    yield wait
+            self._on_screen = small
         if self.loupe:
             yield from self._develop(self._easel("loupe"), shows_drafts=True, crop=self._crop())
-        if self.still_side > self.playing_side and self._shown.get("still") != self.still_side:
+        if self.still_side > self.playing_side and self._on_screen != sharp:
+            rested = perf_counter() + _PATIENCE
+            while (wait := rested - perf_counter()) > 0:
+                yield wait
             yield from self._develop(self._easel("still"), shows_drafts=False)
-            self._shown["still"] = self.still_side
+            self._on_screen = sharp
         self.report()
+
+    def _picture(self, purpose: str, *, is_exact: bool) -> _Picture:
+        return _Picture(self.edition, self.time, self._easel(purpose).size, is_exact)
 
     def _develop(self, easel: Easel, *, shows_drafts: bool, crop: Box | None = None) -> Work:
         """Paint the playhead's moment until nothing is left to refine."""

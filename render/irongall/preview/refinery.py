@@ -19,7 +19,7 @@ from irongall.paint.tiles import Tile
 _FIRST_SAMPLES = 9_000  # For the whole picture: about as costly as one frame may be.
 _BLOCK_SAMPLES = 4096  # Work is dropped between blocks, so this sets how soon.
 _FINAL = 0  # A coarseness: the field itself, not its draft.
-_TILES_KEPT = 64
+_SPARE_TILES = 48  # Kept from earlier pictures, so that an undo is quick.
 
 
 @dataclass
@@ -42,9 +42,9 @@ class Refinery:
         self._shown: list[_Plate] = []
 
     def for_next_picture(self) -> Reuse:
-        self._shown = []
-        while len(self._plates) > _TILES_KEPT:
+        while len(self._plates) > len(self._shown) + _SPARE_TILES:
             self._plates.popitem(last=False)
+        self._shown = []
         return self._plain._replace(field_tile=self._tile)
 
     @property

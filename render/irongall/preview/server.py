@@ -15,8 +15,8 @@ from pathlib import Path
 from aiohttp import WSMsgType, web
 
 from irongall.core.errors import InputError
+from irongall.core.lettering import garamond_file
 from irongall.core.workers import Workers
-from irongall.layers.lettering import garamond_file
 from irongall.preview.home import Home
 from irongall.preview.session import Session
 from irongall.preview.tabs import Tab, Tabs

@@ -74,11 +74,11 @@ class Session:
 
     def _run(self) -> None:
         wait, next_look = 0.0, 0.0
-        self._list_favorites()
+        self._attempt(self._list_favorites)
         while not self._is_stopping:
             if perf_counter() > next_look:
                 if self._attempt(self._actions.home.refresh)[0] or not self._described:
-                    self._take_stock()
+                    self._attempt(self._take_stock)
                 next_look = perf_counter() + _WATCH
             try:
                 if letter := self._inbox.get(timeout=min(wait, _WATCH)):
@@ -90,9 +90,10 @@ class Session:
     def _answer(self, message: Any, reply: Reply) -> None:
         _, refusal = self._attempt(lambda: _dispatch(self._actions, message))
         if not refusal and message["do"] in _ABOUT_FAVORITES:
-            self._list_favorites()
-        self._take_stock()
-        reply({"refusal": refusal, "edition": self._player.edition})
+            self._attempt(self._list_favorites)
+        self._attempt(self._take_stock)
+        player = self._player
+        reply({"refusal": refusal, "edition": player.edition, "playing": player.is_playing})
 
     def _take_stock(self) -> None:
         """After anything that may have changed what is to be shown."""
@@ -167,7 +168,7 @@ class Session:
             },
             "handling": recipe.sim.handling._asdict(),
             "transparent": recipe.style.paper.transparent,
-            "can_keep": bool(recipe.sim.keeping()),
+            "can_keep": bool(recipe.sim.passing_gesture()),
             "controls": controls.describe(draft),
         }
 

@@ -52,6 +52,7 @@ class Builder:
         }
         with _within(key):
             built = section.of(values, lambda name, file: self._stack.read_beside(key, name, file))
+            built = built.seeded(self._seed)
             built.check()
         return built
 

@@ -18,11 +18,10 @@ def copy_recipe(origin: str, name: str) -> Path:
         raise InputError(f'"{name}" is not a file name. Give one, as in: irongall new mine')
     source, _ = open_recipe(origin)
     stack = Stack(source)
-    uses_style_files = _uses_style_files(stack)  # Before resolving adds a default drawing.
     recipe = resolve(stack)
     # The author's own file keeps its comments and its draws. Without one that can stand alone,
     # every value is written out with its help.
-    own_words = source.text and not stack.files_read and not uses_style_files
+    own_words = source.text and stands_alone(stack)
     content = source.text if own_words else to_toml(recipe, explained=True)
     write_new(path, content)
     return path
@@ -39,6 +38,7 @@ def write_new(path: Path, content: str) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
 
 
-def _uses_style_files(stack: Stack) -> bool:
-    bundled = {path.parent for path in library.bundled("styles").values()}
-    return any(style.folder not in bundled for style in stack.sources[:-1])
+def stands_alone(stack: Stack) -> bool:
+    """Whether a resolved stack took in no file but its recipe and bundled styles."""
+    files = {source.path for source in stack.sources} - {None, stack.recipe.path}
+    return not stack.files_read and files <= set(library.bundled("styles").values())

@@ -40,15 +40,22 @@ def lookup(table: Any, key: Key) -> Any:
 
 def section_at(recipe: Recipe, key: Key) -> type[Section] | None:
     """The class of section that is, or could be added, at a key."""
+    holder, name = (key[:-2], key[-2]) if isinstance(key[-1], int) else (key[:-1], key[-1])
+    section = built_at(recipe, holder)
+    field = type(section).model_fields.get(str(name)) if isinstance(section, Section) else None
+    return field and section_in(field.annotation)
+
+
+def built_at(recipe: Recipe, key: Key) -> Any:
+    """The resolved section, or collection of them, at a key; or None."""
     found: Any = recipe
-    section = None
     for part in key:
-        if isinstance(found, Section):
-            field = type(found).model_fields.get(str(part))
-            found, section = getattr(found, str(part), None), field and section_in(field.annotation)
-        else:
-            found = sections_in(found).get((part,))
-    return section
+        found = (
+            dict(found).get(str(part))
+            if isinstance(found, Section)
+            else sections_in(found).get((part,))
+        )
+    return found
 
 
 def differences(old: Any, new: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
@@ -70,23 +77,31 @@ def differences(old: Any, new: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
         yield key, new
 
 
-def rebased(table: Table, old_base: Table, new_base: Table) -> Table:
-    """`table` began as `old_base`. Carry its changes to `new_base`, which wins any dispute."""
-
-    def merge(mine: Any, base: Any, theirs: Any) -> Any:
-        if mine == base:
-            return theirs
-        if theirs == base:
-            return mine
-        if _is_table(mine) and _is_table(theirs):
-            base = base if _is_table(base) else {}
-            merged = {n: merge(mine.get(n), base.get(n), theirs.get(n)) for n in theirs | mine}
-            return {name: value for name, value in merged.items() if value is not None}
-        if all(map(_are_members, (mine, base, theirs))) and len(base) == len(theirs) <= len(mine):
-            return [*map(merge, mine, base, theirs), *mine[len(base) :]]
+def rebased(mine: Any, base: Any, theirs: Any, lost: list[Key], key: Key = ()) -> Any:
+    """`mine` began as `base`. Carry its changes to `theirs`, and list those that it overrules."""
+    if repr(mine) == repr(base):  # As text, since the order of layers matters.
         return theirs
-
-    return merge(table, old_base, new_base)
+    if repr(theirs) == repr(base) or repr(mine) == repr(theirs):
+        return mine
+    if _is_table(mine) and _is_table(theirs):
+        base = base if _is_table(base) else {}
+        merged = {
+            name: rebased(mine.get(name), base.get(name), theirs.get(name), lost, (*key, name))
+            for name in theirs | mine
+        }
+        return {name: value for name, value in merged.items() if value is not None}
+    are_lists = _are_members(mine) and isinstance(base, list) and isinstance(theirs, list)
+    if are_lists and len(base) <= len(mine):
+        members = list(theirs)
+        for index, was in enumerate(base):
+            place = theirs.index(was) if was in theirs and theirs[index:][:1] != [was] else index
+            if place < len(theirs) and (theirs[place] == was or theirs[place] not in base):
+                members[place] = rebased(mine[index], was, theirs[place], lost, (*key, place))
+            elif mine[index] != was:
+                lost.append((*key, index))
+        return members + mine[len(base) :]
+    lost.append(key)
+    return theirs
 
 
 def _is_table(value: Any) -> bool:
@@ -120,6 +135,12 @@ def _put(written: Any, key: Key, depth: int, value: Any, built: Any) -> Any:
     member = _put(table.get(part), key, depth + 1, value, inner)
     if member is REMOVED:
         return {name: each for name, each in table.items() if name != part}
+    if (
+        isinstance(written, str | list)
+        and isinstance(member, type(written))
+        and list(table) == [part]
+    ):
+        return member  # It can stay short.
     return table | {part: member}
 
 

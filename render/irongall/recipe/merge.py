@@ -19,7 +19,7 @@ MAX_FILE_BYTES = 64 << 20
 SHORTHAND = "(as first written)"
 """Holds a section's short form when keys are merged onto it. No file can spell this key."""
 
-_RIVALS = {"word", "svg", "points"}  # Ways to give one drawing.
+_RIVALS = {"word", "svg", "points", "image", "mask"}  # Ways to give one drawing.
 _POSTER_RIVALS = {"paper": "size", "size": "orientation"}  # A later one unseats an earlier.
 _USE = ("style", "use")
 
@@ -31,7 +31,7 @@ class Stack:
         self.table: Table = {}
         self.sources: list[Source] = []
         self.files_read: list[Path] = []  # other than recipes and styles
-        self._recipe = recipe
+        self.recipe = recipe
         self._add(_with_styles(recipe))  # Its styles come first, so that its own keys win.
         for option in options:
             self.add_option(option)
@@ -62,7 +62,7 @@ class Stack:
     def _source_of(self, key: Key) -> Source:
         """The last source that sets a key, or else comes nearest to it."""
         nearest = max(reversed(self.sources), key=lambda source: source.depth_of(key))
-        return nearest if nearest.depth_of(key) else self._recipe
+        return nearest if nearest.depth_of(key) else self.recipe
 
     def add_option(self, option: Source) -> None:
         """If the option names styles that draw, their layers replace those so far."""

@@ -51,7 +51,10 @@ def _check_format(table: Table) -> None:
 
 def _seed(table: Table) -> int:
     field = Recipe.model_fields["seed"]
-    written = table.get("seed", field.default)
-    if isinstance(written, str) and written.strip().lower() == "random":
+    if asks_for_any_seed(table):
         return secrets.randbelow(RANDOM_SEEDS)
-    return int(checked(written, field, ("seed",)))
+    return int(checked(table.get("seed", field.default), field, ("seed",)))
+
+
+def asks_for_any_seed(table: Table) -> bool:
+    return str(table.get("seed")).strip().lower() == "random"

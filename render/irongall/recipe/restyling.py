@@ -11,14 +11,14 @@ from irongall.recipe.sources import Source, Table
 
 def with_style(source: Source, name: str) -> Table:
     """A drawing replaces the layers so far, and a theme the keys that it sets."""
-    own, picked = _own_style(source.table), _expanded(source, name)
+    own, picked = own_style(source.table), _expanded(source, name)
     use = []
     for earlier in own.pop("use"):
         sets = _expanded(source, earlier)
         if "layers" in picked and "layers" in sets:
             sets.pop("layers")
             own = merged(sets, own)  # What it had of a theme stays.
-        elif _without(sets, picked):
+        elif _without(sets, picked) or earlier not in library.bundled("styles"):
             use.append(earlier)
     layers = own.pop("layers", {})
     own = _without(own, picked)
@@ -28,9 +28,22 @@ def with_style(source: Source, name: str) -> Table:
     return source.table | {"style": {"use": use} | own | ({"layers": layers} if layers else {})}
 
 
+def with_layers(source: Source, layers: Table) -> Table:
+    """Exactly these layers, in this order. They become its own, since a style's cannot be moved."""
+    own = own_style(source.table)
+    use = []
+    for earlier in own.pop("use"):
+        sets = _expanded(source, earlier)
+        if sets.pop("layers", None) is None:
+            use.append(earlier)
+        else:
+            own = merged(sets, own)
+    return source.table | {"style": {"use": use} | own | {"layers": layers}}
+
+
 def with_drawing_named(source: Source) -> Table:
     """The default drawing gives way to any layer, so name it before changing one."""
-    style = _own_style(source.table)
+    style = own_style(source.table)
     if Stack(source).table["style"].get("layers"):
         return source.table
     use = [system_named(source.table).drawing, *style["use"]]
@@ -38,7 +51,7 @@ def with_drawing_named(source: Source) -> Table:
 
 
 def styles_used(table: Table) -> list[str]:
-    return _own_style(table)["use"]
+    return own_style(table)["use"]
 
 
 def bundled_drawings() -> dict[str, Table]:
@@ -47,7 +60,8 @@ def bundled_drawings() -> dict[str, Table]:
     return {name: style["layers"] for name, style in styles.items() if "layers" in style}
 
 
-def _own_style(table: Table) -> Table:
+def own_style(table: Table) -> Table:
+    """`[style]` as a table, with `use` as a list."""
     style = table.get("style", {})
     style = dict(style) if isinstance(style, dict) else {"use": style}
     use = style.get("use", [])

@@ -1,5 +1,8 @@
 """A recipe's text with some values changed, and its comments, order and spelling kept."""
 
+import difflib
+import re
+from collections import Counter
 from typing import Any
 
 import tomlkit
@@ -12,19 +15,46 @@ from irongall.recipe.editing import REMOVED, differences, lookup
 from irongall.recipe.sources import Source, Table, tidied
 from irongall.recipe.writing import inline
 
+_STRING_OR_COMMENT = r"""(?s:"{3}(?:\\.|.)*?"{3,5}|'{3}.*?'{3,5})|"(?:\\.|[^"])*"|'[^']*'|#.*"""
 _WIDEST = 72  # A longer list gets a line for each member.
 
 
 def rewritten(content: str, wanted: Table) -> str:
     """Text that reads back as `wanted`."""
+    changed = content
     for key, value in differences(_read(content), wanted):
-        content = _changed(content, key, value)
-    if not _reads_as(content, wanted):  # Only the order of layers can be amiss.
-        content = _changed(content, ("style", "layers"), REMOVED)
-        content = _changed(content, ("style", "layers"), lookup(wanted, ("style", "layers")))
-    if not _reads_as(content, wanted):
+        changed = _changed(changed, key, value)
+    if _read(changed) == wanted and not _reads_as(changed, wanted):  # The layers are out of order.
+        changed = _changed(changed, ("style", "layers"), REMOVED)
+        for name, layer in lookup(wanted, ("style", "layers")).items():
+            changed = _under_new_heading(tomlkit.parse(changed), ("style", "layers", name), layer)
+    changed = _with_comments_of(content, changed)
+    if not _reads_as(changed, wanted):
         raise InputError("The changes do not fit this file's layout. Save under another name.")
-    return content
+    return changed
+
+
+def _comments(content: str) -> list[tuple[int, str]]:
+    """Each with the number of its line, from 0."""
+    found = (match for match in re.finditer(_STRING_OR_COMMENT, content) if match[0][0] == "#")
+    return [(content.count("\n", 0, match.start()), match[0]) for match in found]
+
+
+def _with_comments_of(original: str, changed: str) -> str:
+    """Comments that went with what was taken out come back, on lines of their own."""
+    lost = Counter(c for _, c in _comments(original)) - Counter(c for _, c in _comments(changed))
+    if not lost:
+        return changed
+    old, lines = original.split("\n"), changed.split("\n")
+    blocks = difflib.SequenceMatcher(None, old, lines).get_matching_blocks()
+    for number, comment in reversed(_comments(original)):
+        following = next(
+            block for block in blocks if block.a + block.size > number or not block.size
+        )
+        if lost[comment] and number < following.a:
+            lost[comment] -= 1
+            lines.insert(min(following.b, len(lines) - 1), comment)
+    return "\n".join(lines)
 
 
 def _read(content: str) -> Table:
@@ -43,7 +73,7 @@ def _changed(content: str, key: Key, value: Any) -> str:
     _assign(wanted, key, value)
     for depth in range(len(key), 0, -1):  # At worst, write anew the whole table that holds it.
         part = value if depth == len(key) else lookup(wanted, key[:depth])
-        for attempt in (_in_place, _under_new_heading):
+        for attempt in (_member_by_member, _in_place, _under_new_heading):
             try:
                 document = tomlkit.parse(content if content.endswith("\n") else f"{content}\n")
                 changed = attempt(document, key[:depth], part)
@@ -79,6 +109,32 @@ def _descend(document: Any, key: Key) -> list[tuple[Any, Any]]:
             break
         container = container[spelled]
     return trail
+
+
+def _member_by_member(document: Any, key: Key, value: Any) -> str:
+    """For a list with headings or comments, of which the unchanged members are left alone."""
+    container, spelled = _descend(document, key)[-1]
+    members = container[spelled] if spelled is not None else None
+    is_headed = isinstance(members, items.AoT)
+    is_remarked = isinstance(members, items.Array) and _comments(members.as_string())
+    if not (members and (is_headed or is_remarked) and isinstance(value, list) and value):
+        raise LookupError("It is as well written anew.")
+    old, new = (
+        [repr(each) for each in side] for side in (lookup(_read(document.as_string()), key), value)
+    )
+    for verb, start, stop, first, last in reversed(
+        difflib.SequenceMatcher(None, old, new).get_opcodes()
+    ):
+        if verb != "equal":
+            fresh = [tomlkit.item(each) if is_headed else _item(each) for each in value[first:last]]
+            for place in reversed(range(start + len(fresh), stop)):
+                del members[place]
+            for place, member in enumerate(fresh, start):
+                if place < stop:
+                    members[place] = member
+                else:
+                    members.insert(place, member)
+    return tomlkit.dumps(document)
 
 
 def _in_place(document: Any, key: Key, value: Any) -> str:

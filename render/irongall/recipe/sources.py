@@ -113,6 +113,8 @@ def tidied(source: Source) -> Source:
     """Spell every key one way, and make every value plain data."""
 
     def tidy(value: Any, key: Key) -> Any:
+        if type(value) is list and all(type(each) in (int, float) for each in value):
+            return list(value)  # Most of a long gesture.
         if len(key) > MAX_DEPTH:
             raise source.error(key[:3], f"this is nested more than {MAX_DEPTH} deep. Flatten it.")
         if isinstance(value, np.ndarray | np.generic):

@@ -10,7 +10,7 @@ from irongall.core.page import Extent
 from irongall.core.settings import Section, setting
 from irongall.core.snapshot import Blend, State
 from irongall.core.workers import Workers
-from irongall.sims.touch import Edits, Handling, Touch
+from irongall.sims.touch import Edits, Handling, PassingGesture, Touch
 
 
 class System(Section):
@@ -74,9 +74,8 @@ class System(Section):
         """What a pointer adds to the recipe. It gets only the touches that `handling` names."""
         return {}
 
-    def keeping(self) -> Edits:
-        """What would make a passing gesture lasting. Empty if there is none."""
-        return {}
+    def passing_gesture(self) -> PassingGesture | None:
+        return None
 
     def shares_steps_with(self, other: "System") -> float:
         """The last step at which both surely have the same state; -1 if none.

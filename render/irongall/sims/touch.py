@@ -23,3 +23,10 @@ class Handling(NamedTuple):
     click: str = ""
     drag: str = ""
     tool: str = ""  # a name for what is dragged
+
+
+class PassingGesture(NamedTuple):
+    """One that a restart lets go of, unless it is kept."""
+
+    keys: tuple[Key, ...]  # that hold it
+    to_keep: Edits

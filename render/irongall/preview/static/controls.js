@@ -52,8 +52,12 @@ function row(control) {
   return explain(element, control);
 }
 
-function adder(adds) {
-  if ("" in adds) return make("button", { onclick: () => ask("add", { key: adds[""] }) }, "add");
+function adder({ id, adds }) {
+  const addMember = () => {
+    opened[id] = opened[`${id}[${adds[""].at(-1)}]`] = true;
+    ask("add", { key: adds[""] });
+  };
+  if ("" in adds) return make("button", { onclick: addMember }, "add");
   const menu = make("select", { ariaLabel: "Add" }, new Option("add", ""), ...Object.keys(adds).map((n) => new Option(n)));
   menu.onchange = () => ask("add", { key: adds[menu.value] }).then(() => (menu.value = ""));
   return Object.keys(adds).length ? menu : null;
@@ -62,8 +66,14 @@ function adder(adds) {
 function group(control) {
   const { id, key, members } = control;
   const summary = explain(make("summary", {}, make("span", {}, title(control))), control);
-  if (control.adds) summary.append(adder(control.adds) ?? "");
-  if (control.removable) summary.append(make("button", { onclick: () => ask("remove", { key }) }, "remove"));
+  if (control.adds) summary.append(adder(control) ?? "");
+  const button = (label, ...message) => summary.append(make("button", { onclick: () => ask(...message) }, label));
+  const { among, name } = control;
+  const place = among?.indexOf(name);
+  if (place > 0) button("lower", "layers", { names: among.toSpliced(place - 1, 2, name, among[place - 1]) });
+  if (among) button("remove", "layers", { names: among.toSpliced(place, 1) });
+  else if (control.removable) button("remove", "remove", { key });
+  for (const label of control.buttons ?? []) button(label, "press", { key, label });
   if ("switch" in control) {
     const box = make("input", { type: "checkbox", checked: control.switch, ariaLabel: id });
     box.onchange = () => (box.checked ? ask("add", { key }) : ask("remove", { key }));
@@ -78,8 +88,8 @@ function group(control) {
 const build = (control) => (control.type === "group" ? group(control) : row(control));
 
 /** What must be the same for the panel to be updated in place, under a hand that is on it. */
-const shape = ({ id, type, members, adds, removable, options, value, switch: isOn }) =>
-  [id, type, members?.map(shape), adds, removable, options, isOn, Array.isArray(value) && type !== "point" && value.length];
+const shape = ({ id, type, members, adds, among, options, value, switch: isOn }) =>
+  [id, type, members?.map(shape), adds, among, options, isOn, Array.isArray(value) && type !== "point" && value.length];
 
 function update(control, isForced) {
   if (control.members) control.members.forEach((member) => update(member, isForced));
@@ -95,6 +105,9 @@ function show({ controls }, isForced) {
     views.clear();
     panel.replaceChildren(...controls.map(build));
     panel.scrollTop = scrollTop;
+    const jump = (section) => Object.assign(section, { open: true }).scrollIntoView();
+    const links = controls.map((each, i) => make("button", { onclick: () => jump(panel.children[i]) }, title(each)));
+    find("#contents").replaceChildren(...links);
   }
   controls.forEach((control) => update(control, isForced));
 }

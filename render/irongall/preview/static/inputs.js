@@ -1,6 +1,6 @@
 // The inputs for each type of value. Each returns its elements, and a function that shows a value.
 
-import { make, newStroke, percent } from "./dom.js";
+import { make, newStroke, onDrag, percent } from "./dom.js";
 import { ask, keepLater } from "./line.js";
 
 const NOTCHES = 1000;
@@ -8,10 +8,11 @@ const NOTCHES = 1000;
 const brief = (number) => (Number.isInteger(number) ? number : Number(number.toPrecision(6)));
 
 /** Typed entry. It is left alone while someone is typing in it. */
-export function entry(commit, properties = {}) {
+export function entry(commit, properties = {}, tag = "input") {
   let shown = "";
   let isTyping = false;
-  const input = make("input", { type: "text", spellcheck: false, autocomplete: "off", ...properties });
+  const input = make(tag, { spellcheck: false, autocomplete: "off", ...properties });
+  if (tag === "input") input.type = "text";
   const restore = () => {
     isTyping = false;
     input.value = shown;
@@ -22,9 +23,12 @@ export function entry(commit, properties = {}) {
     await commit(input.value);
     restore();
   };
-  input.onkeydown = ({ key }) => {
-    if (key === "Escape") restore();
-    if (key === "Escape" || key === "Enter") input.blur();
+  input.onkeydown = (event) => {
+    if (event.key === "Escape") restore();
+    if (event.key === "Escape" || (event.key === "Enter" && !event.shiftKey)) {
+      event.preventDefault();
+      input.blur();
+    }
   };
   input.show = (value) => {
     shown = String(value ?? "");
@@ -60,7 +64,7 @@ const typed = (key, properties) => entry((text) => ask("type", { key, text }), p
 
 function number({ key, whole }) {
   let range;
-  const figure = typed(key, { className: "figure" });
+  const figure = typed(key, { className: "figure", placeholder: "not set" });
   const slider = make("input", { type: "range", min: 0, max: NOTCHES, step: 1 });
   const paint = () => slider.style.setProperty("--share", percent(slider.value / NOTCHES));
   live(slider, key, () => (paint(), valueAt(slider.value / NOTCHES, range, whole)));
@@ -132,7 +136,7 @@ function toggle({ key }) {
 }
 
 function text({ key, prose }) {
-  const input = entry((text) => ask("type", { key, text, is_prose: prose }));
+  const input = entry((text) => ask("type", { key, text, is_prose: prose }), { rows: 1 }, "textarea");
   const show = (value) => {
     input.show(value);
     input.placeholder = value === null ? "too long to show here" : "";
@@ -140,4 +144,38 @@ function text({ key, prose }) {
   return [[input], show];
 }
 
-export const INPUTS = { number, point, color, colors, choice, toggle, text };
+/** A square of numbers, a row and a column for each species. Drag a cell up or down, or type in it. */
+function grid({ key, value }) {
+  let rows = value;
+  const changed = (row, column, number) => (rows = rows.with(row, rows[row].with(column, number)));
+  const cells = value.map((_, row) =>
+    value.map((_, column) => {
+      const cell = entry((text) => ask("set", { key, value: changed(row, column, Number(text)) }), { className: "cell" });
+      let from;
+      onDrag(cell, (phase, { clientY }) => {
+        if (phase === "press") from = { clientY, number: rows[row][column], stroke: newStroke() };
+        const isSwitch = key.at(-1) === "interacts";
+        const rise = Math.trunc((from.clientY - clientY) / 3) / 20;
+        if (isSwitch ? phase !== "release" : !rise) return;
+        const number = isSwitch ? 1 - from.number : brief(from.number + rise);
+        ask("set", { key, value: changed(row, column, number), stroke: from.stroke }, keepLater);
+      });
+      return cell;
+    }),
+  );
+  const [across, down] = [0, 1].map(() => value.map(() => make("b")));
+  const table = make("div", { className: "grid" }, make("b"), ...across, ...cells.flatMap((row, i) => [down[i], ...row]));
+  table.style.setProperty("--count", value.length);
+  const show = (numbers, { inks }) => {
+    rows = numbers;
+    inks.forEach((ink, i) => (across[i].style.background = down[i].style.background = ink));
+    cells.flat().forEach((cell, i) => {
+      const number = numbers.flat()[i];
+      cell.show(number);
+      cell.style.background = `rgb(${number < 0 ? "70 130 190" : "205 140 50"} / ${Math.min(Math.abs(number) / 3, 0.6)})`;
+    });
+  };
+  return [[table], show];
+}
+
+export const INPUTS = { grid, number, point, color, colors, choice, toggle, text };

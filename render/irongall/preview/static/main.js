@@ -33,7 +33,7 @@ const CONTROL_KEYS = {
 document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   const hasControl = event.ctrlKey || event.metaKey;
-  const isTyping = event.target.matches("input[type=text]") && !(hasControl && key === "s");
+  const isTyping = event.target.matches("input[type=text], textarea") && !(hasControl && key === "s");
   const isNudge = key.startsWith("arrow") && event.target.matches("input, select");
   const action = (hasControl ? CONTROL_KEYS : KEYS)[key];
   if (!action || isTyping || isNudge || event.altKey || find("#naming").open || !latest.recipe) return;
@@ -42,7 +42,7 @@ document.addEventListener("keydown", (event) => {
 });
 // Or a button that has the focus would take Space as a click too.
 document.addEventListener("keyup", (event) => {
-  if (event.key === " " && !event.target.matches("input[type=text], dialog *")) event.preventDefault();
+  if (event.key === " " && !event.target.matches("input[type=text], textarea, dialog *")) event.preventDefault();
 });
 
 connect();

@@ -12,6 +12,7 @@ let fading = null;
 function showProblem() {
   const isOffline = latest.connection?.isOpen === false;
   const text = isOffline ? OFFLINE : latest.problem?.text;
+  order.hidden ||= isOffline;
   document.body.classList.toggle("offline", isOffline);
   Object.assign(find("#problem"), { textContent: text ?? "", hidden: !text });
 }
@@ -22,6 +23,7 @@ function say(text, className = "") {
   fading = setTimeout(() => (notice.hidden = true), 2000 + 45 * text.length);
 }
 
+on("recipe", () => notice.className === "refusal" && (notice.hidden = true));
 on("problem", showProblem);
 on("connection", showProblem);
 on("notice", ({ text }) => say(text));

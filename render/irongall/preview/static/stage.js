@@ -7,6 +7,7 @@ const CLICK_SLACK = 4; // Pixels that a click may wander.
 const stage = find("#stage");
 const picture = find("#picture");
 const loupe = find("#loupe");
+const lookedAt = find("#looked-at");
 let tool = "pan";
 let drag = null;
 let wheel = { stroke: null, time: -Infinity };
@@ -67,7 +68,7 @@ function showTool() {
   for (const button of findAll("[data-tool]")) button.ariaPressed = button.dataset.tool === tool;
   Object.assign(find("[data-tool=hand]"), { hidden: !dragging, textContent: handName });
   picture.classList.toggle("pointing", tool !== "pan" || Boolean(click));
-  loupe.hidden ||= tool !== "loupe";
+  if (tool !== "loupe") loupe.hidden = lookedAt.hidden = true;
   const hints = { pan: [click, "Drag to pan, wheel to zoom"], hand: [dragging, click], loupe: ["Point at the sheet"] };
   find("#hint").textContent = `${hints[tool].filter(Boolean).join(". ")}.`;
 }
@@ -80,7 +81,6 @@ on("recipe", ({ can_keep, transparent }) => {
 
 let hadLoupe = false;
 on("status", (status) => {
-  picture.classList.toggle("behind", status.doing === "catching up");
   for (const button of findAll("[data-page]")) button.ariaPressed = button.dataset.page === status.page;
   find("#side").value = status.side;
   if (hadLoupe && !status.loupe && tool === "loupe") pickTool("pan");
@@ -131,14 +131,16 @@ picture.addEventListener("wheel", (event) => {
 picture.addEventListener("pointermove", (event) => {
   if (tool !== "loupe") return;
   ask("loupe", { at: placeOf(event) }, keepLater);
-  loupe.hidden = false;
+  loupe.hidden = lookedAt.hidden = false;
   const room = stage.getBoundingClientRect();
   const [x, y] = [event.clientX - room.left, event.clientY - room.top];
+  const side = `${((latest.loupe?.crop[2] ?? 0) * picture.clientWidth) / latest.recipe.poster.size[0]}px`;
+  Object.assign(lookedAt.style, { left: `${x}px`, top: `${y}px`, width: side, height: side });
   const fitsRight = x + 24 + loupe.offsetWidth < room.width;
   loupe.style.left = `${fitsRight ? x + 24 : x - 24 - loupe.offsetWidth}px`;
   loupe.style.top = `${Math.max(Math.min(y - loupe.offsetHeight / 2, room.height - loupe.offsetHeight), 0)}px`;
 });
-picture.addEventListener("pointerleave", () => (loupe.hidden = true));
+picture.addEventListener("pointerleave", () => (loupe.hidden = lookedAt.hidden = true));
 
 for (const button of findAll("[data-tool]")) button.onclick = () => pickTool(button.dataset.tool);
 for (const button of findAll("[data-page]")) button.onclick = () => ask("look", { page: button.dataset.page });

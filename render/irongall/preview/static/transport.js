@@ -36,9 +36,18 @@ function show() {
   find("#poster-mark").style.left = percent(recipe.poster.at / span);
   find("#playhead").style.left = percent(time / span);
   find("#time").textContent = `${time.toFixed(span < 2 ? 3 : 2)} s`;
-  find("#doing").textContent = status.doing ?? "";
   find("#play").classList.toggle("playing", status.playing);
 }
+
+/** The server cannot speak during one long piece of work, such as compiling, so the page keeps watch. */
+let lateSince = null;
+setInterval(() => {
+  const { status, recipe, frame } = latest;
+  lateSince = frame && frame.edition === recipe?.edition ? null : (lateSince ?? performance.now());
+  const doing = status?.doing ?? (lateSince && performance.now() > lateSince + 300 ? "working" : "");
+  if (find("#doing").textContent !== doing) find("#doing").textContent = doing;
+  find("#picture").classList.toggle("behind", Boolean(doing) && doing !== "refining");
+}, 100);
 
 on("status", show);
 on("recipe", show);
@@ -47,14 +56,14 @@ new ResizeObserver(() => span && rule()).observe(timeline);
 onDrag(timeline, (phase, { clientX }) => {
   const { left, width } = timeline.getBoundingClientRect();
   if (phase === "press") {
-    scrub = { wasPlaying: latest.status?.playing };
+    scrub = { wasPlaying: ask("look").then(() => latest.reply.playing) };
     ask("play", { playing: false });
   }
   scrub.time = span * Math.min(Math.max((clientX - left) / width, 0), 1);
   ask("seek", { time: scrub.time }, keepLater);
   show();
   if (phase === "release") {
-    if (scrub.wasPlaying) ask("play", { playing: true });
+    scrub.wasPlaying.then((playing) => playing && ask("play", { playing }));
     scrub = null;
   }
 });

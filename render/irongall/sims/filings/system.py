@@ -31,7 +31,7 @@ from irongall.sims.filings.turning import (
     turn,
 )
 from irongall.sims.system import System
-from irongall.sims.touch import Edits, Handling, Touch
+from irongall.sims.touch import Edits, Handling, PassingGesture, Touch
 
 MAX_COUNT = 10_000_000
 MAX_MAGNETS = 64
@@ -128,9 +128,11 @@ class Filings(System):
         passing = {} if hand.gesture else {(*_FIRST_MAGNET, "handover"): "resume"}
         return {(*_FIRST_MAGNET, "gesture"): gesture, **passing}
 
-    def keeping(self) -> Edits:
-        is_passing = any(hand.gesture and hand.handover == "resume" for hand in self.magnets[:1])
-        return {(*_FIRST_MAGNET, "handover"): "stay"} if is_passing else {}
+    def passing_gesture(self) -> PassingGesture | None:
+        gesture, handover = (*_FIRST_MAGNET, "gesture"), (*_FIRST_MAGNET, "handover")
+        if any(hand.gesture and hand.handover == "resume" for hand in self.magnets[:1]):
+            return PassingGesture((gesture, handover), {handover: "stay"})
+        return None
 
     def shares_steps_with(self, other: System) -> float:
         if not isinstance(other, Filings) or self._unguided() != other._unguided():
