@@ -150,6 +150,22 @@ def spread(_: Any, number: Any) -> Any:
 
 
 @intrinsic
+def pick(_: Any, options: Any, numbers: Any) -> Any:
+    """In each lane, the lane of `options` that `numbers` names, counting round from 0 to 7."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        whole = ir.VectorType(ir.IntType(32), LANES)
+        index = builder.and_(builder.fptosi(values[1], whole), whole([LANES - 1] * LANES))
+        picked = values[0]
+        for lane in map(ir.IntType(32), range(LANES)):  # LLVM makes this one permutation.
+            option = builder.extract_element(values[0], builder.extract_element(index, lane))
+            picked = builder.insert_element(picked, option, lane)
+        return picked
+
+    return options(options, numbers), lower
+
+
+@intrinsic
 def lane_numbers(_: Any) -> Any:
     """0, 1, ... 7 in single precision."""
     numbers = ir.VectorType(ir.FloatType(), LANES)([float(lane) for lane in range(LANES)])

@@ -17,7 +17,7 @@ _FAKE_SMALL_CAPS = 0.8  # The size of capitals that stand in where a font has no
 class Font:
     """A TrueType or OpenType font. Raises ValueError for any other file."""
 
-    def __init__(self, name: str, content: bytes) -> None:
+    def __init__(self, name: str, content: bytes, weight: int | None = None) -> None:
         face = uharfbuzz.Face(content)
         if not face.glyph_count:
             raise ValueError(f"{name} is not a TrueType or OpenType font")
@@ -26,6 +26,8 @@ class Font:
         self._em = face.upem
         self._contours: dict[int, Outline] = {}
         self._font = uharfbuzz.Font(face)
+        if weight:
+            self._font.set_variations({"wght": weight})
 
     def lacks(self, text: str) -> str | None:
         """The first character that it cannot set."""
@@ -97,9 +99,9 @@ class _Pen:
 
 
 @functools.cache
-def garamond(*, italic: bool = False) -> Font:
+def garamond(*, italic: bool = False, heavy: bool = False) -> Font:
     """EB Garamond, by Georg Duffner and Octavio Pardo, under the SIL Open Font License."""
-    return Font("EB Garamond", garamond_file(italic=italic).read_bytes())
+    return Font("EB Garamond", garamond_file(italic=italic).read_bytes(), 800 if heavy else None)
 
 
 def garamond_file(*, italic: bool = False) -> Path:

@@ -14,7 +14,7 @@ from irongall.core.errors import Key
 MAX_TIME = 86_400  # Seconds of simulated time.
 MAX_COORDINATE = 1e9
 
-IS_COLOR = "color"
+IS_COLOR, IS_GRID = "color", "grid"
 Color = Annotated[str, BeforeValidator(color.normalize), IS_COLOR]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
@@ -86,6 +86,14 @@ class Section(BaseModel):
         section._moving.extend(name for name, value in values.items() if _holds_animation(value))
         return section
 
+    def seeded(self, seed: int) -> Self:
+        """With whatever it leaves to the seed drawn, so that a resolved recipe shows it."""
+        return self
+
+    def buttons(self) -> dict[str, dict[str, Any]]:
+        """For the preview: by label, new values for its keys. None takes a key out."""
+        return {}
+
     def check(self) -> None:
         """Raise a SettingError if values that are each in range do not go together."""
 
@@ -144,6 +152,8 @@ def _as_of(value: Any, time: float) -> Any:
 
 
 def _plain(value: Any) -> Any:
+    if type(value) in (int, float):  # Most of a long path, and far quicker to tell than a section.
+        return value
     if isinstance(value, Curve):
         keys = tuple(zip(value.times, value.values, strict=True))
         return {"keys": _plain(keys), "ease": value.ease}

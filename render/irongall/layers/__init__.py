@@ -9,10 +9,12 @@ from irongall.layers.segments import Segments
 from irongall.layers.slivers import Slivers
 from irongall.layers.table_top import Arrows, Magnets
 from irongall.layers.tendrils.layer import Tendrils
+from irongall.layers.wires import Wires
 
 LAYERS: dict[str, type[Layer]] = {
     "segments": Segments,
     "tendrils": Tendrils,
+    "wires": Wires,
     "filings": Slivers,
     "bars": Bars,
     "basin": Basin,

@@ -6,11 +6,11 @@ import numpy as np
 
 from irongall.core import color
 from irongall.core.arrays import Floats
+from irongall.core.lettering import Type, garamond
 from irongall.core.marks import Mark, Outline, Shape, strokes
 from irongall.core.settings import setting
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
-from irongall.layers.lettering import Type, garamond
 
 _HATCHES = 9
 _CAP_HEIGHT = 0.65  # Ems.

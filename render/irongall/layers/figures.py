@@ -5,7 +5,7 @@ import numpy as np
 from irongall.core.arrays import Floats
 from irongall.core.marks import Strokes, strokes
 
-_CIRCLE = np.stack([f(np.linspace(0, 2 * np.pi, 73)) for f in (np.cos, np.sin)], axis=1)
+_CIRCLE = np.stack([f(np.linspace(0, 2 * np.pi, 181)) for f in (np.cos, np.sin)], axis=1)
 
 
 def polylines(lines: Floats, width: Floats | float, color: Floats, opacity: float = 1.0) -> Strokes:

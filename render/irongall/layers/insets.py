@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from irongall.core import color
 from irongall.core.arrays import Floats
+from irongall.core.lettering import Type, garamond
 from irongall.core.marks import Mark, Outline, Shape
 from irongall.core.page import Box
 from irongall.core.settings import setting
@@ -16,7 +17,6 @@ from irongall.core.workers import Workers
 from irongall.layers.figures import polylines
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import EVERY_STEP, Layer, Memory, Scene
-from irongall.layers.lettering import Type, garamond
 
 Corner = Literal["top-left", "top-right", "bottom-left", "bottom-right"]
 

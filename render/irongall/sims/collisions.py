@@ -20,13 +20,17 @@ def collide(
 
     `mobility` is 1 for a disc of unit mass, and 0 for one that is held fast.
     """
-    pairs = close_pairs(position, _SKIN * diameter, workers)
-    _part(position, velocity, mobility, pairs, diameter)
+    pairs = touching_pairs(position, diameter, workers)
+    part(position, velocity, mobility, pairs, diameter)
     return pairs
 
 
+def touching_pairs(position: Floats, diameter: float, workers: Workers) -> Integers:
+    return close_pairs(position, _SKIN * diameter, workers)
+
+
 @kernel
-def _part(
+def part(
     position: Floats, velocity: Floats, mobility: Floats, pairs: Integers, diameter: float
 ) -> None:
     for _ in range(_SWEEPS):

@@ -20,10 +20,12 @@ class Region(NamedTuple):
         half_height = math.sqrt(area / aspect / (math.pi if is_round else 4))
         return cls(half_height * aspect, half_height, is_round)
 
-    def scatter(self, seed: int, count: int) -> Floats:
-        """(count, 2) positions, evenly likely anywhere inside."""
+    def scatter(self, seed: int, count: int, hole: float = 0.0) -> Floats:
+        """(count, 2) positions, evenly likely anywhere inside. A round one may have a hole."""
         if self.is_round:
-            radius = np.sqrt(chance.uniform(seed, "radius", count))
+            radius = np.sqrt(
+                hole * hole + (1 - hole * hole) * chance.uniform(seed, "radius", count)
+            )
             unit = chance.directions(seed, "bearing", count) * radius[:, None]
         else:
             unit = np.stack([2 * chance.uniform(seed, axis, count) - 1 for axis in "xy"], axis=1)

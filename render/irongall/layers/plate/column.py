@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from irongall.core.errors import Key, SettingError, describe
+from irongall.core.lettering import Type
 from irongall.core.marks import Outline
 from irongall.core.page import Box
-from irongall.layers.lettering import Type
 from irongall.layers.plate.plate import Note
 
 HAIRLINE = 0.0007  # Page units: 0.2 mm on A3.

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from irongall.core.errors import SettingError
+from irongall.core.lettering import Type
 from irongall.core.marks import Mark, Outline, Shape
 from irongall.core.page import Box
 from irongall.core.snapshot import Threshold
 from irongall.layers.inks import Inks
-from irongall.layers.lettering import Type
 from irongall.layers.plate.column import HAIRLINE, Column, Piece, require_glyphs
 from irongall.layers.plate.plate import Plate, roman
 

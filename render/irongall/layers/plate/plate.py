@@ -9,9 +9,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, PrivateAttr
 
 from irongall.core.errors import SettingError
+from irongall.core.lettering import Font, garamond
 from irongall.core.settings import MAX_TIME, ReadFile, Section, setting
 from irongall.core.snapshot import Threshold
-from irongall.layers.lettering import Font, garamond
 
 MAX_TEXT = 2000
 FADE = 1.6  # Seconds of film over which a note appears.

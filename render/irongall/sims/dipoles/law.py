@@ -12,6 +12,7 @@ from irongall.sims.pairs import BATCH, COINCIDENT, X, Y, batch_from, find_invers
 
 # Rows of a table of dipoles, which has a column for each. Clusters add their first-order term.
 MOMENT_X, MOMENT_Y, SPREAD_XX, SPREAD_XY, SPREAD_YY = range(2, 7)
+SPECIES = 4  # Of single dipoles, which have no spread.
 
 
 class Law(NamedTuple):
@@ -94,15 +95,20 @@ def sum_dipoles(targets: Targets, sources: Floats, count: int, law: Law, room: F
 @inline
 def add_repulsion(sums: Sums, targets: Targets, sources: Floats, count: int, law: Law) -> Sums:
     push_x, push_y = sums.push_x, sums.push_y
-    per_range = 1 / max(law.repulsion_range, COINCIDENT)
     for j in range(count):
-        dx, dy = targets.x - sources[X, j], targets.y - sources[Y, j]
-        distance = sqrt(dx * dx + dy * dy)
-        per_distance = where(distance > COINCIDENT, 1 / distance, 0)
-        push = _repulsion(distance, per_distance, per_range, law.inverse_square) * per_distance
-        push_x += push * dx
-        push_y += push * dy
+        across, up = push_from(targets, sources, j, law)
+        push_x, push_y = push_x + across, push_y + up
     return Sums(sums.field_x, sums.field_y, sums.force_x, sums.force_y, push_x, push_y)
+
+
+@inline
+def push_from(targets: Targets, sources: Floats, j: int, law: Law) -> tuple[Lanes, Lanes]:
+    dx, dy = targets.x - sources[X, j], targets.y - sources[Y, j]
+    distance = sqrt(dx * dx + dy * dy)
+    per_distance = where(distance > COINCIDENT, 1 / distance, 0)
+    per_range = 1 / max(law.repulsion_range, COINCIDENT)
+    push = _repulsion(distance, per_distance, per_range, law.inverse_square) * per_distance
+    return push * dx, push * dy
 
 
 @inline

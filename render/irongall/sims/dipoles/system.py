@@ -1,36 +1,42 @@
-"""The dipoles' parameters and their step."""
+"""The dipoles' step."""
 
 import math
-from typing import ClassVar, Literal
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 
 from irongall.core import chance, exact
-from irongall.core.arrays import Floats
-from irongall.core.errors import SettingError, WorkError
+from irongall.core.arrays import Floats, Integers
+from irongall.core.errors import WorkError
 from irongall.core.page import Extent
 from irongall.core.quadtree import CHUNK
-from irongall.core.settings import setting
 from irongall.core.snapshot import State, as_direction, linearly, stepwise
 from irongall.core.workers import Workers
+from irongall.sims.collisions import part, touching_pairs
+from irongall.sims.dipoles import wires
+from irongall.sims.dipoles.altered_law import Alteration
 from irongall.sims.dipoles.law import Law
 from irongall.sims.dipoles.motion import Motion, Pulls, Rates, kick_and_drift
-from irongall.sims.dipoles.sums import exact_sums, tree_sums
+from irongall.sims.dipoles.outside import add_magnets
+from irongall.sims.dipoles.parameters import DipoleParameters
+from irongall.sims.dipoles.sampler import CloudField
+from irongall.sims.dipoles.starts import Start, first_moments
+from irongall.sims.dipoles.sums import Magnets, exact_sums, tree_sums
+from irongall.sims.far_field import Reach
 from irongall.sims.region import Region, confine, enclosure
-from irongall.sims.system import System
 
-MAX_COUNT = 10_000_000
-MAX_EXACT_COUNT = 200_000
 # Root mean squares, per step. Past these the step no longer follows the motion.
 _MAX_SPEED = 1.0  # Spacings, and more under a wide clamp. Lively regimes stay under half of it.
 _MAX_SPIN = math.pi
 
 
-class Dipoles(System):
+class Dipoles(DipoleParameters):
     """Point magnets in a plane. Lengths are in starting spacings, and rates are per step."""
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "tendrils"
+    samplers: ClassVar = ("field",)
     exports: ClassVar = {
         "position": linearly,
         "velocity": linearly,
@@ -39,116 +45,160 @@ class Dipoles(System):
         "species": stepwise,
         "field": linearly,
         "force": linearly,
+        "parent": stepwise,
+        "electrodes": linearly,
     }
-
-    count: int = setting(12_000, "How many magnets. More make a larger world.", ge=1, le=MAX_COUNT)
-    start: Literal["disc", "box"] = setting("disc", "The shape that they are scattered over.")
-    aspect: float = setting(1.0, "That shape's width over its height.", ge=0.02, le=50, fixed=True)
-    boundary: Literal["open", "dish", "box"] = setting("open", "No wall, a round one or a box.")
-    room: float = setting(1.0, "The wall's size; at 1 it just encloses the start.", ge=0.1, le=100)
-    permeability: float = setting(0.02, "How hard magnets pull and push.", ge=0, le=1000)
-    torque: float = setting(0.15, "How hard the field turns a magnet.", ge=0, le=1000)
-    clamp: float = setting(
-        2.0, "Nearer than this, the law stops growing.", unit="scales", ge=0, le=1000
-    )
-    scale: float = setting(
-        1.0, "The distance that the law counts as 1.", unit="spacings", ge=0.01, le=100
-    )
-    repulsion: float = setting(0.08, "How hard close neighbours push apart.", ge=0, le=1000)
-    repulsion_range: float = setting(1.5, "Where that push ends.", unit="spacings", ge=0, le=1000)
-    repulsion_law: Literal["soft", "inverse-square"] = setting("soft", "How that push falls off.")
-    drag: float = setting(0.15, "The share of velocity lost each step.", ge=0, le=1)
-    spin_drag: float = setting(0.4, "The share of spin lost each step.", ge=0, le=1)
-    swim: float = setting(
-        0.0, "Each magnet's own thrust along its moment.", ge=-10, le=10, usual=(0, 0.02)
-    )
-    far_field: Literal["tree", "exact"] = setting("tree", "Lump distant magnets, or sum all pairs.")
-    opening_angle: float = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
-
-    def check(self) -> None:
-        super().check()
-        if self.far_field == "exact" and self.count > MAX_EXACT_COUNT:
-            problem = f'"exact" sums all pairs, and takes at most {MAX_EXACT_COUNT:,} magnets'
-            raise SettingError(("far_field",), f'{problem}. Use "tree", or lower sim.count.')
-        reach = max(3 * self.clamp * self.scale, self.repulsion_range)
-        if (
-            self.count * min(math.pi * reach * reach, self.count)
-            > MAX_EXACT_COUNT * MAX_EXACT_COUNT
-        ):
-            problem = "so many magnets with so wide a reach would take minutes a step"
-            cure = "Lower it, or sim.clamp, sim.scale or sim.repulsion_range."
-            raise SettingError(("count",), f"{problem}. {cure}")
 
     def extent(self) -> Extent:
         wall = self.as_of(0)._wall()
-        shown, margin = (wall, 1.08) if wall else (self._start(), 1.16)  # An open cloud spreads.
+        # An open cloud spreads.
+        shown, margin = (wall, 1.08) if wall else (self._start().region(), 1.16)
         return Extent(2 * margin * shown.half_width, 2 * margin * shown.half_height, spacing=1.0)
 
     def begin(self, seed: int, workers: Workers) -> State:
-        now = self.as_of(0)
-        squeeze = 1.0 if self.boundary == "open" else min(now.room, 1.0)
+        now, (position, centers) = self.as_of(0), self._start().scatter(seed)
         motion = Motion(
-            position=self._start().scatter(seed, self.count) * squeeze,
+            position=position * (1.0 if self.boundary == "open" else min(now.room, 1.0)),
             velocity=np.zeros((self.count, 2)),
-            moment=chance.directions(seed, "moment", self.count),
+            moment=first_moments(self.moments, position - centers, seed),
             spin=np.zeros(self.count),
         )
-        species = np.zeros(self.count, np.uint8)
-        return {**motion._asdict(), **now._pulls(motion, workers)._asdict(), "species": species}
+        state: State = {
+            "seed": np.array([seed], np.uint64),
+            "species": (np.arange(self.count) % self.species).astype(np.uint8),
+            "parent": np.full(self.count, wires.LOOSE, np.int32),
+            "field": np.zeros((self.count, 2)),
+        }
+        return now._settled(state, motion, 0.0, workers)
 
     def advance(self, state: State, step: int, workers: Workers) -> State:
         now = self.as_of(step / self.steps_per_second)
         rates = Rates(*(getattr(now, name) for name in Rates._fields))
         pulls = Pulls(*(state[name] for name in Pulls._fields))
         motion = Motion(*(state[name].copy() for name in Motion._fields))
-        workers.split(lambda *span: kick_and_drift(motion, pulls, rates, *span), self.count, CHUNK)
+        if now.agitation:
+            kicks = chance.directions(int(state["seed"][0]), f"kick {step}", self.count)
+            motion.velocity[:] += now.agitation * kicks
+        if self.electrodes:
+            now._drift_to_tips(motion, state, rates)
+        else:
+            workers.split(
+                lambda *span: kick_and_drift(motion, pulls, rates, *span), self.count, CHUNK
+            )
 
         time = (step + 1) / self.steps_per_second
         later = self.as_of(time)
         later._stop_if_blown_up(motion, time)
-        later._confine(motion)
-        return {**state, **motion._asdict(), **later._pulls(motion, workers)._asdict()}
+        return later._settled(state, motion, time, workers)
+
+    def export(self, state: State) -> State:
+        return {**super().export(state), "moment": self._sources(state["moment"], state["parent"])}
+
+    def sample(self, state: State, time: float) -> Mapping[str, Any]:
+        now, moment = self.as_of(time), self._sources(state["moment"], state["parent"])
+        outside = now._magnets(time), now.field.vector(time)
+        return {"field": CloudField(state["position"], moment, now.scale, now.clamp, *outside)}
 
     def measure_names(self) -> tuple[str, ...]:
-        return ("rms_speed", "magnetic_energy", "net_moment")
+        return ("rms_speed", "magnetic_energy", "net_moment", *["joined"] * bool(self.electrodes))
 
     def measure(self, state: State) -> dict[str, float | None]:
         def mean(values: Floats) -> float:
             return exact.ordered_sum(values) / self.count
 
-        moment = state["moment"]
+        moment = self._sources(state["moment"], state["parent"])
         net_x, net_y = mean(moment[:, 0]), mean(moment[:, 1])
+        measures = (
+            self._rms(state["velocity"]),
+            -mean(moment * state["field"]) / 2,
+            math.sqrt(net_x * net_x + net_y * net_y),
+            int(np.count_nonzero(state["parent"] != wires.LOOSE)) / self.count,
+        )
+        return dict(zip(self.measure_names(), measures, strict=False))
+
+    def _settled(self, state: State, motion: Motion, time: float, workers: Workers) -> State:
+        """The state after a move: contacts resolved, and the sums taken at the final positions."""
+        parent = state["parent"]
+        if self.core == "collide":
+            parent = self._collide(motion, state, workers)
+        if wall := self._wall():
+            confine(motion.position, motion.velocity, wall)
+        magnets = Magnets(motion.position / self.scale, motion.moment, state["species"])
+        if self.electrodes:
+            wires.align(parent, motion.position, state["field"], self._electrodes(), motion.moment)
+            magnets = magnets._replace(source=self._sources(motion.moment, parent))
+        field, force, push = self._sums(magnets, workers)
+        if self.magnets:
+            add_magnets(
+                motion.position, motion.moment, self._magnets(time), self.scale, field, force
+            )
+        if self.field.strength:
+            field += self.field.vector(time)
         return {
-            "rms_speed": self._rms(state["velocity"]),
-            "magnetic_energy": -mean(moment * state["field"]) / 2,
-            "net_moment": math.sqrt(net_x * net_x + net_y * net_y),
+            **state,
+            **motion._asdict(),
+            **Pulls(field, force, push)._asdict(),
+            "parent": parent,
+            "electrodes": self._electrodes(),
         }
 
-    def _start(self) -> Region:
-        return Region.of_area(self.count, self.aspect, is_round=self.start == "disc")
+    def _sums(self, magnets: Magnets, workers: Workers) -> Floats:
+        inverse_square = self.repulsion_law == "inverse-square"
+        law = Law(self.clamp, self.repulsion_range / self.scale, inverse_square)
+        if self.far_field == "exact":
+            sums = exact_sums(magnets, law, workers, self._alteration())
+        else:
+            reach = Reach.of(
+                self.far_field, self.opening_angle, self.approximation_range / self.scale
+            )
+            sums = tree_sums(magnets, law, reach, workers, self._alteration())
+        if inverse_square:
+            sums[2] /= self.scale * self.scale  # Repulsion goes by true distance.
+        return sums
+
+    def _alteration(self) -> Alteration | None:
+        weights: Any = tuple(weight for _, weight in self.weights)
+        scales, softening = self.matrix.scales(), self.clamp * (self.core == "plummer")
+        is_true_law = set(weights) == {1.0} and (scales == 1).all() and not softening
+        return None if is_true_law else Alteration(scales, weights, softening)
+
+    def _collide(self, motion: Motion, state: State, workers: Workers) -> Integers:
+        """Returns the bead through which each is now joined to an electrode."""
+        diameter, parent = self.clamp * self.scale, state["parent"]
+        pairs = touching_pairs(motion.position, diameter, workers)
+        if not (interacts := np.array(self.matrix.interacts, bool)).all():
+            first, second = state["species"][pairs].T
+            pairs = pairs[(interacts | interacts.T)[first, second]]
+        part(motion.position, motion.velocity, (parent == wires.LOOSE) * 1.0, pairs, diameter)
+        if self.electrodes:
+            return wires.rejoin(parent, motion.position, pairs, self._electrodes(), diameter)
+        return parent
+
+    def _drift_to_tips(self, motion: Motion, state: State, rates: Rates) -> None:
+        ratio = self.scale / self.drift_range  # A tip is a pole, whose pull falls as the cube.
+        thrust = self.drift * wires.drift(state["force"], 2 * ratio * ratio * ratio)
+        velocity = (motion.velocity + thrust + rates.repulsion * state["push"]) * (1 - rates.drag)
+        motion.velocity[:] = velocity * (state["parent"] == wires.LOOSE)[:, None]
+        motion.position[:] += motion.velocity
+
+    def _sources(self, moment: Floats, parent: Integers) -> Floats:
+        return moment * (parent != wires.LOOSE)[:, None] if self.electrodes else moment
+
+    def _magnets(self, time: float) -> Floats:
+        return np.array([magnet.row(time) for magnet in self.magnets]).reshape(-1, 5)
+
+    def _electrodes(self) -> Floats:
+        return np.array([(*each.at, each.radius, each.hollow) for each in self.electrodes]).reshape(
+            -1, 4
+        )
+
+    def _start(self) -> Start:
+        return Start(self.start, self.count, self.aspect, self.hole, self.clusters, self.mask)
 
     def _wall(self) -> Region | None:
         if self.boundary == "open":
             return None
-        return enclosure(self._start(), self.room, is_round=self.boundary == "dish")
-
-    def _confine(self, motion: Motion) -> None:
-        if wall := self._wall():
-            confine(motion.position, motion.velocity, wall)
-
-    def _pulls(self, motion: Motion, workers: Workers) -> Pulls:
-        inverse_square = self.repulsion_law == "inverse-square"
-        law = Law(self.clamp, self.repulsion_range / self.scale, inverse_square)
-        position = motion.position / self.scale
-        if self.far_field == "exact":
-            field, force, push = exact_sums(position, motion.moment, law, workers)
-        else:
-            field, force, push = tree_sums(
-                position, motion.moment, law, self.opening_angle, workers
-            )
-        if inverse_square:
-            push /= self.scale * self.scale  # Repulsion goes by true distance.
-        return Pulls(field, force, push)
+        return enclosure(self._start().region(), self.room, is_round=self.boundary == "dish")
 
     def _stop_if_blown_up(self, motion: Motion, time: float) -> None:
         # Written so that NaN fails too.

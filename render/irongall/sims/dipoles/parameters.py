@@ -1,0 +1,122 @@
+"""The dipoles' parameters, and how they settle one another's defaults."""
+
+import logging
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from irongall.core.errors import SettingError
+from irongall.core.settings import ReadFile, setting
+from irongall.sims.dipoles.outside import Magnet, UniformField
+from irongall.sims.dipoles.species import MAX_SPECIES, Matrix, Weights
+from irongall.sims.dipoles.starts import Moments, Shape
+from irongall.sims.dipoles.wires import Electrode
+from irongall.sims.far_field import MAX_COUNT, Core, FarField, check_cost
+from irongall.sims.mask import MaskText, mask_of_image, mask_of_word
+from irongall.sims.system import System
+
+# Hard discs need room to move, and nothing else to keep them apart.
+_FOR_BEADS = {"scale": 0.45, "clamp": 1.0, "repulsion": 0.0, "permeability": 0.006}
+_FOR_WIRES = {"core": "collide"}
+_MOST_BEAD_AREA = 0.8  # Of the plane. Discs jam at about this.
+
+
+class DipoleParameters(System):
+    count: int = setting(12_000, "How many magnets. More make a larger world.", ge=1, le=MAX_COUNT)
+    permeability: float = setting(0.02, "How hard magnets pull and push.", ge=0, le=1000)
+    torque: float = setting(0.15, "How hard the field turns a magnet.", ge=0, le=1000)
+    clamp: float = setting(
+        2.0, "Nearer than this, the law stops growing.", unit="scales", ge=0, le=1000
+    )
+    scale: float = setting(
+        1.0, "The distance that the law counts as 1.", unit="spacings", ge=0.01, le=100
+    )
+    core: Core = setting("clamp", "Within the clamp: a level law, a smooth one, or hard discs.")
+    repulsion: float = setting(0.08, "How hard close neighbours push apart.", ge=0, le=1000)
+    repulsion_range: float = setting(1.5, "Where that push ends.", unit="spacings", ge=0, le=1000)
+    repulsion_law: Literal["soft", "inverse-square"] = setting("soft", "How that push falls off.")
+    drag: float = setting(0.15, "The share of velocity lost each step.", ge=0, le=1)
+    spin_drag: float = setting(0.4, "The share of spin lost each step.", ge=0, le=1)
+    swim: float = setting(
+        0.0, "Each magnet's own thrust along its moment.", ge=-10, le=10, usual=(0, 0.02)
+    )
+    agitation: float = setting(0.0, "A random kick each step.", ge=0, le=10, usual=(0, 0.1))
+    species: int = setting(1, "How many kinds of magnet.", ge=1, le=MAX_SPECIES, usual=(1, 16))
+
+    start: Shape = setting("disc", "The shape that they are scattered over.")
+    moments: Moments = setting("random", "How they first point.")
+    aspect: float = setting(1.0, "That shape's width over its height.", ge=0.02, le=50, fixed=True)
+    hole: float = setting(0.6, "A ring's inner radius over its outer.", ge=0, le=0.99, fixed=True)
+    clusters: int = setting(7, "How many clusters.", ge=1, le=1000, usual=(1, 40))
+    word: Annotated[str, Field(coerce_numbers_to_str=True, max_length=200)] | None = setting(
+        None, "Text to start as."
+    )
+    image: str | None = setting(None, "An image file, whose dark parts they start as.")
+    mask: MaskText = setting("", "What a word or an image becomes in a resolved recipe.")
+    boundary: Literal["open", "dish", "box"] = setting("open", "No wall, a round one or a box.")
+    room: float = setting(1.0, "The wall's size; at 1 it just encloses the start.", ge=0.1, le=100)
+
+    far_field: FarField = setting(
+        "tree", "Lump distant magnets well, sum all pairs, lump them crudely, or ignore them."
+    )
+    opening_angle: float = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
+    approximation_range: float = setting(
+        3.0, 'Where "coarse" and "none" begin.', unit="spacings", ge=0.01, le=1e6
+    )
+    drift: float = setting(0.02, "A loose bead's thrust toward the tips of wires.", ge=0, le=10)
+    drift_range: float = setting(
+        2.0, "About where that thrust is halved.", unit="spacings", ge=0.01, le=1e4
+    )
+
+    matrix: Matrix
+    weights: Weights
+    field: UniformField
+    magnets: tuple[Magnet, ...] = setting((), "Tables as below.", max_length=64)
+    electrodes: tuple[Electrode, ...] = setting((), "Tables as below.", max_length=64)
+
+    @classmethod
+    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        values = (_FOR_WIRES if values.get("electrodes") else {}) | _with_mask(values, read_file)
+        return super().of(
+            (_FOR_BEADS if values.get("core") == "collide" else {}) | values, read_file
+        )
+
+    def seeded(self, seed: int) -> Self:
+        return self.model_copy(update={"matrix": self.matrix.filled(self.species, seed)})
+
+    def check(self) -> None:
+        super().check()
+        if self.electrodes and self.core != "collide":
+            raise SettingError(("core",), 'wires grow by contact. With electrodes, use "collide".')
+        for now in map(self.as_of, self.key_times()):
+            diameter = now.clamp * now.scale
+            glitchy = now.approximation_range if self.far_field in ("coarse", "none") else 0
+            check_cost(self.count, self.far_field, max(3 * diameter, now.repulsion_range, glitchy))
+            if self.core == "collide" and not 0 < 0.785 * diameter * diameter <= _MOST_BEAD_AREA:
+                problem = (
+                    f"hard discs are clamp x scale = {diameter:g} across, one to a unit of area"
+                )
+                raise SettingError(("clamp",), f"{problem}. Make that above 0 and at most 1.")
+
+
+def _with_mask(values: dict[str, Any], read_file: ReadFile) -> dict[str, Any]:
+    """A resolved recipe keeps only the mask, so it needs neither the file nor the font."""
+    values = dict(values)
+    word, image = values.pop("word", None), values.pop("image", None)
+    if word is not None and image is not None:
+        raise SettingError(("image",), "the start is a word or an image, not both. Take one out.")
+    given = "word" if word is not None else "image" if image is not None else None
+    start = values.setdefault("start", given or ("image" if values.get("mask") else "disc"))
+    if start not in ("word", "image"):
+        if given:
+            notice = 'sim.%s is not used while sim.start is "%s". Set that to "%s".'
+            logging.getLogger("irongall").warning(notice, given, start, given)
+    elif image is not None:
+        values["mask"] = mask_of_image(read_file("image", image)).write()
+    elif word is not None:
+        values["mask"] = mask_of_word(word).write()
+    elif not values.get("mask"):
+        raise SettingError(
+            ("start",), f'there is no {start} to start as. Give sim.{start} = "...".'
+        )
+    return values

@@ -1,0 +1,96 @@
+"""How each species feels each other, and the weights that bend the law for all of them."""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from irongall.core import chance, lanes
+from irongall.core.arrays import Floats
+from irongall.core.errors import SettingError
+from irongall.core.settings import IS_GRID, Section, setting
+
+MAX_SPECIES = 2 * lanes.LANES
+
+
+def _rows(value: object) -> object:
+    """One number stands for a whole grid of it."""
+    value = value if isinstance(value, list | tuple) else [[value]]
+    if not all(isinstance(row, list | tuple) and len(row) == len(value) for row in value):
+        raise ValueError("is not square. Write a row for each species, as [[1, 0], [-1, 1]]")
+    return value
+
+
+Grid = Annotated[
+    tuple[tuple[Annotated[float, Field(ge=-100, le=100)], ...], ...],
+    BeforeValidator(_rows),
+    IS_GRID,
+]
+
+# The range of each draw: for a species with itself, and with another.
+_DRAWS = {
+    "pull": ((0.5, 1.5), (-1.0, 1.5)),
+    "torque": ((0.5, 1.5), (0.0, 1.5)),
+    "repulsion": ((0.8, 1.4), (0.4, 1.8)),
+}
+_INTERACTING = 0.85  # The share of pairs of different species.
+_GRIDS = ("interacts", *_DRAWS)
+
+
+class Matrix(Section):
+    """A row says how one species feels each. The seed draws any grid that is not given."""
+
+    draw: int = setting(1, "Which of the seed's draws to use.", ge=0, le=10**9, usual=(1, 100))
+    interacts: Grid = setting((), "1 if it feels that species at all, and 0 if not.")
+    pull: Grid = setting((), "Scales `permeability`.")
+    torque: Grid = setting((), "Scales `torque`.")
+    repulsion: Grid = setting((), "Scales `repulsion`. Negative attracts.")
+
+    def filled(self, species: int, seed: int) -> Self:
+        grids = {}
+        for name in _GRIDS:
+            grid = np.array(getattr(self, name) or self._drawn(name, species, seed), float)
+            if len(grid) not in (1, species):
+                problem = f"this has {len(grid)} rows, and there are {species} species"
+                raise SettingError(("matrix", name), f"{problem}. Change sim.species, or write [].")
+            rows = np.broadcast_to(grid, (species, species)).tolist()
+            grids[name] = tuple(map(tuple, rows))
+        return self.model_copy(update=grids)
+
+    def check(self) -> None:
+        if any(cell not in (0, 1) for row in self.interacts for cell in row):
+            raise SettingError(("interacts",), "write only 0 and 1 here.")
+
+    def buttons(self) -> dict[str, dict[str, Any]]:
+        return {"draw anew": {"draw": self.draw + 1} | dict.fromkeys(_GRIDS)}
+
+    def scales(self) -> Floats:
+        """(3, source, target): for torque, pull and repulsion, padded to whole lanes."""
+        grids = np.array([self.torque, self.pull, self.repulsion]) * np.array(self.interacts)
+        return np.stack([lanes.table(grid.T, dtype=np.float64) for grid in grids])
+
+    def _drawn(self, name: str, species: int, seed: int) -> Any:
+        """Adding a species leaves the draws among the others as they were."""
+        if species == 1:
+            return [[1.0]]
+        shares = chance.uniform(seed, f"matrix {self.draw} {name}", MAX_SPECIES * MAX_SPECIES)
+        shares, is_own = shares.reshape(MAX_SPECIES, -1)[:species, :species], np.eye(species) == 1
+        if name == "interacts":
+            return (is_own | (shares < _INTERACTING)).astype(float)
+        own, other = (low + (high - low) * shares for low, high in _DRAWS[name])
+        return np.floor(100 * np.where(is_own, own, other) + 0.5) / 100
+
+
+def _weight(term: str) -> Any:
+    return setting(1.0, f"Of {term}.", ge=-100, le=100, usual=(-2, 2))
+
+
+class Weights(Section):
+    """A signed weight on each term of the law. At anything but 1 it is no longer magnetism."""
+
+    field_radial: float = _weight("3 (mj.u) u in B")
+    field_source: float = _weight("-mj in B")
+    force_target: float = _weight("(mj.u) mi in F")
+    force_source: float = _weight("(mi.u) mj in F")
+    force_parallel: float = _weight("(mi.mj) u in F")
+    force_radial: float = _weight("-5 (mi.u)(mj.u) u in F")

@@ -1,0 +1,102 @@
+"""Electrodes, and the wires of beads that grow from them.
+
+Steel balls in oil under a high voltage do this. Here a bead that is joined to an electrode is held
+fast and magnetized along its wire. A chain's field cancels except at its ends,
+so the tips are what draw the loose beads in.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from irongall.core.arrays import Floats, Integers
+from irongall.core.jit import kernel
+from irongall.core.settings import Point, Section, setting
+
+LOOSE, ROOT = -2, -1  # In place of the bead through which one is joined.
+_CONTACT = 1.1  # Diameters between centers.
+
+
+class Electrode(Section):
+    """One of `sim.electrodes`, or for short [x, y]. Beads that touch it are magnetized."""
+
+    at: Point = setting((0.0, 0.0), "Its middle.", unit="spacings")
+    radius: float = setting(2.0, "Its size.", unit="spacings", ge=0, le=1e6)
+    hollow: bool = setting(False, "Whether it is a ring, which wires grow inward from.")
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        return {"at": written} if isinstance(written, list) else written
+
+
+@kernel
+def rejoin(
+    parent: Integers, position: Floats, pairs: Integers, electrodes: Floats, diameter: float
+) -> Integers:
+    """For each bead, the next one toward an electrode. A link lasts while its way back does.
+
+    `electrodes` has rows of x, y, radius and whether hollow. A wire gains one bead a step at most,
+    as its magnetization must have time to reach the tip.
+    """
+    joined = np.full(len(parent), LOOSE, np.int32)
+    for i in range(len(parent)):
+        for row in range(len(electrodes)):
+            dx, dy = position[i, 0] - electrodes[row, 0], position[i, 1] - electrodes[row, 1]
+            gap = math.sqrt(dx * dx + dy * dy) - electrodes[row, 2]
+            if (abs(gap) if electrodes[row, 3] else gap) < _CONTACT * diameter / 2:
+                joined[i] = ROOT
+    for i in range(len(parent)):
+        if joined[i] == LOOSE and parent[i] >= 0 and parent[parent[i]] != LOOSE:
+            joined[i] = parent[i]
+    held = joined != LOOSE
+    for pair in range(len(pairs)):
+        for i, j in ((pairs[pair, 0], pairs[pair, 1]), (pairs[pair, 1], pairs[pair, 0])):
+            dx, dy = position[j, 0] - position[i, 0], position[j, 1] - position[i, 1]
+            is_touching = math.sqrt(dx * dx + dy * dy) < _CONTACT * diameter
+            if is_touching and parent[i] == LOOSE and joined[i] == LOOSE and held[j]:
+                joined[i] = j
+    return _only_those_with_a_way_back(joined)
+
+
+@kernel
+def _only_those_with_a_way_back(parent: Integers) -> Integers:
+    is_known, trail = parent < 0, np.empty(len(parent), np.int32)
+    for first in range(len(parent)):
+        i, length = first, 0
+        while not is_known[i]:
+            is_known[i], trail[length] = True, i
+            i, length = parent[i], length + 1
+        if parent[i] == LOOSE:
+            parent[trail[:length]] = LOOSE
+    return parent
+
+
+@kernel
+def align(
+    parent: Integers, position: Floats, field: Floats, electrodes: Floats, moment: Floats
+) -> None:
+    """A joined bead points along its wire, away from the electrode; a loose one along the field."""
+    for i in range(len(parent)):
+        x, y = field[i, 0], field[i, 1]
+        if parent[i] >= 0:
+            x, y = position[i, 0] - position[parent[i], 0], position[i, 1] - position[parent[i], 1]
+        elif parent[i] == ROOT:
+            least = np.inf
+            for row in range(len(electrodes)):
+                dx, dy = position[i, 0] - electrodes[row, 0], position[i, 1] - electrodes[row, 1]
+                gap, side = (
+                    math.sqrt(dx * dx + dy * dy) - electrodes[row, 2],
+                    1 - 2 * electrodes[row, 3],
+                )
+                if abs(gap) < least:
+                    least, x, y = abs(gap), side * dx, side * dy
+        length = math.sqrt(x * x + y * y)
+        if length > 0:
+            moment[i, 0], moment[i, 1] = x / length, y / length
+
+
+def drift(force: Floats, half_pull: float) -> Floats:
+    """Toward the stronger field, at a share of full thrust that is a half where |F| = half_pull."""
+    size = np.sqrt(force[:, 0] * force[:, 0] + force[:, 1] * force[:, 1])
+    return force / (size + half_pull)[:, None]
