@@ -3,16 +3,20 @@
 from irongall.layers.bars import Bars
 from irongall.layers.basin.layer import Basin
 from irongall.layers.bobs import Exposure, Path
+from irongall.layers.dots import Dots
 from irongall.layers.insets import Separation, Shares
 from irongall.layers.layer import Layer
 from irongall.layers.segments import Segments
 from irongall.layers.slivers import Slivers
 from irongall.layers.table_top import Arrows, Magnets
 from irongall.layers.tendrils.layer import Tendrils
+from irongall.layers.trails.layer import Trails
 
 LAYERS: dict[str, type[Layer]] = {
     "segments": Segments,
     "tendrils": Tendrils,
+    "dots": Dots,
+    "trails": Trails,
     "filings": Slivers,
     "bars": Bars,
     "basin": Basin,

@@ -68,24 +68,25 @@ class Inks(Section):
     def rgb(self, name: str) -> Floats:
         return color.rgb(self.named(name))
 
+    def plate(self, lines: Strokes, name: str) -> Strokes:
+        """Some strokes in a single ink."""
+        ink = self.named(name)
+        return lines._replace(color=_ramp(ink, ink)[:1], overprints=self.overprint)
+
     def lay(self, lines: Strokes, light: str, full: str, shares: Floats) -> list[Mark]:
         """Ink some strokes, each vertex a share of the way from one ink to another."""
         light, full = self.named(light), self.named(full)
         shares = shares.clip(0, 1).astype(np.float32, copy=False)
-
-        def plate(ink: str, lines: Strokes) -> Strokes:
-            return lines._replace(color=_ramp(ink, ink)[:1], overprints=self.overprint)
-
         if light == full:
-            return [plate(full, lines)]
+            return [self.plate(lines, full)]
         if not self.overprint:
             return [lines._replace(color=_look_up(_ramp(light, full), shares))]
         # Plates cannot mix their inks. Each prints the strokes on its side, and both the middle.
         slipped = lines.point + np.array(self.misregister) * (1e-3, -1e-3)
         under, over = (lines.opacity * np.minimum(2 * side, 1) for side in (1 - shares, shares))
         return [
-            plate(light, lines._replace(point=slipped, opacity=under)),
-            plate(full, lines._replace(opacity=over)),
+            self.plate(lines._replace(point=slipped, opacity=under), light),
+            self.plate(lines._replace(opacity=over), full),
         ]
 
 

@@ -52,10 +52,14 @@ class Layer(Section):
     frames. So a moment looks the same in a poster and in a film at any frame rate.
     """
 
-    needs: ClassVar[tuple[str, ...]]  # the arrays and samplers that it reads
+    needs: ClassVar[tuple[str, ...]]  # the arrays and samplers that it always reads
     noted_by: ClassVar[tuple[str, ...] | None] = None  # the settings that `remember` reads; or all
 
     kind: str = setting("", "Which layer this is, if the table has another name.")
+
+    def chosen_arrays(self) -> tuple[str, ...]:
+        """The arrays that its settings call for, beyond its `needs`."""
+        return ()
 
     def memory(self) -> Memory | None:
         return None

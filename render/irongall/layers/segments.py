@@ -6,17 +6,19 @@ import numpy as np
 
 from irongall.core.marks import Mark, strokes
 from irongall.core.settings import setting
+from irongall.layers.coloring import Colored
 from irongall.layers.inks import InkColor
-from irongall.layers.layer import Layer, Scene
+from irongall.layers.layer import Scene
 
 _WIDTH = 0.18  # Spacings, at a weight of 1.
 _POINTED = 0.95  # Full points would be too fine to print.
 
 
-class Segments(Layer):
+class Segments(Colored):
     """A stroke along each moment."""
 
     needs: ClassVar = ("position", "velocity", "moment")
+    heading: ClassVar = "moment"
 
     length: float = setting(1.3, "A resting stroke's length.", unit="spacings", ge=0, le=100)
     stretch: float = setting(1.2, "The length that speed can add.", unit="spacings", ge=0, le=100)
@@ -45,4 +47,7 @@ class Segments(Layer):
             width=np.repeat(width, 2),
             opacity=self.opacity,
         )._replace(pointed=_POINTED * self.taper)
+        if self.color_array:
+            colors = self.colors(snapshot[self.color_array], scene)
+            return self.tinted(lines, np.repeat(colors, 2, axis=0), scene)
         return scene.inks.lay(lines, self.fast_color, self.color, np.repeat(1 - flush, 2))

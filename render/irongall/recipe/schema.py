@@ -155,3 +155,9 @@ class Recipe(Section):
                     f"{layer.kind} draws from {' and '.join(missing)}, which {self.sim.kind} does "
                     f"not have. Use a style that suits it, such as {self.sim.drawing}.",
                 )
+            if missing := [each for each in layer.chosen_arrays() if each not in self.sim.exports]:
+                raise SettingError(
+                    ("style", "layers", name, "color_by"),
+                    f"that needs each particle's {' and '.join(missing)}, which {self.sim.kind} "
+                    'does not have. Choose another, such as "ink".',
+                )

@@ -11,12 +11,14 @@ from irongall.layers.tendrils.network import Links
 
 _MOST_PIECES = 24
 _NONE = -1
+_ALMOST_ALL = 1 - 1e-6  # The end of a link must not be taken for the start of the next.
 
 
 class Curves(NamedTuple):
     starts: Integers  # as in Strokes
     point: Floats
     weight: Floats
+    place: Floats  # of each vertex: the number of its link, plus its share of the way along it
 
 
 @kernel
@@ -34,7 +36,9 @@ def trace(links: Links, weight: Floats, point: Floats, heading: Floats, toleranc
             continues[following[link]] = True
 
     most = pieces.sum() + len(pieces)
-    curves = Curves(np.zeros(len(pieces) + 1, np.int64), np.empty((most, 2)), np.empty(most))
+    curves = Curves(
+        np.zeros(len(pieces) + 1, np.int64), np.empty((most, 2)), np.empty(most), np.empty(most)
+    )
     stroke = vertex = 0
     for rings_too in (False, True):  # Whatever the open chains leave undrawn is a closed ring.
         for first in range(len(pieces)):
@@ -49,12 +53,21 @@ def trace(links: Links, weight: Floats, point: Floats, heading: Floats, toleranc
                         point, heading, i, j, share
                     )
                     curves.weight[vertex] = weight[link, 0] * (1 - share) + weight[link, 1] * share
+                    curves.place[vertex] = link + min(share, _ALMOST_ALL)
                     vertex += 1
                 pieces[link] = 0
                 link = following[link]
             stroke += 1
             curves.starts[stroke] = vertex
-    return Curves(curves.starts[: stroke + 1], curves.point[:vertex], curves.weight[:vertex])
+    starts = curves.starts[: stroke + 1]
+    return Curves(starts, curves.point[:vertex], curves.weight[:vertex], curves.place[:vertex])
+
+
+def blend_along(curves: Curves, links: Links, values: Floats) -> Floats:
+    """(particles, n) values as (vertices, n), blended from each link's source to its target."""
+    link = curves.place.astype(np.int64)
+    start, end = (np.take(values, ends[link], axis=0) for ends in (links.source, links.target))
+    return start + (end - start) * (curves.place - link).astype(values.dtype)[:, None]
 
 
 def heaviest_last(curves: Curves) -> Curves:
@@ -66,13 +79,15 @@ def heaviest_last(curves: Curves) -> Curves:
 
 @kernel
 def _reordered(curves: Curves, order: Integers) -> Curves:
-    starts, point, weight = curves
-    moved = Curves(np.zeros_like(starts), np.empty_like(point), np.empty_like(weight))
+    starts, point, weight, along = curves
+    moved = Curves(
+        np.zeros_like(starts), np.empty_like(point), np.empty_like(weight), np.empty_like(along)
+    )
     vertex = 0
     for place, stroke in enumerate(order):
         for old in range(np.uint64(starts[stroke]), np.uint64(starts[stroke + 1])):
             moved.point[vertex, 0], moved.point[vertex, 1] = point[old, 0], point[old, 1]
-            moved.weight[vertex] = weight[old]
+            moved.weight[vertex], moved.place[vertex] = weight[old], along[old]
             vertex += 1
         moved.starts[place + 1] = vertex
     return moved

@@ -10,9 +10,10 @@ from irongall.core.marks import Mark, strokes
 from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers
+from irongall.layers.coloring import Colored
 from irongall.layers.inks import InkColor
-from irongall.layers.layer import Layer, Memory, Scene
-from irongall.layers.tendrils.curves import heaviest_last, trace
+from irongall.layers.layer import Memory, Scene
+from irongall.layers.tendrils.curves import blend_along, heaviest_last, trace
 from irongall.layers.tendrils.network import Links, gather, weigh_links
 from irongall.layers.tendrils.partners import Rule, find_partners
 from irongall.layers.tendrils.smoothing import headings, relax, straightness
@@ -26,11 +27,12 @@ _FULL_FLOW = 110.0  # Links upstream at which a line has half its greatest weigh
 _WIDTH = 0.62  # Spacings that a trunk tends to, at a weight of 1.
 
 
-class Tendrils(Layer):
+class Tendrils(Colored):
     """Lines from each magnet to the one that it points at, heavier where more of them join."""
 
     needs: ClassVar = ("position", "moment")
     noted_by: ClassVar = ("reach", "alignment", "cone")
+    heading: ClassVar = "moment"
 
     width: float = setting(1.0, "Line weight. Lines scale with the spacing.", ge=0, le=50)
     swell: float = setting(0.5, "How much finer a tributary is than a trunk.", ge=0.1, le=2)
@@ -77,6 +79,9 @@ class Tendrils(Layer):
 
         width = curves.weight * (self.width * _WIDTH * scene.spacing * view.scale)
         lines = strokes(curves.starts, curves.point, width, self.opacity)
+        if self.color_array:
+            colors = self.colors(scene.snapshot[self.color_array], scene)
+            return self.tinted(lines, blend_along(curves, links, colors), scene)
         return scene.inks.lay(lines, self.fine_color, self.color, 2 * curves.weight)
 
     def _rule(self, spacing: float) -> Rule:

@@ -1,0 +1,1 @@
+"""The recent paths of particles. `layer` notes and inks them, and `splines` bends them."""
