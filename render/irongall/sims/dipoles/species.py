@@ -30,7 +30,7 @@ Grid = Annotated[
 # The range of each draw: for a species with itself, and with another.
 _DRAWS = {
     "pull": ((0.5, 1.5), (-1.0, 1.5)),
-    "torque": ((0.5, 1.5), (0.0, 1.5)),
+    "torque": ((0.5, 1.5), (0.3, 1.5)),
     "repulsion": ((0.8, 1.4), (0.4, 1.8)),
 }
 _INTERACTING = 0.85  # The share of pairs of different species.
@@ -70,13 +70,14 @@ class Matrix(Section):
         return np.stack([lanes.table(grid.T, dtype=np.float64) for grid in grids])
 
     def _drawn(self, name: str, species: int, seed: int) -> Any:
-        """Adding a species leaves the draws among the others as they were."""
         if species == 1:
             return [[1.0]]
-        shares = chance.uniform(seed, f"matrix {self.draw} {name}", MAX_SPECIES * MAX_SPECIES)
-        shares, is_own = shares.reshape(MAX_SPECIES, -1)[:species, :species], np.eye(species) == 1
+        shares = chance.uniform(seed, f"matrix {self.draw} {name}", species * species)
+        shares, is_own = shares.reshape(species, species), np.eye(species) == 1
         if name == "interacts":
             return (is_own | (shares < _INTERACTING)).astype(float)
+        # Each row is centered. Or some seeds would collapse into one blot, and others stay a gas.
+        shares += 0.5 - shares.cumsum(axis=1)[:, -1:] / species
         own, other = (low + (high - low) * shares for low, high in _DRAWS[name])
         return np.floor(100 * np.where(is_own, own, other) + 0.5) / 100
 
