@@ -65,7 +65,7 @@ def test_a_seed_is_a_picture(kind, recipe):
 
     assert (picture(1, threads=1) == picture(1, threads=2)).all()
     # A map is the same for every seed, and only what moves over it differs.
-    least = 0.1 if SYSTEMS[kind].samplers else 3
+    least = 0.1 if "basins" in SYSTEMS[kind].samplers else 3
     assert difference(picture(1, threads=2), picture(2, threads=2)).mean() > least
     assert measures(recipe, seed=1)["state_hash"] != measures(recipe, seed=2)["state_hash"]
 
@@ -83,7 +83,7 @@ def test_a_snapshot_is_what_the_system_declares(kind, recipe):
 
 
 def test_a_large_still_has_the_tone_of_a_small_one(kind, recipes):
-    side = 80 if SYSTEMS[kind].samplers else 500  # Each pixel of a map is a simulation.
+    side = 80 if "basins" in SYSTEMS[kind].samplers else 500  # A map simulates each pixel.
     for recipe in recipes:
         art = irongall.load(recipe)
         large, small = art.frame(TIME, (8 * side, 8 * side)), art.frame(TIME, (side, side))

@@ -45,7 +45,7 @@ def paint_frames(
     reuse = Reuse.for_page(video.size)
 
     # Frames of a map share their costly tiles, so there the threads share each frame.
-    by_bands = bool(composer.recipe.sim.samplers)
+    by_bands = "basins" in composer.recipe.sim.samplers
 
     def paint(moment: Moment) -> Array:
         workers = studio.workers if by_bands else None

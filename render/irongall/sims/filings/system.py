@@ -16,6 +16,7 @@ from irongall.core.snapshot import State, as_direction, linearly, stepwise
 from irongall.core.workers import Workers
 from irongall.sims.filings.chains import creep
 from irongall.sims.filings.drawing import MAX_POINTS
+from irongall.sims.filings.field import BarField
 from irongall.sims.filings.gesture import Pose
 from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path
 from irongall.sims.filings.scatter import Lattice, ambient_flow
@@ -50,6 +51,7 @@ class Filings(System):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "filings"
+    samplers: ClassVar = ("field",)
     handling: ClassVar = Handling(drag="Drag to carry the magnet", tool="Magnet")
     exports: ClassVar = {
         "position": stepwise,
@@ -192,6 +194,10 @@ class Filings(System):
             "poles": state["poles"],
             "contact": state["contact"],
         }
+
+    def sample(self, state: State, time: float) -> dict[str, BarField]:
+        contact = np.where(state["contact"] > 1e-6, state["contact"], 0.0)
+        return {"field": BarField.of(self.as_of(time)._bars(state["poles"], contact, contact))}
 
     def measure_names(self) -> tuple[str, ...]:
         return ("magnetized", "mean_magnetization")

@@ -77,6 +77,17 @@ def turn(
         store(after, (INFLUENCE, i), influence)
 
 
+@kernel
+def feel_at(places: Floats, bars: Bars) -> Floats:
+    """The field at a table of X and Y, as another such table."""
+    field = np.empty_like(places)
+    for i in range(0, places.shape[1], LANES):
+        field_x, field_y, _ = _feel(bars, load(places, (X, i)), load(places, (Y, i)))
+        store(field, (X, i), field_x)
+        store(field, (Y, i), field_y)
+    return field
+
+
 @inline
 def _feel(bars: Bars, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The field, and the magnetization that full influence would give.
