@@ -52,6 +52,15 @@ class Opening(NamedTuple):
     setback: float = 0.0  # with that distance counted from this far out
 
 
+class Squares(NamedTuple):
+    """The square of each cell. One at level n has 1 / 2^n of the root's side."""
+
+    corner: Floats  # (2,) the root's lower left
+    side: float  # the root's
+    level: Integers  # (cells,)
+    place: Integers  # (cells, 2) its column and row among the squares of its level
+
+
 def build_quadtree(position: Floats, workers: Workers) -> Quadtree:
     """The tree over (points, 2) finite positions."""
     count = len(position)
@@ -68,6 +77,33 @@ def build_quadtree(position: Floats, workers: Workers) -> Quadtree:
     )
     split_cells(tree, workers, lambda *span: _measure_cells(tree, *span))
     return tree
+
+
+def cell_squares(tree: Quadtree) -> Squares:
+    """A parent's square is the one that it divides, and a leaf's is a quarter of its parent's."""
+    bounds = patch_around(tree.position, 0, len(tree.position))
+    half_side, last = max(bounds.half_width, bounds.half_height, 1e-30), (1 << _LEVELS) - 1
+    to_grid, middle = last / (2 * half_side), np.array([bounds.x, bounds.y])
+    # On a curve that fills one square after another, a run's two ends tell which square holds it.
+    first, final = (
+        ((tree.position[end] - middle + half_side) * to_grid).astype(np.int64).clip(0, last)
+        for end in (tree.first, tree.stop - 1)
+    )
+    level = _LEVELS - np.frexp((first ^ final).max(axis=1))[1].astype(np.int64)
+    _level_leaves(tree.after, level)
+    place = first >> (_LEVELS - level)[:, None]
+    return Squares(middle - half_side, (last + 1) / to_grid, level, place)
+
+
+@kernel
+def _level_leaves(after: Integers, level: Integers) -> None:
+    level[0] = 0 if len(after) == 1 else level[0]
+    for parent in range(len(after)):
+        child = parent + 1
+        while child < after[parent]:
+            if after[child] == child + 1:
+                level[child] = level[parent] + 1
+            child = after[child]
 
 
 def split_cells(tree: Quadtree, workers: Workers, task: Callable[[int, int], None]) -> None:

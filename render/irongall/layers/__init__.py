@@ -3,7 +3,10 @@
 from irongall.layers.bars import Bars
 from irongall.layers.basin.layer import Basin
 from irongall.layers.bobs import Exposure, Path
+from irongall.layers.boxes import Boxes
 from irongall.layers.dots import Dots
+from irongall.layers.field_lines.layer import FieldLines
+from irongall.layers.graph.layer import Graph
 from irongall.layers.insets import Separation, Shares
 from irongall.layers.layer import Layer
 from irongall.layers.segments import Segments
@@ -17,6 +20,9 @@ LAYERS: dict[str, type[Layer]] = {
     "tendrils": Tendrils,
     "dots": Dots,
     "trails": Trails,
+    "graph": Graph,
+    "quadtree": Boxes,
+    "field_lines": FieldLines,
     "filings": Slivers,
     "bars": Bars,
     "basin": Basin,

@@ -23,9 +23,10 @@ class Curves(NamedTuple):
 
 @kernel
 def trace(links: Links, weight: Floats, point: Floats, heading: Floats, tolerance: float) -> Curves:
-    """Draw each link as a Hermite curve between (particles, 2) page points and unit headings.
+    """Draw each link as a Hermite curve between (particles, 2) page points and headings.
 
-    `weight` is (links, 2): at the start of each link and at its end.
+    `weight` is (links, 2): at the start of each link and at its end. Unit headings give round
+    curves, and shorter ones tighten them toward corners.
     """
     following = _join(links, weight, len(point))
     pieces = np.empty(len(following), np.int32)

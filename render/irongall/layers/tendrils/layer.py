@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
+from irongall.core.arrays import Array, Floats, Integers
 from irongall.core.marks import Mark, strokes
 from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
@@ -13,10 +13,12 @@ from irongall.core.workers import Workers
 from irongall.layers.coloring import Colored
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Memory, Scene
+from irongall.layers.tendrils import ghosts
 from irongall.layers.tendrils.curves import blend_along, heaviest_last, trace
 from irongall.layers.tendrils.network import Links, gather, weigh_links
 from irongall.layers.tendrils.partners import Rule, find_partners
 from irongall.layers.tendrils.smoothing import headings, relax, straightness
+from irongall.layers.tendrils.thorns import thorns
 
 _SAMPLES = 12  # Of the lingering window: enough that no one step's choice shows.
 _FULL_VOTE = 0.6  # Of the window, or of a second if that is shorter.
@@ -25,13 +27,14 @@ _TAPER_HOPS = 9  # A line narrows to a point over its last so many links.
 _SMOOTHING_PASSES = 6
 _FULL_FLOW = 110.0  # Links upstream at which a line has half its greatest weight, to the `swell`.
 _WIDTH = 0.62  # Spacings that a trunk tends to, at a weight of 1.
+_GHOST_WIDTH = 0.4  # Of the living line's.
 
 
 class Tendrils(Colored):
     """Lines from each magnet to the one that it points at, heavier where more of them join."""
 
     needs: ClassVar = ("position", "moment")
-    noted_by: ClassVar = ("reach", "alignment", "cone")
+    noted_by: ClassVar = ("reach", "alignment", "cone", "ghosts", "color_by")
     heading: ClassVar = "moment"
 
     width: float = setting(1.0, "Line weight. Lines scale with the spacing.", ge=0, le=50)
@@ -47,15 +50,37 @@ class Tendrils(Colored):
         0.6, "How long a link outlasts its match, fading.", unit="s", ge=0.05, le=10, fixed=True
     )
 
-    def memory(self) -> Memory:
-        return Memory(self.linger, _SAMPLES)
+    thorns: float = setting(
+        0.0, "Sharp spurs, and corners in place of curves.", ge=0, le=5, usual=(0, 2)
+    )
+    ghosts: int = setting(0, "How many of its earlier selves stay behind, fading.", ge=0, le=24)
+    haunt: float = setting(3.0, "How long a ghost lasts.", unit="s", ge=0.1, le=30, fixed=True)
 
-    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Integers:
-        return find_partners(snapshot["position"], snapshot["moment"], self._rule(spacing), workers)
+    def memory(self) -> Memory:
+        seconds = self.linger + (self.haunt if self.ghosts else 0)
+        return Memory(seconds, round(_SAMPLES * seconds / self.linger))
+
+    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Array:
+        position, moment = snapshot["position"], snapshot["moment"]
+        partners = find_partners(position, moment, self._rule(spacing), workers)
+        return ghosts.note(partners, snapshot, self.chosen_arrays()) if self.ghosts else partners
 
     def draw(self, scene: Scene) -> list[Mark]:
+        if not self.ghosts:
+            return self._draw(scene)
+        marks: list[Mark] = []
+        for earlier, presence in ghosts.scenes(scene, self.ghosts, self.haunt):
+            faded = {
+                "width": self.width * _GHOST_WIDTH,
+                "opacity": self.opacity * presence,
+                "color": self.fine_color,
+            }
+            marks += self.model_copy(update=faded)._draw(earlier)
+        return marks + self._draw(ghosts.present(scene))
+
+    def _draw(self, scene: Scene) -> list[Mark]:
         position, moment, view = scene.snapshot["position"], scene.snapshot["moment"], scene.view
-        ages, partners = zip(*scene.past, strict=True)
+        ages, partners = zip(*(each for each in scene.past if each.age <= self.linger), strict=True)
         # A step's vote rises from nothing and returns to it, so the tally never jumps.
         votes = np.sin(np.pi * np.array(ages) / self.linger) ** 2
         rule = self._rule(scene.spacing)
@@ -75,14 +100,27 @@ class Tendrils(Colored):
         # Smoothing can leave a link lying across two trunks like a rung.
         weight = self._weights(links, flow, upstream)
         weight *= straightness(links, point, heading, rule.slope)[:, None]
-        curves = heaviest_last(trace(links, weight, point, heading, scene.tolerance))
+        tangent = heading * max(1 - self.thorns, 0)
+        curves = heaviest_last(trace(links, weight, point, tangent, scene.tolerance))
 
-        width = curves.weight * (self.width * _WIDTH * scene.spacing * view.scale)
-        lines = strokes(curves.starts, curves.point, width, self.opacity)
-        if self.color_array:
-            colors = self.colors(scene.snapshot[self.color_array], scene)
-            return self.tinted(lines, blend_along(curves, links, colors), scene)
-        return scene.inks.lay(lines, self.fine_color, self.color, 2 * curves.weight)
+        spacing = scene.spacing * view.scale
+        full_width = self.width * _WIDTH * spacing
+        colors = self.colors(scene.snapshot[self.color_array], scene) if self.color_array else None
+        lines = strokes(curves.starts, curves.point, curves.weight * full_width, self.opacity)
+        if colors is None:
+            marks = scene.inks.lay(lines, self.fine_color, self.color, 2 * curves.weight)
+        else:
+            marks = self.tinted(lines, blend_along(curves, links, colors), scene)
+        if not self.thorns:
+            return marks
+
+        stem = _greatest(weight[:, 0], links.source, len(point))
+        spurs = thorns(point, heading, stem, self.thorns * spacing)
+        width = spurs.weight * full_width * min(4 * self.thorns, 1)
+        lines = strokes(spurs.starts, spurs.point, width, self.opacity)
+        if colors is None:
+            return scene.inks.lay(lines, self.fine_color, self.color, 2 * stem[spurs.owner]) + marks
+        return self.tinted(lines, colors[spurs.owner], scene) + marks
 
     def _rule(self, spacing: float) -> Rule:
         return Rule(self.reach * spacing, self.alignment, math.tan(math.radians(self.cone)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import inline, kernel
+from irongall.layers.easing import smoothstep
 from irongall.layers.tendrils.partners import Rule
 
 _FAINTEST = 2e-3  # A link with less of its particle's flow would be too fine to see.
@@ -80,12 +81,6 @@ def _count_votes(partners: Integers, i: int, votes: Floats, rivals: Integers, ta
                 rival_count += 1
             tally[k] += votes[step]
     return rival_count
-
-
-@inline
-def smoothstep(x: float) -> float:
-    x = min(max(x, 0.0), 1.0)
-    return x * x * (3 - 2 * x)
 
 
 @kernel

@@ -4,7 +4,8 @@ import numpy as np
 
 from irongall.core.arrays import Floats
 from irongall.core.jit import kernel
-from irongall.layers.tendrils.network import Links, length_of, smoothstep
+from irongall.layers.easing import smoothstep
+from irongall.layers.tendrils.network import Links, length_of
 
 _EAGERNESS = 4.0  # A line is smoothed in full once it has a quarter of its strength.
 _LEAN = 0.25  # Per pass. Much more and tributaries vanish into their trunks.

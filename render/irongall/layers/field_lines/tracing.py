@@ -1,0 +1,153 @@
+"""Evenly spaced streamlines, after Jobard and Lefer (1997). Lengths are in gaps between lines.
+
+A line starts a whole gap from all others, and ends half a gap from one. They seed each line beside
+the last, so that the least change in the field deals all the lines anew. Here the seeds are fixed,
+and each yes or no is a matter of degree, its vigor: lines slide, grow and wither in place.
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Floats, Integers
+from irongall.core.jit import inline, kernel
+from irongall.layers.easing import smoothstep
+
+SAMPLES_PER_GAP = 2  # Of the field.
+_CELLS_PER_GAP = 4  # Of the map of how much room is left.
+_STEP = 0.2
+_LAG = 7  # Steps behind its tip at which a line takes up room, so as not to block itself.
+_MOST_STEPS = 4000  # Each way.
+_BIRTH = 0.8, 1.0  # The room in which a seed has no vigor, and full vigor.
+_LIFE = 0.45, 0.7  # The same for a line under way.
+_COHERENCE = 0.8, 0.95  # And for the length of the blended direction, which falls at a pole.
+_RECOVERY, _WASTING = 1.06, 0.004  # Per step. Past a narrow place a line revives, unless too weak.
+_TAPER = 3.5
+_SEEDS_PER_GAP = 2
+
+
+class Lines(NamedTuple):
+    starts: Integers  # as in Strokes
+    point: Floats
+    weight: Floats  # from 0 at the tips to 1
+    strength: Floats  # of the field
+
+
+def trace(field: Floats) -> Lines:
+    """Follow (rows, columns, 2) vectors, whose first lies at the origin."""
+    strength = np.hypot(field[..., :1], field[..., 1:])
+    grid = np.dstack([field / np.maximum(strength, 1e-300), strength])
+    return _trace(grid, _seeds(*field.shape[:2]))
+
+
+@functools.lru_cache(maxsize=4)
+def _seeds(rows: int, columns: int) -> Floats:
+    """Scattered so that the first few are already far apart, by steps of the plastic ratio."""
+    size = np.array([columns - 1, rows - 1]) / SAMPLES_PER_GAP
+    order = np.arange(int(size.prod() * _SEEDS_PER_GAP**2))[:, None]
+    return (0.47 + order * np.array([0.7548776662466927, 0.5698402909980532])) % 1 * size
+
+
+@kernel
+def _trace(grid: Floats, seeds: Floats) -> Lines:
+    finer = _CELLS_PER_GAP // SAMPLES_PER_GAP
+    room = np.ones((finer * grid.shape[0], finer * grid.shape[1], 1))
+    line = np.empty((2 * _MOST_STEPS + 1, 3))  # x, y and vigor, with the seed in the middle
+    most = 4 * room.size + len(line)  # Several times what lines half a gap apart would take.
+    starts, point = np.zeros(len(seeds) + 1, np.int64), np.empty((most, 2))
+    weight, strength = np.empty(most), np.empty(most)
+    count = vertex = 0
+    for seed in range(len(seeds)):
+        x, y = seeds[seed, 0], seeds[seed, 1]
+        vigor = _between(_blend(room, x * _CELLS_PER_GAP, y * _CELLS_PER_GAP, 0), _BIRTH)
+        if vigor <= _WASTING or vertex + len(line) > most:
+            continue
+        line[_MOST_STEPS, 0], line[_MOST_STEPS, 1], line[_MOST_STEPS, 2] = x, y, vigor
+        first, last = _grow(line, grid, room)
+        for i in range(first, last + 1):
+            _claim(room, line, i)
+            x, y, from_tip = line[i, 0], line[i, 1], min(i - first, last - i) * _STEP
+            taper = min(from_tip / _TAPER, 1.0)
+            point[vertex, 0], point[vertex, 1] = x, y
+            weight[vertex] = line[i, 2] * taper * (2 - taper)
+            strength[vertex] = _blend(grid, x * SAMPLES_PER_GAP, y * SAMPLES_PER_GAP, 2)
+            vertex += 1
+        count += 1
+        starts[count] = vertex
+    return Lines(starts[: count + 1], point[:vertex], weight[:vertex], strength[:vertex])
+
+
+@kernel
+def _grow(line: Floats, grid: Floats, room: Floats) -> tuple[int, int]:
+    """Both ways at once, so that a closed line meets itself. Returns its first and last rows."""
+    first = last = _MOST_STEPS
+    for steps in range(_MOST_STEPS):
+        if line[first, 2] <= 0 and line[last, 2] <= 0:
+            break
+        if line[first, 2] > 0:
+            first = _advance(line, first, -1, grid, room)
+        if line[last, 2] > 0:
+            last = _advance(line, last, 1, grid, room)
+        if steps >= _LAG:
+            _claim(room, line, max(_MOST_STEPS - (steps - _LAG), first))
+            _claim(room, line, min(_MOST_STEPS + (steps - _LAG), last))
+    return first, last
+
+
+@inline
+def _advance(line: Floats, tip: int, way: int, grid: Floats, room: Floats) -> int:
+    """One step of the midpoint rule, with the field or against it. Returns the new tip."""
+    x, y, step = line[tip, 0], line[tip, 1], way * _STEP
+    along_x, along_y, _ = _direction(grid, x, y)
+    along_x, along_y, coherence = _direction(grid, x + along_x * step / 2, y + along_y * step / 2)
+    x, y = x + along_x * step, y + along_y * step
+    height, width = (grid.shape[0] - 1) / SAMPLES_PER_GAP, (grid.shape[1] - 1) / SAMPLES_PER_GAP
+    vigor = min(
+        line[tip, 2] * _RECOVERY - _WASTING,
+        line[_MOST_STEPS, 2],
+        _between(_blend(room, x * _CELLS_PER_GAP, y * _CELLS_PER_GAP, 0), _LIFE),
+        _between(coherence, _COHERENCE),
+        min(x, y, width - x, height - y),
+    )
+    line[tip + way, 0], line[tip + way, 1], line[tip + way, 2] = x, y, max(vigor, 0.0)
+    return tip + way
+
+
+@kernel
+def _claim(room: Floats, line: Floats, i: int) -> None:
+    """Lower the room around a point of a line to the distance from it. A faint line yields some."""
+    x, y = line[i, 0] * _CELLS_PER_GAP, line[i, 1] * _CELLS_PER_GAP
+    yielded = (1 - line[i, 2]) ** 4
+    rows, columns, _ = room.shape
+    for row in range(max(int(y) - _CELLS_PER_GAP + 1, 0), min(int(y) + _CELLS_PER_GAP + 1, rows)):
+        left, right = int(x) - _CELLS_PER_GAP + 1, int(x) + _CELLS_PER_GAP + 1
+        for column in range(max(left, 0), min(right, columns)):
+            distance = math.sqrt((column - x) ** 2 + (row - y) ** 2) / _CELLS_PER_GAP
+            room[row, column, 0] = min(room[row, column, 0], distance + yielded)
+
+
+@inline
+def _direction(grid: Floats, x: float, y: float) -> tuple[float, float, float]:
+    """A unit vector, and how well the samples around it agree."""
+    x, y = x * SAMPLES_PER_GAP, y * SAMPLES_PER_GAP
+    along_x, along_y = _blend(grid, x, y, 0), _blend(grid, x, y, 1)
+    length = math.sqrt(along_x * along_x + along_y * along_y) + 1e-30
+    return along_x / length, along_y / length, length
+
+
+@inline
+def _blend(grid: Floats, x: float, y: float, channel: int) -> float:
+    """Bilinear, with x in columns and y in rows."""
+    column, row = min(max(int(x), 0), grid.shape[1] - 2), min(max(int(y), 0), grid.shape[0] - 2)
+    across, down = x - column, y - row
+    upper = grid[row, column, channel] * (1 - across) + grid[row, column + 1, channel] * across
+    row += 1
+    lower = grid[row, column, channel] * (1 - across) + grid[row, column + 1, channel] * across
+    return upper + (lower - upper) * down
+
+
+@inline
+def _between(value: float, limits: tuple[float, float]) -> float:
+    return smoothstep((value - limits[0]) / (limits[1] - limits[0]))

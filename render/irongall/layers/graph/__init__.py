@@ -1,0 +1,1 @@
+"""The nearest-neighbour graph. `nearest` searches the quadtree, and `layer` inks the links."""
