@@ -70,3 +70,22 @@ def test_a_handful_of_magnets_can_be_drawn(small, count):
     picture = irongall.load(small, overrides={"sim.count": count}).frame(0.5, (50, 40))
     assert picture.shape == (40, 50, 3)
     assert picture.mean() > 150
+
+
+def test_thorns_stand_on_the_stem_on_both_sides_and_end_in_points():
+    arrays = {"position": ROW, "moment": np.tile([1.0, 0], (40, 1))}
+    past = [Recollection(0.3, np.array([*range(1, 40), -1], np.int32))]
+    thorns, stem = Tendrils(thorns=1).draw(Scene(Snapshot(0, arrays, {}), past, VIEW, 1.0, Inks()))
+    feet, tips = thorns.starts[:-1], thorns.starts[1:] - 1
+    assert thorns.point[feet, 1] == pytest.approx(stem.point[0, 1])
+    assert thorns.point[tips, 1].min() < 0.495 < 0.505 < thorns.point[tips, 1].max()
+    assert 0 == thorns.width[tips].max() < thorns.width[feet].max() <= stem.width.max()
+
+
+def test_ghosts_add_ink_behind_the_lines_and_never_pop(small):
+    ghosts = {"style.layers.tendrils.ghosts": 4, "style.layers.tendrils.haunt": 0.6}
+    plain, haunted = (irongall.load(small, overrides=FLAT_PAPER | each) for each in ({}, ghosts))
+    assert haunted.frame(1.5, (300, 300)).mean() < plain.frame(1.5, (300, 300)).mean() - 0.5
+    for step in (90, 93, 96):
+        before, after = (haunted.frame((step + n) / 60, (300, 300)) for n in (-0.005, 0.005))
+        assert difference(before, after).mean() < 0.1
