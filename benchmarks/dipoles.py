@@ -13,8 +13,9 @@ from irongall.core import chance
 from irongall.core.arrays import Floats
 from irongall.core.workers import Workers
 from irongall.sims.dipoles.law import Law
-from irongall.sims.dipoles.sums import exact_sums, tree_sums
+from irongall.sims.dipoles.sums import Magnets, exact_sums, tree_sums
 from irongall.sims.dipoles.system import Dipoles
+from irongall.sims.far_field import Reach
 from irongall.sims.region import Region
 
 COUNT = 100_000
@@ -36,7 +37,7 @@ def run() -> Iterator[bool]:
         return [-4 * np.pi * found.grad[:2].T, -4 * np.pi * force.T]
 
     with Workers(1) as one, Workers(2) as two:
-        truth = exact_sums(position, moment, LAW, two)[:2]
+        truth = exact_sums(Magnets(position, moment), LAW, two)[:2]
 
         def errors(found: Floats | list[Floats]) -> Floats:
             """For field and force, the RMS of each particle's relative error."""
@@ -44,7 +45,7 @@ def run() -> Iterator[bool]:
             return np.sqrt((misses / (truth**2).sum(axis=2)).mean(axis=1))
 
         def tree(angle: float, workers: Workers = one) -> Floats:
-            return tree_sums(position, moment, LAW, angle, workers)
+            return tree_sums(Magnets(position, moment), LAW, Reach(angle), workers)
 
         theirs, default = errors(peer()), Dipoles().opening_angle
         angle = next(angle for angle in ANGLES if (errors(tree(angle)) <= theirs).all())

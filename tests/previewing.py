@@ -125,7 +125,7 @@ class Tab:
 
     def save(self):
         self.page.click("#save")
-        self.wait("!latest.recipe.changed")
+        self.script('await ask("look"); await until(() => !latest.recipe.changed)')
 
 
 def _pixels(address):

@@ -14,6 +14,7 @@ from irongall.sims import SYSTEMS
 pytestmark = pytest.mark.parametrize("kind", SYSTEMS)
 
 TIME = 1.5
+MOST = 2500  # Particles. Enough for a deep tree, and for more than one task.
 PRINT_MEASURES = f"""
 import json, sys, irongall
 print(json.dumps([irongall.load(name).snapshot({TIME}).measures for name in sys.argv[1:]]))
@@ -29,7 +30,14 @@ def recipe(kind):
 @pytest.fixture
 def recipes(kind, recipe):
     """The system as it comes, and as each bundled recipe has it."""
-    return [recipe, *(name for name in bundled("recipes") if resolved(name)["sim"]["kind"] == kind)]
+    tables = {name: resolved(name) for name in bundled("recipes")}
+    names = [name for name, table in tables.items() if table["sim"]["kind"] == kind]
+    return [recipe, *(write(thinned(name, tables[name]), f"{name}.toml") for name in names)]
+
+
+def thinned(name, table):
+    fewer = {"sim.count": MOST} if table["sim"].get("count", 0) > MOST else {}
+    return irongall.load(name, overrides=fewer).to_toml()
 
 
 def measures(recipe, **options):
@@ -85,6 +93,7 @@ def test_a_snapshot_is_what_the_system_declares(kind, recipe):
 def test_a_large_still_has_the_tone_of_a_small_one(kind, recipes):
     side = 80 if "basins" in SYSTEMS[kind].samplers else 500  # A map simulates each pixel.
     for recipe in recipes:
+        side = side if recipe == recipes[0] else min(side, 200)
         art = irongall.load(recipe)
         large, small = art.frame(TIME, (8 * side, 8 * side)), art.frame(TIME, (side, side))
         assert np.abs(large.mean(axis=(0, 1)) - small.mean(axis=(0, 1))).max() < 2

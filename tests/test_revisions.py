@@ -14,15 +14,25 @@ DIPOLES = {"kind": "dipoles", "count": 900, "swim": 0.01}
 FILINGS = {"kind": "filings", "count": 900}
 PENDULUM = {"kind": "pendulum", "friction": 0.02}
 PINNED = {
-    "6e1fe5465505ee51702b12482d915034": DIPOLES,
-    "efdf1c6f3ad41fe8115220b4f0c061f4": DIPOLES
+    "7c4bfd33799824c01e94264cdfeb5d84": DIPOLES,
+    "ca758404009aecc7aea76758a95a1ab4": DIPOLES
     | {"far_field": "exact", "start": "box", "boundary": "box"},
-    "5e5c662594e9d27391142e2b7c8a853e": DIPOLES
+    "29f0a9a90b8a176b0f239b28d3aaef42": DIPOLES
     | {"repulsion_law": "inverse-square", "boundary": "dish", "scale": 1.3},
     "e3b89c4bb7b2209b8b9a02551511e6a7": FILINGS,
     "95e35ffa6e7c80144def79003cd22cd1": FILINGS | {"magnets": [{"word": "Oré"}, {"at": [1, 0]}]},
     "0a265705d9e85b0e8c50e4df7da486cb": FILINGS
     | {"magnets": [{"waypoints": [[0, 0, 0], [1, 1, 0], [2, 0, 1]]}]},
+    "d58e461fb67c24d387cec4849573e305": DIPOLES
+    | {"species": 9, "start": "clusters", "moments": "radial"},
+    "d3ab65c2573ab8678a715ded2a2eacea": DIPOLES
+    | {"core": "plummer", "weights": {"force_source": -1}, "far_field": "coarse"},
+    "c9c80241309db2be4088b13c27350d5d": DIPOLES
+    | {"core": "collide", "agitation": 0.02, "word": "Oré", "far_field": "none"},
+    "5fb621e49f2ed6c55a8424f45937e54b": DIPOLES
+    | {"electrodes": [[0, 0]], "start": "ring", "hole": 0.1},
+    "e286469fd40f8613ad8769b6c036c9cf": DIPOLES
+    | {"magnets": [{"at": [5, 0], "orbit": 30}], "field": {"strength": 1, "turn": 9}},
     "48ffd1462f0db08ad51c84e7d3117dbe": PENDULUM,
     "59550edbc70ef891cd2a0d1ed86a44ad": PENDULUM
     | {"power": 1.7, "magnets": 5, "layout": "scatter", "swarm": {"count": 20}},

@@ -268,3 +268,18 @@ def test_a_bundled_recipe_is_saved_anew_and_two_tabs_agree(preview, browser):
     tab.wait("latest.recipe.own")
     assert resolved("ours.toml") == resolved("forces", overrides={"sim.friction": 0.3})
     assert resolved("forces")["sim"]["friction"] != 0.3
+
+
+def test_the_species_matrix_is_a_grid_that_can_be_drawn_anew(preview):
+    tab = preview(DIPOLES, "--set", "sim.species=3")
+    drawn = resolved("mine.toml", overrides={"sim.species": 3})["sim"]["matrix"]
+    cell = tab.control("sim.matrix.pull", ".cell >> nth=1")
+    cell.fill("-0.75")
+    cell.press("Enter")
+    tab.save()
+    drawn["pull"][0][1] = -0.75
+    assert resolved("mine.toml")["sim"]["matrix"] == drawn
+    tab.page.click("text=draw anew")
+    tab.save()
+    assert resolved("mine.toml")["sim"]["matrix"]["torque"] != drawn["torque"]
+    assert_renders(tab.still())

@@ -5,9 +5,11 @@ import pytest
 import irongall
 from helpers import relative_error, resolved
 from irongall.core import chance
+from irongall.jobs.run import Run
 from irongall.recipe.library import bundled
 from irongall.sims.dipoles.law import Law
-from irongall.sims.dipoles.sums import exact_sums, tree_sums
+from irongall.sims.dipoles.sums import Magnets, exact_sums, tree_sums
+from irongall.sims.far_field import Reach
 
 BARE = Law(0.0, 0.0, False)
 EAST, NORTH = [1.0, 0.0], [0.0, 1.0]
@@ -18,8 +20,8 @@ def sums(request, workers):
     def compute(position, moment, law=BARE):
         position, moment = np.array(position, float), np.array(moment, float)
         if request.param == "exact":
-            return exact_sums(position, moment, law, workers)
-        return tree_sums(position, moment, law, 0.5, workers)
+            return exact_sums(Magnets(position, moment), law, workers)
+        return tree_sums(Magnets(position, moment), law, Reach(0.5), workers)
 
     return compute
 
@@ -65,14 +67,16 @@ def test_force_is_the_gradient_of_moment_dot_field(workers):
     def coupling(shift):
         moved = position.copy()
         moved[0] += shift
-        return exact_sums(moved, moment, BARE, workers)[0, 0] @ moment[0]
+        return exact_sums(Magnets(moved, moment), BARE, workers)[0, 0] @ moment[0]
 
     gradient = [(coupling(shift) - coupling(-shift)) / 2e-6 for shift in 1e-6 * np.eye(2)]
-    assert exact_sums(position, moment, BARE, workers)[1, 0] == pytest.approx(gradient, rel=1e-6)
+    assert exact_sums(Magnets(position, moment), BARE, workers)[1, 0] == pytest.approx(
+        gradient, rel=1e-6
+    )
 
 
 def test_forces_are_equal_and_opposite(workers):
-    _, force, push = exact_sums(*cloud(501), Law(1.0, 1.5, False), workers)
+    _, force, push = exact_sums(Magnets(*cloud(501)), Law(1.0, 1.5, False), workers)
     assert np.abs(force).max() > 1
     assert np.abs([force.sum(axis=0), push.sum(axis=0)]).max() < 1e-11
 
@@ -84,7 +88,7 @@ def test_field_and_force_agree_with_magpylib(workers):
         magpylib.misc.Dipole(position=p, moment=m) for p, m in zip(*in_space, strict=True)
     )
     unit = magpylib.mu_0 / (4 * np.pi)
-    field, force, _ = exact_sums(position, moment, BARE, workers)[:, 0]
+    field, force, _ = exact_sums(Magnets(position, moment), BARE, workers)[:, 0]
     their_force, _ = magpylib.getFT(magpylib.Collection(sources), target)
     assert field == pytest.approx(magpylib.getB(sources, target.position, sumup=True)[:2] / unit)
     assert force == pytest.approx(their_force[:2] / unit, rel=1e-4)
@@ -95,8 +99,8 @@ def test_field_and_force_agree_with_magpylib(workers):
 def test_the_tree_agrees_with_all_pairs(clustered, clamp, workers):
     position, moment = cloud(6001, clustered)
     law = Law(clamp, 1.5, False)
-    tree = tree_sums(position, moment, law, 0.5, workers)
-    exact = exact_sums(position, moment, law, workers)
+    tree = tree_sums(Magnets(position, moment), law, Reach(0.5), workers)
+    exact = exact_sums(Magnets(position, moment), law, workers)
     field, force, push = map(relative_error, tree, exact)
     assert 0 < field < 0.01
     assert force < 0.02
@@ -110,8 +114,8 @@ def test_a_cluster_is_right_to_first_order(workers):
     for distance in (100, 1000):
         points = np.vstack([position, np.tile([0.6 * distance, 0.8 * distance], (32, 1))])
         moments = np.vstack([moment, np.tile(NORTH, (32, 1))])
-        tree = tree_sums(points, moments, BARE, 0.5, workers)[:2, -1]
-        exact = exact_sums(points, moments, BARE, workers)[:2, -1]
+        tree = tree_sums(Magnets(points, moments), BARE, Reach(0.5), workers)[:2, -1]
+        exact = exact_sums(Magnets(points, moments), BARE, workers)[:2, -1]
         errors.append(np.array(list(map(relative_error, tree, exact))))
     assert errors[0] / errors[1] == pytest.approx(100, rel=0.3)
 
@@ -120,10 +124,11 @@ def test_a_cluster_is_right_to_first_order(workers):
     "name", [name for name in bundled("recipes") if resolved(name)["sim"]["kind"] == "dipoles"]
 )
 def test_the_tree_is_true_in_the_bundled_regimes(name, workers):
-    sim = resolved(name)["sim"]
-    snapshot = irongall.load(name, overrides={"sim.count": 6000}).snapshot()
-    law = Law(sim["clamp"], 0.0, False)
-    field, force, _ = exact_sums(snapshot["position"], snapshot["moment"], law, workers)
+    sim = irongall.load(name, overrides={"sim.count": 4000})._recipe.sim
+    snapshot = Run(sim, 1, workers).state(240)
+    exact = sim.model_copy(update={"far_field": "exact"})
+    truth = exact.advance(snapshot, 240, workers)
+    snapshot, field, force = sim.advance(snapshot, 240, workers), truth["field"], truth["force"]
     assert relative_error(snapshot["field"], field) < 0.01
     assert relative_error(snapshot["force"], force) < 0.02
 

@@ -104,6 +104,8 @@ class _Describer:
         if is_varying(written):
             control["varies"] = "animated" if "keys" in written else "seeded"
             control["expression"] = inline(written)
+        if control["type"] == "colors" and not value:  # With no wells to pick in, it is typed.
+            control["type"], value = "text", ""
         if control["type"] == "grid":
             control["inks"] = self._now.recipe.style.ink.series(len(value))
         return control | {"value": value}

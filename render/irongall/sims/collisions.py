@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from irongall.core.arrays import Floats, Integers
 from irongall.core.exact import cos_sin
 from irongall.core.jit import kernel
@@ -26,7 +28,9 @@ def collide(
 
 
 def touching_pairs(position: Floats, diameter: float, workers: Workers) -> Integers:
-    return close_pairs(position, _SKIN * diameter, workers)
+    """In index order, so that how one pair is parted does not depend on discs far away."""
+    pairs = np.sort(close_pairs(position, _SKIN * diameter, workers), axis=1)
+    return pairs[np.argsort(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])]
 
 
 @kernel

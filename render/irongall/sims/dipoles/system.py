@@ -29,6 +29,8 @@ from irongall.sims.region import Region, confine, enclosure
 # Root mean squares, per step. Past these the step no longer follows the motion.
 _MAX_SPEED = 1.0  # Spacings, and more under a wide clamp. Lively regimes stay under half of it.
 _MAX_SPIN = math.pi
+# Under a smooth core the near field nearly cancels, so the far one must be truer.
+_PLUMMER_ANGLE = 0.5
 
 
 class Dipoles(DipoleParameters):
@@ -148,9 +150,8 @@ class Dipoles(DipoleParameters):
         if self.far_field == "exact":
             sums = exact_sums(magnets, law, workers, self._alteration())
         else:
-            reach = Reach.of(
-                self.far_field, self.opening_angle, self.approximation_range / self.scale
-            )
+            angle = self.opening_angle * (_PLUMMER_ANGLE if self.core == "plummer" else 1)
+            reach = Reach.of(self.far_field, angle, self.approximation_range / self.scale)
             sums = tree_sums(magnets, law, reach, workers, self._alteration())
         if inverse_square:
             sums[2] /= self.scale * self.scale  # Repulsion goes by true distance.

@@ -1,0 +1,68 @@
+"""The dipole sums per core: eight species against one, and how the cost grows with the count."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from benchmarks.timing import at_most, best_times, note
+from irongall.core import chance
+from irongall.core.arrays import Floats
+from irongall.core.workers import Workers
+from irongall.sims.dipoles.altered_law import Alteration
+from irongall.sims.dipoles.law import Law
+from irongall.sims.dipoles.species import Matrix
+from irongall.sims.dipoles.sums import Magnets, tree_sums
+from irongall.sims.far_field import Reach
+from irongall.sims.region import Region
+
+COUNTS = (10_000, 100_000, 1_000_000)
+LAW = Law(clamp=2.0, repulsion_range=1.5, inverse_square=False)  # The defaults.
+EIGHT = Alteration(Matrix().filled(8, seed=1).scales(), (1.0, 1.0, 1.0, 1.0, 1.0, 1.0), 0.0)
+SAMPLES = 100
+
+
+def run() -> Iterator[bool]:
+    for shape in ("even", "clustered"):
+        times = [_measure(shape, count) for count in COUNTS]
+        worst = max(eight / one for one, eight in times)
+        yield at_most(f"{shape.capitalize()}: eight species over one, at worst", worst, 2)
+        growth = max(b[kind] / a[kind] for a, b in pairwise(times) for kind in range(2))
+        yield at_most(f"{shape.capitalize()}: ten times the count, at worst", growth, 14)
+
+
+def _measure(shape: str, count: int) -> list[float]:
+    position = Region.of_area(count, 1, is_round=True).scatter(1, count)
+    if shape == "clustered":  # Gaussian clumps of 500, about three times as dense at their hearts.
+        position = position[np.arange(count) // 500] + np.random.default_rng(1).normal(
+            0, 5, (count, 2)
+        )
+    species = (np.arange(count) % 8).astype(np.uint8)
+    magnets = Magnets(position, chance.directions(1, "moment", count), species)
+    with Workers(1) as alone:
+        jobs = [
+            lambda a=each: tree_sums(magnets, LAW, Reach(0.5), alone, a) for each in (None, EIGHT)
+        ]
+        field, force = _errors(jobs[1](), magnets)
+        one, eight = times = best_times(max(2_000_000 // count // 5, 2), *jobs)
+    figures = f"{one * 1e3:.0f} ms; eight {eight * 1e3:.0f} ms, error {field:.2%} and {force:.2%}"
+    note(f"{count:,} {shape}", figures)
+    return times
+
+
+def _errors(found: Floats, magnets: Magnets) -> Floats:
+    """RMS error over RMS value of field and force, at a sample of targets."""
+    position, s, species, _ = magnets
+    targets, truth = np.arange(SAMPLES) * (len(s) // SAMPLES + 1) % len(s), []
+    for i in targets:
+        distance = np.linalg.norm(position[i] - position, axis=1, keepdims=True)
+        distance[i] = np.inf
+        u, r, m = (position[i] - position) / distance, np.maximum(distance, LAW.clamp), s[i]
+        s_u, m_u = (s * u).sum(axis=1, keepdims=True), (u @ m)[:, None]
+        force = 3 * (s_u * m + m_u * s + ((s @ m)[:, None] - 5 * m_u * s_u) * u) / r**4
+        torque, pull, _ = EIGHT.scales[:, species, species[i]]
+        truth.append([torque @ ((3 * s_u * u - s) / r**3), pull @ force])
+    exact = np.swapaxes(truth, 0, 1)
+    return np.sqrt(
+        ((found[:2, targets] - exact) ** 2).sum(axis=(1, 2)) / (exact**2).sum(axis=(1, 2))
+    )
