@@ -2,11 +2,13 @@
 
 from irongall.sims.dipoles.system import Dipoles
 from irongall.sims.filings.system import Filings
+from irongall.sims.gravity.system import Gravity
 from irongall.sims.pendulum.system import Pendulum
 from irongall.sims.system import System
 
 SYSTEMS: dict[str, type[System]] = {
     "dipoles": Dipoles,
     "filings": Filings,
+    "gravity": Gravity,
     "pendulum": Pendulum,
 }

@@ -1,0 +1,1 @@
+"""Equal masses that attract one another in a plane."""

@@ -1,0 +1,31 @@
+"""Neighbours that meet lose some of their closing speed, as clouds of gas do.
+
+Spiral arms stir a disc until it is too hot to make more. Cooling lets it go on making them.
+"""
+
+from irongall.core.arrays import Floats, Integers
+from irongall.core.jit import kernel
+from irongall.core.quadtree import build_quadtree
+from irongall.core.workers import Workers
+
+_REACH = 3.0  # Spacings. Stars further apart than this do not meet.
+
+
+def cool(position: Floats, velocity: Floats, share: float, workers: Workers) -> None:
+    """In place. Each star meets the next along the tree's curve, which is a close neighbour."""
+    _slow_approaches(position, velocity, build_quadtree(position, workers).order, share)
+
+
+@kernel
+def _slow_approaches(position: Floats, velocity: Floats, order: Integers, share: float) -> None:
+    """Impulses are equal, opposite and along the pair's line, so angular momentum is kept too."""
+    for place in range(1, len(order)):
+        i, j = order[place - 1], order[place]
+        dx, dy = position[j, 0] - position[i, 0], position[j, 1] - position[i, 1]
+        square = dx * dx + dy * dy
+        closing = (velocity[i, 0] - velocity[j, 0]) * dx + (velocity[i, 1] - velocity[j, 1]) * dy
+        if closing > 0 and 0 < square < _REACH * _REACH:
+            impulse = share * closing / (2 * square)
+            for axis, along in enumerate((dx, dy)):
+                velocity[i, axis] -= impulse * along
+                velocity[j, axis] += impulse * along

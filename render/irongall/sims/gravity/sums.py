@@ -1,0 +1,154 @@
+"""The force and potential at every mass: over all pairs, or through a quadtree.
+
+The tree method is that of Barnes and Hut (Nature 324, 1986), with one walk for each group of
+targets (Barnes, J. Comput. Phys. 87, 1990).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Floats, Integers
+from irongall.core.jit import inline, kernel
+from irongall.core.lanes import LANES, load, store
+from irongall.core.quadtree import (
+    GROUP_SIZE,
+    Patch,
+    Quadtree,
+    build_quadtree,
+    patch_around,
+    split_cells,
+    walk,
+)
+from irongall.core.workers import Workers
+from irongall.sims.far_field import Reach, opening
+from irongall.sims.gravity.law import MASS, Law, Sums, add_clusters, sum_masses
+from irongall.sims.pairs import X, Y, room_for_distances
+
+_TARGETS_PER_TASK = 128 * GROUP_SIZE  # About two milliseconds, well above the cost of a task.
+_CELL_TERMS = 4  # The mass and its spread (3).
+_MARGIN = 1.0  # Local spacings within which no cell is lumped.
+_LEAST_REACH = 1e-4  # Keeps 1 / r^4 within single precision.
+
+
+class Pulls(NamedTuple):
+    """At unit strength."""
+
+    force: Floats  # (count, 2)
+    potential: Floats  # (count,)
+
+
+def exact_sums(position: Floats, law: Law, workers: Workers) -> Pulls:
+    """Every pair, in double precision and in index order."""
+    count = len(position)
+    table = np.zeros((2, count + LANES))
+    table[:, :count] = position.T
+    sums = np.empty((3, count + LANES))
+    workers.split(lambda *span: _sum_all_pairs(table, count, law, sums, *span), count, 32 * LANES)
+    return Pulls(sums[:2, :count].T.copy(), sums[2, :count])
+
+
+@kernel
+def _sum_all_pairs(
+    table: Floats, count: int, law: Law, sums: Floats, start: int, stop: int
+) -> None:
+    for column in range(start, stop, LANES):
+        x, y = load(table, (X, column)), load(table, (Y, column))
+        _store_sums(sums, column, sum_masses(x, y, table, count, law))
+
+
+def tree_sums(position: Floats, law: Law, reach: Reach, workers: Workers) -> Pulls:
+    """Near masses one by one and far cells as clusters, in single precision."""
+    count = len(position)
+    tree = build_quadtree(position, workers)
+    terms = np.zeros((len(tree.first), _CELL_TERMS), np.float32)
+    terms[:, 0] = tree.stop - tree.first
+    if reach.terms > 1:
+        split_cells(tree, workers, lambda *span: _sum_spreads(tree, terms, *span))
+    pulls = Pulls(np.empty((count, 2)), np.empty(count))
+    workers.split(
+        lambda *span: _sum_groups(tree, terms, law, reach, pulls, *span), count, _TARGETS_PER_TASK
+    )
+    return pulls
+
+
+@kernel
+def _sum_spreads(tree: Quadtree, terms: Floats, start: int, stop: int) -> None:
+    for cell in range(start, stop):
+        center_x, center_y = tree.center[cell, 0], tree.center[cell, 1]
+        spread_xx = spread_xy = spread_yy = 0.0
+        for i in range(np.uint64(tree.first[cell]), np.uint64(tree.stop[cell])):
+            dx, dy = tree.position[i, 0] - center_x, tree.position[i, 1] - center_y
+            spread_xx += dx * dx
+            spread_xy += dx * dy
+            spread_yy += dy * dy
+        terms[cell, 1], terms[cell, 2], terms[cell, 3] = spread_xx, spread_xy, spread_yy
+
+
+@kernel
+def _sum_groups(
+    tree: Quadtree, terms: Floats, law: Law, reach: Reach, pulls: Pulls, start: int, stop: int
+) -> None:
+    position = tree.position
+    near, far = np.empty(len(terms), np.int32), np.empty(len(terms), np.int32)
+    group = np.zeros((2, GROUP_SIZE), np.float32)
+    sources = np.empty((2, len(position)), np.float32)
+    clusters = np.empty((2 + _CELL_TERMS, len(terms)), np.float32)
+    group_sums, room = np.empty((3, GROUP_SIZE), np.float32), room_for_distances(group)
+    core = max(law.clamp, law.softening, _LEAST_REACH)
+
+    for first in range(start, stop, GROUP_SIZE):
+        size = min(GROUP_SIZE, stop - first)
+        patch = patch_around(position, first, first + size)
+        spacing = np.sqrt(4 * patch.half_width * patch.half_height / size)
+        far_if = opening(reach, core, _MARGIN * spacing, 0.0)
+        near_count, far_count = walk(tree, patch, far_if, near, far)
+        if not reach.terms:
+            far_count = 0
+
+        _list_masses(position, first, first + size, patch, group, 0)
+        source_count = 0
+        for leaf in near[:near_count]:
+            source_count = _list_masses(
+                position, tree.first[leaf], tree.stop[leaf], patch, sources, source_count
+            )
+        _list_clusters(tree.center, terms, far[:far_count], patch, clusters)
+
+        for column in range(0, size, LANES):
+            x, y = load(group, (X, column)), load(group, (Y, column))
+            sums = sum_masses(x, y, sources, source_count, law)
+            sums = add_clusters(sums, x, y, clusters, far_count, law, room)
+            _store_sums(group_sums, column, sums)
+        for column in range(size):
+            i = np.uint64(tree.order[first + column])
+            pulls.force[i, 0], pulls.force[i, 1] = group_sums[0, column], group_sums[1, column]
+            pulls.potential[i] = group_sums[2, column]
+
+
+@inline
+def _store_sums(table: Floats, column: int, sums: Sums) -> None:
+    for row in range(len(sums)):
+        store(table, (row, column), sums[row])
+
+
+@inline
+def _list_masses(
+    position: Floats, start: int, stop: int, patch: Patch, table: Floats, used: int
+) -> int:
+    """Append masses to a table. Measured from the patch, single precision loses no detail."""
+    for i in range(np.uint64(start), np.uint64(stop)):
+        column = np.uint64(used)
+        table[X, column], table[Y, column] = position[i, 0] - patch.x, position[i, 1] - patch.y
+        used += 1
+    return used
+
+
+@inline
+def _list_clusters(
+    center: Floats, terms: Floats, cells: Integers, patch: Patch, table: Floats
+) -> None:
+    for column in range(len(cells)):
+        cell = np.uint64(cells[column])
+        table[X, column], table[Y, column] = center[cell, 0] - patch.x, center[cell, 1] - patch.y
+        for term in range(_CELL_TERMS):
+            table[MASS + term, column] = terms[cell, term]
