@@ -16,9 +16,9 @@ _PACKED_SPACING = 2.2  # Diameters. Hard discs then cover two thirds of a galaxy
 
 class GravitySettings(System):
     count: int = setting(40_000, "How many stars. More make a larger world.", ge=1, le=MAX_COUNT)
-    gravity: float = setting(0.0008, "How hard stars attract.", ge=0, le=1000, usual=(0, 0.005))
+    gravity: float = setting(0.0004, "How hard stars attract.", ge=0, le=1000, usual=(0, 0.002))
     core: Core = setting("plummer", "What close stars do: pull evenly, pull softly or collide.")
-    clamp: float = setting(1.5, "The size of that core.", unit="scales", ge=0, le=1000)
+    clamp: float = setting(2.0, "The size of that core.", unit="scales", ge=0, le=1000)
     scale: float = setting(
         1.0, "The distance that the law counts as 1.", unit="spacings", ge=0.01, le=100
     )
@@ -27,7 +27,7 @@ class GravitySettings(System):
         "The share of closing speed that neighbours lose each step.",
         ge=0,
         le=1,
-        usual=(0, 0.3),
+        usual=(0, 0.03),
     )
     far_field: FarField = setting("tree", "Lump distant stars, sum all, lump crudely or ignore.")
     opening_angle: float = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
@@ -42,12 +42,12 @@ class GravitySettings(System):
         1.0, "A disc's turning: 1 balances it, -1 clockwise.", ge=-2, le=2, fixed=True
     )
     dispersion: float = setting(
-        0.1, "The share of a disc star's speed that is random.", ge=0, le=1, fixed=True
+        0.07, "The share of a disc star's speed that is random.", ge=0, le=1, fixed=True
     )
     arms: int = setting(2, "How many spiral arms a disc starts with.", ge=0, le=12)
     arm_contrast: float = setting(0.5, "How marked those arms are.", ge=0, le=1, fixed=True)
     halo: float = setting(
-        5.0, "Unseen mass about a disc, over that of its stars.", ge=0, le=100, fixed=True
+        7.0, "Unseen mass about a disc, over that of its stars.", ge=0, le=100, fixed=True
     )
     halo_size: float = setting(
         0.2, "The halo's core.", unit="disc radii", ge=0.01, le=10, fixed=True, usual=(0.05, 1)

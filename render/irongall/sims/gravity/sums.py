@@ -52,10 +52,9 @@ def exact_sums(position: Floats, law: Law, workers: Workers) -> Pulls:
 def _sum_all_pairs(
     table: Floats, count: int, law: Law, sums: Floats, start: int, stop: int
 ) -> None:
-    room = room_for_distances(table)
     for column in range(start, stop, LANES):
         x, y = load(table, (X, column)), load(table, (Y, column))
-        _store_sums(sums, column, sum_masses(x, y, table, count, law, room))
+        _store_sums(sums, column, sum_masses(x, y, table, count, law))
 
 
 def tree_sums(position: Floats, law: Law, reach: Reach, workers: Workers) -> Pulls:
@@ -117,7 +116,7 @@ def _sum_groups(
 
         for column in range(0, size, LANES):
             x, y = load(group, (X, column)), load(group, (Y, column))
-            sums = sum_masses(x, y, sources, source_count, law, room)
+            sums = sum_masses(x, y, sources, source_count, law)
             sums = add_clusters(sums, x, y, clusters, far_count, law, room)
             _store_sums(group_sums, column, sums)
         for column in range(size):

@@ -26,7 +26,7 @@ class Gravity(GravitySettings):
     """Equal masses that attract. Lengths are in starting spacings, and rates are per step."""
 
     steps_per_second: ClassVar = 60
-    drawing: ClassVar = "segments"
+    drawing: ClassVar = "dots"
     exports: ClassVar = {
         "position": linearly,
         "velocity": linearly,
