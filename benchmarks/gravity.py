@@ -1,0 +1,93 @@
+"""The pull on unsoftened masses, spread evenly and in clusters, against pytreegrav."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pytreegrav
+
+from benchmarks.timing import at_least, at_most, best_times, note
+from irongall.core import chance
+from irongall.core.arrays import Floats
+from irongall.core.workers import Workers
+from irongall.sims.far_field import Reach
+from irongall.sims.gravity.law import Law
+from irongall.sims.gravity.sums import tree_sums
+from irongall.sims.gravity.system import Gravity
+from irongall.sims.region import Region
+
+ROUNDS = {10_000: (5, 100), 100_000: (3, 15), 1_000_000: (1, 3)}  # for the peer, and for irongall
+SAMPLE = 4000  # Targets at which the error is taken.
+LAW = Law(clamp=0.0, softening=0.0)
+ANGLES = (0.8, 0.7, 0.65, 0.6, 0.55, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2)
+
+
+def even(count: int) -> Floats:
+    return Region.of_area(count, 1, is_round=True).scatter(1, count)
+
+
+def clustered(count: int) -> Floats:
+    """Forty knots of unequal size, each with the profile of a Plummer sphere seen on the sky."""
+    knot = np.arange(count) % 40
+    centers = even(40) * np.sqrt(count / 40)
+    sizes = np.sqrt(count) * 0.002 * 10 ** chance.uniform(1, "size", 40)
+    within = 0.99 * chance.uniform(1, "within", count)
+    radius = sizes[knot] * np.sqrt(within / (1 - within))
+    return centers[knot] + radius[:, None] * chance.directions(1, "way", count)
+
+
+def run() -> Iterator[bool]:
+    peer(even(2000))  # Compiles it.
+    with Workers(1) as one:
+        for cloud in (even, clustered):
+            usual = {}
+            for count in ROUNDS:
+                print(f" {count:,}, {cloud.__name__}")
+                lead, usual[count] = compare(cloud(count), one)
+                yield at_least("Per core, at no more than its error", lead, 7)
+            for few, many in pairwise(usual):
+                yield at_most(f"{many:,} over {few:,}", usual[many] / usual[few], 14)
+
+
+def peer(position: Floats) -> Floats:
+    in_space, mass = np.pad(position, ((0, 0), (0, 1))), np.ones(len(position))
+    found = pytreegrav.Accel(
+        in_space, mass, theta=0.7, method="tree", quadrupole=True, parallel=False
+    )
+    return found[:, :2]
+
+
+def compare(position: Floats, workers: Workers) -> tuple[float, float]:
+    """The lead over the peer at matched error, and the time at the default opening angle."""
+    targets = np.random.default_rng(1).choice(len(position), SAMPLE, replace=False)
+    truth = direct_sum(position, targets)
+
+    def error(force: Floats) -> float:
+        """The RMS of each target's relative error."""
+        return np.sqrt((((force[targets] - truth) ** 2).sum(1) / (truth**2).sum(1)).mean())
+
+    def tree(angle: float) -> Floats:
+        return tree_sums(position, LAW, Reach(angle), workers).force
+
+    peer_rounds, rounds = ROUNDS[len(position)]
+    results = []
+    (peer_time,) = best_times(peer_rounds, lambda: results.append(peer(position)))
+    theirs, default = error(results[0]), Gravity().opening_angle
+    angle = next(angle for angle in ANGLES if error(tree(angle)) <= theirs)
+    matched, usual = best_times(rounds, lambda: tree(angle), lambda: tree(default))
+    for what, seconds, miss in (
+        ("pytreegrav", peer_time, theirs),
+        (f"irongall at opening angle {angle}", matched, error(tree(angle))),
+        (f"irongall at the default, {default}", usual, error(tree(default))),
+    ):
+        note(what, f"{seconds * 1e3:.1f} ms; error {miss:.3%}")
+    return peer_time / matched, usual
+
+
+def direct_sum(position: Floats, targets: np.ndarray) -> Floats:
+    """The peer's own sum over all pairs, so that the truth owes nothing to irongall."""
+    in_space = np.pad(position, ((0, 0), (0, 1)))
+    found = pytreegrav.AccelTarget(
+        in_space[targets], in_space, np.ones(len(position)), method="bruteforce", parallel=False
+    )
+    return found[:, :2]
