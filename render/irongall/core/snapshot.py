@@ -77,3 +77,11 @@ def state_hash(state: State) -> str:
         digest.update(f"{name} {little_endian.dtype.str} {array.shape}".encode())
         digest.update(little_endian.data)
     return digest.hexdigest()[:32]
+
+
+class Legend(NamedTuple):
+    """How a chart speaks of a measure."""
+
+    label: str
+    unit: str = ""
+    level: float | None = None  # worth a dashed line

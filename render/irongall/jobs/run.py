@@ -1,5 +1,6 @@
 """A system stepped from a seed."""
 
+import logging
 from collections.abc import Iterator
 
 from irongall.core.snapshot import State, frozen
@@ -14,6 +15,7 @@ class Run:
     def __init__(self, system: System, seed: int, workers: Workers, room: int = 0) -> None:
         self.system, self._seed, self._workers = system, seed, workers
         self._kept = Checkpoints(room)
+        self._told: set[str] = set()
 
     def approach(self, step: int) -> Iterator[int]:
         """Yield each step that has to be computed on the way."""
@@ -23,6 +25,7 @@ class Run:
             state = frozen(self.system.advance(state, reached, self._workers))
             reached += 1
             self._kept.add(reached, state)
+            self._warn(state)
             yield reached
 
     def state(self, step: int) -> State:
@@ -35,7 +38,14 @@ class Run:
         shared = self.system.shares_steps_with(system) if seed == self._seed else -1
         self.system, self._seed = system, seed
         self._kept.forget_after(shared)
+        self._told = set() if shared < 0 else self._told
         return shared
+
+    def _warn(self, state: State) -> None:
+        for warning in self.system.warnings(state):
+            if warning not in self._told:
+                self._told.add(warning)
+                logging.getLogger("irongall").warning(warning)
 
     def _latest_by(self, step: int) -> tuple[int, State]:
         if kept := self._kept.latest_by(step):

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from irongall.core.errors import SettingError
 from irongall.core.page import Extent
 from irongall.core.settings import Section, setting
-from irongall.core.snapshot import Blend, State
+from irongall.core.snapshot import Blend, Legend, State
 from irongall.core.workers import Workers
 from irongall.sims.touch import Edits, Handling, PassingGesture, Touch
 
@@ -24,6 +24,11 @@ class System(Section):
     exports: ClassVar[Mapping[str, Blend]]  # the arrays that layers may read
     samplers: ClassVar[tuple[str, ...]] = ()  # the names that `sample` gives
     drawing: ClassVar[str]  # the style that draws it when a recipe names none
+    legends: ClassVar[Mapping[str, Legend]] = {}  # for measures whose names do not say it all
+    charted: ClassVar[
+        tuple[str, ...]
+    ] = ()  # the measures to chart by default, if not the first few
+    results: ClassVar[tuple[str, ...]] = ()  # those that sum up a whole run, if not the charted
     handling: ClassVar[Handling] = Handling()
     latest_revision: ClassVar[int] = 1
 
@@ -69,6 +74,10 @@ class System(Section):
     @abstractmethod
     def measure(self, state: State) -> dict[str, float | None]:
         """Single numbers that sum a state up."""
+
+    def warnings(self, state: State) -> Iterable[str]:
+        """Reasons to doubt the run so far. Each is told once. It is asked at every step."""
+        return ()
 
     def touched(self, touch: Touch) -> Edits:
         """What a pointer adds to the recipe. It gets only the touches that `handling` names."""
