@@ -8,7 +8,7 @@ from benchmarks.timing import at_least, best_times, note
 from irongall.core.page import Size
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
-from irongall.jobs.timeline import Timeline
+from irongall.jobs.timeline import Plan, Timeline
 from irongall.paint.raster import Raster
 
 SIDE = 512
@@ -17,7 +17,7 @@ BARE = {"style.layers.basin.samples": 1, "plate": False, "camera.fit": "contain"
 
 def run() -> Iterator[bool]:
     recipe, size = irongall.load("basins", style="basin", overrides=BARE)._recipe, Size(SIDE, SIDE)
-    moment = Timeline(recipe.sim, recipe.seed, Workers(1)).moment(0)
+    moment = Timeline(Plan(recipe.sim, recipe.seed), Workers(1)).moment(0)
     marks, release = Composer(recipe, size).marks(moment), square_grid(SIDE)
     plain = plain_solver(moment.snapshot["magnets"])
     found = moment.snapshot.samplers["basins"](release, precise=False).basin

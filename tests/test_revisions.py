@@ -13,6 +13,7 @@ from helpers import OTHER_MACHINES, ROOT, python, write
 DIPOLES = {"kind": "dipoles", "count": 900, "swim": 0.01}
 FILINGS = {"kind": "filings", "count": 900}
 PENDULUM = {"kind": "pendulum", "friction": 0.02}
+GRAVITY = {"kind": "gravity", "count": 900}
 PINNED = {
     "7c4bfd33799824c01e94264cdfeb5d84": DIPOLES,
     "ca758404009aecc7aea76758a95a1ab4": DIPOLES
@@ -33,6 +34,12 @@ PINNED = {
     | {"electrodes": [[0, 0]], "start": "ring", "hole": 0.1},
     "e286469fd40f8613ad8769b6c036c9cf": DIPOLES
     | {"magnets": [{"at": [5, 0], "orbit": 30}], "field": {"strength": 1, "turn": 9}},
+    "25d1b4126628e33c4a0c6e46ad92d7cb": GRAVITY,
+    "59f069a60269d542e33be7df7eae2ab9": GRAVITY
+    | {"start": "collision", "core": "clamp", "cooling": 0.01, "scale": 1.3},
+    "g3": GRAVITY
+    | {"start": "collapse", "core": "collide", "clamp": 0.5, "swirl": 0.3, "far_field": "exact"},
+    "7a11bdd0f10ce0ffb48a73d7c75de9c8": GRAVITY | {"far_field": "coarse", "spin": -1},
     "48ffd1462f0db08ad51c84e7d3117dbe": PENDULUM,
     "59550edbc70ef891cd2a0d1ed86a44ad": PENDULUM
     | {"power": 1.7, "magnets": 5, "layout": "scatter", "swarm": {"count": 20}},

@@ -6,6 +6,7 @@ import pytest
 import irongall
 from helpers import write
 from irongall.jobs.checkpoints import Checkpoints
+from irongall.jobs.running import plan_of
 from irongall.jobs.timeline import Timeline
 
 GESTURE = [[0.5, 1.0, 0.5], [0.7, -1.0, 0.5]]
@@ -13,13 +14,11 @@ GESTURE = [[0.5, 1.0, 0.5], [0.7, -1.0, 0.5]]
 
 def parts(kind, **overrides):
     path = write(f'[sim]\nkind = "{kind}"\ncount = 500')
-    recipe = irongall.load(path, overrides=overrides)._recipe
-    watched = recipe.plate.thresholds() if recipe.plate else ()
-    return recipe.sim, recipe.seed, recipe.style.layers, watched
+    return plan_of(irongall.load(path, overrides=overrides)._recipe)
 
 
-def timeline_of(recipe, workers, room=1 << 26):
-    return Timeline(*recipe[:2], workers, *recipe[2:], room)
+def timeline_of(plan, workers, room=1 << 26):
+    return Timeline(plan, workers, room)
 
 
 def assert_same(found, fresh):
@@ -56,7 +55,7 @@ def test_moments_in_any_order(workers, room):
 def test_a_change_replays_only_what_it_must(workers, kind, change, steps):
     timeline = timeline_of(parts(kind), workers)
     timeline.moment(1)
-    timeline.revise(*parts(kind, **change))
+    timeline.revise(parts(kind, **change))
     assert len(list(timeline.approach(1))) == steps
     assert_same(timeline.moment(1), timeline_of(parts(kind, **change), workers).moment(1))
 

@@ -16,10 +16,12 @@ from irongall.jobs.film import write_film
 from irongall.jobs.output import Output
 from irongall.jobs.progress import Studio
 from irongall.jobs.still import paint_still, write_poster
+from irongall.jobs.sweep import check_chartable, sweep, write_sweep
 from irongall.recipe.merge import Stack
 from irongall.recipe.resolve import amend, resolve
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Source, artwork_name, from_option, open_recipe
+from irongall.recipe.sweeping import Variation
 from irongall.recipe.writing import to_toml
 
 PathLike = str | os.PathLike[str]
@@ -136,6 +138,39 @@ class Artwork:
                 return take_snapshot(recipe, studio)
             with self._output(save, ".npz", ".csv").draft(recipe) as draft:
                 return write_data(recipe, draft, studio)
+
+    def sweep(
+        self,
+        key: str,
+        values: Iterable[Any] | str,
+        *,
+        at: float | None = None,
+        save: PathLike | None = None,
+    ) -> list[dict[str, Any]]:
+        """The measures at a time for each value of a dotted key: a list, or "LOW..HIGH:COUNT".
+
+        `save` also writes them to a .csv file, or charts them in a .png.
+        """
+        variation = Variation.of(key, values).suited_to(self._recipe.table())
+        given = [
+            *self._stack.options,
+            *_arguments("", seed=self.seed),
+            *_arguments("poster.", at=at),
+        ]
+        runs = [
+            resolve(Stack(self._stack.recipe, [*given, from_option(f"{key}={value}", key, value)]))
+            for value in variation.values
+        ]
+        with self._studio() as studio:
+            if save is None:
+                return sweep(variation, runs, studio)
+            output = self._output(save, ".csv", ".png")
+            if output.path.suffix.lower() == ".png":
+                check_chartable(variation)
+            with output.draft(self._recipe) as draft:
+                rows = sweep(variation, runs, studio)
+                write_sweep(draft, self._recipe, runs, rows, studio)
+            return rows
 
     def _with(self, table: str, **arguments: Any) -> Recipe:
         return amend(self._recipe, table, _arguments(f"{table}.", **arguments))

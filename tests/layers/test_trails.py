@@ -76,7 +76,7 @@ def test_any_frame_rate_gives_the_posters_picture(small, workers):
     art = irongall.load(small, style="trails", overrides={"style.layers.trails.length": 0.5})
     recipe, size = art._recipe, Size(200, 200)
     for fps in (8, 24, 100):
-        timeline = Timeline(recipe.sim, recipe.seed, workers, recipe.style.layers)
+        timeline = Timeline(Plan(recipe.sim, recipe.seed, recipe.style.layers), workers)
         *_, last = (timeline.moment(frame / fps) for frame in range(fps * 5 // 4 + 1))
         picture = to_rgb(Raster(Composer(recipe, size).marks(last), size, "ink").whole())
         assert (picture == art.frame(1.25, size)).all()

@@ -283,3 +283,35 @@ def test_the_species_matrix_is_a_grid_that_can_be_drawn_anew(preview):
     tab.save()
     assert resolved("mine.toml")["sim"]["matrix"]["torque"] != drawn["torque"]
     assert_renders(tab.still())
+
+
+def test_charts_seek_zoom_and_compare_runs(preview):
+    tab = preview(DIPOLES)
+    tab.type("sim.count", "60")
+    tab.type("video.duration", "1")
+    tab.type("poster.at", "1")
+    tab.still()
+    tab.page.keyboard.press("c")
+    for drag in range(14):
+        tab.script(f'await ask("set", {{ key: ["sim", "drag"], value: {drag + 20} / 100 }})')
+        tab.wait(
+            "latest.charts.edition === latest.reply.edition && latest.charts.runs[0]?.reached === 1"
+        )
+    assert tab.page.locator("#runs tbody tr").count() == 12
+    assert "drag 0.32" in tab.page.inner_text("#runs tbody tr")
+    speed = irongall.load("mine.toml", overrides={"sim.count": 60, "sim.drag": 0.32}).snapshot(1)
+    found = tab.script("return latest.charts.runs[1].results[0]")
+    assert found == pytest.approx(speed.measures["rms_speed"], rel=1e-6)
+    for row in range(6):
+        tab.page.locator("#runs tbody input").nth(row).click()
+        tab.wait(f"Object.keys(latest.charts.panels[0].curves).length === {row + 2}")
+    tab.page.locator("#runs tbody input").nth(6).click()
+    tab.page.wait_for_selector("#notice.refusal")
+
+    area = tab.page.locator(".plot .area").first
+    tab.drag(area, (0.5,), (0.75,))
+    tab.wait("latest.charts.window[0] > 0.48 && latest.charts.window[1] < 0.77")
+    tab.page.mouse.click(*tab.point(area, 0.4))
+    assert tab.still()[0] == pytest.approx(0.6, abs=0.02)
+    area.dblclick()
+    tab.wait("latest.charts.window[0] === 0")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import irongall
 from helpers import resolved, write
 from irongall.core.workers import Workers
-from irongall.jobs.timeline import Timeline
+from irongall.jobs.timeline import Plan, Timeline
 
 
 def pendulum(seed=1, **values):
@@ -16,7 +16,7 @@ def pendulum(seed=1, **values):
 
 def history(art, seconds):
     """Snapshots at every step."""
-    timeline = Timeline(art._recipe.sim, art.seed, Workers(1))
+    timeline = Timeline(Plan(art._recipe.sim, art.seed), Workers(1))
     return [timeline.snapshot(step / 40) for step in range(int(seconds * 40) + 1)]
 
 

@@ -47,9 +47,21 @@ def poster(output: str | None, **options: Any) -> None:
 )
 @_at
 @shortcut("--size", "poster.size", "WxH", "Add a pendulum's basin map, so large, to the arrays.")
+@click.option(
+    "--vary",
+    metavar="KEY=LO..HI:N",
+    multiple=True,
+    help="Tabulate the measures against a parameter, as CSV; or with -o, as .csv or a .png chart.",
+)
 @recipe_options
-def data(output: str | None, **options: Any) -> None:
+def data(output: str | None, vary: tuple[str, ...], **options: Any) -> None:
     """Print a moment's measures and state hash as JSON."""
+    if len(vary) > 1:
+        raise InputError("data takes one --vary. Fix the other parameter with --set.")
+    if vary:
+        key, _, values = vary[0].partition("=")
+        _report_sweep(open_artwork(**options).sweep(key, values, save=output), output)
+        return
     if options["poster__size"] and not str(output).lower().endswith(".npz"):
         raise InputError("--size adds a basin map to the arrays. Give -o NAME.npz as well.")
     snapshot = open_artwork(**options).snapshot(save=output)
@@ -58,3 +70,9 @@ def data(output: str | None, **options: Any) -> None:
     click.echo(json.dumps(dict(snapshot.measures)))
     if output:  # Not on stdout, which stays one JSON object.
         logging.getLogger("irongall").info("Wrote %s", output)
+
+
+def _report_sweep(rows: list[dict[str, Any]], output: str | None) -> None:
+    from irongall.formats.tables import as_csv
+
+    click.echo(f"{output}\n" if output else as_csv(rows), nl=False)

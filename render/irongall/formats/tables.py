@@ -1,9 +1,10 @@
 """A simulation's numbers: arrays as NPZ, and measures over time as CSV."""
 
 import csv
+import io
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +45,23 @@ def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
             if writer is None:
                 writer = csv.DictWriter(file, list({**row, KEYWORD: ""}))
                 writer.writeheader()
-            writer.writerow(
-                {name: v.to_word() if isinstance(v, Record) else v for name, v in row.items()}
-            )
+            writer.writerow(_cells(row))
+
+
+def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    writer = csv.DictWriter(text := io.StringIO(), list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(map(_cells, rows))
+    return text.getvalue()
+
+
+def _cells(row: Mapping[str, Any]) -> dict[str, Any]:
+    def cell(value: Any) -> Any:
+        if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")):
+            return f"'{value}"  # Or a spreadsheet would run it as a formula.
+        return value.to_word() if isinstance(value, Record) else value
+
+    return {name: cell(value) for name, value in row.items()}
 
 
 def read_csv_record(path: Path) -> Record:

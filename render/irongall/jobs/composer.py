@@ -57,6 +57,11 @@ class Composer:
             else:
                 self._layout = lay_out(plate, self._page, aspect, credit)
         style = recipe.style
+        self._frame = self._layout.frame if self._layout else self._page
+        self._asides: dict[str, Box] = {}  # the parts of the frame that layers keep to themselves
+        for name, layer in style.layers.items():
+            if parts := layer.divide(self._frame, is_alone=len(style.layers) == 1):
+                self._asides[name], self._frame = parts
         contrast = color.to_oklab(style.ink.color) - color.to_oklab(style.paper.color)
         if math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent:
             logging.getLogger("irongall").warning(_FAINT)
@@ -75,8 +80,7 @@ class Composer:
         )
 
     def view(self, time: float) -> View:
-        frame = self._layout.frame if self._layout else self._page
-        return self.recipe.camera.as_of(time).view(self._extent, frame)
+        return self.recipe.camera.as_of(time).view(self._extent, self._frame)
 
     def marks(self, moment: Moment) -> list[Mark]:
         """Lowest first. A film has no transparency, so there such paper gets its flat color."""
@@ -94,18 +98,48 @@ class Composer:
             self._glide,
         )
         picture: list[Mark] = []
+        asides: list[Mark] = []
         for name, layer in style.layers.items():
-            picture += layer.draw(replace(scene, past=moment.pasts.get(name, ())))
-        if not self._has_warned and _is_blank(picture, view.frame):
+            runs = self._runs(name, moment, scene)
+            if name in self._asides:
+                histories = [(run.history, ink) for run, _, ink in runs if run.history]
+                aside = replace(view, frame=self._asides[name])
+                asides += layer.draw(replace(scene, view=aside, histories=histories))
+                continue
+            for run, own, _ in runs:
+                picture += layer.draw(replace(own, past=run.pasts.get(name, ())))
+        if not self._has_warned and not asides and _is_blank(picture, view.frame):
             self._has_warned = True
             logging.getLogger("irongall").warning(_BLANK, time)
+        if layout or asides:
+            picture = [Clipped(self._frame, picture), *asides]
         if layout:
             furniture = layout.marks(style.ink, time, moment.crossings, self.recipe.video.speed)
-            picture = [Clipped(layout.frame, picture), *furniture]
+            picture += furniture
 
         if not style.paper.transparent:
             return [style.paper.sheet(self._page), *picture]
         return [style.paper.flat().sheet(self._page), *picture] if self._is_film else picture
+
+    def _runs(
+        self, layer: str, moment: Moment, scene: Scene
+    ) -> list[tuple[Moment, Scene, str | None]]:
+        """Those that a layer draws, each with its scene, and in a sweep its own ink and place."""
+        sweep = self.recipe.sweep
+        if not sweep or not sweep.repeats(layer):
+            return [(moment, scene, None)]
+        sweep, frame, runs = sweep.as_of(scene.snapshot.time), scene.view.frame, []
+        for index, run in enumerate(moment.overlaid):
+            share = index / max(len(moment.overlaid) - 1, 1)
+            ink, (right, up) = sweep.ink(scene.inks, share), sweep.shift
+            shifted = frame._replace(
+                left=frame.left + (share - 0.5) * right * frame.width,
+                top=frame.top - (share - 0.5) * up * frame.height,
+            )
+            inks = scene.inks.model_copy(update={"color": ink, "pale": ink})
+            view = replace(scene.view, frame=shifted)
+            runs.append((run, replace(scene, snapshot=run.snapshot, view=view, inks=inks), ink))
+        return list(runs)
 
 
 def _coordinate(view: View, extent: Extent) -> float:

@@ -33,6 +33,11 @@ class Run:
             pass
         return self._latest_by(step)[1]
 
+    def adopt(self, step: int, state: State) -> None:
+        """Take a state that an equal run has computed."""
+        self._kept.make_room()
+        self._kept.add(step, state)
+
     def change(self, system: System, seed: int) -> float:
         """Run another system or seed from now on. Returns the last step that the two share."""
         shared = self.system.shares_steps_with(system) if seed == self._seed else -1

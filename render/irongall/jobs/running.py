@@ -4,16 +4,26 @@ from irongall.core.snapshot import state_hash
 from irongall.core.version import VERSION
 from irongall.formats.record import Record
 from irongall.jobs.progress import Studio
-from irongall.jobs.timeline import Timeline
+from irongall.jobs.timeline import Plan, Timeline
+from irongall.recipe.resolve import swept
 from irongall.recipe.schema import Recipe
+
+
+def plan_of(recipe: Recipe) -> Plan:
+    layers, sweep, until = recipe.style.layers, recipe.sweep, recipe.charted_until()
+    watched = recipe.plate.thresholds() if recipe.plate else ()
+    if not sweep:
+        return Plan(recipe.sim, recipe.seed, layers, watched, until)
+    repeated = {name: layer for name, layer in layers.items() if sweep.repeats(name)}
+    rest = {name: layer for name, layer in layers.items() if name not in repeated}
+    overlaid = (Plan(run.sim, run.seed, repeated, (), until) for run in swept(recipe))
+    return Plan(recipe.sim, recipe.seed, rest, watched, until, tuple(overlaid))
 
 
 def timeline_at(recipe: Recipe, time: float, studio: Studio, *, drawn: bool = True) -> Timeline:
     """The recipe's timeline, run up to a time. Unless it is to be `drawn`, layers take no notes."""
-    layers = recipe.style.layers if drawn else {}
-    watched = recipe.plate.thresholds() if drawn and recipe.plate else ()
-    timeline = Timeline(recipe.sim, recipe.seed, studio.workers, layers, watched)
-    for _ in studio.track(timeline.approach(time), timeline.steps_to(time), "Simulating", "steps"):
+    timeline = Timeline(plan_of(recipe) if drawn else Plan(recipe.sim, recipe.seed), studio.workers)
+    for _ in studio.track(timeline.approach(time), timeline.work_to(time), "Simulating", "steps"):
         pass
     return timeline
 

@@ -16,6 +16,12 @@ from irongall.recipe.schema import Recipe
 
 def write_poster(recipe: Recipe, path: Path, studio: Studio) -> None:
     raster, record = _prepare(recipe, recipe.poster.pixels(recipe.sim.extent()), studio)
+    write_raster(raster, recipe, record, path, studio)
+
+
+def write_raster(
+    raster: Raster, recipe: Recipe, record: Record, path: Path, studio: Studio
+) -> None:
     alpha = recipe.style.paper.transparent
     convert = to_rgba if alpha else to_rgb
     bands = studio.workers.stream(

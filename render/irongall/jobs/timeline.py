@@ -3,11 +3,14 @@
 import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from irongall.core.errors import SettingError
+from irongall.core.history import History
 from irongall.core.snapshot import Snapshot, State, Threshold, state_hash
 from irongall.core.workers import Workers
+from irongall.jobs.logbook import Logbook
 from irongall.jobs.run import Run
 from irongall.layers.layer import Layer, Recollection
 from irongall.sims.system import System
@@ -23,6 +26,19 @@ class Moment:
     snapshot: Snapshot  # between two steps, if the time is
     pasts: Mapping[str, list[Recollection]]  # by layer
     crossings: Mapping[Threshold, float]  # the time at which each was first passed, if it has been
+    history: History | None = None  # of the whole run, if a layer charts it
+    overlaid: tuple["Moment", ...] = ()  # of a sweep's runs
+
+
+class Plan(NamedTuple):
+    """What a timeline is to serve."""
+
+    system: System
+    seed: int
+    layers: Mapping[str, Layer] = MappingProxyType({})
+    watched: Collection[Threshold] = ()
+    charted_until: float | None = None
+    overlaid: tuple["Plan", ...] = ()
 
 
 class Timeline:
@@ -31,28 +47,29 @@ class Timeline:
     Given `room`, it keeps so many bytes more, and any order is quick.
     """
 
-    def __init__(
-        self,
-        system: System,
-        seed: int,
-        workers: Workers,
-        layers: Mapping[str, Layer] | None = None,
-        watched: Collection[Threshold] = (),
-        room: int = 0,
-    ) -> None:
-        self._workers, self._room_for_notes = workers, room // 8
-        self._run = Run(system, seed, workers, room - self._room_for_notes)
+    def __init__(self, plan: Plan, workers: Workers, room: int = 0) -> None:
+        self._workers, self._room = workers, room
+        own = room // 2 if plan.overlaid else room
+        self._room_for_notes = own // 8
+        self._run = Run(plan.system, plan.seed, workers, own - self._room_for_notes)
+        self.logbook = Logbook(plan.system, plan.seed, workers)
+        self.logs_always = False  # and not only when a layer charts the measures
         self._layers: dict[str, Layer] = {}
         self._notes: dict[str, dict[int, Any]] = {}
         self._crossings: dict[Threshold, int] = {}
         self._unwatched: dict[Threshold, int] = {}  # the first step not yet looked at
-        self._adopt(layers or {}, watched, shared=-1)
+        self._overlaid: list[Timeline] = []
+        self._adopt(plan, shared=-1)
 
-    def revise(
-        self, system: System, seed: int, layers: Mapping[str, Layer], watched: Collection[Threshold]
-    ) -> None:
-        """Serve another recipe, keeping whatever holds for both."""
-        self._adopt(layers, watched, self._run.change(system, seed))
+    def revise(self, plan: Plan) -> None:
+        """Serve another plan, keeping whatever holds for both."""
+        self.logbook.change(plan.system, plan.seed)
+        self._adopt(plan, self._run.change(plan.system, plan.seed))
+
+    def work_to(self, time: float) -> int:
+        """How many steps `approach` would yield from the start."""
+        own = max(self.steps_to(time), self._last_charted)
+        return own + sum(each.work_to(time) for each in self._overlaid)
 
     def steps_to(self, time: float) -> int:
         """The last whole step at a time."""
@@ -63,12 +80,15 @@ class Timeline:
         lacking = {name: self._steps_to_note(name, time) for name in self._layers}
         for stop in sorted({self.steps_to(time)}.union(*lacking.values())):
             while (step := min(self._unwatched.values(), default=stop + 1)) <= stop:
-                yield from self._run.approach(step)
+                yield from self._run_to(step)
                 self._watch(step)
-            yield from self._run.approach(stop)
+            yield from self._run_to(stop)
             for name, layer in self._layers.items():
                 if stop in lacking[name]:
                     self._notes[name][stop] = self._remember(layer, stop)
+        yield from self.logbook.extend(self._last_charted)
+        for each in self._overlaid:
+            yield from each.approach(time)
 
     def moment(self, time: float) -> Moment:
         for _ in self.approach(time):
@@ -89,8 +109,11 @@ class Timeline:
             for name, layer in self._layers.items()
         }
         crossings = {each: step / rate for each, step in self._crossings.items() if step <= last}
+        history = self.logbook.history(self._last_charted) if self._last_charted >= 0 else None
+        overlaid = tuple(each.moment(time) for each in self._overlaid)
         time = position / rate
-        return Moment(Snapshot(time, arrays, {}, system.sample(state, time)), pasts, crossings)
+        snapshot = Snapshot(time, arrays, {}, system.sample(state, time))
+        return Moment(snapshot, pasts, crossings, history, overlaid)
 
     def state(self, time: float) -> tuple[float, State]:
         """The last whole step at a time, and its own time."""
@@ -110,10 +133,25 @@ class Timeline:
     def _in_steps(self, time: float) -> float:
         return round(time * self._rate * _GRID) / _GRID
 
-    def _adopt(
-        self, layers: Mapping[str, Layer], watched: Collection[Threshold], shared: float
-    ) -> None:
-        """Take on layers and thresholds. What is known of steps up to `shared` still holds."""
+    def _run_to(self, step: int) -> Iterator[int]:
+        logs = self.logs_always or self.logbook.length <= self._last_charted
+        if logs and not self.logbook.length:
+            self.logbook.offer(0, self._run.state(0))
+        for reached in self._run.approach(step):
+            if logs:
+                self.logbook.offer(reached, self._run.state(reached))
+            yield reached
+
+    def _adopt(self, plan: Plan, shared: float) -> None:
+        """What is known of steps up to `shared` still holds."""
+        layers, watched, until = plan.layers, plan.watched, plan.charted_until
+        self._last_charted = max(self.steps_to(until), 1) if until else -1
+        if len(plan.overlaid) == len(self._overlaid):
+            for timeline, each in zip(self._overlaid, plan.overlaid, strict=True):
+                timeline.revise(each)
+        else:
+            room = self._room // 2 // max(len(plan.overlaid), 1)
+            self._overlaid = [Timeline(each, self._workers, room) for each in plan.overlaid]
         known = {each.way_of_noting(): self._notes[name] for name, each in self._layers.items()}
         self._layers = {name: layer for name, layer in layers.items() if layer.memory()}
         self._notes = {

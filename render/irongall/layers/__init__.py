@@ -4,6 +4,7 @@ from irongall.layers.bars import Bars
 from irongall.layers.basin.layer import Basin
 from irongall.layers.bobs import Exposure, Path
 from irongall.layers.boxes import Boxes
+from irongall.layers.chart.layer import Chart
 from irongall.layers.dots import Dots
 from irongall.layers.field_lines.layer import FieldLines
 from irongall.layers.graph.layer import Graph
@@ -32,6 +33,7 @@ LAYERS: dict[str, type[Layer]] = {
     "exposure": Exposure,
     "path": Path,
     "magnets": Magnets,
+    "chart": Chart,
     "shares": Shares,
     "separation": Separation,
 }

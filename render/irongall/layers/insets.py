@@ -14,6 +14,7 @@ from irongall.core.page import Box
 from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers
+from irongall.layers.chart.scales import power_of_ten
 from irongall.layers.figures import polylines
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import EVERY_STEP, Layer, Memory, Scene
@@ -22,7 +23,6 @@ Corner = Literal["top-left", "top-right", "bottom-left", "bottom-right"]
 
 _EM, _INSET = 0.0165, 0.022  # Page units, at a size of 1.
 _RULE = 0.045  # Ems.
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class _Card:
@@ -132,7 +132,7 @@ class Separation(Layer):
             x, y = place(begins, decade).tolist()
             card.line([(x, y), (x - 0.3, y)])
             card.write(
-                f"10{str(decade).translate(_SUPERSCRIPTS)}" if decade else "1",
+                power_of_ten(decade) if decade else "1",
                 x - 0.5,
                 y + 0.25,
                 1.0,

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+from irongall.core.history import History
 from irongall.core.marks import Mark
 from irongall.core.memo import Memo
-from irongall.core.page import View
+from irongall.core.page import Box, View
 from irongall.core.settings import Section, setting
 from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers
@@ -43,6 +44,7 @@ class Scene:
     glide: Memo | None = (
         None  # in a film where only the camera moves: room for samples of the world
     )
+    histories: Sequence[tuple[History, str | None]] = ()  # for charts; each with its run's own ink
 
 
 class Layer(Section):
@@ -62,6 +64,14 @@ class Layer(Section):
         return ()
 
     def memory(self) -> Memory | None:
+        return None
+
+    def charts(self, end: float) -> tuple[tuple[str, ...], float] | None:
+        """The measures that it names, and how far it needs them, in an artwork that has an end."""
+        return None
+
+    def divide(self, frame: Box, *, is_alone: bool) -> tuple[Box, Box] | None:
+        """If it keeps a part of the frame to itself: that part, and the rest."""
         return None
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Any:

@@ -188,6 +188,15 @@ class Actions:
             edits["video", "duration"] = round((end - video.start) / video.speed, 1)
         self._edit(edits)
 
+    def show_charts(self) -> None:
+        self._player.charts.is_open = not self._player.charts.is_open
+
+    def zoom_charts(self, window: tuple[Finite, Finite] | None) -> None:
+        self._player.charts.window = window if window and window[1] - window[0] > 1e-6 else None
+
+    def overlay(self, number: int, shown: bool) -> None:
+        self._player.charts.overlay(number, shown)
+
     # What is kept
 
     def favor(self) -> None:

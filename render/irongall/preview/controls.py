@@ -104,8 +104,10 @@ class _Describer:
         if is_varying(written):
             control["varies"] = "animated" if "keys" in written else "seeded"
             control["expression"] = inline(written)
-        if control["type"] == "colors" and not value:  # With no wells to pick in, it is typed.
-            control["type"], value = "text", ""
+        if control["type"] == "colors" and not (
+            value and all(each[0] == "#" for each in value)
+        ):  # With no wells to pick in, it is typed.
+            control["type"], value = "text", inline(list(value)) if value else ""
         if control["type"] == "grid":
             control["inks"] = self._now.recipe.style.ink.series(len(value))
         return control | {"value": value}

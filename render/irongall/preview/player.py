@@ -10,10 +10,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from irongall.core.history import MAX_CHARTED_STEPS
 from irongall.core.page import Box, Pair, Size, View
 from irongall.core.settings import MAX_TIME
 from irongall.core.workers import Workers
+from irongall.jobs.running import plan_of
 from irongall.jobs.timeline import Moment, Timeline
+from irongall.preview.charts import Charts
 from irongall.preview.controls import animated_values
 from irongall.preview.easel import Easel, Page, full_size, shrunk
 from irongall.preview.pace import FRAME, Pace
@@ -30,6 +33,7 @@ Caption = dict[str, Any]
 CHECKPOINT_BYTES = 448 << 20
 _PATIENCE = 0.15  # Seconds before work is shown as work, or a still is redrawn sharp.
 _GLIMPSE = 0.5  # Seconds between pictures of unfinished work.
+_RECHART = 0.25  # Seconds between charts of a growing run.
 _LOUPE = 360  # Pixels a side.
 
 
@@ -49,6 +53,8 @@ class Player:
         self.playing_side, self.still_side = 640, 640
         self.loupe: Pair | None = None  # in shares of the page
         self.edition = 0  # counts changes, so that a picture can say which it shows
+        self.charts = Charts()
+        self._charted = 0.0  # when they were last sent
         self._workers, self._publish = workers, publish
         self._timeline: Timeline | None = None
         self._timed: Recipe | None = None  # what the timeline serves
@@ -64,7 +70,7 @@ class Player:
 
     @property
     def end(self) -> float:
-        return max(self.recipe.video.end, self.recipe.poster.at)
+        return self.recipe.end
 
     def view(self) -> tuple[View, Size]:
         """How the world lies on the picture, and that picture's size."""
@@ -86,21 +92,46 @@ class Player:
     def timeline(self) -> Timeline:
         recipe = self.recipe
         if self._timed is not recipe or self._timeline is None:
-            watched = recipe.plate.thresholds() if recipe.plate else ()
-            parts = (recipe.sim, recipe.seed)
+            self._timed = None  # In case the plan is refused.
             if self._timeline is None:
-                layers = recipe.style.layers
-                self._timeline = Timeline(*parts, self._workers, layers, watched, CHECKPOINT_BYTES)
+                self._timeline = Timeline(plan_of(recipe), self._workers, CHECKPOINT_BYTES)
             else:
-                self._timed = None  # In case it is refused.
-                self._timeline.revise(*parts, recipe.style.layers, watched)
+                self._timeline.revise(plan_of(recipe))
             self._timed = recipe
+        self._timeline.logs_always = self.charts.is_open
         return self._timeline
 
     def work(self) -> Work:
+        self.charts.note(self.recipe, None)
+        self._charted = 0.0
         while self.is_playing:
             yield from self._play_frame()
+            self._chart()
         yield from self._show_still()
+        while self._chart_ahead():
+            yield 0.0
+        self._chart(at_once=True)
+
+    def _chart_ahead(self) -> bool:
+        """Log a few steps beyond the playhead, if the charts want any. Returns whether they did."""
+        timeline, until = self.timeline(), perf_counter() + FRAME / 6
+        log, last = timeline.logbook, min(timeline.steps_to(self.end), MAX_CHARTED_STEPS)
+        if not self.charts.is_open or log.length > last:
+            return False
+        for _ in log.extend(last):
+            if perf_counter() > until:
+                break
+        self._chart()
+        return True
+
+    def _chart(self, *, at_once: bool = False) -> None:
+        if at_once or perf_counter() > self._charted + _RECHART:
+            timeline, end = self.timeline(), max(self.end, self.time)
+            if self.charts.is_open:
+                log, last = timeline.logbook, timeline.steps_to(end)
+                self.charts.note(self.recipe, log.history(last), is_whole=log.length > last)
+            self._publish("charts", self.charts.describe(end) | {"edition": self.edition})
+            self._charted = perf_counter()
 
     def report(self, doing: str | None = None, reached: float | None = None) -> None:
         status: dict[str, Any] = {"time": self.time, "end": self.end, "playing": self.is_playing}
@@ -111,6 +142,9 @@ class Player:
         if self._on_screen and self._on_screen[:2] == (self.edition, self.time):
             easel = self._easel("playing")
             while self._pace.wait():
+                if self._chart_ahead():
+                    yield 0.0
+                    continue
                 self._finish_painting()
                 if easel.refinery.is_finished:
                     yield self._pace.wait()

@@ -31,9 +31,9 @@ class Stack:
         self.table: Table = {}
         self.sources: list[Source] = []
         self.files_read: list[Path] = []  # other than recipes and styles
-        self.recipe = recipe
+        self.recipe, self.options = recipe, list(options)
         self._add(_with_styles(recipe))  # Its styles come first, so that its own keys win.
-        for option in options:
+        for option in self.options:
             self.add_option(option)
 
     @contextmanager

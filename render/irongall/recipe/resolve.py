@@ -3,13 +3,15 @@
 import math
 import secrets
 from collections.abc import Iterable
+from dataclasses import replace
 
-from irongall.core.errors import SettingError
+from irongall.core.errors import InputError, SettingError
 from irongall.core.settings import MAX_TIME, Section
 from irongall.recipe.building import Builder, check_names, system_named
 from irongall.recipe.merge import Stack
 from irongall.recipe.schema import FORMAT, Recipe
-from irongall.recipe.sources import Source, Table
+from irongall.recipe.sources import Source, Table, from_option
+from irongall.recipe.sweeping import Variation
 from irongall.recipe.values import checked
 
 RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
@@ -30,6 +32,8 @@ def resolve(stack: Stack) -> Recipe:
         section = getattr(recipe, name)
         if key not in section.model_fields_set and least > getattr(section, key) and finished > 1:
             recipe = amend(recipe, name, [Source("the default", {name: {key: least}})])
+    with stack.blaming():
+        swept(recipe)
     return recipe
 
 
@@ -40,6 +44,26 @@ def amend(recipe: Recipe, name: str, options: Iterable[Source]) -> Recipe:
     with stack.blaming():
         amended = Builder(stack, recipe.seed).build(type(section), stack.table[name], (name,))
     return recipe.model_copy(update={name: amended})
+
+
+def swept(recipe: Recipe) -> list[Recipe]:
+    """The runs that a recipe overlays."""
+    if not recipe.sweep:
+        return []
+    key, values = Variation(recipe.sweep.key, recipe.sweep.values).suited_to(recipe.table())
+    try:
+        if key == "seed":
+            return [
+                recipe.model_copy(
+                    update={"seed": checked(each, Recipe.model_fields["seed"], ("seed",))}
+                )
+                for each in values
+            ]
+        # With no folder, since a resolved recipe reads no files.
+        options = (replace(from_option(f"at {each}", key, each), folder=None) for each in values)
+        return [amend(recipe, "sim", [option]) for option in options]
+    except (InputError, SettingError) as error:
+        raise SettingError(("sweep", "values"), str(error)) from None
 
 
 def _check_format(table: Table) -> None:

@@ -4,7 +4,8 @@ import math
 from fractions import Fraction
 from typing import Literal
 
-from irongall.core.errors import SettingError, suggest
+from irongall.core.errors import Key, SettingError, suggest
+from irongall.core.history import MAX_CHARTED_STEPS
 from irongall.core.page import Box, Extent, Size, View
 from irongall.core.settings import MAX_TIME, Point, Section, setting
 from irongall.layers.inks import Inks
@@ -14,6 +15,7 @@ from irongall.layers.plate.colophon import colophon
 from irongall.layers.plate.plate import Plate
 from irongall.paint.raster import Painter
 from irongall.recipe.sizes import PaperName, PixelSize, paper_pixels
+from irongall.recipe.sweeping import Sweep
 from irongall.sims.system import System
 
 FORMAT = 1
@@ -134,18 +136,41 @@ class Recipe(Section):
     style: Style
     camera: Camera
     plate: Plate | None = None
+    sweep: Sweep | None = None
     video: Video
     poster: Poster
 
     def check(self) -> None:
         self._check_layers()
         for index, note in enumerate(self.plate.notes if self.plate else ()):
-            if note.when and note.when not in self.sim.measure_names():
-                problem = f"{self.sim.kind} has no measure {note.when}."
-                cure = suggest(note.when, self.sim.measure_names())
-                raise SettingError(("plate", "notes", index, "when"), f"{problem} {cure}")
+            if note.when:
+                self._check_measure(note.when, ("plate", "notes", index, "when"))
+        for name, layer in self.style.layers.items():
+            measures, until = layer.charts(self.end) or ((), 0)
+            for measure in measures:
+                self._check_measure(measure, ("style", "layers", name, "measures"))
+            if until > (most := MAX_CHARTED_STEPS / self.sim.steps_per_second):
+                problem = f"a chart of {self.sim.kind} spans at most {most:,.0f} s. Lower this."
+                raise SettingError(("style", "layers", name, "until"), problem)
+        for name in self.sweep.layers if self.sweep else ():
+            if name not in self.style.layers:
+                problem = f"there is no layer {name}. {suggest(name, self.style.layers)}"
+                raise SettingError(("sweep", "layers"), problem)
         if self.plate and self.plate.colophon:
             colophon(self.table(), self.plate.colophon)
+
+    @property
+    def end(self) -> float:
+        return max(self.video.end, self.poster.at)
+
+    def charted_until(self) -> float | None:
+        charts = (layer.charts(self.end) for layer in self.style.layers.values())
+        return max((each[1] for each in charts if each), default=None)
+
+    def _check_measure(self, name: str, key: Key) -> None:
+        if name not in self.sim.measure_names():
+            cure = suggest(name, self.sim.measure_names())
+            raise SettingError(key, f"{self.sim.kind} has no measure {name}. {cure}")
 
     def _check_layers(self) -> None:
         for name, layer in self.style.layers.items():

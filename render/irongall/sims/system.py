@@ -75,6 +75,15 @@ class System(Section):
     def measure(self, state: State) -> dict[str, float | None]:
         """Single numbers that sum a state up."""
 
+    def legend(self, name: str) -> Legend:
+        return self.legends.get(name, Legend(name.replace("_", " ")))
+
+    def charted_names(self) -> tuple[str, ...]:
+        return self.charted or self.measure_names()[:4]
+
+    def result_names(self) -> tuple[str, ...]:
+        return self.results or self.charted_names()
+
     def warnings(self, state: State) -> Iterable[str]:
         """Reasons to doubt the run so far. Each is told once. It is asked at every step."""
         return ()

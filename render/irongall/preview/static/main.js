@@ -1,5 +1,6 @@
 // Starts the page, and gives it its keys.
 
+import "./charts.js";
 import "./controls.js";
 import "./messages.js";
 import "./seeds.js";
@@ -18,6 +19,7 @@ const KEYS = {
   "]": () => ask("seed", { pick: "next" }),
   n: () => ask("seed", { pick: "random" }),
   f: () => ask("favor"),
+  c: () => ask("show_charts"),
   k: () => latest.recipe.can_keep && ask("keep_gesture"),
   p: () => pickTool("pan"),
   h: () => pickTool("hand"),

@@ -11,7 +11,7 @@ from irongall.core.arrays import Floats, Integers
 from irongall.core.errors import WorkError
 from irongall.core.page import Extent
 from irongall.core.quadtree import CHUNK
-from irongall.core.snapshot import State, as_direction, linearly, stepwise
+from irongall.core.snapshot import Legend, State, as_direction, linearly, stepwise
 from irongall.core.workers import Workers
 from irongall.sims.collisions import part, touching_pairs
 from irongall.sims.dipoles import wires
@@ -38,6 +38,7 @@ class Dipoles(DipoleParameters):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "tendrils"
+    legends: ClassVar = {"rms_speed": Legend("r.m.s. speed", "spacings per step")}
     samplers: ClassVar = ("field",)
     exports: ClassVar = {
         "position": linearly,

@@ -36,6 +36,7 @@ class Pendulum(System):
     drawing: ClassVar = "pendulum"
     samplers: ClassVar = ("basins", "pull")
     handling: ClassVar = Handling(click="Click to release a bob and its twin")
+    charted: ClassVar = ("energy", "speed", "separation")
     exports: ClassVar = {
         **dict.fromkeys(("bob", "twin", "swarm", "magnets"), linearly),
         "release_time": stepwise,

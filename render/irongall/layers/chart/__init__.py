@@ -1,0 +1,1 @@
+"""Charts, set in the plate's type."""

@@ -1,0 +1,129 @@
+"""The live charts: the present run's measures, and those of the last few runs."""
+
+import itertools
+from collections import deque
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from irongall.core.errors import InputError, dotted
+from irongall.core.history import History, envelope
+from irongall.recipe.editing import REMOVED, differences
+from irongall.recipe.schema import Recipe
+from irongall.recipe.writing import inline
+
+_RUNS_KEPT, _MOST_OVERLAID = 12, 6
+_COLUMNS = 220  # For each curve sent to the page.
+_COLUMNS_KEPT = 10_000  # For a past run.
+_DWELL = 1.5  # Seconds. An unfinished run that lasted less was only a slider passing through.
+
+
+class PastRun(NamedTuple):
+    number: int
+    physics: dict[str, Any]
+    reached: float
+    results: list[float | None]
+    curves: dict[str, tuple[Any, Any]]
+
+
+class Charts:
+    def __init__(self) -> None:
+        self.is_open = False
+        self.window: tuple[float, float] | None = None
+        self._runs: deque[PastRun] = deque(maxlen=_RUNS_KEPT)
+        self._overlaid: set[int] = set()
+        self._numbers = itertools.count(1)
+        self._present: tuple[Recipe, dict[str, Any], History | None, bool] | None = None
+        self._since = 0.0
+
+    def note(self, recipe: Recipe, history: History | None, *, is_whole: bool = False) -> None:
+        """Told of the present run as it grows. When the physics changes, it becomes a past one."""
+        if self._present and self._present[0] is recipe:
+            self._present = (recipe, self._present[1], history, is_whole)
+            return
+        physics = {"seed": recipe.seed, "sim": recipe.sim.table()}
+        if self._present and self._present[1] == physics:
+            history, is_whole = (history, is_whole) if history else self._present[2:]
+        else:
+            self._retire(recipe)
+        self._present = (recipe, physics, history, is_whole)
+
+    def overlay(self, number: int, shown: bool) -> None:
+        self._overlaid &= {run.number for run in self._runs}
+        if shown and len(self._overlaid) >= _MOST_OVERLAID:
+            raise InputError(f"At most {_MOST_OVERLAID} runs can be overlaid. Untick one first.")
+        self._overlaid = self._overlaid | {number} if shown else self._overlaid - {number}
+
+    def describe(self, end: float) -> dict[str, Any]:
+        if not self.is_open or not self._present:
+            return {"open": self.is_open, "panels": [], "runs": []}
+        recipe, physics, history, _ = self._present
+        sim, window = recipe.sim, self.window or (0.0, end)
+        runs = [_run(0, physics, recipe, history), *reversed(self._runs)]
+        shown = [run for run in runs if not run.number or run.number in self._overlaid]
+        panels = [
+            sim.legend(name)._asdict()
+            | {
+                "curves": {
+                    run.number: _within(run.curves[name], window)
+                    for run in shown
+                    if name in run.curves
+                }
+            }
+            for name in sim.charted_names()
+        ]
+        return {
+            "open": True,
+            "window": window,
+            "panels": panels,
+            "results": [sim.legend(name)._asdict() for name in sim.result_names()],
+            "runs": [
+                {"number": run.number, "reached": run.reached, "results": run.results}
+                | {
+                    "differs": _differences(physics, run.physics),
+                    "shown": run.number in self._overlaid,
+                }
+                for run in runs
+            ],
+        }
+
+    def _retire(self, successor: Recipe) -> None:
+        if self._present:
+            recipe, physics, history, is_whole = self._present
+            if recipe.sim.kind != successor.sim.kind:
+                self._runs.clear()
+                self.window = None
+            elif history and (is_whole or perf_counter() > self._since + _DWELL):
+                self._runs.append(_run(next(self._numbers), physics, recipe, history))
+        self._since = perf_counter()
+
+
+def _run(number: int, physics: dict[str, Any], recipe: Recipe, history: History | None) -> PastRun:
+    sim = recipe.sim
+    if history is None or not len(history.time):
+        return PastRun(number, physics, 0.0, [None] * len(sim.result_names()), {})
+    results = _plain(np.array([history.values[name][-1] for name in sim.result_names()]))
+    curves = {
+        n: envelope(history.time, history.values[n], _COLUMNS_KEPT) for n in sim.charted_names()
+    }
+    return PastRun(number, physics, float(history.time[-1]), results, curves)
+
+
+def _within(curve: tuple[Any, Any], window: tuple[float, float]) -> list[list[float | None]]:
+    x, y = curve
+    first, stop = np.searchsorted(x, window)
+    part = slice(max(first - 1, 0), stop + 1)
+    return [_plain(each) for each in envelope(x[part], y[part], _COLUMNS)]
+
+
+def _plain(values: Any) -> list[float | None]:
+    return [float(f"{each:.7g}") if np.isfinite(each) else None for each in values.tolist()]
+
+
+def _differences(present: dict[str, Any], past: dict[str, Any]) -> str:
+    changes = (
+        f"{dotted(key).removeprefix('sim.')} {'unset' if value is REMOVED else inline(value)[:40]}"
+        for key, value in itertools.islice(differences(present, past), 6)
+    )
+    return ", ".join(changes)
