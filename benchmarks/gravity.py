@@ -1,6 +1,7 @@
 """The pull on unsoftened masses, spread evenly and in clusters, against pytreegrav."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -16,10 +17,10 @@ from irongall.sims.gravity.sums import tree_sums
 from irongall.sims.gravity.system import Gravity
 from irongall.sims.region import Region
 
-ROUNDS = {10_000: (5, 100), 100_000: (3, 15), 1_000_000: (1, 3)}  # for the peer, and for irongall
+ROUNDS = {10_000: (5, 100), 100_000: (3, 15), 1_000_000: (1, 2)}  # for the peer, and for irongall
 SAMPLE = 4000  # Targets at which the error is taken.
 LAW = Law(clamp=0.0, softening=0.0)
-ANGLES = (0.8, 0.7, 0.65, 0.6, 0.55, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2)
+ANGLES = (0.6, 0.5, 0.45, 0.425, 0.4, 0.375, 0.35, 0.325, 0.3, 0.25, 0.2)
 
 
 def even(count: int) -> Floats:
@@ -40,13 +41,15 @@ def run() -> Iterator[bool]:
     peer(even(2000))  # Compiles it.
     with Workers(1) as one:
         for cloud in (even, clustered):
-            usual = {}
-            for count in ROUNDS:
+            clouds = {count: cloud(count) for count in ROUNDS}
+            for count, position in clouds.items():
                 print(f" {count:,}, {cloud.__name__}")
-                lead, usual[count] = compare(cloud(count), one)
-                yield at_least("Per core, at no more than its error", lead, 7)
-            for few, many in pairwise(usual):
-                yield at_most(f"{many:,} over {few:,}", usual[many] / usual[few], 14)
+                yield at_least("Per core, at no more than its error", lead(position, one), 7)
+            reach = Reach(Gravity().opening_angle)
+            jobs = (partial(tree_sums, each, LAW, reach, one) for each in clouds.values())
+            times = dict(zip(clouds, best_times(8, *jobs), strict=True))
+            for few, many in pairwise(times):
+                yield at_most(f"Time for {many:,} over {few:,}", times[many] / times[few], 14)
 
 
 def peer(position: Floats) -> Floats:
@@ -57,8 +60,8 @@ def peer(position: Floats) -> Floats:
     return found[:, :2]
 
 
-def compare(position: Floats, workers: Workers) -> tuple[float, float]:
-    """The lead over the peer at matched error, and the time at the default opening angle."""
+def lead(position: Floats, workers: Workers) -> float:
+    """The peer's time over irongall's, at the widest opening angle that is no less accurate."""
     targets = np.random.default_rng(1).choice(len(position), SAMPLE, replace=False)
     truth = direct_sum(position, targets)
 
@@ -81,7 +84,7 @@ def compare(position: Floats, workers: Workers) -> tuple[float, float]:
         (f"irongall at the default, {default}", usual, error(tree(default))),
     ):
         note(what, f"{seconds * 1e3:.1f} ms; error {miss:.3%}")
-    return peer_time / matched, usual
+    return peer_time / matched
 
 
 def direct_sum(position: Floats, targets: np.ndarray) -> Floats:
