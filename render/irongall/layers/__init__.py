@@ -1,5 +1,6 @@
 """Ways to draw a snapshot. Listing one here makes it a key under `[style.layers]`."""
 
+from irongall.layers.apparatus.layer import Apparatus
 from irongall.layers.bars import Bars
 from irongall.layers.basin.layer import Basin
 from irongall.layers.bobs import Exposure, Path
@@ -7,6 +8,7 @@ from irongall.layers.boxes import Boxes
 from irongall.layers.dots import Dots
 from irongall.layers.field_lines.layer import FieldLines
 from irongall.layers.graph.layer import Graph
+from irongall.layers.hull.layer import Hull
 from irongall.layers.insets import Separation, Shares
 from irongall.layers.layer import Layer
 from irongall.layers.segments import Segments
@@ -28,10 +30,12 @@ LAYERS: dict[str, type[Layer]] = {
     "filings": Slivers,
     "bars": Bars,
     "basin": Basin,
+    "apparatus": Apparatus,
     "arrows": Arrows,
     "exposure": Exposure,
     "path": Path,
     "magnets": Magnets,
     "shares": Shares,
     "separation": Separation,
+    "hull": Hull,
 }

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from irongall.core.marks import Mark
 from irongall.core.memo import Memo
+from irongall.core.orbit import USUAL_ORBIT, Orbit
 from irongall.core.page import View
 from irongall.core.settings import Section, setting
 from irongall.core.snapshot import Snapshot
@@ -43,6 +44,7 @@ class Scene:
     glide: Memo | None = (
         None  # in a film where only the camera moves: room for samples of the world
     )
+    orbit: Orbit = USUAL_ORBIT  # for layers in perspective
 
 
 class Layer(Section):

@@ -10,6 +10,7 @@ from irongall.core.errors import InputError, Key
 from irongall.core.settings import Section
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
+from irongall.layers.engraving.layer import engraving_among
 from irongall.preview import camera, favorites
 from irongall.preview.draft import Edition
 from irongall.preview.easel import Page, full_size
@@ -168,16 +169,35 @@ class Actions:
         stroke: str | None = None,
     ) -> None:
         view, size = self._player.view()
-        self._edit(camera.moved(self._player.recipe.camera, view, size, start, end, factor), stroke)
+        recipe, edits = self._player.recipe, {}
+        if engraving_among(recipe.style.layers.values()):  # A drag orbits, and only a wheel zooms.
+            edits, end = camera.orbited(recipe.camera, size, start, end), start
+        if end != start or factor != 1:
+            edits |= camera.moved(recipe.camera, view, size, start, end, factor)
+        self._edit(edits, stroke)
 
     def touch(self, phase: Phase, at: Place, stroke: str | None = None) -> None:
         player, draft = self._player, self.home.draft
-        sim = draft.now.recipe.sim
-        if sim.handling.click if phase == "click" else sim.handling.drag:
-            edits = sim.touched(Touch(phase, player.time, camera.world_point(*player.view(), at)))
-            self._edit({self._layer_by_kind(key): value for key, value in edits.items()}, stroke)
-            player.is_playing = player.plays_on = True
-            player.loupe = None
+        recipe = draft.now.recipe
+        sim, engraving = recipe.sim, engraving_among(recipe.style.layers.values())
+        if not (sim.handling.click if phase == "click" else sim.handling.drag):
+            return
+        place = (
+            camera.board_point(recipe, engraving, player.time, *player.view(), at)
+            if engraving
+            else camera.world_point(*player.view(), at)
+        )
+        if place is None:
+            return
+        edits = sim.touched(Touch(phase, player.time, place))
+        if engraving:  # It stands in for the flat layer that the system would have named.
+            edits = {
+                (*key[:2], engraving.kind, *key[3:]) if key[0] == "style" else key: value
+                for key, value in edits.items()
+            }
+        self._edit({self._layer_by_kind(key): value for key, value in edits.items()}, stroke)
+        player.is_playing = player.plays_on = True
+        player.loupe = None
 
     def keep_gesture(self) -> None:
         """The film is lengthened if it would cut the gesture short."""

@@ -1,22 +1,49 @@
-"""Panning and zooming, as changes to the recipe's camera. Keyframes all move together."""
+"""Panning, zooming and orbiting, as changes to the recipe's camera. Keyframes all move together."""
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from irongall.core.errors import Key
+from irongall.core.orbit import HIGHEST, LOWEST
 from irongall.core.page import Pair, Size, View
-from irongall.recipe.schema import Camera
+from irongall.layers.engraving.layer import Engraving
+from irongall.recipe.schema import Camera, Recipe
 
 _LEAST_ZOOM, _MOST_ZOOM = 1e-3, 1e30
+_ROUND, _UP = 180, 90  # Degrees of orbit, for a drag as long as the picture's shorter side.
 
 
 def world_point(view: View, size: Size, shares: Pair) -> Pair:
     """The point under a place given in shares of the picture."""
     x, y = view.world(np.array([shares]) * size / min(size))[0].tolist()
     return _tidy(x, view.scale), _tidy(y, view.scale)
+
+
+def board_point(
+    recipe: Recipe, layer: Engraving, time: float, view: View, size: Size, shares: Pair
+) -> Pair | None:
+    """The same through a layer in perspective; or None, beside its board."""
+    x, y = (np.array(shares) * size / min(size)).tolist()
+    orbit, spacing = recipe.camera.as_of(time).orbit, recipe.sim.extent().spacing
+    place = layer.as_of(time).pointed_at((x, y), view, orbit, spacing)
+    return place and (_tidy(place[0], view.scale), _tidy(place[1], view.scale))
+
+
+def orbited(camera: Camera, size: Size, start: Pair, end: Pair) -> dict[Key, Any]:
+    """The near side of the subject follows the pointer."""
+    written = camera.table()
+    right, down = (np.subtract(end, start) * size / min(size)).tolist()
+    heights = [height for _, height in _keyframes(written["elevation"])]
+    rise = min(max(_UP * down, LOWEST - min(heights)), HIGHEST - max(heights))
+    return {
+        ("camera", name): _mapped(written[name], partial(_turned, by))
+        for name, by in (("azimuth", -_ROUND * right), ("elevation", rise))
+        if by
+    }
 
 
 def moved(
@@ -48,6 +75,10 @@ def _mapped(written: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(written, dict):
         return written | {"keys": [[time, change(value)] for time, value in written["keys"]]}
     return change(written)
+
+
+def _turned(by: float, angle: float) -> float:
+    return round(angle + by, 2) + 0.0
 
 
 def _tidy(coordinate: float, scale: float) -> float:

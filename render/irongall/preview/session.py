@@ -16,6 +16,7 @@ from pydantic import ValidationError, validate_call
 from irongall.core.errors import InputError, IrongallError
 from irongall.core.workers import Workers
 from irongall.layers import LAYERS
+from irongall.layers.engraving.layer import engraving_among
 from irongall.preview import controls
 from irongall.preview.actions import Actions
 from irongall.preview.draft import Edition
@@ -167,6 +168,7 @@ class Session:
                 "dpi": recipe.poster.dpi,
             },
             "handling": recipe.sim.handling._asdict(),
+            "orbits": bool(engraving_among(recipe.style.layers.values())),
             "transparent": recipe.style.paper.transparent,
             "can_keep": bool(recipe.sim.passing_gesture()),
             "controls": controls.describe(draft),

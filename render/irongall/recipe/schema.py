@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from irongall.core.errors import SettingError, suggest
+from irongall.core.orbit import HIGHEST, LOWEST, USUAL_ORBIT, Orbit
 from irongall.core.page import Box, Extent, Size, View
 from irongall.core.settings import MAX_TIME, Point, Section, setting
 from irongall.layers.inks import Inks
@@ -43,6 +44,35 @@ class Camera(Section):
     fit: Literal["contain", "cover"] = setting(
         "contain", "Show the whole extent, or fill the page."
     )
+    azimuth: float = setting(
+        USUAL_ORBIT.azimuth,
+        "In perspective: how far round the subject it stands, anticlockwise.",
+        unit="degrees",
+        ge=-1e6,
+        le=1e6,
+        usual=(-180, 180),
+    )
+    elevation: float = setting(
+        USUAL_ORBIT.elevation,
+        "In perspective: how steeply it looks down.",
+        unit="degrees",
+        ge=LOWEST,
+        le=HIGHEST,
+        usual=(LOWEST, HIGHEST),
+    )
+    distance: float = setting(
+        USUAL_ORBIT.distance,
+        "In perspective: nearer foreshortens more. The subject keeps its size.",
+        unit="radii of the subject",
+        ge=1.5,
+        le=100,
+        geometric=True,
+        usual=(1.5, 12),
+    )
+
+    @property
+    def orbit(self) -> Orbit:
+        return Orbit(self.azimuth, self.elevation, self.distance, self.zoom)
 
     def view(self, extent: Extent, frame: Box) -> View:
         choose = min if self.fit == "contain" else max

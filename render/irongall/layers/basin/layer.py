@@ -39,9 +39,17 @@ class Basin(Layer):
     )
 
     def draw(self, scene: Scene) -> list[Mark]:
+        if not (colorist := self.colorist(scene)):
+            return []
+        # Hatching belongs to the page, so it cannot be fixed in the world.
+        is_fixed = not (colorist.look.pitch or self.is_animated)
+        return [_Map(colorist, scene.view, scene.glide if is_fixed else None)]
+
+    def colorist(self, scene: Scene) -> Colorist | None:
+        """None if there are no magnets, and so no map."""
         basins = scene.snapshot.samplers["basins"]
         if not basins.count:
-            return []
+            return None
         pitch = self.pitch / 1000 if self.look == "engraved" else 0.0
         keyline = self.outline * _KEYLINE if pitch else 0.0
         inks = scene.inks.series(basins.count)
@@ -57,9 +65,7 @@ class Basin(Layer):
             # Only an engraving shows the paper, so only it need be redrawn if that changes.
             is_on_dark=bool(pitch and color.to_oklab(scene.paper_color)[0] < 0.5),
         )
-        colorist = Colorist(basins, look, self.samples, scene.is_deep)
-        # Hatching belongs to the page, so it cannot be fixed in the world.
-        return [_Map(colorist, scene.view, None if pitch or self.is_animated else scene.glide)]
+        return Colorist(basins, look, self.samples, scene.is_deep)
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,8 @@ function showTool() {
   Object.assign(find("[data-tool=hand]"), { hidden: !dragging, textContent: handName });
   picture.classList.toggle("pointing", tool !== "pan" || Boolean(click));
   if (tool !== "loupe") loupe.hidden = lookedAt.hidden = true;
-  const hints = { pan: [click, "Drag to pan, wheel to zoom"], hand: [dragging, click], loupe: ["Point at the sheet"] };
+  const moving = `Drag to ${latest.recipe?.orbits ? "orbit" : "pan"}, wheel to zoom`;
+  const hints = { pan: [click, moving], hand: [dragging, click], loupe: ["Point at the sheet"] };
   find("#hint").textContent = `${hints[tool].filter(Boolean).join(". ")}.`;
 }
 

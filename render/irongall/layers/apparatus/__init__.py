@@ -1,0 +1,1 @@
+"""The magnetic pendulum as an instrument on its board, in perspective."""

@@ -1,0 +1,142 @@
+"""The apparatus layer's parameters, and the order of its drawing."""
+
+import functools
+from typing import ClassVar
+
+import numpy as np
+
+from irongall.core import color
+from irongall.core.arrays import Floats
+from irongall.core.marks import Mark, Outline, Shape
+from irongall.core.orbit import Orbit
+from irongall.core.page import Box, Pair, View
+from irongall.core.settings import setting
+from irongall.core.snapshot import Snapshot
+from irongall.core.workers import Workers
+from irongall.layers.apparatus.board import Board
+from irongall.layers.apparatus.parts import BOARD, BOB, MAP, SCALE, Instrument
+from irongall.layers.basin.layer import Basin
+from irongall.layers.engraving import stand
+from irongall.layers.engraving.burin import Burin, silhouette
+from irongall.layers.engraving.layer import Engraving, printed
+from irongall.layers.engraving.lens import Lens
+from irongall.layers.engraving.lines import Lines, joined, lines
+from irongall.layers.engraving.solids import Solid, ball
+from irongall.layers.inks import InkColor
+from irongall.layers.layer import EVERY_STEP, Memory, Scene
+from irongall.layers.trajectories import trajectories
+
+_PLAN = View(Box(0, 0, 0, 0), (0.0, 0.0), 1.0, (1.0, 0.0))  # The world as it is, but with y down.
+_SHADOW_COVER = 0.36
+
+
+class Apparatus(Engraving, Basin):
+    """The pendulum in its frame, over a board that carries the basin map."""
+
+    needs: ClassVar = ("bob", "twin", "release_time", "magnets", "basins")
+    noted_by: ClassVar = ()
+
+    string: float = setting(4.8, "Its length.", unit="ring radii", ge=3.2, le=30, usual=(3.2, 9))
+    length: float = setting(
+        12.0, "How long a path lasts.", unit="s", ge=0.05, le=600, fixed=True, usual=(1, 60)
+    )
+    path_color: InkColor = setting("ink", "The ink of a bob's path.")
+    twin: bool = setting(False, "Draw the path of each bob's twin too.")
+    twin_color: InkColor = setting("twin", "The ink of that path.")
+
+    def memory(self) -> Memory:
+        return Memory(self.length, EVERY_STEP)
+
+    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
+        return np.stack([snapshot["bob"], snapshot["twin"]])
+
+    def lens(self, view: View, orbit: Orbit, spacing: float) -> Lens:
+        return Lens.framing(Instrument(spacing, self.string).profile(), orbit, view)
+
+    def pointed_at(self, point: Pair, view: View, orbit: Orbit, spacing: float) -> Pair | None:
+        x, y = self.lens(view, orbit, spacing).on_table(np.array([point]))[0].tolist()
+        return (x, y) if np.hypot(x, y) <= BOARD * spacing else None
+
+    def draw(self, scene: Scene) -> list[Mark]:
+        snapshot, unit = scene.snapshot, scene.spacing
+        instrument = Instrument(unit, self.string)
+        lens = self.lens(scene.view, scene.orbit, unit)
+        burin = self.burin(scene, lens, BOARD * unit)
+        magnets = instrument.magnets(snapshot["magnets"])
+        frame, still, fixtures = _fixtures(instrument, tuple(magnets.values()), burin)
+
+        loose = np.flatnonzero(snapshot["release_time"] <= snapshot.time).tolist()
+        centers = instrument.lifted(snapshot["bob"][loose, :2])
+        bobs = [ball(center, BOB * unit, tone=1.0) for center in centers]
+        moving = [burin.figure(bob) for bob in bobs]
+        moving += [lines(np.stack([instrument.pivot, each]), 2.2 * burin.hair) for each in centers]
+        chords = burin.ruling(BOARD * unit)
+        casting = [*frame, *magnets.values(), *bobs]
+        plates = [
+            # On dark paper the map is the light, and a shadow is where the paper comes through.
+            (
+                burin.shadow(chords, casting, _SHADOW_COVER * (1 + burin.is_on_dark)),
+                scene.paper_color if burin.is_on_dark else self.color,
+            ),
+            (joined(moving), self.color),
+        ]
+        for row, ink in [(1, self.twin_color)] * self.twin + [(0, self.path_color)]:
+            paths = (self._path(scene, instrument, burin, bob, row) for bob in loose)
+            plates.append((joined(paths), ink))
+
+        return [
+            *self._board(scene, lens, frame, magnets),
+            *(_blank(bob, lens, scene.paper_color) for bob in bobs),
+            *printed(scene, lens, [*still, *bobs], plates),
+            *printed(scene, lens, bobs, [(fixtures, self.color)]),
+        ]
+
+    def _board(
+        self, scene: Scene, lens: Lens, frame: tuple[Solid, ...], magnets: dict[int, Solid]
+    ) -> list[Mark]:
+        if not (colorist := self.colorist(scene)):
+            return []
+        tinted = tuple((solid, colorist.look.inks[index]) for index, solid in magnets.items())
+        x, y, _ = scene.snapshot["magnets"][0].tolist()
+        return [Board(colorist, lens, MAP * scene.spacing, frame, tinted, (x, y))]
+
+    def _path(
+        self, scene: Scene, instrument: Instrument, burin: Burin, bob: int, row: int
+    ) -> Lines:
+        """Heavier where the bob was slow, and dwindling with age."""
+        snapshot = scene.snapshot
+        since = snapshot.time - snapshot["release_time"][bob]
+        past = [
+            each._replace(note=each.note[row, bob, None])
+            for each in scene.past
+            if each.age < since + 1e-6
+        ]
+        present = snapshot["twin" if row else "bob"][bob, None]
+        path = trajectories(past, present, _PLAN, scene.tolerance / burin.lens.scale)
+        youth = (1 - path.age / self.length).clip(0, 1)
+        width = burin.hair * (3 + 4 / (1 + (path.speed / scene.spacing) ** 2)) * np.sqrt(youth)
+        return lines(instrument.lifted(path.point * (1, -1)), width)
+
+
+@functools.lru_cache(maxsize=4)
+def _fixtures(
+    instrument: Instrument, magnets: tuple[Solid, ...], burin: Burin
+) -> tuple[tuple[Solid, ...], tuple[Solid, ...], Lines]:
+    """The frame, all solids that stand still, and what they leave to be seen of their own lines."""
+    unit, frame = instrument.unit, tuple(instrument.frame())
+    solids = (*frame, *magnets, *stand.tiers(BOARD * unit))
+    own = joined(
+        [
+            *map(burin.figure, solids),
+            stand.degrees(burin, MAP * unit, SCALE * unit),
+            stand.turned_face(burin, SCALE * unit, BOARD * unit),
+            stand.ground(burin, BOARD * unit),
+        ]
+    )
+    return frame, solids, own.seen(burin.lens.eye, solids)
+
+
+def _blank(bob: Solid, lens: Lens, paper: str) -> Shape:
+    """Keeps the map, and only the map, from showing through a bob."""
+    one_side, other_side = lens.points(bob.world(silhouette(bob, lens.eye, 64)))
+    return Shape(Outline.of_polygons(np.vstack([one_side, other_side[::-1]])), color.rgb(paper))

@@ -1,0 +1,150 @@
+"""The lines that model a solid: its outlines, its hatching and its shadow.
+
+Hatching is laid out on the solid, so it moves with it. Only its weight follows the light.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.layers.engraving.lens import Lens
+from irongall.layers.engraving.lines import Lines, around, full_turn, joined, lines
+from irongall.layers.engraving.sight import Vector
+from irongall.layers.engraving.solids import Solid, square_to, vector
+
+_LAMP = (-0.62, -0.3, 0.85)  # To the right, away and up: over the viewer's left shoulder.
+_LAMP_DISTANCE = 30  # Times that of the eye.
+_PENUMBRA = (0.004, -0.004)  # Lines take turns at lamps so far apart, to soften an edge.
+_RULING = math.radians(115)  # Square to the lines of a shadow, which from the usual side lie level.
+_LEAST_PIECES, _MOST_PIECES = 64, 360  # Of a circle. With fewer, its chords sink into the solid.
+_HAIR = 0.15  # The finest outline, in pitches.
+
+
+@dataclass(frozen=True)
+class Burin:
+    lens: Lens
+    pitch: float  # from one hatched line to the next, in world units
+    weight: float  # scales every line
+    is_on_dark: bool  # then the ink stands for light, not for shade
+
+    @property
+    def hair(self) -> float:
+        """The width of a fine line, in page units."""
+        return _HAIR * self.weight * self.pitch * self.lens.scale
+
+    @functools.cached_property
+    def light(self) -> Floats:
+        """A unit vector toward the lamp, which goes round with the camera."""
+        x, y, _ = self.lens.axes[0]
+        light = np.array(_LAMP) @ np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]])
+        return light / np.linalg.norm(light)
+
+    def lamp(self, shift: float = 0.0) -> Vector:
+        """Where it stands, when moved aside by so many radians."""
+        aside = shift * square_to(self.light)[0]
+        return vector(_LAMP_DISTANCE * self.lens.distance * (self.light + aside))
+
+    def figure(self, solid: Solid) -> Lines:
+        """All of a solid's own lines, hidden or not."""
+        return joined([self.outlines(solid), self.side(solid)])
+
+    def outlines(self, solid: Solid, weight: float = 1.0) -> Lines:
+        """Its rims and its silhouette, heavier away from the light."""
+        turn = self._turn(solid)
+        ends = [end for end in (solid.low, solid.high) if solid.radius_at(end) > 0]
+        curves = [around(turn, solid.radius_at(end), end) for end in ends]
+        curves += list(silhouette(solid, self.lens.eye, len(turn)))
+        hair = weight * self.hair
+        return joined(
+            lines(solid.world(own), hair * (1.9 - 1.2 * (solid.normals(own) @ self.light)))
+            for own in curves
+        )
+
+    def side(self, solid: Solid) -> Lines:
+        """Hatching: along a cylinder, and round an ellipsoid, crossed where the shade is deep."""
+        girth, _, length = np.linalg.norm(solid.matrix, axis=1).tolist()
+        meridians = full_turn(self.count(2 * math.pi * girth, least=12))[:-1, None]
+        if not solid.bulge:
+            return self.hatch(solid, around(meridians, 1.0, np.array([solid.low, solid.high])))
+        low, high = math.asin(solid.low), math.asin(solid.high)
+        count = self.count((high - low) * math.sqrt((girth**2 + length**2) / 2))
+        latitude = low + (high - low) * (np.arange(count) + 0.5) / count
+        rings = around(self._turn(solid), np.cos(latitude)[:, None], np.sin(latitude)[:, None])
+        latitude = np.linspace(low, high, math.ceil((high - low) / math.tau * _LEAST_PIECES) + 1)
+        across = around(meridians, np.cos(latitude), np.sin(latitude))
+        return joined([self.hatch(solid, rings), self.hatch(solid, across, is_crossing=True)])
+
+    def hatch(self, solid: Solid, own: Floats, *, is_crossing: bool = False) -> Lines:
+        """From (lines, vertices, 3) points on a solid's side, in its own coordinates."""
+        point, normal = solid.world(own), solid.normals(own)
+        cover = self.cover(normal, solid.tone)
+        is_facing = ((self.lens.eye - point) * normal).sum(axis=-1) > 0
+        return self.swelling(point, is_facing * (0.9 * (cover - 0.36) if is_crossing else cover))
+
+    def cover(self, normal: Floats, tone: float) -> Floats:
+        """The share of a surface that ink should cover. Less than none is a highlight."""
+        lit = normal @ self.light
+        if self.is_on_dark:
+            return (0.1 + 0.42 * lit * np.abs(lit) + 0.1 * lit) * (1 - 0.3 * tone)
+        # Light comes back off the table, so the deepest shade lies short of the far edge.
+        return 0.44 + 0.4 * tone - 0.66 * np.maximum(lit, 0.2 * lit) - 0.5 * np.minimum(lit, 0) ** 2
+
+    def swelling(self, point: Floats, cover: Floats) -> Lines:
+        """(lines, vertices, 3) points, as wide as will cover so much of the page between them."""
+        across, along = np.gradient(self.lens.points(point), axis=(0, 1))
+        area = np.abs(across[..., 0] * along[..., 1] - across[..., 1] * along[..., 0])
+        gap = area / np.maximum(np.hypot(along[..., 0], along[..., 1]), 1e-300)
+        return lines(point, self.weight * gap * cover.clip(0, 0.8)).inked()
+
+    def ruling(self, radius: float, height: float = 0.0) -> Floats:
+        """(lines, 2, 3) chords of a level disc."""
+        count = self.count(1.5 * radius)
+        bearing = np.arccos((2 * np.arange(count) + 1) / count - 1)[:, None]
+        return around(_RULING + bearing * (-1, 1), radius, height)
+
+    def shadow(self, chords: Floats, solids: Sequence[Solid], cover: float) -> Lines:
+        """The parts of a ruling that the solids shade."""
+        return joined(ruled.hidden(lamp, solids) for ruled, lamp in self._lit(chords, cover))
+
+    def glow(self, chords: Floats, solids: Sequence[Solid], cover: float) -> Lines:
+        """The parts that they do not, which on dark paper is how a shadow shows."""
+        return joined(ruled.seen(lamp, solids) for ruled, lamp in self._lit(chords, cover))
+
+    def count(self, length: float, least: int = 3) -> int:
+        """How many hatched lines cross a length."""
+        return max(round(length / self.pitch), least)
+
+    def _lit(self, chords: Floats, cover: float) -> list[tuple[Lines, Vector]]:
+        # A level surface is foreshortened, and its lines with it.
+        width = 1.3 * cover * self.hair / _HAIR * math.sqrt(max(-self.lens.axes[2][2], 0.1))
+        return [
+            (lines(chords[i :: len(_PENUMBRA)], width), self.lamp(shift))
+            for i, shift in enumerate(_PENUMBRA)
+        ]
+
+    def _turn(self, solid: Solid) -> Floats:
+        pieces = 30 * math.sqrt(math.hypot(*solid.axes[0]) / self.pitch)
+        return full_turn(min(max(round(pieces), _LEAST_PIECES), _MOST_PIECES))
+
+
+def silhouette(solid: Solid, eye: Vector, vertices: int) -> Floats:
+    """(curves, vertices, 3) points, in its own coordinates, where sight grazes a solid's side."""
+    toward = solid.own(eye) * (1, 1, solid.bulge)
+    far = float(np.linalg.norm(toward))
+    if far <= 1:
+        return np.empty((0, 2, 3))
+    center, radius = toward / far**2, math.sqrt(1 - 1 / far**2)
+    level, rising = radius * square_to(toward)
+    sides = np.array([1, -1])[:, None, None] * level
+    if not solid.bulge:
+        return center + sides + np.array([[0, 0, solid.low], [0, 0, solid.high]])
+    ends = (np.array([solid.low, solid.high]) - center[2]) / max(rising[2], 1e-12)
+    low, high = np.arcsin(ends.clip(-1, 1))
+    if low == high:
+        return np.empty((0, 2, 3))
+    angle = np.linspace(low, high, vertices // 2 + 1)[:, None]
+    return center + np.cos(angle) * sides + np.sin(angle) * rising

@@ -1,0 +1,62 @@
+"""A round, turned board with a scale of degrees, whose top is the plane z = 0."""
+
+import math
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.layers.engraving.burin import Burin
+from irongall.layers.engraving.lines import Lines, around, full_turn, joined, lines
+from irongall.layers.engraving.solids import Solid, bead, rod
+
+# In radii of the board.
+_LIP, _WAIST, _FOOT = 0.03, 0.055, 0.105  # The depth at which each ends.
+_GROUND = 1.13  # How far the ground about it is ruled.
+_TONE = 0.55
+PROFILE = np.array([(1.0, 0.0), (_GROUND, -_FOOT)])
+
+
+def tiers(radius: float) -> list[Solid]:
+    down = np.array([0, 0, -radius])
+    lip = _LIP / 2 * down
+    return [
+        bead(lip, -lip, 1.012 * radius, radius, _TONE),
+        rod(_WAIST * down, _LIP * down, 0.985 * radius, 1.0),
+        rod(_FOOT * down, _WAIST * down, 1.025 * radius, _TONE),
+    ]
+
+
+def degrees(burin: Burin, inner: float, outer: float) -> Lines:
+    """A circular scale between two radii, with longer ticks at the fives and tens."""
+    turn, degree, band = full_turn(360), np.arange(360), outer - inner
+    reach = np.select([degree % 10 == 0, degree % 5 == 0], [1.0, 0.72], 0.45)
+    ticks = around(turn[:-1, None], inner + band * reach[:, None] * (0, 1))
+    rings = around(turn, inner + band * np.array([[0], [0.45], [1]]))
+    return joined(
+        [
+            lines(ticks, burin.hair * (0.4 + reach[:, None])),
+            lines(rings, burin.hair * np.array([[2.0], [0.7], [1.5]])),
+        ]
+    )
+
+
+def turned_face(burin: Burin, inner: float, outer: float) -> Lines:
+    """The lathe's rings between two radii, with the sheen that crosses them toward the light."""
+    turn = full_turn(240)
+    radius = np.linspace(inner, outer, burin.count(0.8 * (outer - inner)) + 2)[1:-1, None]
+    sheen = np.cos(turn - math.atan2(burin.light[1], burin.light[0]) - 0.5) ** 4
+    return burin.swelling(
+        around(turn, radius), 0.06 + 0.2 * (sheen if burin.is_on_dark else 1 - sheen)
+    )
+
+
+def ground(burin: Burin, radius: float) -> Lines:
+    """A ruled patch for the board to stand on, which thins to nothing, and the board's shadow."""
+    start, end = np.moveaxis(burin.ruling(_GROUND * radius, -_FOOT * radius)[::2], 1, 0)
+    point: Floats = start[:, None] + np.linspace(0, 1, 49)[:, None] * (end - start)[:, None]
+    fading = (_GROUND - np.hypot(point[..., 0], point[..., 1]) / radius) / (_GROUND - 1)
+    ruled = lines(point, 1.3 * burin.hair * fading.clip(0, 1))
+    if burin.is_on_dark:
+        return ruled.seen(burin.lamp(), tiers(radius))
+    chords = burin.ruling(2 * radius, -_FOOT * radius)
+    return joined([ruled, burin.shadow(chords, tiers(radius), 0.55)])

@@ -1,0 +1,1 @@
+"""The rattleback on its table, in perspective."""

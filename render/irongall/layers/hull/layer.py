@@ -1,0 +1,100 @@
+"""The hull layer's parameters, and the order of its drawing."""
+
+import functools
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from irongall.core.marks import Mark
+from irongall.core.settings import setting
+from irongall.core.snapshot import Snapshot
+from irongall.core.workers import Workers
+from irongall.layers.engraving import stand
+from irongall.layers.engraving.burin import Burin
+from irongall.layers.engraving.layer import Engraving, printed
+from irongall.layers.engraving.lens import Lens
+from irongall.layers.engraving.lines import Lines, joined
+from irongall.layers.hull import body, traces
+from irongall.layers.inks import InkColor
+from irongall.layers.layer import EVERY_STEP, Memory, Scene
+
+# In radii of the board.
+_SPIRAL, _SCALE = (0.6, 0.86), (0.885, 0.925)
+_HEADROOM = 0.25
+
+
+class Hull(Engraving):
+    """The rattleback rocking on its table, with a spiral of its heading that turns back with it."""
+
+    needs: ClassVar = ("attitude", "center", "hull", "contact", "reversed")
+    noted_by: ClassVar = ()
+
+    exaggerate: float = setting(1.0, "Multiplies the tilt.", ge=1, le=1000, usual=(1, 12))
+    board: float = setting(
+        1.3, "The table's radius.", unit="half-lengths of the hull", ge=1, le=20, usual=(1.1, 2.5)
+    )
+    length: float = setting(
+        4.0, "How long its traces last.", unit="s", ge=0.05, le=120, fixed=True, usual=(0.5, 8)
+    )
+    track: float = setting(1.0, "The weight of the contact's track.", ge=0, le=20, usual=(0, 3))
+    spiral: float = setting(1.0, "The weight of the heading's spiral.", ge=0, le=20, usual=(0, 3))
+    trace_color: InkColor = setting("ink", "The ink of both, until the spin reverses.")
+    reversed_color: InkColor = setting("accent", "Their ink after that.")
+
+    def memory(self) -> Memory:
+        return Memory(self.length, EVERY_STEP)
+
+    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> tuple[float, ...]:
+        return _note(snapshot)
+
+    def draw(self, scene: Scene) -> list[Mark]:
+        snapshot = scene.snapshot
+        half_length = float(snapshot["hull"][:2].max())
+        radius = self.board * half_length
+        room = (half_length, max(_HEADROOM * half_length, float(snapshot["hull"][2])))
+        lens = Lens.framing(np.vstack([radius * stand.PROFILE, room]), scene.orbit, scene.view)
+        burin = self.burin(scene, lens, radius)
+        solid = body.posed(*(snapshot[name] for name in self.needs[:3]), self.exaggerate)
+
+        if burin.is_on_dark:
+            shade = burin.glow(burin.ruling(_SCALE[0] * radius), [solid], 0.09)
+        else:
+            shade = burin.shadow(burin.ruling(radius), [solid], 0.5)
+        plates = [(joined([_table(burin, radius), shade, body.figure(burin, solid)]), self.color)]
+        if history := self._history(scene):
+            inner, outer = (radius * share for share in _SPIRAL)
+            for is_reversed, ink in ((False, self.trace_color), (True, self.reversed_color)):
+                track = traces.track(
+                    history, 1.3 * self.track * burin.hair, is_reversed=is_reversed
+                )
+                spiral = traces.spiral(
+                    history, inner, outer, 4 * self.spiral * burin.hair, is_reversed=is_reversed
+                )
+                plates.append((joined([track, spiral]).inked(), ink))
+        return printed(scene, lens, [solid], plates)
+
+    def _history(self, scene: Scene) -> traces.History | None:
+        now = scene.snapshot.time
+        rows = [(each.age, *each.note) for each in scene.past if 1e-6 < each.age < now + 1e-6]
+        if not rows:
+            return None
+        age, x, y, heading, reversal = np.array([*rows, (0.0, *_note(scene.snapshot))]).T
+        youth = (1 - age / self.length).clip(0, 1)
+        contact = np.column_stack([x, y])
+        return traces.History(now - age, contact, np.unwrap(heading), reversal > 0.5, youth)
+
+
+def _note(snapshot: Snapshot) -> tuple[float, ...]:
+    w, x, y, z = snapshot["attitude"].tolist()
+    heading = math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+    return (*snapshot["contact"].tolist(), heading, float(snapshot["reversed"][0]))
+
+
+@functools.lru_cache(maxsize=4)
+def _table(burin: Burin, radius: float) -> Lines:
+    """What the board leaves to be seen of itself."""
+    tiers, (inner, outer) = stand.tiers(radius), (radius * share for share in _SCALE)
+    face = [stand.degrees(burin, inner, outer), stand.turned_face(burin, outer, radius)]
+    own = joined([*map(burin.figure, tiers), *face, stand.ground(burin, radius)])
+    return own.seen(burin.lens.eye, tiers)
