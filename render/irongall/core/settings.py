@@ -78,7 +78,7 @@ class Section(BaseModel):
         return written
 
     @classmethod
-    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
         """Make a section from checked values, of which some may be curves."""
         curves = {name: value for name, value in values.items() if isinstance(value, Curve)}
         section = cls(**values | {name: curve.values[0] for name, curve in curves.items()})

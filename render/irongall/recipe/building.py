@@ -51,7 +51,9 @@ class Builder:
             if name in table or field.is_required()
         }
         with _within(key):
-            built = section.of(values, lambda name, file: self._stack.read_beside(key, name, file))
+            built = section.from_values(
+                values, lambda name, file: self._stack.read_beside(key, name, file)
+            )
             built = built.seeded(self._seed)
             built.check()
         return built

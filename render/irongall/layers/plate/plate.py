@@ -91,7 +91,7 @@ class FontFile(Section):
         return {"name": written} if isinstance(written, str) else written
 
     @classmethod
-    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
         path, recorded = values.get("name", ""), values.get("sha256")
         try:
             content = read_file("name", path)

@@ -75,9 +75,9 @@ class DipoleParameters(System):
     electrodes: tuple[Electrode, ...] = setting((), "Tables as below.", max_length=64)
 
     @classmethod
-    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
         values = (_FOR_WIRES if values.get("electrodes") else {}) | _with_mask(values, read_file)
-        return super().of(
+        return super().from_values(
             (_FOR_BEADS if values.get("core") == "collide" else {}) | values, read_file
         )
 

@@ -180,7 +180,7 @@ class Path(Hand):
     points: Points = setting((), "The strokes, as x, y, x, y ... A word or an SVG becomes these.")
 
     @classmethod
-    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
         """A resolved recipe keeps only the points, so it needs neither the file nor the font."""
         values = dict(values)
         word, svg = values.pop("word", None), values.pop("svg", None)
@@ -190,7 +190,7 @@ class Path(Hand):
             values["points"] = trace_word(word)
         elif svg is not None:
             values["points"] = trace_svg(svg, read_file)
-        return super().of(values, read_file)
+        return super().from_values(values, read_file)
 
     def check(self) -> None:
         if not self.points:

@@ -91,9 +91,9 @@ class Filings(System):
     )
 
     @classmethod
-    def of(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
         """Fit each pen to its drawing, and unless told otherwise the count to the finest pen."""
-        given = super().of(values, read_file)
+        given = super().from_values(values, read_file)
         sheet, radius = (given.width, given.height), given.chain_radius
         hands = [
             each.fitted(sheet, radius) if isinstance(each, Path) else each for each in given.magnets
@@ -102,7 +102,7 @@ class Filings(System):
         spacing = min(pens, default=math.inf) / _SPACINGS_PER_PEN
         wanted = round(sheet[0] * sheet[1] / spacing / spacing, -3)
         count = max(given.count, min(int(wanted), _MOST_FOR_A_PEN))
-        return super().of({"count": count} | values | {"magnets": tuple(hands)}, read_file)
+        return super().from_values({"count": count} | values | {"magnets": tuple(hands)}, read_file)
 
     def check(self) -> None:
         super().check()
