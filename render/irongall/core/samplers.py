@@ -2,7 +2,8 @@
 
 Samplers are picklable, and equal ones hash alike, so that what is drawn from one can be kept.
 "pull" (an acceleration) and "field" (magnetic) map (n, 2) positions to (n, 2) vectors, and are
-best asked for many at once. "basins" is a BasinMap.
+best asked for many at once. "basins" is a BasinMap. "bounds" takes nothing, and gives a low and
+a high row that hold every row of the array "trace" so far, and that change smoothly with time.
 """
 
 from typing import NamedTuple, Protocol

@@ -13,6 +13,7 @@ from irongall.layers.segments import Segments
 from irongall.layers.slivers import Slivers
 from irongall.layers.table_top import Arrows, Magnets
 from irongall.layers.tendrils.layer import Tendrils
+from irongall.layers.trace.layer import Trace
 from irongall.layers.trails.layer import Trails
 from irongall.layers.wires import Wires
 
@@ -31,6 +32,7 @@ LAYERS: dict[str, type[Layer]] = {
     "arrows": Arrows,
     "exposure": Exposure,
     "path": Path,
+    "trace": Trace,
     "magnets": Magnets,
     "shares": Shares,
     "separation": Separation,

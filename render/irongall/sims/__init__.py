@@ -4,6 +4,7 @@ from irongall.sims.dipoles.system import Dipoles
 from irongall.sims.filings.system import Filings
 from irongall.sims.gravity.system import Gravity
 from irongall.sims.pendulum.system import Pendulum
+from irongall.sims.rattleback.system import Rattleback
 from irongall.sims.system import System
 
 SYSTEMS: dict[str, type[System]] = {
@@ -11,4 +12,5 @@ SYSTEMS: dict[str, type[System]] = {
     "filings": Filings,
     "gravity": Gravity,
     "pendulum": Pendulum,
+    "rattleback": Rattleback,
 }

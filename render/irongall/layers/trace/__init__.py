@@ -1,0 +1,1 @@
+"""The line that a point of the rattleback draws."""

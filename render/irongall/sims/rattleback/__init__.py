@@ -1,0 +1,1 @@
+"""A boat-shaped top that will spin one way only."""
