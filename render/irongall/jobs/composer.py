@@ -96,6 +96,7 @@ class Composer:
             self.is_deep,
             self._tolerance,
             self._glide,
+            self.recipe.camera.as_of(time).orbit,
         )
         picture: list[Mark] = []
         asides: list[Mark] = []

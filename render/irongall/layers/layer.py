@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from irongall.core.history import History
 from irongall.core.marks import Mark
 from irongall.core.memo import Memo
+from irongall.core.orbit import USUAL_ORBIT, Orbit
 from irongall.core.page import Box, View
 from irongall.core.settings import Section, setting
 from irongall.core.snapshot import Snapshot
@@ -45,6 +46,7 @@ class Scene:
         None  # in a film where only the camera moves: room for samples of the world
     )
     histories: Sequence[tuple[History, str | None]] = ()  # for charts; each with its run's own ink
+    orbit: Orbit = USUAL_ORBIT  # for layers in perspective
 
 
 class Layer(Section):
