@@ -152,7 +152,7 @@ def test_past_float64_it_says_so():
 
 
 @pytest.mark.parametrize("magnets", [0, 1, 20])
-@pytest.mark.parametrize("style", ["pendulum", "twins", "arrows", "exposure"])
+@pytest.mark.parametrize("style", ["pendulum", "twins", "arrows", "swarm"])
 def test_any_number_of_magnets_can_be_drawn(style, magnets):
     values = {"sim__swarm__count": 50, "sim__friction": 0.6}
     picture = load(style, sim__magnets=magnets, **values).frame(1.01, (64, 48))

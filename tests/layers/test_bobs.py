@@ -46,8 +46,8 @@ def test_the_twin_is_violet_and_lies_under_the_bob():
     assert bob.color.max() < 0.11
 
 
-def test_an_exposure_has_a_stroke_for_each_bob():
-    (lines,) = marks({"exposure": {}}, 1, swarm={"count": 200})
+def test_a_swarm_has_a_stroke_for_each_bob():
+    (lines,) = marks({"swarm": {}}, 1, swarm={"count": 200})
     assert np.hypot(*(lines.point[lines.starts[:-1]] - 0.5).T) == pytest.approx(
         np.full(200, 2.5 / 6)
     )
@@ -55,7 +55,7 @@ def test_an_exposure_has_a_stroke_for_each_bob():
 
 def test_too_long_an_exposure_is_refused():
     art = irongall.load("corolla", overrides={"sim.swarm.count": 200_000})
-    with pytest.raises(irongall.InputError, match=r"style\.layers\.exposure: .*MiB"):
+    with pytest.raises(irongall.InputError, match=r"style\.layers\.swarm: .*MiB"):
         art.frame()
 
 

@@ -2,7 +2,7 @@
 
 from irongall.layers.bars import Bars
 from irongall.layers.basin.layer import Basin
-from irongall.layers.bobs import Exposure, Path
+from irongall.layers.bobs import Path, Swarm
 from irongall.layers.boxes import Boxes
 from irongall.layers.dots import Dots
 from irongall.layers.field_lines.layer import FieldLines
@@ -29,7 +29,7 @@ LAYERS: dict[str, type[Layer]] = {
     "bars": Bars,
     "basin": Basin,
     "arrows": Arrows,
-    "exposure": Exposure,
+    "swarm": Swarm,
     "path": Path,
     "magnets": Magnets,
     "shares": Shares,

@@ -64,7 +64,7 @@ class Path(Layer):
         return marks
 
 
-class Exposure(Layer):
+class Swarm(Layer):
     """The swarm as a camera with its shutter open would see it."""
 
     needs: ClassVar = ("swarm",)
