@@ -2,9 +2,11 @@
 
 from irongall.layers.bars import Bars
 from irongall.layers.basin.layer import Basin
+from irongall.layers.beads import Beads
 from irongall.layers.bobs import Path, Swarm
 from irongall.layers.boxes import Boxes
 from irongall.layers.dots import Dots
+from irongall.layers.exposure import Exposure
 from irongall.layers.field_lines.layer import FieldLines
 from irongall.layers.graph.layer import Graph
 from irongall.layers.insets import Separation, Shares
@@ -22,6 +24,8 @@ LAYERS: dict[str, type[Layer]] = {
     "wires": Wires,
     "dots": Dots,
     "trails": Trails,
+    "exposure": Exposure,
+    "beads": Beads,
     "graph": Graph,
     "quadtree": Boxes,
     "field_lines": FieldLines,

@@ -1,5 +1,6 @@
 """The physical systems. Listing one here gives it every command and the contract tests."""
 
+from irongall.sims.chain.system import Chain
 from irongall.sims.dipoles.system import Dipoles
 from irongall.sims.filings.system import Filings
 from irongall.sims.gravity.system import Gravity
@@ -11,4 +12,5 @@ SYSTEMS: dict[str, type[System]] = {
     "filings": Filings,
     "gravity": Gravity,
     "pendulum": Pendulum,
+    "chain": Chain,
 }

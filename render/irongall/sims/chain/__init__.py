@@ -1,0 +1,1 @@
+"""A spinning ring of beads, and what disturbs it."""

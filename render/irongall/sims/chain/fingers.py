@@ -1,0 +1,98 @@
+"""Where a finger is at any time, and how a pointer adds to its path."""
+
+import math
+from bisect import bisect_right
+from itertools import pairwise
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from irongall.core.errors import SettingError
+from irongall.core.page import Pair
+from irongall.core.settings import MAX_TIME, Section, setting
+
+MAX_WAYPOINTS = 20_000
+FARTHEST = 1e4  # Radii.
+_LANDING = 0.25  # Seconds over which a fingertip spreads as it comes down, and shrinks as it lifts.
+_LAG = 0.08  # Seconds by which it trails a pointer, so that a move changes only the future.
+
+Waypoints = tuple[tuple[float, float, float], ...]
+
+
+def _checked(path: Waypoints) -> Waypoints:
+    if not 0 < len(path) <= MAX_WAYPOINTS:
+        raise ValueError(f"must have from 1 to {MAX_WAYPOINTS:,} points, each [TIME, X, Y]")
+    if path[0][0] < 0 or any(later[0] <= earlier[0] for earlier, later in pairwise(path)):
+        raise ValueError("is out of order. Write [[TIME, X, Y], ...], with times that rise from 0")
+    if any(time > MAX_TIME or max(abs(x), abs(y)) > FARTHEST for time, x, y in path):
+        raise ValueError(f"goes too far. Keep within {FARTHEST:,.0f} radii and {MAX_TIME:,} s")
+    return path
+
+
+class Finger(Section):
+    """One of `sim.fingers`, or for short its path: a disc that no link can cross."""
+
+    path: Annotated[Waypoints, AfterValidator(_checked)] = setting(
+        ((0.0, 1.3, 0.0), (2.0, 0.9, 0.0)),
+        "[[TIME, X, Y], ...]. It comes down at the first, and stays at the last.",
+    )
+    radius: float = setting(0.1, "Its size.", ge=0.005, le=10, fixed=True, usual=(0.02, 0.4))
+    lift: float | None = setting(
+        None, "When it is taken away, if ever.", unit="s", ge=0, le=MAX_TIME, fixed=True
+    )
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        return {"path": written} if isinstance(written, list) else written
+
+    def check(self) -> None:
+        if self.lift is not None and self.lift < self.path[0][0]:
+            raise SettingError(("lift",), "that is before the finger comes down. Raise it.")
+
+    def disc(self, time: float) -> tuple[float, float, float]:
+        """Its x, y and radius, which is 0 while it is off the table."""
+        landed, lifted = (time - self.path[0][0]) / _LANDING, (time - self._lifts_at) / _LANDING
+        pressure = max(min(landed, 1) - max(lifted, 0), 0)
+        return *self._place(time), self.radius * pressure * pressure * (3 - 2 * pressure)
+
+    def ends_at(self) -> float:
+        return self.path[-1][0] if self.lift is None else self.lift
+
+    def led_to(self, place: Pair, time: float) -> list[list[float]]:
+        """Its path, once a pointer has moved to a place."""
+        arrival = round(time + _LAG, 4)
+        path = [list(each) for each in self.path if each[0] < arrival]
+        if path and path[-1][0] < time:  # It has been waiting.
+            path.append([time, *path[-1][1:]])
+        return [*path, [arrival, *place]]
+
+    def parts_from(self, other: "Finger | None") -> float:
+        """Until when it does just what another does, or what no finger does."""
+        if other is None:
+            return self.path[0][0]
+        if (self.radius, self.path[0]) != (other.radius, other.path[0]):
+            return min(self.path[0][0], other.path[0][0])
+        lifts = math.inf if self.lift == other.lift else min(self._lifts_at, other._lifts_at)
+        if self.path == other.path:
+            return lifts
+        pairs = enumerate(zip(self.path, other.path, strict=False))
+        shorter = min(len(self.path), len(other.path))
+        common = next((index for index, (mine, theirs) in pairs if mine != theirs), shorter)
+        return min(lifts, self._leaves(common - 1), other._leaves(common - 1))
+
+    @property
+    def _lifts_at(self) -> float:
+        return math.inf if self.lift is None else self.lift
+
+    def _leaves(self, waypoint: int) -> float:
+        """When it first moves on from one."""
+        legs = pairwise(self.path[waypoint:])
+        return next((start[0] for start, end in legs if start[1:] != end[1:]), math.inf)
+
+    def _place(self, time: float) -> Pair:
+        passed = bisect_right(self.path, time, key=lambda waypoint: waypoint[0])
+        if passed in (0, len(self.path)):
+            return self.path[max(passed - 1, 0)][1:]
+        (start, x, y), (end, next_x, next_y) = self.path[passed - 1 : passed + 1]
+        share = (time - start) / (end - start)
+        return x + share * (next_x - x), y + share * (next_y - y)

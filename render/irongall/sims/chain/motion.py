@@ -1,0 +1,86 @@
+"""One step of the chain: velocity Verlet in substeps, held to the links and clear of the fingers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.core.jit import inline, kernel
+from irongall.sims.chain.contact import any_crossed, push_out
+from irongall.sims.chain.links import strain, tighten
+
+_ROUNDS = 12  # Links and fingers undo a little of each other's work, so they take turns.
+_GOOD_STRAIN, _WORST_STRAIN = 1e-5, 2e-3
+_GOOD_DEPTH = 1e-5  # Radii of the ring.
+
+
+class Law(NamedTuple):
+    stiffness: float  # k / m of a spring; 0 for fixed links
+    length: float  # of a fixed link; 0 for springs
+    friction: float
+    drag: float
+    damping: float
+
+
+@kernel
+def move(
+    position: Floats, velocity: Floats, discs: Floats, law: Law, tick: float, substeps: int
+) -> bool:
+    """In place, while the fingers go from discs[0] to discs[1]. False if it needs more substeps."""
+    step = tick / substeps
+    before, free, bend = np.empty_like(position), np.empty_like(position), np.empty_like(position)
+    was, now = discs[0].copy(), discs[0].copy()
+    for substep in range(substeps):
+        for finger in range(len(now)):
+            for part in range(3):
+                travel = discs[1, finger, part] - discs[0, finger, part]
+                was[finger, part] = now[finger, part]
+                now[finger, part] = discs[1, finger, part] - travel * (1 - (substep + 1) / substeps)
+
+        _add_bend(position, velocity, law.stiffness * step / 2)
+        for i in range(len(position)):
+            for axis in range(2):
+                before[i, axis] = position[i, axis]
+                position[i, axis] += velocity[i, axis] * step
+                free[i, axis] = position[i, axis]
+        if not _constrain(before, position, was, now, law):
+            return False
+        for i in range(len(position)):
+            for axis in range(2):
+                velocity[i, axis] += (position[i, axis] - free[i, axis]) / step
+                velocity[i, axis] /= 1 + law.drag * step
+                bend[i, axis] = 0.0
+        _add_bend(position, velocity, law.stiffness * step / 2)
+
+        if law.damping:  # The joints resist the rate of bending. A zigzag's fourth difference is 16.
+            _add_bend(velocity, bend, 1.0)
+            _add_bend(bend, velocity, -law.damping * step / 16)
+    return True
+
+
+@inline
+def _add_bend(of: Floats, to: Floats, factor: float) -> None:
+    """Add a multiple of the second difference round the ring. Of positions, that is the springs."""
+    for i in range(len(of)):
+        for axis in range(2):
+            to[i - 1, axis] += factor * (of[i - 2, axis] - 2 * of[i - 1, axis] + of[i, axis])
+
+
+@inline
+def _constrain(before: Floats, after: Floats, was: Floats, now: Floats, law: Law) -> bool:
+    """Whether it could be done with every link at its length and on its own side of each finger."""
+    error = 0.0
+    for _ in range(_ROUNDS):
+        if law.length:
+            tighten(before, after, law.length)
+        depth = 0.0
+        for finger in range(len(now)):
+            if now[finger, 2] > 0:
+                depth = max(depth, push_out(before, after, was[finger], now[finger], law.friction))
+        error = strain(after, law.length) if law.length else 0.0
+        if error < _GOOD_STRAIN and depth < _GOOD_DEPTH:
+            break
+    for finger in range(len(now)):
+        if now[finger, 2] > 0 and any_crossed(before, after, was[finger], now[finger]):
+            return False
+    return error < _WORST_STRAIN

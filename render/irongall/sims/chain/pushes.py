@@ -1,0 +1,75 @@
+"""What pushes the chain without holding it: taps, and puffs of air."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from irongall.core import exact
+from irongall.core.arrays import Floats
+from irongall.core.settings import MAX_TIME, Point, Section, setting
+
+
+class Poke(Section):
+    """One of `sim.pokes`, or for short [x, y]: a tap on the part of the chain nearest a point."""
+
+    at: Point | None = setting(None, "That point. By default the seed decides.", fixed=True)
+    time: float = setting(0.0, "When.", unit="s", ge=0, le=MAX_TIME, fixed=True)
+    strength: float = setting(
+        0.06, "The momentum that it gives.", ge=-10, le=10, fixed=True, usual=(-0.2, 0.2)
+    )
+    slant: float = setting(
+        0.0, "Its aim, anticlockwise of inward.", unit="degrees", ge=-180, le=180, fixed=True
+    )
+    width: float = setting(
+        7.0, "Its spread along the ring.", unit="degrees", ge=0, le=90, fixed=True, usual=(1, 30)
+    )
+    copies: int = setting(1, "So many, evenly round the ring. 2 are opposite.", ge=1, le=24)
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        return {"at": written} if isinstance(written, list) else written
+
+    def kick(self, position: Floats) -> Floats:
+        """The change in each bead's velocity."""
+        count = len(position)
+        dx, dy = (position - np.array(self.at)).T
+        nearest = int(np.argmin(dx * dx + dy * dy))
+        x, y = (mean(position) - position[nearest]).tolist()
+        aim = exact.atan2(y, x) + math.pi / 180 * self.slant
+        kick = np.zeros_like(position)
+        for copy in range(self.copies):
+            shares = self._shares(nearest + copy * count / self.copies, count)
+            direction = np.array(exact.cos_sin(aim + 2 * math.pi * copy / self.copies))
+            kick += self.strength * count * shares[:, None] * direction
+        return kick
+
+    def _shares(self, middle: float, count: int) -> Floats:
+        """A bell curve over the beads, which adds up to 1."""
+        apart = (np.arange(count) - middle + count / 2) % count - count / 2
+        apart /= max(self.width / 360 * count, 0.05)
+        bell = np.array([exact.exp(-each * each / 2) for each in apart.tolist()])
+        return bell / exact.ordered_sum(bell)
+
+
+class Puff(Section):
+    """One of `sim.puffs`: a jet of air, which swells and dies away."""
+
+    at: Point = setting((0.0, -1.0), "Where it blows hardest.")
+    push: Point = setting((0.5, 0.0), "The acceleration there.", unit="radii per s²")
+    radius: float = setting(0.4, "How far it is felt.", ge=0.001, le=1000, usual=(0.1, 1))
+    time: float = setting(0.0, "When it starts.", unit="s", ge=0, le=MAX_TIME, fixed=True)
+    duration: float = setting(
+        1.0, "How long it lasts.", unit="s", ge=0.02, le=MAX_TIME, fixed=True, usual=(0.1, 10)
+    )
+
+    def acceleration(self, position: Floats, time: float) -> Floats:
+        dx, dy = ((position - np.array(self.at)) / self.radius).T
+        phase = 2 * (time - self.time) / self.duration - 1
+        strength = np.maximum(1 - dx * dx - dy * dy, 0) * max(1 - phase * phase, 0)
+        return (strength * strength)[:, None] * np.array(self.push)
+
+
+def mean(vectors: Floats) -> Floats:
+    """Of (n, 2), added in order."""
+    return vectors.cumsum(axis=0)[-1] / len(vectors)

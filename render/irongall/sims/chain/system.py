@@ -1,0 +1,232 @@
+"""The chain's parameters, its step and its measures. Its radius and its whole mass are 1."""
+
+import math
+from itertools import zip_longest
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from irongall.core import chance, exact
+from irongall.core.arrays import Floats
+from irongall.core.errors import WorkError
+from irongall.core.page import Extent
+from irongall.core.settings import setting
+from irongall.core.snapshot import Legend, State, linearly
+from irongall.core.workers import Workers
+from irongall.sims.chain.fingers import FARTHEST, MAX_WAYPOINTS, Finger
+from irongall.sims.chain.motion import Law, move
+from irongall.sims.chain.pushes import Poke, Puff, mean
+from irongall.sims.system import System
+from irongall.sims.touch import Edits, Handling, Touch
+
+MAX_COUNT = 4000
+MAX_POKES, MAX_FINGERS, MAX_PUFFS = 1000, 200, 64
+
+_STEPS_PER_SECOND = 120
+_TICK = 1 / _STEPS_PER_SECOND
+_VIEW = 2.9  # Radii across.
+_STRIDE = 0.25  # The most links that a wave travels in a substep, and radii of a finger that it does.
+_LEAST_SUBSTEPS, _MOST_SUBSTEPS = 4, 4096
+_TOUCHING = 1.02  # Within so many of its radii, a bead lies on a finger.
+
+
+class Chain(System):
+    """A ring of beads, held open by its own spin, and poked, fingered or blown on."""
+
+    steps_per_second: ClassVar = _STEPS_PER_SECOND
+    drawing: ClassVar = "exposure"
+    handling: ClassVar = Handling("Click to poke the chain", "Drag to move a finger", "Finger")
+    exports: ClassVar = dict.fromkeys(("position", "velocity", "link", "fingers"), linearly)
+    legends: ClassVar = {
+        "energy": Legend("Energy"),
+        "angular_momentum": Legend("Angular momentum"),
+        "momentum_x": Legend("Momentum, rightward"),
+        "momentum_y": Legend("Momentum, upward"),
+        "radius": Legend("Radius of gyration", level=1.0),
+        "wrap": Legend("Chain on a finger", "turns"),
+    }
+
+    count: int = setting(480, "How many beads.", ge=3, le=MAX_COUNT, usual=(24, 1000))
+    links: Literal["springs", "fixed"] = setting(
+        "springs", "Springs that pull in proportion to their length, or links of one length."
+    )
+    rate: float = setting(
+        0.125,
+        "The spin at which springs keep the ring's radius. It sets their stiffness.",
+        unit="turns per s",
+        ge=0.001,
+        le=5,
+        fixed=True,
+        usual=(0.03, 0.6),
+    )
+    spin: float = setting(
+        1.0, "Its first spin, as a multiple of that.", ge=-10, le=10, fixed=True, usual=(-1.5, 1.5)
+    )
+    friction: float = setting(0.0, "Coulomb's, on a finger.", ge=0, le=10, usual=(0, 2))
+    drag: float = setting(0.0, "Of the air.", unit="per s", ge=0, le=100, usual=(0, 0.5))
+    damping: float = setting(
+        0.0,
+        "How fast the joints still the finest zigzag. Long waves hardly feel it.",
+        unit="per s",
+        ge=0,
+        le=1e5,
+        usual=(0, 2000),
+    )
+    pokes: tuple[Poke, ...] = setting(
+        (
+            Poke(copies=3, strength=0.04, slant=25),
+            Poke(copies=3, strength=-0.025, width=5, time=0.6),
+        ),
+        "Tables as below. By default two sets of three, placed by the seed.",
+        max_length=MAX_POKES,
+    )
+    fingers: tuple[Finger, ...] = setting((), "Tables as below.", max_length=MAX_FINGERS)
+    puffs: tuple[Puff, ...] = setting((), "Tables as below.", max_length=MAX_PUFFS)
+
+    def seeded(self, seed: int) -> Self:
+        places = chance.directions(seed, "poke", len(self.pokes)).tolist()
+        pokes = (
+            poke.model_copy(update={"at": poke.at or (round(x, 4), round(y, 4))})
+            for poke, (x, y) in zip(self.pokes, places, strict=True)
+        )
+        return self.model_copy(update={"pokes": tuple(pokes)})
+
+    def extent(self) -> Extent:
+        return Extent(_VIEW, _VIEW, self._spacing)
+
+    def begin(self, seed: int, workers: Workers) -> State:
+        position = exact.unit_vectors(2 * math.pi * np.arange(self.count) / self.count)
+        speed = self.spin * 2 * math.pi * self.rate
+        velocity = speed * np.stack([0 - position[:, 1], position[:, 0]], axis=1)
+        return {"position": position, "velocity": velocity, "step": np.array([0])}
+
+    def advance(self, state: State, step: int, workers: Workers) -> State:
+        now = self.as_of((step + 0.5) * _TICK)
+        discs = np.stack([self._discs(step), self._discs(step + 1)])
+        discs = np.ascontiguousarray(discs[:, discs[:, :, 2].any(axis=0)])
+        pushed = now._pushed(state, step)
+        law, substeps = now._law(), now._substeps(pushed, discs)
+        while substeps <= _MOST_SUBSTEPS:
+            position, velocity = state["position"].copy(), pushed.copy()
+            held = move(position, velocity, discs, law, _TICK, substeps)
+            if held and np.abs(position).max() < 10 * FARTHEST:
+                return {"position": position, "velocity": velocity, "step": np.array([step + 1])}
+            substeps *= 4
+        raise WorkError(
+            f"The simulation blew up at {step * _TICK:.2f} s: the chain was pinched or pulled taut "
+            "between fingers, or driven too hard to follow. Move the fingers apart or more slowly, "
+            "weaken the pokes and puffs, or lower sim.count."
+        )
+
+    def export(self, state: State) -> State:
+        """`link` runs from each bead to the next. Fingers are rows of x, y and radius."""
+        return {
+            "position": state["position"],
+            "velocity": state["velocity"] * (_TICK / self._spacing),
+            "link": _links(state["position"]),
+            "fingers": self._discs(int(state["step"][0])),
+        }
+
+    def measure_names(self) -> tuple[str, ...]:
+        return tuple(self.legends)
+
+    def measure(self, state: State) -> dict[str, float | None]:
+        """Angular momentum and radius are about the center of mass."""
+        position, velocity = state["position"], state["velocity"]
+        arm = position - mean(position)
+        energy = _squares(velocity) + self._law().stiffness * _squares(_links(position))
+        turning = arm[:, 0] * velocity[:, 1] - arm[:, 1] * velocity[:, 0]
+        discs = self._discs(int(state["step"][0]))
+        values = (
+            exact.ordered_sum(energy) / (2 * self.count),
+            exact.ordered_sum(turning) / self.count,
+            *mean(velocity).tolist(),
+            math.sqrt(exact.ordered_sum(_squares(arm)) / self.count),
+            max((_wrap(position, disc) for disc in discs if disc[2]), default=0.0),
+        )
+        return dict(zip(self.legends, values, strict=True))
+
+    def ends_at(self) -> float:
+        pokes = (poke.time for poke in self.pokes)
+        puffs = (puff.time + puff.duration for puff in self.puffs)
+        return max((*pokes, *puffs, *(each.ends_at() for each in self.fingers)), default=0.0)
+
+    def touched(self, touch: Touch) -> Edits:
+        """A click is one more poke, and each drag one more finger."""
+        time, count = math.ceil(touch.time * 1000) / 1000, len(self.fingers)
+        if touch.phase == "click":
+            return {("sim", "pokes", len(self.pokes)): {"at": list(touch.at), "time": time}}
+        if touch.phase == "press":
+            return {("sim", "fingers", count): {"path": [[time, *touch.at]]}}
+        if not count or self.fingers[-1].lift is not None:
+            return {}
+        path = self.fingers[-1].led_to(touch.at, time)
+        edits: Edits = {("sim", "fingers", count - 1, "path"): path}
+        if touch.phase == "release" or len(path) + 2 > MAX_WAYPOINTS:
+            edits["sim", "fingers", count - 1, "lift"] = path[-1][0]
+        return edits
+
+    def shares_steps_with(self, other: System) -> float:
+        if not isinstance(other, Chain) or self._untouched() != other._untouched():
+            return -1
+        times = [math.inf]
+        for pokes in zip_longest(self.pokes, other.pokes):
+            times += [each.time for each in pokes if each and pokes[0] != pokes[1]]
+        for mine, theirs in zip_longest(self.fingers, other.fingers):
+            times.append(mine.parts_from(theirs) if mine else theirs.parts_from(None))
+        return max(min(times) * _STEPS_PER_SECOND - 1, 0)
+
+    def _untouched(self) -> dict[str, Any]:
+        return self.model_copy(update={"pokes": (), "fingers": ()}).table()
+
+    @property
+    def _spacing(self) -> float:
+        return 2 * exact.cos_sin(math.pi / self.count)[1]
+
+    def _law(self) -> Law:
+        """A ring of springs keeps its radius when w = 2 sqrt(k / m) sin(pi / count)."""
+        root = 2 * math.pi * self.rate / self._spacing
+        stiffness, length = (root * root, 0.0) if self.links == "springs" else (0.0, self._spacing)
+        return Law(stiffness, length, float(self.friction), float(self.drag), float(self.damping))
+
+    def _discs(self, step: int) -> Floats:
+        """They are no part of the state, so a finger can be added without changing the past."""
+        discs = [finger.disc(step / _STEPS_PER_SECOND) for finger in self.fingers]
+        return np.array(discs, np.float64).reshape(-1, 3)
+
+    def _pushed(self, state: State, step: int) -> Floats:
+        """The velocities after this step's pokes and puffs."""
+        position, velocity, time = state["position"], state["velocity"], (step + 0.5) * _TICK
+        for poke in self.pokes:
+            if round(poke.time * _STEPS_PER_SECOND) == step:
+                velocity = velocity + poke.kick(position)
+        for puff in self.puffs:
+            if puff.time < time < puff.time + puff.duration:
+                velocity = velocity + puff.acceleration(position, time) * _TICK
+        return velocity
+
+    def _substeps(self, velocity: Floats, discs: Floats) -> int:
+        """A first guess. Waves on fixed links travel about as fast as the beads do."""
+        travel = math.sqrt(_squares(velocity).max()) * _TICK
+        waves = travel if self.links == "fixed" else 2 * math.pi * self.rate * _TICK
+        wanted = [_LEAST_SUBSTEPS, waves / self._spacing / _STRIDE, self.damping * _TICK]
+        for before, after in discs.swapaxes(0, 1):
+            size = max(before[2], after[2], self._spacing)
+            wanted.append((travel + np.abs(after - before).max()) / size / _STRIDE)
+        return math.ceil(min(max(wanted), _MOST_SUBSTEPS + 1))
+
+
+def _links(position: Floats) -> Floats:
+    return np.roll(position, -1, axis=0) - position
+
+
+def _squares(vectors: Floats) -> Floats:
+    return vectors[:, 0] * vectors[:, 0] + vectors[:, 1] * vectors[:, 1]
+
+
+def _wrap(position: Floats, disc: Floats) -> float:
+    """The length of chain that lies on a finger, in turns round it."""
+    squares, reach = _squares(_links(position)), _TOUCHING * disc[2]
+    touches = _squares(position - disc[:2]) < reach * reach + squares / 4
+    lying = np.sqrt(squares) * (touches & np.roll(touches, -1))
+    return exact.ordered_sum(lying) / (2 * math.pi * float(disc[2]))
