@@ -13,6 +13,7 @@ from helpers import OTHER_MACHINES, ROOT, python, write
 DIPOLES = {"kind": "dipoles", "count": 900, "swim": 0.01}
 FILINGS = {"kind": "filings", "count": 900}
 PENDULUM = {"kind": "pendulum", "friction": 0.02}
+CHAIN = {"kind": "chain"}
 PINNED = {
     "7c4bfd33799824c01e94264cdfeb5d84": DIPOLES,
     "ca758404009aecc7aea76758a95a1ab4": DIPOLES
@@ -36,6 +37,12 @@ PINNED = {
     "48ffd1462f0db08ad51c84e7d3117dbe": PENDULUM,
     "59550edbc70ef891cd2a0d1ed86a44ad": PENDULUM
     | {"power": 1.7, "magnets": 5, "layout": "scatter", "swarm": {"count": 20}},
+    "5c914cb351e32f50895b26c0f357a427": CHAIN,
+    "0d52fc91ef0106bae15a356a40bb2e06": CHAIN
+    | {"count": 60, "links": "fixed", "rate": 0.4, "friction": 0.8, "damping": 100}
+    | {"fingers": [[[0, 0, 0], [1, 1.5, 0.5]]]},
+    "942a450b831171b6bb794e49eff7a0f6": CHAIN
+    | {"count": 90, "drag": 0.1, "puffs": [{}], "fingers": [{"lift": 3}]},
 }
 
 

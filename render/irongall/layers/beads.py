@@ -22,9 +22,7 @@ class Beads(Layer):
 
     needs: ClassVar = ("position", "link", "fingers")
 
-    size: float = setting(
-        0.72, "A bead's diameter.", unit="spacings", ge=0, le=100, usual=(0.2, 2)
-    )
+    size: float = setting(0.72, "A bead's diameter.", unit="spacings", ge=0, le=100, usual=(0.2, 2))
     width: float = setting(1.0, "The weight of the links.", ge=0, le=50, usual=(0, 4))
     color: InkColor = setting("ink", "The ink of the chain.")
     marked: int = setting(0, "So many beads take the second ink, to show the spin.", ge=0, le=100)
@@ -37,11 +35,13 @@ class Beads(Layer):
         paper = color.rgb(scene.paper_color)
         inks = np.tile(ink, (len(bead), 1))
         inks[np.linspace(0, len(bead), self.marked, endpoint=False).astype(int)] = second
+        # Each bead is followed by its own glint, so that in a pile the next one covers both.
+        spots = np.stack([bead, bead + size * np.array(_GLINT_OFFSET)], axis=1).reshape(-1, 2)
+        colors = np.stack([inks, (inks + paper) / 2], axis=1).reshape(-1, 3)
         return [
             *self._fingers(scene, size / 2, second, paper),
             polylines(np.vstack([bead, bead[:1]])[None], self.width * _LINK, ink),
-            dots(bead, size, inks),
-            dots(bead + size * np.array(_GLINT_OFFSET), size * _GLINT, (paper + ink) / 2),
+            dots(spots, np.tile([size, size * _GLINT], len(bead)), colors),
         ]
 
     def _fingers(self, scene: Scene, margin: float, ink: Floats, paper: Floats) -> list[Mark]:
@@ -52,6 +52,6 @@ class Beads(Layer):
             return []
         center, radius = scene.view.points(discs[:, :2]), discs[:, 2] * scene.view.scale
         diameter = 2 * np.maximum(radius - margin, radius / 2)
-        ridges = np.sqrt(np.arange(1, _RIDGES + 1) / _RIDGES)  # Closer toward the edge, as on a dome.
+        ridges = np.sqrt(np.arange(1, _RIDGES + 1) / _RIDGES)  # They close up, as on a dome.
         rings = (circles(center, diameter * ridge, _RULE, ink) for ridge in ridges)
         return [dots(center, diameter, paper), *rings]

@@ -16,7 +16,7 @@ from irongall.layers.layer import Layer, Memory, Scene
 MAX_POINTS = 2_000_000  # In all the moments together. It bounds both the notes and the marks.
 _NOTES_PER_MOMENT = 3
 _SPARE_TIME = 0.05  # Seconds, since notes are rounded to whole steps.
-_LINE, _DOT = 0.0007, 0.0016  # Page units, at a weight of 1.
+_LINE, _DOT = 0.0011, 0.0016  # Page units, at a weight of 1.
 _MOST_HALVINGS = 3
 _LEAST_TOLERANCE = 6e-5  # Page units. Hairlines hide their corners.
 
@@ -33,7 +33,7 @@ class Exposure(Layer):
     length: float = setting(
         4.0, "The oldest moment's age.", unit="s", ge=0.02, le=600, fixed=True, usual=(0.5, 16)
     )
-    moments: int = setting(130, "How many are drawn.", ge=2, le=2000, usual=(8, 400))
+    moments: int = setting(120, "How many are drawn.", ge=2, le=2000, usual=(8, 400))
     shrink: float = setting(0.88, "The share of its size that the oldest has lost.", ge=-4, le=1)
     drift: Point = setting((0.0, 0.0), "How far the oldest has moved, in the world.")
     turn: float = setting(
@@ -43,12 +43,12 @@ class Exposure(Layer):
         0.0, "Lays each moment back. With `drift`, they stack.", unit="degrees", ge=0, le=90
     )
     centered: bool = setting(False, "Draw each about its own middle, so that nothing wanders off.")
-    fade: float = setting(0.3, "The share of its ink that the oldest has lost.", ge=0, le=1)
+    fade: float = setting(0.0, "The share of its ink that the oldest has lost.", ge=0, le=1)
     width: float = setting(1.0, "Line weight.", ge=0, le=50, usual=(0.2, 4))
     swell: float = setting(0.8, "How much a chain's line thickens where beads crowd.", ge=0, le=3)
     color: InkColor = setting("ink", "The ink of the present.")
     old_color: InkColor = setting("accent", "The ink of the oldest moment.")
-    opacity: float = setting(0.85, "How much the present hides.", ge=0, le=1)
+    opacity: float = setting(0.92, "How much the present hides.", ge=0, le=1)
 
     def memory(self) -> Memory:
         samples = _NOTES_PER_MOMENT * self.moments
@@ -108,7 +108,9 @@ class Exposure(Layer):
 
     def _placed(self, figures: Array, oldness: Floats) -> Floats:
         """(moments x points, 2) in the world."""
-        turned = figures * (1 - self.shrink * oldness) * np.exp(1j * np.radians(self.turn) * oldness)
+        turned = (
+            figures * (1 - self.shrink * oldness) * np.exp(1j * np.radians(self.turn) * oldness)
+        )
         x = turned.real + self.drift[0] * oldness
         y = turned.imag * np.cos(np.radians(self.tilt)) + self.drift[1] * oldness
         return np.stack([x.ravel(), y.ravel()], axis=1)

@@ -1,4 +1,4 @@
-"""Links against fingers. The test is of the area that a link sweeps, so speed cannot beat it.
+"""Links against fingers. The test is of the area that a link sweeps, so no speed beats it.
 
 A disc is x, y and radius. Each function takes the beads and the disc before and after one move.
 """
@@ -33,11 +33,11 @@ def _has_crossed(before: Floats, after: Floats, i: int, j: int, was: Floats, dis
 
 
 @inline
-def any_crossed(before: Floats, after: Floats, was: Floats, disc: Floats) -> bool:
+def crossings(before: Floats, after: Floats, was: Floats, disc: Floats) -> int:
+    count = 0
     for j in range(len(after)):
-        if _has_crossed(before, after, j - 1, j, was, disc):
-            return True
-    return False
+        count += _has_crossed(before, after, j - 1, j, was, disc)
+    return count
 
 
 @inline

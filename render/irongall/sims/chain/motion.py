@@ -1,4 +1,4 @@
-"""One step of the chain: velocity Verlet in substeps, held to the links and clear of the fingers."""
+"""One step: velocity Verlet in substeps, held to the links and clear of the fingers."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from irongall.core.arrays import Floats
 from irongall.core.jit import inline, kernel
-from irongall.sims.chain.contact import any_crossed, push_out
+from irongall.sims.chain.contact import crossings, push_out
 from irongall.sims.chain.links import strain, tighten
 
-_ROUNDS = 12  # Links and fingers undo a little of each other's work, so they take turns.
+_ROUNDS = 16  # Links and fingers undo a little of each other's work, so they take turns.
+_GRIPPING_ROUNDS = 8  # The rest are without friction, which could lock a link at a wrong length.
 _GOOD_STRAIN, _WORST_STRAIN = 1e-5, 2e-3
 _GOOD_DEPTH = 1e-5  # Radii of the ring.
 
@@ -52,7 +53,7 @@ def move(
                 bend[i, axis] = 0.0
         _add_bend(position, velocity, law.stiffness * step / 2)
 
-        if law.damping:  # The joints resist the rate of bending. A zigzag's fourth difference is 16.
+        if law.damping:  # Joints resist bending. A zigzag's fourth difference is 16.
             _add_bend(velocity, bend, 1.0)
             _add_bend(bend, velocity, -law.damping * step / 16)
     return True
@@ -70,17 +71,17 @@ def _add_bend(of: Floats, to: Floats, factor: float) -> None:
 def _constrain(before: Floats, after: Floats, was: Floats, now: Floats, law: Law) -> bool:
     """Whether it could be done with every link at its length and on its own side of each finger."""
     error = 0.0
-    for _ in range(_ROUNDS):
+    for turn in range(_ROUNDS):
         if law.length:
             tighten(before, after, law.length)
-        depth = 0.0
+        depth, friction = 0.0, law.friction if turn < _GRIPPING_ROUNDS else 0.0
         for finger in range(len(now)):
             if now[finger, 2] > 0:
-                depth = max(depth, push_out(before, after, was[finger], now[finger], law.friction))
+                depth = max(depth, push_out(before, after, was[finger], now[finger], friction))
         error = strain(after, law.length) if law.length else 0.0
         if error < _GOOD_STRAIN and depth < _GOOD_DEPTH:
             break
     for finger in range(len(now)):
-        if now[finger, 2] > 0 and any_crossed(before, after, was[finger], now[finger]):
+        if now[finger, 2] > 0 and crossings(before, after, was[finger], now[finger]):
             return False
     return error < _WORST_STRAIN

@@ -24,8 +24,8 @@ MAX_POKES, MAX_FINGERS, MAX_PUFFS = 1000, 200, 64
 
 _STEPS_PER_SECOND = 120
 _TICK = 1 / _STEPS_PER_SECOND
-_VIEW = 2.9  # Radii across.
-_STRIDE = 0.25  # The most links that a wave travels in a substep, and radii of a finger that it does.
+_VIEW = 3.1  # Radii across.
+_STRIDE = 0.25  # In a substep a wave passes this much of a link, and a bead of a finger.
 _LEAST_SUBSTEPS, _MOST_SUBSTEPS = 4, 4096
 _TOUCHING = 1.02  # Within so many of its radii, a bead lies on a finger.
 
@@ -74,8 +74,8 @@ class Chain(System):
     )
     pokes: tuple[Poke, ...] = setting(
         (
-            Poke(copies=3, strength=0.04, slant=25),
-            Poke(copies=3, strength=-0.025, width=5, time=0.6),
+            Poke(copies=3, strength=0.06, width=4, slant=20),
+            Poke(copies=3, strength=0.03, width=3, slant=20, time=0.4),
         ),
         "Tables as below. By default two sets of three, placed by the seed.",
         max_length=MAX_POKES,
