@@ -37,11 +37,11 @@ PINNED = {
     "48ffd1462f0db08ad51c84e7d3117dbe": PENDULUM,
     "59550edbc70ef891cd2a0d1ed86a44ad": PENDULUM
     | {"power": 1.7, "magnets": 5, "layout": "scatter", "swarm": {"count": 20}},
-    "5c914cb351e32f50895b26c0f357a427": CHAIN,
-    "0d52fc91ef0106bae15a356a40bb2e06": CHAIN
+    "6bdf727e4e9cbb15613c99487a31273a": CHAIN,
+    "6602a0c97d6930d386b1c5c4508f2279": CHAIN
     | {"count": 60, "links": "fixed", "rate": 0.4, "friction": 0.8, "damping": 100}
     | {"fingers": [[[0, 0, 0], [1, 1.5, 0.5]]]},
-    "942a450b831171b6bb794e49eff7a0f6": CHAIN
+    "9a2f20d4b4a8fa3fc765ed3174d03346": CHAIN
     | {"count": 90, "drag": 0.1, "puffs": [{}], "fingers": [{"lift": 3}]},
 }
 

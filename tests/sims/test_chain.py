@@ -9,6 +9,8 @@ import irongall
 from helpers import write
 from irongall.core.snapshot import state_hash
 from irongall.jobs.run import Run
+from irongall.preview.draft import Edition
+from irongall.recipe.sources import read_file
 from irongall.sims.touch import Touch
 
 RATE = 120  # Steps in a second.
@@ -98,7 +100,7 @@ def test_the_dent_stands_while_the_runner_goes_at_twice_the_spin():
 
 
 def test_opposite_pokes_leave_a_centered_oval_that_turns():
-    system = chain(pokes=[{"at": [1, 0], "copies": 2, "width": 25}])
+    system = chain(pokes=[{"at": [1, 0], "copies": 2, "width": 25, "strength": 0.06}])
     rings = np.array([places(state) for state in states(system, 1.5)])
     assert np.abs(rings.mean(axis=1)).max() < 1e-12
     early, late = (rings[[60, -1]] ** 2).mean(axis=1)  # Its angle is twice the long axis's.
@@ -190,20 +192,16 @@ def test_a_pointer_gives_the_same_live_as_offline_and_replays_nothing():
         Touch("press", 1.8, (0.0, 0.0)),
         Touch("release", 2.0, (-1.2, 0.0)),
     ]
-    system = chain()
+    edition = Edition.of(read_file(write('sim = { kind = "chain", count = 120 }')))
+    system = edition.recipe.sim
     run = Run(system, 1, None, room=1 << 24)
     for touch in touches:
         run.state(int(touch.time * RATE) + 1)
-        table = system.table()
-        for (_, name, index, *inner), value in system.touched(touch).items():
-            if inner:
-                table[name][index][inner[0]] = value
-            else:
-                table[name].insert(index, value)
-        system = chain(**table)
+        edition = edition.with_values(system.touched(touch).items())
+        system = edition.recipe.sim
         assert run.change(system, 1) >= touch.time * RATE - 2
 
-    assert (len(system.pokes), len(system.fingers)) == (1, 2)
+    assert (len(system.pokes), len(system.fingers)) == (2, 2)
     assert system.ends_at() == pytest.approx(2.08)
     assert state_hash(run.state(300)) == state_hash(final(system, 2.5))
     assert not system.export(run.state(300))["fingers"][:, 2].any()

@@ -1,11 +1,11 @@
 """What pushes the chain without holding it: taps, and puffs of air."""
 
 import math
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from irongall.core import exact
+from irongall.core import chance, exact
 from irongall.core.arrays import Floats
 from irongall.core.settings import MAX_TIME, Point, Section, setting
 
@@ -13,25 +13,48 @@ from irongall.core.settings import MAX_TIME, Point, Section, setting
 class Poke(Section):
     """One of `sim.pokes`, or for short [x, y]: a tap on the part of the chain nearest a point."""
 
-    at: Point | None = setting(None, "That point. By default the seed decides.", fixed=True)
+    at: Point | None = setting(
+        None, "That point. Without one, the seed designs the poke.", fixed=True
+    )
     time: float = setting(0.0, "When.", unit="s", ge=0, le=MAX_TIME, fixed=True)
     strength: float = setting(
-        0.06, "The momentum that it gives.", ge=-10, le=10, fixed=True, usual=(-0.2, 0.2)
+        0.05, "The momentum that it gives.", ge=-10, le=10, fixed=True, usual=(-0.2, 0.2)
     )
-    slant: float = setting(
-        0.0, "Its aim, anticlockwise of inward.", unit="degrees", ge=-180, le=180, fixed=True
+    slant: float | None = setting(
+        None,
+        "Its aim, anticlockwise of inward: 0, or the seed's.",
+        unit="degrees",
+        ge=-180,
+        le=180,
+        fixed=True,
     )
     width: float = setting(
-        7.0, "Its spread along the ring.", unit="degrees", ge=0, le=90, fixed=True, usual=(1, 30)
+        4.0, "Its spread along the ring.", unit="degrees", ge=0, le=90, fixed=True, usual=(1, 30)
     )
-    copies: int = setting(1, "So many, evenly round the ring. 2 are opposite.", ge=1, le=24)
+    copies: int | None = setting(
+        None, "So many, evenly round the ring: 1, or the seed's. 2 are opposite.", ge=1, le=24
+    )
 
     @classmethod
     def longhand(cls, written: Any) -> Any:
         return {"at": written} if isinstance(written, list) else written
 
+    def designed(self, seed: int, index: int) -> Self:
+        """With all that was left open filled in. A seed's pokes share one symmetry."""
+        design: dict[str, Any] = {"slant": 0.0, "copies": 1}
+        if self.at is None:
+            x, y = chance.directions(seed, "poke", index + 1)[-1].tolist()
+            design = {
+                "at": (round(x, 4), round(y, 4)),
+                "slant": round(10 + 25 * float(chance.uniform(seed, "slant", index + 1)[-1]), 1),
+                "copies": 3 + int(4 * chance.uniform(seed, "symmetry", 1)[0]),
+            }
+        open_keys = (name for name in design if getattr(self, name) is None)
+        return self.model_copy(update={name: design[name] for name in open_keys})
+
     def kick(self, position: Floats) -> Floats:
         """The change in each bead's velocity."""
+        assert self.copies and self.slant is not None  # It has been designed.
         count = len(position)
         dx, dy = (position - np.array(self.at)).T
         nearest = int(np.argmin(dx * dx + dy * dy))

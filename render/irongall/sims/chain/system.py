@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from irongall.core import chance, exact
+from irongall.core import exact
 from irongall.core.arrays import Floats
 from irongall.core.errors import WorkError
 from irongall.core.page import Extent
@@ -73,22 +73,15 @@ class Chain(System):
         usual=(0, 2000),
     )
     pokes: tuple[Poke, ...] = setting(
-        (
-            Poke(copies=3, strength=0.06, width=4, slant=20),
-            Poke(copies=3, strength=0.03, width=3, slant=20, time=0.4),
-        ),
-        "Tables as below. By default two sets of three, placed by the seed.",
+        (Poke(),),
+        "Tables as below. By default one, designed by the seed.",
         max_length=MAX_POKES,
     )
     fingers: tuple[Finger, ...] = setting((), "Tables as below.", max_length=MAX_FINGERS)
     puffs: tuple[Puff, ...] = setting((), "Tables as below.", max_length=MAX_PUFFS)
 
     def seeded(self, seed: int) -> Self:
-        places = chance.directions(seed, "poke", len(self.pokes)).tolist()
-        pokes = (
-            poke.model_copy(update={"at": poke.at or (round(x, 4), round(y, 4))})
-            for poke, (x, y) in zip(self.pokes, places, strict=True)
-        )
+        pokes = (poke.designed(seed, index) for index, poke in enumerate(self.pokes))
         return self.model_copy(update={"pokes": tuple(pokes)})
 
     def extent(self) -> Extent:
