@@ -14,6 +14,7 @@ DIPOLES = {"kind": "dipoles", "count": 900, "swim": 0.01}
 FILINGS = {"kind": "filings", "count": 900}
 PENDULUM = {"kind": "pendulum", "friction": 0.02}
 GRAVITY = {"kind": "gravity", "count": 900}
+CHAIN = {"kind": "chain"}
 PINNED = {
     "7c4bfd33799824c01e94264cdfeb5d84": DIPOLES,
     "ca758404009aecc7aea76758a95a1ab4": DIPOLES
@@ -43,6 +44,12 @@ PINNED = {
     "48ffd1462f0db08ad51c84e7d3117dbe": PENDULUM,
     "59550edbc70ef891cd2a0d1ed86a44ad": PENDULUM
     | {"power": 1.7, "magnets": 5, "layout": "scatter", "swarm": {"count": 20}},
+    "6bdf727e4e9cbb15613c99487a31273a": CHAIN,
+    "6602a0c97d6930d386b1c5c4508f2279": CHAIN
+    | {"count": 60, "links": "fixed", "rate": 0.4, "friction": 0.8, "damping": 100}
+    | {"fingers": [[[0, 0, 0], [1, 1.5, 0.5]]]},
+    "9a2f20d4b4a8fa3fc765ed3174d03346": CHAIN
+    | {"count": 90, "drag": 0.1, "puffs": [{}], "fingers": [{"lift": 3}]},
 }
 
 

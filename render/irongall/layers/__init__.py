@@ -3,10 +3,12 @@
 from irongall.layers.apparatus.layer import Apparatus
 from irongall.layers.bars import Bars
 from irongall.layers.basin.layer import Basin
-from irongall.layers.bobs import Exposure, Path
+from irongall.layers.beads import Beads
+from irongall.layers.bobs import Path, Swarm
 from irongall.layers.boxes import Boxes
 from irongall.layers.chart.layer import Chart
 from irongall.layers.dots import Dots
+from irongall.layers.exposure import Exposure
 from irongall.layers.field_lines.layer import FieldLines
 from irongall.layers.graph.layer import Graph
 from irongall.layers.hull.layer import Hull
@@ -26,6 +28,8 @@ LAYERS: dict[str, type[Layer]] = {
     "wires": Wires,
     "dots": Dots,
     "trails": Trails,
+    "exposure": Exposure,
+    "beads": Beads,
     "graph": Graph,
     "quadtree": Boxes,
     "field_lines": FieldLines,
@@ -34,7 +38,7 @@ LAYERS: dict[str, type[Layer]] = {
     "basin": Basin,
     "apparatus": Apparatus,
     "arrows": Arrows,
-    "exposure": Exposure,
+    "swarm": Swarm,
     "path": Path,
     "trace": Trace,
     "magnets": Magnets,

@@ -1,5 +1,6 @@
 """The physical systems. Listing one here gives it every command and the contract tests."""
 
+from irongall.sims.chain.system import Chain
 from irongall.sims.dipoles.system import Dipoles
 from irongall.sims.filings.system import Filings
 from irongall.sims.gravity.system import Gravity
@@ -13,4 +14,5 @@ SYSTEMS: dict[str, type[System]] = {
     "gravity": Gravity,
     "pendulum": Pendulum,
     "rattleback": Rattleback,
+    "chain": Chain,
 }
