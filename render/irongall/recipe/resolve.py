@@ -23,7 +23,7 @@ def resolve(stack: Stack) -> Recipe:
         _check_format(stack.table)
         check_names(Recipe, stack.table, ())
         seed = _seed(stack.table)
-        stack.draw_by_default(system_named(stack.table).drawing)
+        stack.draw_by_default(system_named(stack.table).drawing_for(stack.table["sim"]))
         recipe = Builder(stack, seed).build(Recipe, stack.table | {"seed": seed}, ())
 
     finished = min(math.ceil(recipe.sim.ends_at() + 1), MAX_TIME)

@@ -46,7 +46,7 @@ def with_drawing_named(source: Source) -> Table:
     style = own_style(source.table)
     if Stack(source).table["style"].get("layers"):
         return source.table
-    use = [system_named(source.table).drawing, *style["use"]]
+    use = [system_named(source.table).drawing_for(source.table["sim"]), *style["use"]]
     return source.table | {"style": style | {"use": use}}
 
 

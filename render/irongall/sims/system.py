@@ -40,6 +40,11 @@ class System(Section):
             problem = f"this irongall knows {self.kind} up to revision {self.latest_revision}"
             raise SettingError(("revision",), f"{problem}. Upgrade irongall.")
 
+    @classmethod
+    def drawing_for(cls, table: Mapping[str, Any]) -> str:
+        """The style for a recipe that names none, given its `[sim]` as written."""
+        return cls.drawing
+
     def lacks(self, needs: Iterable[str]) -> list[str]:
         """Which of some arrays and samplers it does not have."""
         return [need for need in needs if need not in self.exports and need not in self.samplers]

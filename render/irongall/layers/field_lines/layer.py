@@ -14,6 +14,7 @@ from irongall.layers.layer import Layer, Scene
 
 _MARGIN = 5  # Gaps beyond the frame, so that lines run off it at their full weight.
 _MOST_GAPS = 1000  # Along the frame. It bounds the grid on a very long page.
+_LEAST_HEFT = 0.22  # So that a weak field can still be read.
 _WIDTH = 0.3  # Gaps that a line tends to in a strong field, at a weight of 1.
 
 
@@ -47,7 +48,7 @@ class FieldLines(Layer):
         field = scene.view.vectors(field).reshape(grid.shape) / scene.view.scale
         traced = trace(_blurred(field, self.smoothing))
 
-        heft = np.sqrt(traced.strength / (traced.strength + self.strong))
+        heft = _LEAST_HEFT + (1 - _LEAST_HEFT) * np.sqrt(traced.strength / (traced.strength + self.strong))
         weight = traced.weight * heft * (self.width * _WIDTH * gap)
         lines = strokes(traced.starts, corner + traced.point * gap, weight, self.opacity)
         return scene.inks.lay(lines, self.weak_color, self.color, 2 * heft)

@@ -96,7 +96,7 @@ class DipoleParameters(System):
                 problem = (
                     f"hard discs are clamp x scale = {diameter:g} across, one to a unit of area"
                 )
-                raise SettingError(("clamp",), f"{problem}. Make that above 0 and at most 1.")
+                raise SettingError(("clamp",), f"{problem}. Try sim.clamp = 1 and sim.scale = 0.5.")
 
 
 def _with_mask(values: dict[str, Any], read_file: ReadFile) -> dict[str, Any]:

@@ -52,6 +52,17 @@ class Dipoles(DipoleParameters):
         "electrodes": linearly,
     }
 
+    @classmethod
+    def drawing_for(cls, table: Mapping[str, Any]) -> str:
+        if table.get("electrodes"):
+            return "wires"
+        return "dots" if table.get("core") == "collide" else cls.drawing
+
+    def warnings(self, state: State) -> list[str]:
+        if self.electrodes and state["parent"].max() == wires.LOOSE:
+            return ["No bead touches an electrode, so no wire grows. Move it, or raise its radius."]
+        return []
+
     def extent(self) -> Extent:
         wall = self.as_of(0)._wall()
         # An open cloud spreads.
