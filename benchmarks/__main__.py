@@ -2,7 +2,18 @@ import importlib
 import os
 import sys
 
-NAMES = ("dipoles", "species", "gravity", "ink", "filings", "basins", "preview", "startup")
+NAMES = (
+    "dipoles",
+    "species",
+    "gravity",
+    "ink",
+    "filings",
+    "basins",
+    "rattleback",
+    "posters",
+    "preview",
+    "startup",
+)
 
 os.environ["OMP_NUM_THREADS"] = "1"  # Peers are timed on one core, as irongall is.
 

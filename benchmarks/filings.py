@@ -14,7 +14,8 @@ import irongall
 from benchmarks.timing import at_most, best_times, note
 from irongall.core.snapshot import State
 from irongall.core.workers import Workers
-from irongall.formats import mp4
+from irongall.formats import video as films
+from irongall.formats.ffmpeg import run_ffmpeg
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.composer import Composer
 from irongall.jobs.film import paint_frames
@@ -23,6 +24,7 @@ from irongall.jobs.running import timeline_at
 from irongall.sims.filings.system import Filings
 
 ROUNDS = 2
+ENCODING = films.Encoding.of(".mp4", "h264", "good", transparent=False)
 TO_BT709 = (
     "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int+bitexact,"
     "format=yuv420p"
@@ -46,17 +48,17 @@ def encoder_alone(folder: Path, *, given_rgb: bool) -> float:
     recipe = irongall.load("lodestone")._recipe
     video, began = recipe.video, children_cpu()
     source = f"-f rawvideo -pix_fmt bgr0 -s {video.size.width}x{video.size.height} -framerate 30"
-    from_rgb = f"{source} -i - -vf {TO_BT709} {mp4._H264} part.mp4".split()
+    from_rgb = f"{source} -i - -vf {TO_BT709} {ENCODING.arguments} part.mp4".split()
     with Workers() as workers:
         studio, convert = Studio(workers), np.asarray if given_rgb else to_yuv420
         timeline = timeline_at(recipe, video.start, studio)
         frames = paint_frames(Composer(recipe, video.size), timeline, studio, convert)
-        for segment in mp4.segments(video.frame_count):
+        for segment in films.segments(video.frame_count):
             ready = list(islice(frames, len(segment)))
             if given_rgb:
-                mp4._run_ffmpeg(from_rgb, folder, ready)
+                run_ffmpeg(from_rgb, folder, ready)
             else:
-                mp4.encode_segment(folder / "part.mp4", ready, video.size, video.rate)
+                films.encode_segment(folder / "part.mp4", ready, video.size, video.rate, ENCODING)
     return children_cpu() - began
 
 

@@ -11,11 +11,12 @@ from irongall.core.arrays import Bytes
 from irongall.core.errors import InputError
 from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers, check_threads
+from irongall.jobs import film, still
+from irongall.jobs.cautions import warn_of_a_full_disk
 from irongall.jobs.data import take_snapshot, write_data
-from irongall.jobs.film import write_film
+from irongall.jobs.estimate import Estimate, estimate_film, estimate_poster
 from irongall.jobs.output import Output
 from irongall.jobs.progress import Studio
-from irongall.jobs.still import paint_still, write_poster
 from irongall.jobs.sweep import check_chartable, sweep, write_sweep
 from irongall.recipe.merge import Stack
 from irongall.recipe.resolve import amend, resolve
@@ -89,15 +90,18 @@ class Artwork:
         path: PathLike | None = None,
         *,
         size: SizeLike | None = None,
-        fps: float | None = None,
+        fps: float | str | None = None,
         duration: float | None = None,
         start: float | None = None,
+        quality: Literal["draft", "good", "master"] | None = None,
     ) -> Path:
-        """Write the film as MP4, and return its path."""
-        recipe = self._with("video", size=size, fps=fps, duration=duration, start=start)
-        output = self._output(path, ".mp4")
+        """Write the film, and return its path: .mp4, .mov, .webm, .gif, or "NAME/" for PNG frames."""
+        recipe = self._with(
+            "video", size=size, fps=fps, duration=duration, start=start, quality=quality
+        )
+        output = self._output(path, *film.SUFFIXES)
         with output.draft(recipe) as draft, self._studio() as studio:
-            write_film(recipe, draft, studio)
+            film.write_film(recipe, draft, studio)
         return output.path
 
     def poster(
@@ -108,14 +112,21 @@ class Artwork:
         paper: str | None = None,
         dpi: float | None = None,
         size: SizeLike | None = None,
+        bleed: float | str | None = None,
+        crop: tuple[int, int, int, int] | str | None = None,
     ) -> Path:
-        """Write one moment as PNG, and return its path. Give `paper` or `size`, not both."""
+        """Write one moment, and return its path: .png, .tif, .jpg, .pdf or .svg.
+
+        Give `paper` or `size`, not both.
+        """
         if paper and size:
             raise InputError("paper and size both set the poster's size. Give only one.")
-        recipe = self._with("poster", at=at, paper=paper, dpi=dpi, size=size)
-        output = self._output(path, ".png")
+        recipe = self._with(
+            "poster", at=at, paper=paper, dpi=dpi, size=size, bleed=bleed, crop=crop
+        )
+        output = self._output(path, *self._poster_suffixes)
         with output.draft(recipe) as draft, self._studio() as studio:
-            write_poster(recipe, draft, studio)
+            still.write_poster(recipe, draft, studio)
         return output.path
 
     def frame(self, at: float | None = None, size: SizeLike | None = None) -> Bytes:
@@ -125,7 +136,7 @@ class Artwork:
         """
         recipe = self._with("poster", at=at, size=size or self._recipe.video.size)
         with self._studio() as studio:
-            return paint_still(recipe, recipe.poster.pixels(recipe.sim.extent()), studio)
+            return still.paint_still(recipe, recipe.poster.pixels(recipe.sim.extent()), studio)
 
     def snapshot(self, at: float | None = None, *, save: PathLike | None = None) -> Snapshot:
         """The simulation's arrays and measures at the last whole step of a time.
@@ -164,13 +175,27 @@ class Artwork:
         with self._studio() as studio:
             if save is None:
                 return sweep(variation, runs, studio)
-            output = self._output(save, ".csv", ".png")
-            if output.path.suffix.lower() == ".png":
+            output = self._output(save, ".csv", *still.SUFFIXES)
+            if output.suffix != ".csv":
                 check_chartable(variation)
             with output.draft(self._recipe) as draft:
                 rows = sweep(variation, runs, studio)
                 write_sweep(draft, self._recipe, runs, rows, studio)
             return rows
+
+    def _estimate(self, path: PathLike | None, *, is_film: bool) -> tuple[Path, Estimate]:
+        output = self._output(path, *(film.SUFFIXES if is_film else self._poster_suffixes))
+        with self._studio() as studio:
+            cost = (estimate_film if is_film else estimate_poster)(
+                self._recipe, output.suffix, studio
+            )
+        warn_of_a_full_disk(output.path, cost.file_bytes)
+        return output.path, cost
+
+    @property
+    def _poster_suffixes(self) -> tuple[str, ...]:
+        """The first is the default."""
+        return tuple(dict.fromkeys((still.usual_suffix(self._recipe), *still.SUFFIXES)))
 
     def _with(self, table: str, **arguments: Any) -> Recipe:
         return amend(self._recipe, table, _arguments(f"{table}.", **arguments))

@@ -2,40 +2,85 @@
 
 import json
 import logging
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from irongall.cli.options import open_artwork, recipe_options, shortcut
+from irongall.cli.options import open_artwork, recipe_options, shortcut, switch
 from irongall.core.errors import InputError
+
+if TYPE_CHECKING:
+    from irongall.artwork import Artwork
 
 _at = shortcut("--at", "poster.at", "T", "The moment, in simulated seconds.")
 
 
+_dry_run = click.option("--dry-run", is_flag=True, help="Only estimate the time, memory and size.")
+
+
 @click.command()
-@click.option("-o", "--output", metavar="PATH", help="Default: output/NAME-SEED.mp4.")
-@shortcut("--size", "video.size", "WxH", "In pixels; both even.")
-@shortcut("--fps", "video.fps", "N", "Frames per second.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    help="A .mp4, .mov, .webm or .gif, or FOLDER/ for PNG frames. Default: output/NAME-SEED.mp4.",
+)
+@shortcut("--size", "video.size", "WxH", "In pixels; or 720p, 1080p, 4k, square or vertical.")
+@shortcut("--fps", "video.fps", "N", "Frames per second, such as 25, 29.97 or 24000/1001.")
 @shortcut("--duration", "video.duration", "S", "The film's length in seconds.")
 @shortcut("--start", "video.start", "T", "The simulated time of the first frame.")
+@shortcut("--quality", "video.quality", "draft|good|master", "Default: good.")
+@shortcut("--codec", "video.codec", "h264|hevc", "For an MP4.")
+@shortcut("--shutter", "video.shutter", "DEGREES", "Motion blur; 180 is the cinema's.")
+@switch("--loop", "video.loop", "Dissolve into the first frame at the end.")
+@shortcut("--soundtrack", "video.soundtrack", "FILE", "An audio file.")
+@_dry_run
 @recipe_options
-def render(output: str | None, **options: Any) -> None:
-    """Make a film (H.264 MP4)."""
-    click.echo(open_artwork(**options).render(output))
+def render(output: str | None, dry_run: bool, **options: Any) -> None:
+    """Make a film."""
+    art = open_artwork(**options)
+    click.echo(_estimate(art, output, is_film=True) if dry_run else art.render(output))
 
 
 @click.command()
-@click.option("-o", "--output", metavar="PATH", help="Default: output/NAME-SEED.png.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    help="A .png, .tif, .jpg, .pdf or .svg. Default: output/NAME-SEED.png.",
+)
 @_at
-@shortcut("--paper", "poster.paper", "NAME", "A0 to A6, Letter or Tabloid.")
+@shortcut("--paper", "poster.paper", "NAME", "Such as A2, B1, Letter, 18x24in or 50x70cm.")
+@shortcut("--orientation", "poster.orientation", "portrait|landscape", "How the paper lies.")
 @shortcut("--dpi", "poster.dpi", "N", "Pixels per inch.")
 @shortcut("--size", "poster.size", "WxH", "In pixels, in place of --paper.")
+@shortcut("--bleed", "poster.bleed", "LENGTH", "Run past the trim by so much, such as 3mm.")
+@switch("--marks", "poster.marks", "Add crop marks.")
+@shortcut("--crop", "poster.crop", "X,Y,WxH", "Proof only this region, in pixels.")
+@shortcut("--profile", "poster.profile", "FILE", "A printer's ICC profile, for a CMYK TIFF.")
+@switch("--plotter", "poster.plotter", "Make an SVG for a pen plotter.")
+@_dry_run
 @recipe_options
-def poster(output: str | None, **options: Any) -> None:
-    """Make a still at print resolution (PNG)."""
+def poster(output: str | None, dry_run: bool, **options: Any) -> None:
+    """Make a still at print resolution."""
     if options["poster__paper"] and options["poster__size"]:
         raise InputError("--paper and --size both set the poster's size. Give only one.")
-    click.echo(open_artwork(**options).poster(output))
+    art = open_artwork(**options)
+    click.echo(_estimate(art, output, is_film=False) if dry_run else art.poster(output))
+
+
+def _estimate(art: "Artwork", output: str | None, *, is_film: bool) -> str:
+    from irongall.jobs.cautions import in_bytes
+
+    path, (seconds, memory, size) = art._estimate(output, is_film=is_film)
+    time = f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+    lines = {
+        "Output": path,
+        "Time": f"about {time}",
+        "Memory": memory and f"about {in_bytes(memory)}",
+    }
+    lines["File size"] = f"about {in_bytes(size)}"
+    return "\n".join(f"{name + ':':<11}{figure}" for name, figure in lines.items() if figure)
 
 
 @click.command()

@@ -13,11 +13,19 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _SEPARATOR = "__"
+_PATHS = ("video.soundtrack", "poster.profile")  # Taken as typed, not as TOML.
 
 
 def shortcut(flag: str, key: str, metavar: str, help: str) -> Callable[[Command], Command]:
     """An option that sets one key of the recipe."""
     return click.option(flag, key.replace(".", _SEPARATOR), metavar=metavar, help=help)
+
+
+def switch(flag: str, key: str, help: str) -> Callable[[Command], Command]:
+    """A flag that turns one key of the recipe on."""
+    return click.option(
+        flag, key.replace(".", _SEPARATOR), flag_value="true", default=None, help=help
+    )
 
 
 def recipe_options(command: Command) -> Command:
@@ -68,5 +76,6 @@ def sources_of(
     for name, value in shortcuts.items():
         if value is not None:
             key = name.replace(_SEPARATOR, ".")
-            options.append(from_option(f"{flags[name]} {value}", key, parse_value(value)))
+            given = value if key in _PATHS else parse_value(value)
+            options.append(from_option(f"{flags[name]} {value}", key, given))
     return options

@@ -41,13 +41,18 @@ def rgb(color: str) -> Floats:
 
 
 def to_oklab(color: str) -> Floats:
-    return _CONES_TO_LAB @ np.cbrt(_LINEAR_TO_CONES @ _to_linear(rgb(color)))
+    return srgb_to_oklab(rgb(color))
+
+
+def srgb_to_oklab(srgb: Floats) -> Floats:
+    """For (n, 3) colors."""
+    return np.cbrt(to_linear(srgb) @ _LINEAR_TO_CONES.T) @ _CONES_TO_LAB.T
 
 
 def from_oklab(lab: Floats) -> Floats:
     """(n, 3) sRGB colors, clipped to what a screen can show."""
     cones = np.linalg.solve(_CONES_TO_LAB, lab.T) ** 3
-    return _to_srgb(np.linalg.solve(_LINEAR_TO_CONES, cones).T.clip(0, 1))
+    return to_srgb(np.linalg.solve(_LINEAR_TO_CONES, cones).T.clip(0, 1))
 
 
 def gradient(start: str, end: str, shares: Floats) -> Floats:
@@ -61,9 +66,9 @@ def mix(start: str, end: str, share: float) -> str:
     return "#" + levels.astype(np.uint8).tobytes().hex()
 
 
-def _to_linear(srgb: Floats) -> Floats:
+def to_linear(srgb: Floats) -> Floats:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
-def _to_srgb(linear: Floats) -> Floats:
+def to_srgb(linear: Floats) -> Floats:
     return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)

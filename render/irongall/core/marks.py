@@ -8,7 +8,7 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,8 @@ def strokes(
 class Field(ABC):
     """A color at every position, such as paper. Equal fields must hash alike, to be cached."""
 
+    is_opaque: ClassVar[bool] = False  # as only the paper is sure to be
+
     @abstractmethod
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
         """(len(y), len(x), 4) float32 premultiplied sRGBA, for pixels `pixel` wide at x and y."""
@@ -77,6 +79,20 @@ class Outline:
     def bounds(self) -> list[float]:
         """Left, top, right and bottom."""
         return [*self.point.min(axis=0).tolist(), *self.point.max(axis=0).tolist()]
+
+    def polygons(self, chords: int) -> list[Floats]:
+        """Its contours, with each curve as so many chords."""
+        contours: list[list[Floats]] = []
+        points, t = iter(self.point), (np.arange(1, chords + 1) / chords)[:, None]
+        for verb in self.verbs:
+            if verb == MOVE:
+                contours.append([])
+            if verb == CURVE:
+                a, b, c, d, s = contours[-1][-1], next(points), next(points), next(points), 1 - t
+                contours[-1] += list(s * s * s * a + 3 * s * t * (s * b + t * c) + t * t * t * d)
+            else:
+                contours[-1].append(next(points))
+        return [np.array(each) for each in contours]
 
     @classmethod
     def of_box(cls, box: Box) -> "Outline":

@@ -26,6 +26,15 @@ class Box(NamedTuple):
     width: float
     height: float
 
+    def outset(self, by: float) -> "Box":
+        return Box(self.left - by, self.top - by, self.width + 2 * by, self.height + 2 * by)
+
+    def overlap(self, other: "Box") -> "Box | None":
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        width = min(self.left + self.width, other.left + other.width) - left
+        height = min(self.top + self.height, other.top + other.height) - top
+        return Box(left, top, width, height) if min(width, height) > 0 else None
+
 
 def page_box(size: Size) -> Box:
     return Box(0.0, 0.0, size.width / min(size), size.height / min(size))

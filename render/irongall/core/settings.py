@@ -1,8 +1,8 @@
 """Parameters, declared once. Validation, `--set`, `show`, `new` and the manual derive from this."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Protocol, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 from pydantic.fields import FieldInfo
@@ -19,8 +19,13 @@ Color = Annotated[str, BeforeValidator(color.normalize), IS_COLOR]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
 
-ReadFile = Callable[[str, str], bytes]
-"""Given a section's key and the file name written there, the file's content; or a SettingError."""
+
+class ReadFile(Protocol):
+    """Finds a file that a section's key names. Raises SettingError if it cannot."""
+
+    def __call__(self, key: str, name: str) -> bytes: ...
+
+    def locate(self, key: str, name: str, most_bytes: int) -> Path: ...
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,18 @@ def as_direction(before: Array, after: Array, share: float) -> Array:
     return np.where(length > 1e-9, chord / np.maximum(length, 1e-9), before)
 
 
+def with_velocity(tick: float) -> Blend:
+    """For rows of x, y and their velocities, a `tick` apart. Slow motion then shows no corners."""
+
+    def blend(before: Array, after: Array, t: float) -> Array:
+        rows, place, velocity = linearly(before, after, t), np.s_[:, :2], np.s_[:, 2:]
+        swerve = tick * t * (1 - t) * ((1 - t) * before[velocity] - t * after[velocity])
+        rows[place] = linearly(before[place], after[place], t * t * (3 - 2 * t)) + swerve
+        return rows
+
+    return blend
+
+
 def stepwise(before: Array, after: Array, share: float) -> Array:
     return before
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from irongall.core.arrays import Bytes
 from irongall.core.page import Size
+from irongall.formats import profiles
 from irongall.formats.record import KEYWORD, MAX_BYTES, NoRecord, Record
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -53,7 +54,7 @@ def write_png(
 ) -> None:
     per_meter = round(dpi / _METERS_PER_INCH)
     about = {
-        b"sRGB": b"\x00",
+        b"iCCP": b"sRGB\0\0" + zlib.compress(profiles.srgb()),
         b"pHYs": struct.pack(">IIB", per_meter, per_meter, 1),
         b"iTXt": _RECORD_HEADER + record.to_json().encode(),
     }

@@ -2,11 +2,13 @@
 
 import base64
 import json
+import re
+from pathlib import Path
 from typing import Any, NamedTuple
 
 KEYWORD = "irongall"
 MAX_BYTES = 16 << 20
-_PREFIX = f"{KEYWORD}:"
+PREFIX = f"{KEYWORD}:"
 
 
 class NoRecord(Exception):
@@ -24,7 +26,7 @@ class Record(NamedTuple):
 
     def to_word(self) -> str:
         """For places where quotes, commas and backslashes would need escaping."""
-        return _PREFIX + base64.b64encode(self.to_json().encode()).decode()
+        return PREFIX + base64.b64encode(self.to_json().encode()).decode()
 
     @classmethod
     def from_json(cls, text: bytes) -> "Record":
@@ -40,8 +42,15 @@ class Record(NamedTuple):
     @classmethod
     def find_word(cls, text: bytes) -> "Record":
         """Read the first word of `to_word` in some text."""
-        words = text.partition(_PREFIX.encode())[2].split(maxsplit=1)
+        found = re.search(PREFIX.encode() + rb"([A-Za-z0-9+/=]+)", text)
+        if not found:
+            raise NoRecord
         try:
-            return cls.from_json(base64.b64decode(words[0]))
-        except (ValueError, IndexError) as error:
+            return cls.from_json(base64.b64decode(found[1]))
+        except ValueError as error:
             raise NoRecord from error
+
+    @classmethod
+    def find_near_start(cls, path: Path) -> "Record":
+        with path.open("rb") as file:
+            return cls.find_word(file.read(MAX_BYTES))

@@ -17,8 +17,6 @@ def scratch_beside(final: Path) -> Iterator[Path]:
     Entering it proves that the place can be written to, before any work is spent.
     """
     try:
-        if final.is_dir():
-            raise InputError(f"{final} is a folder. Give a file name with -o.")
         final.parent.mkdir(parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(prefix=".irongall-", dir=final.parent))
     except OSError as error:

@@ -10,7 +10,9 @@ from irongall.core.marks import Clipped, Mark, Strokes
 from irongall.core.memo import Memo
 from irongall.core.page import Box, Extent, Size, View, page_box
 from irongall.core.samplers import SINGLE_PRECISION_VIEW
+from irongall.jobs.running import follower_of
 from irongall.jobs.timeline import Moment
+from irongall.layers import follower
 from irongall.layers.basin.pyramid import blocks_for
 from irongall.layers.layer import Scene
 from irongall.layers.plate.colophon import colophon
@@ -37,11 +39,21 @@ class Composer:
     """
 
     def __init__(
-        self, recipe: Recipe, size: Size, *, is_film: bool = False, like: "Composer | None" = None
+        self,
+        recipe: Recipe,
+        size: Size,
+        *,
+        is_film: bool = False,
+        is_opaque: bool = False,
+        bleed: float = 0.0,
+        like: "Composer | None" = None,
     ) -> None:
-        """`like` is an earlier one of the same size, whose plate may serve again."""
+        """If it `is_opaque`, transparent paper gets its flat color. `bleed` is in page units.
+
+        `like` is an earlier one of the same size, whose plate may serve again.
+        """
         self.recipe = recipe
-        self._is_film = is_film
+        self._is_opaque, self._follower = is_opaque, follower_of(recipe)
         self._has_warned = False
         self._page, self._extent = page_box(size), recipe.sim.extent()
         self._tolerance = max(_CHORD_ERROR / min(size), _LEAST_TOLERANCE)
@@ -62,6 +74,8 @@ class Composer:
         for name, layer in style.layers.items():
             if parts := layer.divide(self._frame, is_alone=len(style.layers) == 1):
                 self._asides[name], self._frame = parts
+        # Only a picture with nothing around it runs into the bleed.
+        self._bleed = 0.0 if self._layout or self._asides else bleed
         contrast = color.to_oklab(style.ink.color) - color.to_oklab(style.paper.color)
         if math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent:
             logging.getLogger("irongall").warning(_FAINT)
@@ -72,20 +86,38 @@ class Composer:
             _coordinate(view, self._extent) * view.scale * SINGLE_PRECISION_VIEW > 1
             for view in views
         )
-        glides = is_film and recipe.camera.is_animated and not recipe.sim.is_animated
+        glides = (
+            is_film
+            and (recipe.camera.is_animated or recipe.camera.follow)
+            and not recipe.sim.is_animated
+        )
         self._glide = (
             Memo(blocks_for(size.width * size.height))
             if glides and not recipe.style.ink.is_animated
             else None
         )
 
-    def view(self, time: float) -> View:
-        return self.recipe.camera.as_of(time).view(self._extent, self._frame)
+    def view(self, time: float, moment: Moment | None = None) -> View:
+        """A camera that follows its subject needs the moment."""
+        camera, frame = self.recipe.camera.as_of(time), self._frame
+        if camera.fit == "cover" and self._extent.has_edge:  # Or its edge would be at the trim.
+            frame = frame.outset(self._bleed)
+        view = replace(camera.view(self._extent, frame), frame=self._frame)
+        if self._follower and moment:
+            x, y = (self._follower.place(moment.pasts[follower.NAME]) + view.center).tolist()
+            return replace(view, center=(x, y))
+        return view
+
+    def paper(self, time: float) -> list[Mark]:
+        paper = self.recipe.style.paper.as_of(time)
+        if paper.transparent:
+            return [paper.flat().sheet(self._page)] if self._is_opaque else []
+        return [paper.sheet(self._page)]
 
     def marks(self, moment: Moment) -> list[Mark]:
-        """Lowest first. A film has no transparency, so there such paper gets its flat color."""
+        """Lowest first."""
         time, layout = moment.snapshot.time, self._layout
-        style, view = self.recipe.style.as_of(time), self.view(time)
+        style, view = self.recipe.style.as_of(time), self.view(time, moment)
         scene = Scene(
             moment.snapshot,
             (),
@@ -96,7 +128,8 @@ class Composer:
             self.is_deep,
             self._tolerance,
             self._glide,
-            self.recipe.camera.as_of(time).orbit,
+            orbit=self.recipe.camera.as_of(time).orbit,
+            bleed=self._bleed,
         )
         picture: list[Mark] = []
         asides: list[Mark] = []
@@ -117,10 +150,7 @@ class Composer:
         if layout:
             furniture = layout.marks(style.ink, time, moment.crossings, self.recipe.video.speed)
             picture += furniture
-
-        if not style.paper.transparent:
-            return [style.paper.sheet(self._page), *picture]
-        return [style.paper.flat().sheet(self._page), *picture] if self._is_film else picture
+        return [*self.paper(time), *picture]
 
     def _runs(
         self, layer: str, moment: Moment, scene: Scene

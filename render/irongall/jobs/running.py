@@ -5,19 +5,28 @@ from irongall.core.version import VERSION
 from irongall.formats.record import Record
 from irongall.jobs.progress import Studio
 from irongall.jobs.timeline import Plan, Timeline
+from irongall.layers import follower
 from irongall.recipe.resolve import swept
 from irongall.recipe.schema import Recipe
+
+
+def follower_of(recipe: Recipe) -> follower.Follower | None:
+    camera = recipe.camera
+    if not camera.follow:
+        return None
+    return follower.Follower(array=recipe.sim.subject, member=camera.follow_only, lag=camera.lag)
 
 
 def plan_of(recipe: Recipe) -> Plan:
     layers, sweep, until = recipe.style.layers, recipe.sweep, recipe.charted_until()
     watched = recipe.plate.thresholds() if recipe.plate else ()
+    camera = {follower.NAME: each} if (each := follower_of(recipe)) else {}
     if not sweep:
-        return Plan(recipe.sim, recipe.seed, layers, watched, until)
+        return Plan(recipe.sim, recipe.seed, layers | camera, watched, until)
     repeated = {name: layer for name, layer in layers.items() if sweep.repeats(name)}
     rest = {name: layer for name, layer in layers.items() if name not in repeated}
     overlaid = (Plan(run.sim, run.seed, repeated, (), until) for run in swept(recipe))
-    return Plan(recipe.sim, recipe.seed, rest, watched, until, tuple(overlaid))
+    return Plan(recipe.sim, recipe.seed, rest | camera, watched, until, tuple(overlaid))
 
 
 def timeline_at(recipe: Recipe, time: float, studio: Studio, *, drawn: bool = True) -> Timeline:

@@ -17,10 +17,10 @@ from irongall.formats.record import KEYWORD
 from irongall.jobs.data import take_snapshot
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
-from irongall.jobs.still import write_raster
+from irongall.jobs.still import Printer
 from irongall.layers.chart.panels import RULE, Panels
 from irongall.layers.figures import dots
-from irongall.paint.raster import Raster
+from irongall.recipe.poster import Poster
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sweeping import Variation
 
@@ -66,8 +66,10 @@ def write_sweep(
         tables.write_csv(path, [*rows[:-1], rows[-1] | {KEYWORD: record}])
     else:
         size = recipe.poster.size or _CHART_SIZE
-        raster = Raster(_chart(recipe, rows, page_box(size)), size, recipe.painter, studio.workers)
-        write_raster(raster, recipe, record, path, studio)
+        sized = recipe.model_copy(update={"poster": Poster(size=size), "plate": None})
+        Printer(sized, path.suffix, studio).write(
+            path, _chart(recipe, rows, page_box(size)), record
+        )
 
 
 def _chart(recipe: Recipe, rows: Sequence[Mapping[str, Any]], page: Box) -> list[Mark]:

@@ -47,6 +47,7 @@ class Scene:
     )
     histories: Sequence[tuple[History, str | None]] = ()  # for charts; each with its run's own ink
     orbit: Orbit = USUAL_ORBIT  # for layers in perspective
+    bleed: float = 0.0  # how far past its frame the picture is printed
 
 
 class Layer(Section):

@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -36,10 +37,12 @@ class Paper(Section):
     stains: float = setting(1.0, "The depth of two broad stains.", ge=0, le=5)
     vignette: float = setting(1.0, "How much the edges take the tint.", ge=0, le=5)
     grain: float = setting(1.0, "The roughness of the sheet.", ge=0, le=10)
-    transparent: bool = setting(False, "Leave the sheet out. A film gets its flat color.")
+    transparent: bool = setting(
+        False, "Leave the sheet out. A format with no alpha gets its flat color."
+    )
 
-    def flat(self) -> "Paper":
-        return Paper(color=self.color, stains=0, vignette=0, grain=0)
+    def flat(self, color: str | None = None) -> "Paper":
+        return Paper(color=color or self.color, stains=0, vignette=0, grain=0)
 
     def sheet(self, page: Box) -> Field:
         return _Sheet(page, self.color, self.tint, self.stains, self.vignette, self.grain)
@@ -47,6 +50,8 @@ class Paper(Section):
 
 @dataclass(frozen=True)
 class _Sheet(Field):
+    is_opaque: ClassVar = True
+
     page: Box
     color: str
     tint: str

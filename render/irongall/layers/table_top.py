@@ -58,7 +58,7 @@ class Arrows(Layer):
 
     def draw(self, scene: Scene) -> list[Mark]:
         gap, view = self.spacing / 1000, scene.view
-        middle = _hexagonal(view.frame, gap)
+        middle = _hexagonal(view.frame.outset(scene.bleed and scene.bleed + gap), gap)
         pull = view.vectors(scene.snapshot.samplers["pull"](view.world(middle))) / view.scale
         size = np.hypot(*pull.T)
         share = size / (size + self.strong)

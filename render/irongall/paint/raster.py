@@ -18,7 +18,7 @@ from irongall.paint.fields import field_tile
 from irongall.paint.ink import ink_tile
 from irongall.paint.pixels import surface_over
 from irongall.paint.shapes import Stencil, pixel_bounds, stencil
-from irongall.paint.tiles import BAND_HEIGHT, StrokeIndex, Tile, band_count, tiles_of_band
+from irongall.paint.tiles import BAND_HEIGHT, StrokeIndex, Tile
 
 Painter = Literal["ink", "cairo"]
 _Brush = Callable[["cairo.Context[cairo.ImageSurface]", Tile], None]
@@ -34,7 +34,8 @@ class Reuse(NamedTuple):
 
     @classmethod
     def for_page(cls, size: Size) -> Reuse:
-        tiles = band_count(size) * len(tiles_of_band(size, 0))
+        whole = Tile(0, 0, *size, 1.0)
+        tiles = whole.band_count * len(whole.tiles_of_band(0))
         return cls(
             functools.lru_cache(_FIELDS_KEPT * tiles)(field_tile),
             functools.lru_cache(_OUTLINES_KEPT * tiles)(stencil),
@@ -51,9 +52,12 @@ class Raster:
         painter: Painter = "ink",
         workers: Workers | None = None,
         reuse: Reuse | None = None,
+        window: Box | None = None,
     ) -> None:
-        self.size = size
-        self.bands = range(band_count(size))
+        """`size` is the page's. A `window` of whole pixels may be any part of it, or run past it."""
+        left, top, width, height = map(int, window or (0, 0, *size))
+        self._whole = Tile(left, top, width, height, float(min(size)))
+        self.size, self.bands = Size(width, height), range(self._whole.band_count)
         self._painter = painter
         self._workers, self._reuse = workers or Workers(1), reuse or Reuse()
         # A field at the very bottom is copied, which is quicker than compositing it.
@@ -66,7 +70,7 @@ class Raster:
 
     def band(self, band: int) -> Array:
         """(rows, width) premultiplied ARGB32 pixels, as cairo keeps them."""
-        rows = np.empty((tiles_of_band(self.size, band)[0].height, self.size.width), np.uint32)
+        rows = np.empty((self._whole.tiles_of_band(band)[0].height, self.size.width), np.uint32)
         self._paint_band(band, rows)
         return rows
 
@@ -80,18 +84,20 @@ class Raster:
         return pixels
 
     def crop(self, box: Box) -> Array:
-        """The pixels in a box of whole ones that lies on the page, at the cost of those alone."""
+        """The pixels in a box of whole ones, if there is no window, at the cost of those alone."""
         left, top, width, height = map(int, box)
         pixels = np.empty((height, width), np.uint32)
         for band in self.bands[top // BAND_HEIGHT : (top + height - 1) // BAND_HEIGHT + 1]:
-            for part in filter(None, (tile.within(box) for tile in tiles_of_band(self.size, band))):
+            for part in filter(
+                None, (tile.within(box) for tile in self._whole.tiles_of_band(band))
+            ):
                 place = pixels[part.top - top :, part.left - left :]
                 self._paint_tile(part, place[: part.height, : part.width])
         return pixels
 
     def _paint_band(self, band: int, rows: Array) -> None:
-        for tile in tiles_of_band(self.size, band):
-            self._paint_tile(tile, rows[:, tile.left : tile.left + tile.width])
+        for tile in self._whole.tiles_of_band(band):
+            self._paint_tile(tile, rows[:, tile.left - self._whole.left :][:, : tile.width])
 
     def _paint_tile(self, tile: Tile, place: Array) -> None:
         pixels = place if place.flags.c_contiguous else np.empty(place.shape, np.uint32)
@@ -99,7 +105,7 @@ class Raster:
         surface = surface_over(pixels)
         context = cairo.Context(surface)
         context.translate(-tile.left, -tile.top)
-        for brush in self._brushes[tile.top // BAND_HEIGHT]:
+        for brush in self._brushes[(tile.top - self._whole.top) // BAND_HEIGHT]:
             brush(context, tile)
         surface.finish()
         if pixels is not place:
@@ -108,7 +114,8 @@ class Raster:
     def _bands_of(self, mark: Mark) -> range:
         if not isinstance(mark, Shape):
             return self.bands
-        _, top, _, bottom = pixel_bounds(mark.outline, min(self.size))
+        _, top, _, bottom = pixel_bounds(mark.outline, self._whole.scale)
+        top, bottom = top - self._whole.top, bottom - self._whole.top
         return self.bands[max(top // BAND_HEIGHT, 0) : max(bottom // BAND_HEIGHT + 1, 0)]
 
     def _brush(self, mark: Mark) -> _Brush:
@@ -123,7 +130,7 @@ class Raster:
         return lambda context, tile: _composite(context, self._reuse.field_tile(mark, tile), tile)
 
     def _strokes_brush(self, strokes: Strokes) -> _Brush:
-        index = StrokeIndex(strokes, self.size, self._workers)
+        index = StrokeIndex(strokes, self._whole, self._workers)
 
         def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
             if not len(chosen := index.touching(tile)):
@@ -142,7 +149,7 @@ class Raster:
         return brush
 
     def _shape_brush(self, shape: Shape) -> _Brush:
-        left, top, right, bottom = pixel_bounds(shape.outline, min(self.size))
+        left, top, right, bottom = pixel_bounds(shape.outline, self._whole.scale)
 
         def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
             across = left < tile.left + tile.width and right > tile.left
@@ -156,7 +163,7 @@ class Raster:
     def _clipped_brush(self, clipped: Clipped) -> _Brush:
         inner = [self._brush(mark) for mark in clipped.marks]
         # On whole pixels cairo clips for free, and a border's gap hides the rounding.
-        box = Box(*(round(side * min(self.size)) for side in clipped.box))
+        box = Box(*(round(side * self._whole.scale) for side in clipped.box))
 
         def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
             if part := tile.within(box):

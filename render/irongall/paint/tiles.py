@@ -7,7 +7,7 @@ import numpy as np
 from irongall.core.arrays import Integers
 from irongall.core.jit import kernel
 from irongall.core.marks import Strokes
-from irongall.core.page import Box, Size
+from irongall.core.page import Box
 from irongall.core.workers import Workers
 
 # Fixed, because cairo's antialiasing can differ between two tilings of one page.
@@ -28,43 +28,49 @@ class Tile(NamedTuple):
 
     def within(self, box: Box) -> "Tile | None":
         """The part inside a box of whole pixels, if any."""
-        left, top = int(max(self.left, box.left)), int(max(self.top, box.top))
-        width = int(min(self.left + self.width, box.left + box.width)) - left
-        height = int(min(self.top + self.height, box.top + box.height)) - top
-        return Tile(left, top, width, height, self.scale) if min(width, height) > 0 else None
+        part = Box(*self[:4]).overlap(box)
+        return part and Tile(
+            int(part.left), int(part.top), int(part.width), int(part.height), self.scale
+        )
 
+    @property
+    def band_count(self) -> int:
+        return -(-self.height // BAND_HEIGHT)
 
-def band_count(size: Size) -> int:
-    return -(-size.height // BAND_HEIGHT)
-
-
-def tiles_of_band(size: Size, band: int) -> list[Tile]:
-    top = band * BAND_HEIGHT
-    height = min(BAND_HEIGHT, size.height - top)
-    return [
-        Tile(left, top, min(TILE_WIDTH, size.width - left), height, float(min(size)))
-        for left in range(0, size.width, TILE_WIDTH)
-    ]
+    def tiles_of_band(self, band: int) -> list["Tile"]:
+        """Of this one taken as a whole picture."""
+        down = band * BAND_HEIGHT
+        height = min(BAND_HEIGHT, self.height - down)
+        return [
+            Tile(
+                self.left + across,
+                self.top + down,
+                min(TILE_WIDTH, self.width - across),
+                height,
+                self.scale,
+            )
+            for across in range(0, self.width, TILE_WIDTH)
+        ]
 
 
 class StrokeIndex:
     """Strokes sorted into bands once, so that a tile looks only at those that may touch it."""
 
-    def __init__(self, strokes: Strokes, size: Size, workers: Workers) -> None:
-        self._one_tile_wide = size.width <= TILE_WIDTH
+    def __init__(self, strokes: Strokes, whole: Tile, workers: Workers) -> None:
+        self._top, self._one_tile_wide = whole.top, whole.width <= TILE_WIDTH
         count = len(strokes.starts) - 1
         self._bounds = np.empty((count, 4), np.int32)
         self._runs: dict[int, tuple[Integers, Integers]] = {}
 
         def sort_run(start: int, stop: int) -> None:
-            _bound(strokes, size, self._bounds, start, stop)
-            self._runs[start] = _sort_into_bands(self._bounds, band_count(size), start, stop)
+            _bound(strokes, whole, self._bounds, start, stop)
+            self._runs[start] = _sort_into_bands(self._bounds, whole.band_count, start, stop)
 
         workers.split(sort_run, count, _RUN)
 
     def touching(self, tile: Tile) -> Integers:
         """In drawing order."""
-        band = tile.top // BAND_HEIGHT
+        band = (tile.top - self._top) // BAND_HEIGHT
         runs = (run for _, run in sorted(self._runs.items()))
         in_band = [members[starts[band] : starts[band + 1]] for starts, members in runs]
         members = np.concatenate([np.empty(0, np.int32), *in_band])
@@ -75,10 +81,10 @@ class StrokeIndex:
 
 
 @kernel
-def _bound(strokes: Strokes, size: Size, bounds: Integers, start: int, stop: int) -> None:
+def _bound(strokes: Strokes, whole: Tile, bounds: Integers, start: int, stop: int) -> None:
     """For each stroke: left, right, first band, last band. Off the page, the bands are (0, -1)."""
     starts, point, width = strokes.starts, strokes.point, strokes.width
-    scale = min(size.width, size.height)
+    scale, end = whole.scale, whole.left + whole.width
     for stroke in range(start, stop):
         left = top = np.inf
         right = bottom = -np.inf
@@ -87,10 +93,11 @@ def _bound(strokes: Strokes, size: Size, bounds: Integers, start: int, stop: int
             left, right = min(left, x - reach), max(right, x + reach)
             top, bottom = min(top, y - reach), max(bottom, y + reach)
         bounds[stroke, 2], bounds[stroke, 3] = 0, -1
-        if left < size.width and right > 0 and top < size.height and bottom > 0:
-            bounds[stroke, 0], bounds[stroke, 1] = max(left, 0.0), min(right, size.width)
+        top, bottom = top - whole.top, bottom - whole.top
+        if left < end and right > whole.left and top < whole.height and bottom > 0:
+            bounds[stroke, 0], bounds[stroke, 1] = max(left - 1, whole.left), min(right + 1, end)
             bounds[stroke, 2] = max(top, 0.0) / BAND_HEIGHT
-            bounds[stroke, 3] = min(bottom, size.height - 1) / BAND_HEIGHT
+            bounds[stroke, 3] = min(bottom, whole.height - 1) / BAND_HEIGHT
 
 
 @kernel

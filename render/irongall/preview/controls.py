@@ -152,8 +152,8 @@ def _declared(field: FieldInfo) -> Control:
         return control | {"type": "colors"}
     if IS_GRID in field.metadata:
         return control | {"type": "grid"}
-    if kind in (int, float, float | None):
-        return control | {"type": "number", "whole": kind is int}
+    if kind in (int, int | None, float, float | None):
+        return control | {"type": "number", "whole": kind in (int, int | None)}
     if kind in (Point, Point | None):
         return control | {"type": "point"}
     return control | {"type": "toggle" if kind is bool else "text", "prose": kind is str}

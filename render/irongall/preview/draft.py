@@ -23,7 +23,7 @@ from irongall.recipe.sources import Source, Table
 from irongall.recipe.values import is_varying
 
 _MOST_UNDONE = 500
-_FILE_KEYS = ("svg", "image", "font", "italic_font")
+_FILE_KEYS = ("svg", "image", "font", "italic_font", "soundtrack", "profile")
 
 
 class Edition(NamedTuple):

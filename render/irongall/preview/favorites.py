@@ -38,7 +38,13 @@ class Favorite(NamedTuple):
 
 def keep(player: Player, name: str, workers: Workers) -> None:
     size = shrunk(full_size(player.recipe, player.page), _LONG_SIDE)
-    framing = {"at": player.time, "size": list(size), "orientation": "auto"}
+    framing = {
+        "at": player.time,
+        "size": list(size),
+        "orientation": "auto",
+        "bleed": 0,
+        "marks": False,
+    }
     recipe = amend(player.recipe, "poster", [from_option("the playhead", "poster", framing)])
     marks = Composer(recipe, size).marks(player.moment())
     pixels, alpha = (

@@ -13,7 +13,7 @@ from irongall.core.workers import Workers
 from irongall.jobs.film import write_film
 from irongall.jobs.output import Output
 from irongall.jobs.progress import Item, Studio
-from irongall.jobs.still import write_poster
+from irongall.jobs.still import usual_suffix, write_poster
 from irongall.preview.draft import Edition
 from irongall.preview.home import Home
 from irongall.preview.player import Publish
@@ -78,7 +78,9 @@ class Order:
         self._thread.join()
 
     def _make(self, recipe: Recipe, stack: Stack, name: str, threads: int) -> None:
-        suffix, write = (".png", write_poster) if self._verb == "poster" else (".mp4", write_film)
+        suffix, write = (
+            (usual_suffix(recipe), write_poster) if self._verb == "poster" else (".mp4", write_film)
+        )
         output = Output.choose(None, f"{name}-{recipe.seed}", (suffix,))
         ending: dict[str, Any] = {"state": "failed", "problem": "The terminal has the details."}
         try:

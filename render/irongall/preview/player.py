@@ -76,7 +76,8 @@ class Player:
         """How the world lies on the picture, and that picture's size."""
         self._finish_painting()
         easel = self._easel("playing")
-        return easel.composer(self.recipe).view(self.time), easel.size
+        moment = self._moment[2] if self._moment and self._moment[0].camera.follow else None
+        return easel.composer(self.recipe).view(self.time, moment), easel.size
 
     def seek(self, time: float) -> None:
         """To a time with no more digits than frames need, since commands will quote it."""
@@ -151,6 +152,9 @@ class Player:
                 else:
                     easel.refinery.refine(self._workers)
                     yield 0.0
+            if not easel.refinery.is_finished:  # Even with no time to spare.
+                self._finish_painting()
+                easel.refinery.refine(self._workers)
             self._advance()
         began = perf_counter()
         yield from self._catch_up()

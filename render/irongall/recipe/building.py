@@ -11,7 +11,7 @@ from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import Section, setting
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
-from irongall.recipe.merge import SHORTHAND, Stack
+from irongall.recipe.merge import SHORTHAND, Beside, Stack
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Table
 from irongall.recipe.values import is_varying, read_value
@@ -51,9 +51,7 @@ class Builder:
             if name in table or field.is_required()
         }
         with _within(key):
-            built = section.from_values(
-                values, lambda name, file: self._stack.read_beside(key, name, file)
-            )
+            built = section.from_values(values, Beside(self._stack, key))
             built = built.seeded(self._seed)
             built.check()
         return built

@@ -26,6 +26,8 @@ def find(shelf: Shelf, name: str, folder: Path) -> Path | None:
     for path in (folder / written, folder / f"{written}.toml"):
         if os.path.isfile(path):  # noqa: PTH113 (pathlib's raises for a name that is too long)
             return path
+    if shelf == "recipes" and name.strip() and os.path.isdir(folder / written):  # noqa: PTH112
+        return folder / written  # of frames
     return on_shelf.get(name.lower().removesuffix(".toml"))
 
 

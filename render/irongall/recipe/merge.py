@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from irongall.core.errors import Key, SettingError, suggest
 from irongall.recipe import library
@@ -44,7 +44,7 @@ class Stack:
         except SettingError as error:
             raise self._source_of(error.key).error(error.key, error.problem) from None
 
-    def read_beside(self, section: Key, key: str, name: str) -> bytes:
+    def locate(self, section: Key, key: str, name: str, most_bytes: int) -> Path:
         """A file that a section names, found from the source that names it."""
         folder = self._source_of((*section, key)).folder
         if folder is None:
@@ -52,9 +52,14 @@ class Stack:
         path = folder / os.path.expanduser(name)  # noqa: PTH111
         self.files_read.append(path)
         try:
-            if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:
-                return path.read_bytes()
-            cause = "it is larger than 64 MiB" if path.is_file() else "there is no such file"
+            if path.is_file() and path.stat().st_size <= most_bytes:
+                path.open("rb").close()
+                return path
+            cause = (
+                f"it is larger than {most_bytes >> 20:,} MiB"
+                if path.is_file()
+                else "there is no such file"
+            )
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or str(error)
         raise SettingError((key,), f"cannot read {str(path)[-200:]}: {cause}. Give a file's path.")
@@ -93,6 +98,19 @@ class Stack:
             for later, unseated in _POSTER_RIVALS.items():
                 if source.depth_of(("poster", later)) == 2:
                     earlier.pop(unseated, None)
+
+
+class Beside(NamedTuple):
+    """The files that one section names."""
+
+    stack: Stack
+    section: Key
+
+    def __call__(self, key: str, name: str) -> bytes:
+        return self.locate(key, name, MAX_FILE_BYTES).read_bytes()
+
+    def locate(self, key: str, name: str, most_bytes: int) -> Path:
+        return self.stack.locate(self.section, key, name, most_bytes)
 
 
 def unseated_by(key: Key) -> list[Key]:

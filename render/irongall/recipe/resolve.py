@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import replace
 
+from irongall.core.attachment import Attachment
 from irongall.core.errors import InputError, SettingError
 from irongall.core.settings import MAX_TIME, Section
 from irongall.recipe.building import Builder, check_names, system_named
@@ -43,7 +44,14 @@ def amend(recipe: Recipe, name: str, options: Iterable[Source]) -> Recipe:
     stack = Stack(Source("the recipe", {name: section.table()}), options)
     with stack.blaming():
         amended = Builder(stack, recipe.seed).build(type(section), stack.table[name], (name,))
-    return recipe.model_copy(update={name: amended})
+    # A file that is still the same one is still at hand.
+    found = {key: old for key, old in section if isinstance(old, Attachment)}
+    kept = {
+        key: old
+        for key, old in found.items()
+        if getattr(amended, key, None) and old.table() == getattr(amended, key).table()
+    }
+    return recipe.model_copy(update={name: amended.model_copy(update=kept)})
 
 
 def swept(recipe: Recipe) -> list[Recipe]:

@@ -1,30 +1,26 @@
 """The tables of a recipe, apart from those that systems and layers declare."""
 
 import math
-from fractions import Fraction
 from typing import Literal
 
 from irongall.core.errors import Key, SettingError, suggest
 from irongall.core.history import MAX_CHARTED_STEPS
 from irongall.core.orbit import HIGHEST, LOWEST, USUAL_ORBIT, Orbit
-from irongall.core.page import Box, Extent, Size, View
-from irongall.core.settings import MAX_TIME, Point, Section, setting
+from irongall.core.page import Box, Extent, View
+from irongall.core.settings import Point, Section, setting
 from irongall.layers.inks import Inks
 from irongall.layers.layer import Layer
 from irongall.layers.paper import Paper
 from irongall.layers.plate.colophon import colophon
 from irongall.layers.plate.plate import Plate
 from irongall.paint.raster import Painter
-from irongall.recipe.sizes import PaperName, PixelSize, paper_pixels
+from irongall.recipe.poster import Poster
 from irongall.recipe.sweeping import Sweep
+from irongall.recipe.video import Video
 from irongall.sims.system import System
 
 FORMAT = 1
 MAX_SEED = 2**63 - 1
-MAX_FRAMES = 1_000_000
-MAX_VIDEO_SIDE = 8192
-MAX_POSTER_SIDE = 100_000
-MAX_POSTER_PIXELS = 4_000_000_000
 
 
 class Style(Section):
@@ -45,6 +41,13 @@ class Camera(Section):
     )
     fit: Literal["contain", "cover"] = setting(
         "contain", "Show the whole extent, or fill the page."
+    )
+    follow: bool = setting(
+        False, "Keep the subject in the middle; `center` is then counted from it."
+    )
+    follow_only: int | None = setting(None, "One member of it to follow, from 0.", ge=0, le=10**7)
+    lag: float = setting(
+        0.5, "How far it trails the subject, smoothly.", unit="s", ge=0.05, le=60, fixed=True
     )
     azimuth: float = setting(
         USUAL_ORBIT.azimuth,
@@ -83,79 +86,6 @@ class Camera(Section):
         return View(frame, self.center, scale, (math.cos(angle), math.sin(angle)))
 
 
-class Video(Section):
-    """The `[video]` table."""
-
-    size: PixelSize = setting(Size(1920, 1080), "Width and height; both even.", unit="pixels")
-    fps: float = setting(30.0, "Frames per second.", ge=0.1, le=1000, fixed=True)
-    start: float = setting(
-        0.0, "The simulated time of the first frame.", unit="s", ge=0, le=MAX_TIME, fixed=True
-    )
-    duration: float = setting(10.0, "The film's length.", unit="s", gt=0, le=MAX_TIME, fixed=True)
-    speed: float = setting(
-        1.0, "Simulated seconds per second of film.", ge=1e-4, le=1000, fixed=True
-    )
-
-    def check(self) -> None:
-        width, height = self.size
-        if max(self.size) > MAX_VIDEO_SIDE:
-            problem = f"{width}x{height} is too large. Use at most {MAX_VIDEO_SIDE} pixels a side."
-            raise SettingError(("size",), problem)
-        if width % 2 or height % 2:
-            even = f"{width + width % 2}x{height + height % 2}"
-            problem = f"{width}x{height} has an odd side, and H.264 needs even ones. Use {even}."
-            raise SettingError(("size",), problem)
-        if self.frame_count > MAX_FRAMES:
-            problem = f"that makes {self.frame_count:,} frames, and the limit is {MAX_FRAMES:,}"
-            raise SettingError(("duration",), f"{problem}. Lower it or video.fps.")
-        if self.end > MAX_TIME:
-            problem = f"the film would end after {MAX_TIME:,} s of simulated time"
-            raise SettingError(("duration",), f"{problem}. Lower it, video.start or video.speed.")
-
-    @property
-    def rate(self) -> Fraction:
-        return Fraction(self.fps).limit_denominator(1001)
-
-    @property
-    def frame_count(self) -> int:
-        return max(math.floor(self.duration * self.rate + 0.5), 1)
-
-    @property
-    def end(self) -> float:
-        return self.start + self.duration * self.speed
-
-    def time_of(self, frame: int) -> float:
-        return self.start + float(frame / self.rate) * self.speed
-
-
-class Poster(Section):
-    """The `[poster]` table."""
-
-    at: float = setting(4.0, "The moment to draw.", unit="s", ge=0, le=MAX_TIME, fixed=True)
-    paper: PaperName = setting("A3", "A0 to A6, Letter or Tabloid.")
-    orientation: Literal["auto", "portrait", "landscape"] = setting(
-        "auto", 'How the paper lies; "auto" follows the subject.'
-    )
-    dpi: float = setting(300.0, "Pixels per inch.", ge=1, le=10_000, fixed=True)
-    size: PixelSize | None = setting(None, "Width and height, in place of `paper`.", unit="pixels")
-
-    def check(self) -> None:
-        width, height = self.size or paper_pixels(self.paper, self.dpi, landscape=False)
-        if max(width, height) > MAX_POSTER_SIDE or width * height > MAX_POSTER_PIXELS:
-            raise SettingError(
-                ("size" if self.size else "dpi",),
-                f"{width}x{height} pixels is past the limit of {MAX_POSTER_SIDE:,} a side and "
-                f"{MAX_POSTER_PIXELS:,} in all. Lower it.",
-            )
-
-    def pixels(self, extent: Extent) -> Size:
-        wide = extent.width > extent.height
-        landscape = wide if self.orientation == "auto" else self.orientation == "landscape"
-        if self.size and self.orientation != "auto":
-            return Size(*sorted(self.size, reverse=landscape))
-        return self.size or paper_pixels(self.paper, self.dpi, landscape=landscape)
-
-
 class Recipe(Section):
     """Everything that decides an artwork."""
 
@@ -172,6 +102,9 @@ class Recipe(Section):
 
     def check(self) -> None:
         self._check_layers()
+        if self.camera.follow and not self.sim.subject:
+            problem = f"{self.sim.kind} is always kept in view, so there is nothing to follow."
+            raise SettingError(("camera", "follow"), f"{problem} Take this out.")
         for index, note in enumerate(self.plate.notes if self.plate else ()):
             if note.when:
                 self._check_measure(note.when, ("plate", "notes", index, "when"))

@@ -22,6 +22,7 @@ _EXPECTED: dict[Any, str] = {
     float: "a number",
     float | None: "a number",
     int: "a whole number",
+    int | None: "a whole number",
     str: "text",
     bool: "true or false",
     Point: "a point, [x, y]",

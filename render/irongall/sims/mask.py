@@ -17,7 +17,7 @@ from irongall.core import chance
 from irongall.core.arrays import Bytes, Floats
 from irongall.core.errors import SettingError, describe
 from irongall.core.lettering import Type, garamond
-from irongall.core.marks import CURVE, MOVE, Outline
+from irongall.core.marks import Outline
 from irongall.sims.region import Region
 
 _DARKEST = 15
@@ -124,16 +124,7 @@ def mask_of_word(text: str) -> Mask:
 
 def _edges(outline: Outline) -> Floats:
     """(edges, 2, 2) straight pieces of closed contours."""
-    contours: list[list[Floats]] = []
-    points, t = iter(outline.point), (np.arange(1, _CHORDS + 1) / _CHORDS)[:, None]
-    for verb in outline.verbs:
-        if verb == MOVE:
-            contours.append([])
-        if verb == CURVE:
-            a, b, c, d, s = contours[-1][-1], next(points), next(points), next(points), 1 - t
-            contours[-1] += list(s * s * s * a + 3 * s * t * (s * b + t * c) + t * t * t * d)
-        else:
-            contours[-1].append(next(points))
+    contours = outline.polygons(_CHORDS)
     return np.vstack([np.stack([each, np.roll(each, -1, axis=0)], axis=1) for each in contours])
 
 

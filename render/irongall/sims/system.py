@@ -29,6 +29,7 @@ class System(Section):
         tuple[str, ...]
     ] = ()  # the measures to chart by default, if not the first few
     results: ClassVar[tuple[str, ...]] = ()  # those that sum up a whole run, if not the charted
+    subject: ClassVar[str] = "position"  # the array that a camera follows; blank if none
     handling: ClassVar[Handling] = Handling()
     latest_revision: ClassVar[int] = 1
 

@@ -36,7 +36,7 @@ class FieldLines(Layer):
     opacity: float = setting(0.92, "How much one line hides.", ge=0, le=1)
 
     def draw(self, scene: Scene) -> list[Mark]:
-        left, top, width, height = scene.view.frame
+        left, top, width, height = scene.view.frame.outset(scene.bleed)
         gap = max(self.gap / 1000, max(width, height) / _MOST_GAPS)
         corner = np.array([left, top]) - _MARGIN * gap
         x, y = (
@@ -48,7 +48,9 @@ class FieldLines(Layer):
         field = scene.view.vectors(field).reshape(grid.shape) / scene.view.scale
         traced = trace(_blurred(field, self.smoothing))
 
-        heft = _LEAST_HEFT + (1 - _LEAST_HEFT) * np.sqrt(traced.strength / (traced.strength + self.strong))
+        heft = _LEAST_HEFT + (1 - _LEAST_HEFT) * np.sqrt(
+            traced.strength / (traced.strength + self.strong)
+        )
         weight = traced.weight * heft * (self.width * _WIDTH * gap)
         lines = strokes(traced.starts, corner + traced.point * gap, weight, self.opacity)
         return scene.inks.lay(lines, self.weak_color, self.color, 2 * heft)

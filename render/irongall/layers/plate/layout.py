@@ -152,7 +152,7 @@ def _require_fit(needed: float, room: float) -> None:
 
 
 def _inset(box: Box, by: float) -> Box:
-    return Box(box.left + by, box.top + by, box.width - 2 * by, box.height - 2 * by)
+    return box.outset(-by)
 
 
 def _hug(room: Box, aspect: float | None, inset: float) -> Box:

@@ -1,16 +1,17 @@
 """The `[plate]` table."""
 
-import hashlib
+import functools
 import unicodedata
 from collections.abc import Mapping
-from pathlib import PurePath
-from typing import Annotated, Any, ClassVar, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, PrivateAttr
+from pydantic import BeforeValidator
 
+from irongall.core.attachment import Attachment
 from irongall.core.errors import SettingError
 from irongall.core.lettering import Font, garamond
-from irongall.core.settings import MAX_TIME, ReadFile, Section, setting
+from irongall.core.settings import MAX_TIME, Section, setting
 from irongall.core.snapshot import Threshold
 
 MAX_TEXT = 2000
@@ -78,41 +79,23 @@ class Note(Section):
         return share * share * (3 - 2 * share)
 
 
-class FontFile(Section):
-    """A user's font: written as a path, recorded by name and hash, and asked for again."""
+class FontFile(Attachment):
+    what: ClassVar = "font"
 
-    name: str = ""
-    sha256: str = ""
-
-    _font: Font | None = PrivateAttr(None)
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"name": written} if isinstance(written, str) else written
-
-    @classmethod
-    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
-        path, recorded = values.get("name", ""), values.get("sha256")
+    def check(self) -> None:
         try:
-            content = read_file("name", path)
-        except SettingError as error:
-            if recorded:  # Not needed until something is drawn.
-                return cls(**values)
-            raise SettingError((), error.problem) from None
-        found = cls(name=PurePath(path).name, sha256=hashlib.sha256(content).hexdigest())
-        if recorded and recorded != found.sha256:
-            return cls(**values)
-        try:
-            found._font = Font(found.name, content)
+            if self._path:
+                _font_in(self._path, self.sha256)
         except ValueError as error:
             raise SettingError((), f"{error}. Name a .ttf or .otf file.") from None
-        return found
 
     def opened(self, key: str) -> Font:
-        if self._font is None:
-            problem = f"this was set in the font {self.name} (SHA-256 {self.sha256[:12]}...)"
-            raise SettingError(("plate", key), f"{problem}. Give it again: --set plate.{key}=PATH")
-        return self._font
+        return _font_in(self.path(("plate", key)), self.sha256)
+
+
+@functools.lru_cache(maxsize=4)
+def _font_in(path: Path, _sha256: str) -> Font:
+    return Font(path.name, path.read_bytes())
 
 
 class Plate(Section):

@@ -52,7 +52,10 @@ class Matrix(Section):
             grid = np.array(getattr(self, name) or self._drawn(name, species, seed), float)
             if len(grid) not in (1, species):
                 problem = f"this has {len(grid)} rows, and there are {species} species"
-                raise SettingError(("matrix", name), f"{problem}. Change sim.species, or write [] to have the seed draw it.")
+                raise SettingError(
+                    ("matrix", name),
+                    f"{problem}. Change sim.species, or write [] to have the seed draw it.",
+                )
             rows = np.broadcast_to(grid, (species, species)).tolist()
             grids[name] = tuple(map(tuple, rows))
         return self.model_copy(update=grids)

@@ -53,6 +53,7 @@ class Filings(System):
     drawing: ClassVar = "filings"
     samplers: ClassVar = ("field",)
     handling: ClassVar = Handling(drag="Drag to carry the magnet", tool="Magnet")
+    subject: ClassVar = "poles"
     exports: ClassVar = {
         "position": stepwise,
         "direction": as_direction,

@@ -11,7 +11,7 @@ from irongall.core.arrays import Floats
 from irongall.core.errors import Key, SettingError, WorkError
 from irongall.core.page import Extent
 from irongall.core.settings import setting
-from irongall.core.snapshot import State, linearly, stepwise
+from irongall.core.snapshot import State, linearly, stepwise, with_velocity
 from irongall.core.workers import Workers
 from irongall.sims.pendulum.basins import VIEW_RADIUS, Basins, Pull
 from irongall.sims.pendulum.pieces import Magnet, Release, Swarm, ring
@@ -37,8 +37,10 @@ class Pendulum(System):
     samplers: ClassVar = ("basins", "pull")
     handling: ClassVar = Handling(click="Click to release a bob and its twin")
     charted: ClassVar = ("energy", "speed", "separation")
+    subject: ClassVar = "bob"
     exports: ClassVar = {
-        **dict.fromkeys(("bob", "twin", "swarm", "magnets"), linearly),
+        **dict.fromkeys(("bob", "twin", "swarm"), with_velocity(1 / steps_per_second)),
+        "magnets": linearly,
         "release_time": stepwise,
     }
 

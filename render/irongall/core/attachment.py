@@ -1,0 +1,56 @@
+"""A user's own file, such as a font: written as a path, recorded by name and hash, and asked for again."""
+
+import functools
+import hashlib
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import PrivateAttr
+
+from irongall.core.errors import Key, SettingError, dotted
+from irongall.core.settings import ReadFile, Section
+
+
+class Attachment(Section):
+    what: ClassVar[str] = "file"
+    most_bytes: ClassVar[int] = 64 << 20
+
+    name: str = ""
+    sha256: str = ""
+    _path: Path | None = PrivateAttr(None)
+
+    @classmethod
+    def longhand(cls, written: Any) -> Any:
+        return {"name": written} if isinstance(written, str) else written
+
+    @classmethod
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        recorded = values.get("sha256")
+        try:
+            path = read_file.locate("name", values.get("name", ""), cls.most_bytes)
+        except SettingError as error:
+            if recorded:  # It is not needed until something is made.
+                return cls(**values)
+            raise SettingError((), error.problem) from None
+        status = path.stat()
+        found = cls(
+            name=path.name, sha256=_hash(path.absolute(), status.st_mtime_ns, status.st_size)
+        )
+        if recorded and recorded != found.sha256:
+            return cls(**values)
+        found._path = path.absolute()
+        return found
+
+    def path(self, key: Key) -> Path:
+        if self._path is None:
+            problem = (
+                f"this was made with the {self.what} {self.name} (SHA-256 {self.sha256[:12]}...)"
+            )
+            raise SettingError(key, f"{problem}. Give it again: --set {dotted(key)}=PATH")
+        return self._path
+
+
+@functools.lru_cache(maxsize=16)
+def _hash(path: Path, *_version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

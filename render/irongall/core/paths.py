@@ -1,0 +1,49 @@
+"""A picture as plain paths and images: what `paint` makes for `formats` to write as PDF or SVG.
+
+Coordinates are whole numbers, GRID to the page's shorter side, with y down.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from irongall.core.arrays import Bytes
+from irongall.core.page import Box
+
+GRID = 200_000  # A step is four thousandths of a millimeter on an A0 sheet.
+
+
+class Piece(NamedTuple):
+    """A polygon to fill, or if it has a width a line to stroke, with round ends and joints."""
+
+    color: int  # 0xRRGGBB
+    alpha: int  # 0 to 255
+    width: int
+    coordinates: tuple[int, ...]  # x, y, x, y ...
+
+
+class Ink(NamedTuple):
+    pieces: Iterable[Piece]
+    overprints: bool
+
+
+class Figure(NamedTuple):
+    """Closed contours, as in an Outline."""
+
+    color: int
+    alpha: int
+    verbs: tuple[int, ...]
+    coordinates: tuple[int, ...]
+
+
+class Picture(NamedTuple):
+    box: Box  # in pixels of the page
+    bands: Callable[[], Iterator[Bytes]]  # (rows, width, 3 or 4), from the top
+    has_alpha: bool
+
+
+class Group(NamedTuple):
+    clip: Box
+    members: Iterable["Drawn"]
+
+
+Drawn = Ink | Figure | Picture | Group

@@ -1,0 +1,118 @@
+"""SVG in millimeters, streamed: the whole picture, or its lines for a pen plotter."""
+
+import base64
+import itertools
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from irongall.core.arrays import Floats
+from irongall.core.marks import CURVE, MOVE
+from irongall.core.page import Size
+from irongall.core.paths import GRID, Drawn, Figure, Group, Ink, Picture
+from irongall.core.sheet import Sheet
+from irongall.formats import png
+from irongall.formats.record import Record
+
+_OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n<svg'
+
+_NAMESPACES = (
+    'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+    'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
+)
+_ROUND = 'stroke-linecap="round" stroke-linejoin="round"'
+PEN = 0.3  # Millimeters.
+
+
+def write_svg(path: Path, sheet: Sheet, title: str, record: Record, drawn: Iterable[Drawn]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(_header(sheet, title, record))
+        across, down = (side * min(sheet.trim) / GRID for side in sheet.pixel)
+        file.write(f'<g transform="scale({across:.12f} {down:.12f})" {_ROUND}>\n')
+        file.writelines(_elements(drawn, GRID / min(sheet.trim), itertools.count(), path.parent))
+        file.write("</g>\n</svg>\n")
+
+
+def write_plot(
+    path: Path, sheet: Sheet, title: str, record: Record, pens: Mapping[str, Iterable[Floats]]
+) -> None:
+    """For each color, its (points, 2) lines in page units, in the order to draw them."""
+    to_millimeters = [side * min(sheet.trim) for side in sheet.pixel]
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(_header(sheet, title, record))
+        for number, (color, lines) in enumerate(pens.items(), start=1):
+            layer = (
+                f'id="layer{number}" inkscape:groupmode="layer" inkscape:label="{number} {color}"'
+            )
+            file.write(f'<g {layer} fill="none" stroke="{color}" stroke-width="{PEN}" {_ROUND}>\n')
+            for line in lines:
+                numbers = tuple((line * to_millimeters).ravel().tolist())
+                file.write(f'<polyline points="{("%.3f,%.3f " * len(line) % numbers)[:-1]}"/>\n')
+            file.write("</g>\n")
+        file.write("</svg>\n")
+
+
+def _header(sheet: Sheet, title: str, record: Record) -> str:
+    left, top, width, height = (
+        f"{round(a * b, 4) + 0.0:.10g}" for a, b in zip(sheet.window, sheet.pixel * 2, strict=True)
+    )
+    size = f'width="{width}mm" height="{height}mm" viewBox="{left} {top} {width} {height}"'
+    title = escape(re.sub("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", title))  # Not in XML.
+    about = f"<metadata>\n{record.to_word()}\n</metadata>\n" + f"<title>{title}</title>\n" * bool(
+        title
+    )
+    return f"{_OPENING} {_NAMESPACES} {size}>\n{about}"
+
+
+def _elements(
+    drawn: Iterable[Drawn], steps: float, names: Iterator[int], scratch: Path
+) -> Iterator[str]:
+    for each in drawn:
+        if isinstance(each, Ink):
+            yield '<g style="mix-blend-mode:multiply">\n' if each.overprints else "<g>\n"
+            for color, alpha, width, numbers in each.pieces:
+                paint = f'fill="none" stroke-width="{width}" stroke' if width else "fill"
+                opacity = _opacity("stroke" if width else "fill", alpha)
+                yield f'<path {paint}="#{color:06x}"{opacity} d="M{("%d " * len(numbers) % numbers)[:-1]}"/>\n'
+            yield "</g>\n"
+        elif isinstance(each, Figure):
+            yield f'<path fill="#{each.color:06x}"{_opacity("fill", each.alpha)} d="{_contours(each)}"/>\n'
+        elif isinstance(each, Group):
+            name = f"clip{next(names)}"
+            yield f'<clipPath id="{name}"><rect {_placed(each.clip, steps)}/></clipPath>\n'
+            # On each member, since a clipped group would stop its inks multiplying with the paper.
+            for member in each.members:
+                blends = isinstance(member, Ink) and member.overprints
+                style = ' style="mix-blend-mode:multiply"' if blends else ""
+                yield f'<g clip-path="url(#{name})"{style}>\n'
+                yield from _elements([member], steps, names, scratch)
+                yield "</g>\n"
+        else:
+            yield f'<image {_placed(each.box, steps)} preserveAspectRatio="none" xlink:href="data:image/png;base64,'
+            yield from _encoded(each, scratch)
+            yield '"/>\n'
+
+
+def _opacity(of: str, alpha: int) -> str:
+    return f' {of}-opacity="{alpha / 255:.3f}"' if alpha < 255 else ""
+
+
+def _placed(box: Sequence[float], steps: float) -> str:
+    sides = zip(("x", "y", "width", "height"), box, strict=True)
+    return " ".join(f'{name}="{side * steps:.2f}"' for name, side in sides)
+
+
+def _contours(figure: Figure) -> str:
+    letters = {MOVE: "M%d %d", CURVE: "C%d %d %d %d %d %d"}
+    return "".join(letters.get(verb, "L%d %d") for verb in figure.verbs) % figure.coordinates
+
+
+def _encoded(picture: Picture, scratch: Path) -> Iterator[str]:
+    size = Size(int(picture.box.width), int(picture.box.height))
+    with tempfile.TemporaryFile(dir=scratch) as file:
+        png.write_image(file, size, map(png.deflate, picture.bands()), {}, alpha=picture.has_alpha)
+        file.seek(0)
+        while chunk := file.read(3 << 18):
+            yield base64.b64encode(chunk).decode()

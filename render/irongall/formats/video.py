@@ -1,0 +1,140 @@
+"""Films as files. Each is encoded in segments fixed by frame number, which are then joined."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from irongall.core.arrays import Array
+from irongall.core.errors import SettingError, WorkError
+from irongall.core.page import Size
+from irongall.formats import gif
+from irongall.formats.ffmpeg import run_ffmpeg
+from irongall.formats.record import Record
+
+Quality = Literal["draft", "good", "master"]
+
+_SEGMENT_FRAMES = 120
+_SHORTEST_SEGMENT = 3  # Shorter ones do not join with exact timestamps.
+
+_BT709 = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+_TO_BT709 = (
+    "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int+bitexact,"
+    "format={},setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
+)
+_REPEATABLE = "-fflags +bitexact -flags:v +bitexact -flags:a +bitexact"
+_AUDIO_FILES = "wav,w64,aiff,caf,flac,mp3,aac,ogg,mov,matroska"  # No playlists, which name others.
+
+# Draft, good and master. The bytes depend on an encoder's thread count, so that is fixed.
+_H264 = "-c:v libx264 -threads 4 -x264-params cpu-independent=1 -crf {} -preset {}"
+_HEVC = (
+    "-c:v libx265 -x265-params pools=4:frame-threads=2:info=0:open-gop=0:log-level=error "
+    "-tag:v hvc1 -crf {} -preset {}"
+)
+_VP9 = "-c:v libvpx-vp9 -threads 4 -row-mt 1 -b:v 0 -crf {} -deadline {} -cpu-used {}"
+_SETTINGS = {
+    "h264": [_H264.format(*each) for each in ((25, "superfast"), (18, "veryfast"), (12, "medium"))],
+    "hevc": [_HEVC.format(*each) for each in ((27, "ultrafast"), (19, "veryfast"), (13, "medium"))],
+    "vp9": [_VP9.format(*each) for each in ((38, "realtime", 8), (26, "good", 5), (16, "good", 3))],
+    "prores": [f"-c:v prores_ks -vendor apl0 -profile:v {each}" for each in ("lt", "hq", "4444")],
+}
+
+
+class Encoding(NamedTuple):
+    container: str  # as ffmpeg calls it
+    arguments: str
+    audio: str | None = None
+    takes_yuv: bool = False  # and otherwise RGB, or RGBA if it has alpha
+    has_alpha: bool = False
+    needs_even_sides: bool = True
+    bits_per_pixel: float = 1.0  # about, for fine lines in motion
+
+    @classmethod
+    def of(cls, suffix: str, codec: str, quality: Quality, *, transparent: bool) -> "Encoding":
+        level = ("draft", "good", "master").index(quality)
+        if suffix == ".gif":  # Lossless until the whole film's palette is known.
+            return cls("matroska", "-c:v ffv1", needs_even_sides=False, bits_per_pixel=12)
+        if suffix == ".mov":
+            level = 2 if transparent else level
+            pixels = (
+                "yuva444p10le" if transparent else "yuv444p10le" if level == 2 else "yuv422p10le"
+            )
+            arguments = f"{_TO_BT709.format(pixels)} {_SETTINGS['prores'][level]}"
+            return cls("mov", arguments, "-c:a pcm_s24le", False, transparent, True, 2 + 2 * level)
+        bits = (0.4, 1.0, 2.0)[level]
+        if suffix == ".webm":
+            convert = _TO_BT709.format("yuva420p") if transparent else ""
+            arguments, audio = f"{convert} {_SETTINGS['vp9'][level]}", "-c:a libopus -b:a 192k"
+            return cls("webm", arguments, audio, not transparent, transparent, True, bits)
+        return cls("mp4", _SETTINGS[codec][level], "-c:a aac -b:a 256k", True, False, True, bits)
+
+
+def segments(frame_count: int) -> list[range]:
+    """The runs of frames that are encoded apart. They depend on the frame count alone."""
+    starts = range(0, max(frame_count - _SHORTEST_SEGMENT + 1, 1), _SEGMENT_FRAMES)
+    return [range(*ends) for ends in pairwise([*starts, frame_count])]
+
+
+def encode_segment(
+    path: Path, frames: Iterable[Array], size: Size, fps: Fraction, encoding: Encoding
+) -> None:
+    """The file's name must be a plain word."""
+    pixels = (
+        f"yuv420p {_BT709}" if encoding.takes_yuv else "rgba" if encoding.has_alpha else "rgb24"
+    )
+    source = f"-f rawvideo -pix_fmt {pixels} -s {size.width}x{size.height} -framerate {fps} -i -"
+    tags = "" if encoding.container == "matroska" else _BT709
+    arguments = (
+        f"{source} {encoding.arguments} {tags} {_REPEATABLE} -f {encoding.container} {path.name}"
+    )
+    run_ffmpeg(arguments.split(), path.parent, frames)
+
+
+def prepare_sound(source: Path, path: Path, seconds: float, fades: tuple[float, float]) -> None:
+    """As long as the film, and fading with it. Raises SettingError if it cannot be read."""
+    fade_in, fade_out = (min(max(each, 0.01), seconds) for each in fades)  # A hard cut would click.
+    fading = f"afade=in:d={fade_in:.6f},afade=out:st={seconds - fade_out:.6f}:d={fade_out:.6f}"
+    shape = f"asetpts=N/SR/TB,apad,atrim=0:{seconds:.6f},{fading}"
+    guarded = [
+        "-protocol_whitelist",
+        "file",
+        "-format_whitelist",
+        _AUDIO_FILES,
+        "-i",
+        f"file:{source}",
+    ]
+    rest = (
+        f"-map 0:a:0 -map_metadata -1 -af {shape} -ar 48000 -ac 2 -c:a flac {_REPEATABLE} -f flac"
+    )
+    try:
+        run_ffmpeg([*guarded, *rest.split(), path.name], path.parent)
+    except WorkError:
+        problem = (
+            f"no sound could be read from {source.name}. Give a WAV, FLAC, MP3, M4A or Ogg file."
+        )
+        raise SettingError(("video", "soundtrack"), problem) from None
+
+
+def join_segments(
+    path: Path,
+    parts: Sequence[tuple[Path, Fraction]],
+    record: Record,
+    encoding: Encoding,
+    sound: Path | None = None,
+) -> None:
+    """Join segments that lie beside `path`, each with its length in seconds."""
+    folder, joined = path.parent, "-f concat -i parts.txt"
+    listed = (f"file {part.name}\nduration {float(length):.6f}\n" for part, length in parts)
+    (folder / "parts.txt").write_text("".join(listed))
+    if path.suffix == ".gif":
+        gif.write_gif(path, joined, record)
+        return
+    comment = record.to_word().replace("=", r"\=")
+    (folder / "tags.txt").write_text(f";FFMETADATA1\ncomment={comment}\n")
+    inputs, streams = f"{joined} -f ffmetadata -i tags.txt", "-map 0:v -c:v copy -map_metadata 1"
+    if sound:
+        inputs, streams = f"{inputs} -i {sound.name}", f"{streams} -map 2:a {encoding.audio}"
+    layout = "" if encoding.container == "webm" else "-movflags +faststart"
+    arguments = f"{inputs} {streams} {_REPEATABLE} {layout} -f {encoding.container} {path.name}"
+    run_ffmpeg(arguments.split(), folder)

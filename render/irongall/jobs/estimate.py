@@ -1,0 +1,115 @@
+"""What a job would cost, from a rehearsal of a small part of it."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from itertools import chain, islice
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+from irongall.core.page import Box
+from irongall.formats import png, video
+from irongall.jobs.composer import Composer
+from irongall.jobs.film import converter, encoding_of, paint_frames
+from irongall.jobs.progress import Studio
+from irongall.jobs.running import plan_of, record_at
+from irongall.jobs.still import Printer
+from irongall.jobs.timeline import Timeline
+from irongall.paint.tiles import BAND_HEIGHT
+from irongall.recipe.schema import Recipe
+
+_PATIENCE = 2.0  # Seconds to spend simulating.
+_FRAMES = 8
+_STRIPS = (0.15, 0.4, 0.55, 0.8)  # Places down the page.
+
+
+class Estimate(NamedTuple):
+    seconds: float
+    memory_bytes: int
+    file_bytes: int
+
+
+def estimate_poster(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
+    quiet = Studio(studio.workers)
+    printer = Printer(recipe, suffix, quiet)
+    timeline, time, simulating = _rehearse(recipe, recipe.poster.at, quiet)
+    marks, record = printer.composer.marks(timeline.moment(time)), record_at(recipe, timeline, time)
+    left, top, width, height = (sheet := printer.sheet).window
+
+    def cost(strip: Box) -> tuple[float, float]:
+        printer.sheet = sheet._replace(crop=strip)
+        return _cost(suffix, lambda path: printer.write(path, marks, record))
+
+    rows = min(BAND_HEIGHT * studio.workers.threads, height)
+    cost(middle := Box(left, top + height // 2, width, 1))  # Loads the kernels.
+    fixed = cost(middle)
+    strips = [cost(Box(left, top + int(place * (height - rows)), width, rows)) for place in _STRIPS]
+    seconds, size = (
+        base + max(sum(each) / len(each) - base, 0) * height / rows
+        for base, each in zip(fixed, zip(*strips, strict=True), strict=True)
+    )
+    return Estimate(simulating + seconds, _peak_memory(), round(size))
+
+
+def estimate_film(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
+    quiet, settings, encoding = Studio(studio.workers), recipe.video, encoding_of(recipe, suffix)
+    timeline, time, simulating = _rehearse(recipe, settings.start, quiet)
+    sample = settings.model_copy(update={"start": time, "fade_in": 0, "fade_out": 0, "loop": False})
+    composer = Composer(
+        recipe.model_copy(update={"video": sample}),
+        settings.size,
+        is_film=True,
+        is_opaque=not encoding.has_alpha,
+    )
+    frames, count = (
+        paint_frames(composer, timeline, quiet, converter(encoding)),
+        min(_FRAMES, settings.frame_count),
+    )
+    first = next(frames)  # It loads the kernels, and paints what later frames use again.
+
+    def film(path: Path) -> None:
+        some = chain([first], islice(frames, count - 1))
+        if not suffix:
+            path.write_bytes(b"".join(png.deflate(each).data for each in some))
+            return
+        part = path.with_name("frames.part")
+        video.encode_segment(part, some, settings.size, settings.rate, encoding)
+        video.join_segments(path, [(part, count / settings.rate)], record, encoding)
+
+    record = record_at(recipe, timeline, time)
+    seconds, size = (each * settings.frame_count / count for each in _cost(suffix, film))
+    return Estimate(simulating + seconds, _peak_memory(), round(size))
+
+
+def _rehearse(recipe: Recipe, time: float, studio: Studio) -> tuple[Timeline, float, float]:
+    """Simulate for a short while. Returns the time reached, and the seconds that all would take."""
+    timeline = Timeline(plan_of(recipe), studio.workers)
+    steps, done = timeline.approach(time), 0
+    next(steps, None)
+    began = perf_counter()
+    for done, step in enumerate(steps, start=1):
+        if perf_counter() > began + _PATIENCE:
+            whole = (perf_counter() - began) / done * timeline.work_to(time)
+            return timeline, min(step / recipe.sim.steps_per_second, time), whole
+    return timeline, time, perf_counter() - began
+
+
+def _cost(suffix: str, write: Callable[[Path], None]) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
+        path, began = Path(folder) / f"rehearsal{suffix}", perf_counter()
+        write(path)
+        return perf_counter() - began, path.stat().st_size
+
+
+def _peak_memory() -> int:
+    """Of this process and of the encoder; 0 where the system does not say."""
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    peaks = (
+        resource.getrusage(who).ru_maxrss
+        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+    return sum(peaks) * (1 if sys.platform == "darwin" else 1024)

@@ -1,0 +1,1 @@
+"""Marks as lines for a pen plotter."""
