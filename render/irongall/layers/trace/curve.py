@@ -5,6 +5,7 @@ import numpy as np
 from irongall.core.arrays import Floats
 
 _LONGEST_CHORD = 8  # In samples. Ink varies along the line, even where it runs straight.
+_MOST_PIECES = 32  # Between two samples.
 
 
 def smooth_curve(points: Floats, end: float, tolerance: float) -> tuple[Floats, Floats]:
@@ -17,9 +18,8 @@ def smooth_curve(points: Floats, end: float, tolerance: float) -> tuple[Floats, 
     padded = np.vstack([before, points, after])
     bend = np.hypot(*np.diff(padded, 2, axis=0).T)
     # A chord misses its arc by an eighth of the bend times its span squared. Aim at half of that.
-    density = np.sqrt(np.maximum(bend[1:], bend[:-1]) / (4 * tolerance)).clip(
-        1 / _LONGEST_CHORD, 32
-    )
+    wanted = np.sqrt(np.maximum(bend[1:], bend[:-1]) / (4 * tolerance))
+    density = wanted.clip(1 / _LONGEST_CHORD, _MOST_PIECES)
     counted, indices = np.append(0, density.cumsum()), np.arange(len(points))
     places = np.interp(np.arange(np.interp(end, indices, counted)), counted, indices)
     places = np.append(places if len(places) else 0, end)

@@ -17,6 +17,8 @@ _COLUMNS = {"tip": [1, 2], "table": [3, 4], "hull": [5, 6]}  # Of the array "tra
 _RADIUS = 1.08  # Of the picture, in spacings.
 _LINE = 0.00085  # Page units, at a weight of 1.
 _FADING = 0.15  # The last share of its life, over which the line fades away.
+_LOOP = 240  # Samples in about one loop of the line.
+_FULL_SPEED = 0.02  # Spacings a sample, on a loop that fills the picture.
 _TINY = 1e-12
 
 
@@ -51,7 +53,7 @@ class Trace(Layer):
     )
     width: float = setting(1.0, "Line weight.", ge=0, le=50)
     swell: float = setting(0.7, "How much heavier the line is where it is slow.", ge=0, le=1)
-    opacity: float = setting(0.85, "How much the line hides.", ge=0, le=1)
+    opacity: float = setting(0.95, "How much the line hides.", ge=0, le=1)
     color: InkColor = setting("ink", "The ink before the reversal.")
     reversed_color: InkColor = setting("accent", "The ink after it.")
 
@@ -71,21 +73,18 @@ class Trace(Layer):
         point, places = smooth_curve(scene.view.points(world), end, scene.tolerance)
         time = np.interp(places, indices, times)
 
-        width = (
-            self.width * _LINE * np.interp(places, indices, self._weights(world / scene.spacing))
-        )
+        weights = np.interp(places, indices, self._weights(world / scene.spacing))
+        width = self.width * _LINE * weights
         opacity = self.opacity * ((1 - (now - time) / self.length) / _FADING).clip(0, 1)
         reversal = float(scene.snapshot["reversal_time"][0])
         change = int(np.searchsorted(time, reversal)) if reversal >= 0 else len(time)
         parts = ((slice(change + 1), self.color), (slice(change, None), self.reversed_color))
-        return [
-            scene.inks.plate(
-                strokes(np.array([0, len(time[part])]), point[part], width[part], opacity[part]),
-                ink,
-            )
-            for part, ink in parts
-            if len(time[part]) > 1
-        ]
+        marks: list[Mark] = []
+        for part, ink in parts:
+            if (count := len(time[part])) > 1:
+                line = strokes(np.array([0, count]), point[part], width[part], opacity[part])
+                marks.append(scene.inks.plate(line, ink))
+        return marks
 
     def _framed(self, points: Floats, scene: Scene) -> Floats:
         """In the world, where the camera finds it filling the default view."""
@@ -105,8 +104,17 @@ class Trace(Layer):
 
     def _weights(self, points: Floats) -> Floats:
         """As a pen's: fine where it flies, full where it turns, and finer as its loops shrink."""
-        speed = np.hypot(*np.gradient(points, axis=0).T)
-        return 1 + self.swell * (1.6 / (1 + (speed / 0.008) ** 2) - 0.6)
+        squared_speed = np.gradient(points[:, 0]) ** 2 + np.gradient(points[:, 1]) ** 2
+        usual = _trailing_mean(_trailing_mean(squared_speed)) + _TINY
+        slowness = 1 / (1 + (squared_speed / usual) ** 2)
+        size = np.minimum(0.3 + (usual / _FULL_SPEED**2) ** 0.25, 1.2)
+        return size * (1 + self.swell * (2.2 * slowness - 0.9))
+
+
+def _trailing_mean(values: Floats) -> Floats:
+    totals = values.cumsum()
+    totals[_LOOP:] = totals[_LOOP:] - totals[:-_LOOP]
+    return totals / np.minimum(np.arange(1, len(values) + 1), _LOOP)
 
 
 def _samples(scene: Scene) -> Floats:

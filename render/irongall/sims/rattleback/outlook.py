@@ -7,7 +7,7 @@ import numpy as np
 from irongall.core.arrays import Floats
 from irongall.sims.rattleback.stepping import BOUNDS, LATEST_TIME, STEPS_PER_SECOND, take_step
 
-_STEPS = 120  # Several rocks of the paper's body, so that no single one shows.
+_STEPS = 60  # Two rocks of the paper's body, so that no single one shows.
 
 
 @dataclass(frozen=True, eq=False)
