@@ -15,6 +15,7 @@ pytestmark = pytest.mark.parametrize("kind", SYSTEMS)
 
 TIME = 1.5
 MOST = 2500  # Particles. Enough for a deep tree, and for more than one task.
+UNSEEDED = {"rattleback"}  # Its launch is the paper's, and leaves nothing to chance.
 PRINT_MEASURES = f"""
 import json, sys, irongall
 print(json.dumps([irongall.load(name).snapshot({TIME}).measures for name in sys.argv[1:]]))
@@ -72,6 +73,9 @@ def test_a_seed_is_a_picture(kind, recipe):
         return irongall.load(recipe, seed=seed, threads=threads).frame(TIME, (320, 320))
 
     assert (picture(1, threads=1) == picture(1, threads=2)).all()
+    if kind in UNSEEDED:
+        assert measures(recipe, seed=1) == measures(recipe, seed=2)
+        return
     # A map is the same for every seed, and only what moves over it differs.
     least = 0.1 if "basins" in SYSTEMS[kind].samplers else 3
     assert difference(picture(1, threads=2), picture(2, threads=2)).mean() > least

@@ -13,6 +13,7 @@ from helpers import OTHER_MACHINES, ROOT, python, write
 DIPOLES = {"kind": "dipoles", "count": 900, "swim": 0.01}
 FILINGS = {"kind": "filings", "count": 900}
 PENDULUM = {"kind": "pendulum", "friction": 0.02}
+RATTLEBACK = {"kind": "rattleback"}
 PINNED = {
     "7c4bfd33799824c01e94264cdfeb5d84": DIPOLES,
     "ca758404009aecc7aea76758a95a1ab4": DIPOLES
@@ -36,6 +37,8 @@ PINNED = {
     "48ffd1462f0db08ad51c84e7d3117dbe": PENDULUM,
     "59550edbc70ef891cd2a0d1ed86a44ad": PENDULUM
     | {"power": 1.7, "magnets": 5, "layout": "scatter", "swarm": {"count": 20}},
+    "1c28b0bb7af07e46696e872037aae29f": RATTLEBACK | {"patch_radius": 5e-4},
+    "8b7b104808d39ea75dfb436a3c4f93b6": RATTLEBACK | {"contact": "rolling", "tilt": 0.01},
 }
 
 
