@@ -15,6 +15,7 @@ FILINGS = {"kind": "filings", "count": 900}
 PENDULUM = {"kind": "pendulum", "friction": 0.02}
 GRAVITY = {"kind": "gravity", "count": 900}
 CHAIN = {"kind": "chain"}
+RATTLEBACK = {"kind": "rattleback"}
 PINNED = {
     "7c4bfd33799824c01e94264cdfeb5d84": DIPOLES,
     "ca758404009aecc7aea76758a95a1ab4": DIPOLES
@@ -50,6 +51,8 @@ PINNED = {
     | {"fingers": [[[0, 0, 0], [1, 1.5, 0.5]]]},
     "9a2f20d4b4a8fa3fc765ed3174d03346": CHAIN
     | {"count": 90, "drag": 0.1, "puffs": [{}], "fingers": [{"lift": 3}]},
+    "1c28b0bb7af07e46696e872037aae29f": RATTLEBACK | {"patch_radius": 5e-4},
+    "8b7b104808d39ea75dfb436a3c4f93b6": RATTLEBACK | {"contact": "rolling", "tilt": 0.01},
 }
 
 
