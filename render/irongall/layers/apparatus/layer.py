@@ -27,7 +27,7 @@ from irongall.layers.layer import EVERY_STEP, Memory, Scene
 from irongall.layers.trajectories import trajectories
 
 _PLAN = View(Box(0, 0, 0, 0), (0.0, 0.0), 1.0, (1.0, 0.0))  # The world as it is, but with y down.
-_SHADOW_COVER = 0.36
+_SHADOW_COVER = 0.45
 
 
 class Apparatus(Engraving, Basin):
@@ -75,7 +75,7 @@ class Apparatus(Engraving, Basin):
         plates = [
             # On dark paper the map is the light, and a shadow is where the paper comes through.
             (
-                burin.shadow(chords, casting, _SHADOW_COVER * (1 + burin.is_on_dark)),
+                burin.shadow(chords, casting, _SHADOW_COVER),
                 scene.paper_color if burin.is_on_dark else self.color,
             ),
             (joined(moving), self.color),

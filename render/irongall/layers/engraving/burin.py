@@ -12,16 +12,15 @@ import numpy as np
 
 from irongall.core.arrays import Floats
 from irongall.layers.engraving.lens import Lens
-from irongall.layers.engraving.lines import Lines, around, full_turn, joined, lines
+from irongall.layers.engraving.lines import Lines, around, evenly, full_turn, joined, lines
 from irongall.layers.engraving.sight import Vector
 from irongall.layers.engraving.solids import Solid, square_to, vector
 
 _LAMP = (-0.62, -0.3, 0.85)  # To the right, away and up: over the viewer's left shoulder.
 _LAMP_DISTANCE = 30  # Times that of the eye.
-_PENUMBRA = (0.004, -0.004)  # Lines take turns at lamps so far apart, to soften an edge.
-_RULING = math.radians(115)  # Square to the lines of a shadow, which from the usual side lie level.
+_SLANT = -30.0  # Degrees from x. From the usual side, lines at this angle cross most shadows.
 _LEAST_PIECES, _MOST_PIECES = 64, 360  # Of a circle. With fewer, its chords sink into the solid.
-_HAIR = 0.15  # The finest outline, in pitches.
+_HAIR = 0.17  # The finest outline, in pitches.
 
 
 @dataclass(frozen=True)
@@ -43,10 +42,9 @@ class Burin:
         light = np.array(_LAMP) @ np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]])
         return light / np.linalg.norm(light)
 
-    def lamp(self, shift: float = 0.0) -> Vector:
-        """Where it stands, when moved aside by so many radians."""
-        aside = shift * square_to(self.light)[0]
-        return vector(_LAMP_DISTANCE * self.lens.distance * (self.light + aside))
+    @property
+    def lamp(self) -> Vector:
+        return vector(_LAMP_DISTANCE * self.lens.distance * self.light)
 
     def figure(self, solid: Solid) -> Lines:
         """All of a solid's own lines, hidden or not."""
@@ -71,11 +69,13 @@ class Burin:
         if not solid.bulge:
             return self.hatch(solid, around(meridians, 1.0, np.array([solid.low, solid.high])))
         low, high = math.asin(solid.low), math.asin(solid.high)
-        count = self.count((high - low) * math.sqrt((girth**2 + length**2) / 2))
-        latitude = low + (high - low) * (np.arange(count) + 0.5) / count
-        rings = around(self._turn(solid), np.cos(latitude)[:, None], np.sin(latitude)[:, None])
         latitude = np.linspace(low, high, math.ceil((high - low) / math.tau * _LEAST_PIECES) + 1)
         across = around(meridians, np.cos(latitude), np.sin(latitude))
+        count = self.count(
+            (high - low) * np.hypot(girth * np.sin(latitude), length * np.cos(latitude)).mean()
+        )
+        latitude = (high + low + (high - low) * evenly(count)) / 2
+        rings = around(self._turn(solid), np.cos(latitude), np.sin(latitude))
         return joined([self.hatch(solid, rings), self.hatch(solid, across, is_crossing=True)])
 
     def hatch(self, solid: Solid, own: Floats, *, is_crossing: bool = False) -> Lines:
@@ -89,7 +89,7 @@ class Burin:
         """The share of a surface that ink should cover. Less than none is a highlight."""
         lit = normal @ self.light
         if self.is_on_dark:
-            return (0.1 + 0.42 * lit * np.abs(lit) + 0.1 * lit) * (1 - 0.3 * tone)
+            return (0.17 + 0.42 * lit * np.abs(lit) + 0.12 * lit) * (1 - 0.2 * tone)
         # Light comes back off the table, so the deepest shade lies short of the far edge.
         return 0.44 + 0.4 * tone - 0.66 * np.maximum(lit, 0.2 * lit) - 0.5 * np.minimum(lit, 0) ** 2
 
@@ -100,31 +100,22 @@ class Burin:
         gap = area / np.maximum(np.hypot(along[..., 0], along[..., 1]), 1e-300)
         return lines(point, self.weight * gap * cover.clip(0, 0.8)).inked()
 
-    def ruling(self, radius: float, height: float = 0.0) -> Floats:
+    def ruling(self, radius: float, height: float = 0.0, angle: float = _SLANT) -> Floats:
         """(lines, 2, 3) chords of a level disc."""
-        count = self.count(1.5 * radius)
-        bearing = np.arccos((2 * np.arange(count) + 1) / count - 1)[:, None]
-        return around(_RULING + bearing * (-1, 1), radius, height)
+        bearing = np.arccos(evenly(self.count(2 * radius)))
+        return around(math.radians(angle + 90) + bearing * (-1, 1), radius, height)
 
     def shadow(self, chords: Floats, solids: Sequence[Solid], cover: float) -> Lines:
         """The parts of a ruling that the solids shade."""
-        return joined(ruled.hidden(lamp, solids) for ruled, lamp in self._lit(chords, cover))
+        return self.swelling(chords, np.array(cover)).hidden(self.lamp, solids)
 
     def glow(self, chords: Floats, solids: Sequence[Solid], cover: float) -> Lines:
         """The parts that they do not, which on dark paper is how a shadow shows."""
-        return joined(ruled.seen(lamp, solids) for ruled, lamp in self._lit(chords, cover))
+        return self.swelling(chords, np.array(cover)).seen(self.lamp, solids)
 
     def count(self, length: float, least: int = 3) -> int:
         """How many hatched lines cross a length."""
         return max(round(length / self.pitch), least)
-
-    def _lit(self, chords: Floats, cover: float) -> list[tuple[Lines, Vector]]:
-        # A level surface is foreshortened, and its lines with it.
-        width = 1.3 * cover * self.hair / _HAIR * math.sqrt(max(-self.lens.axes[2][2], 0.1))
-        return [
-            (lines(chords[i :: len(_PENUMBRA)], width), self.lamp(shift))
-            for i, shift in enumerate(_PENUMBRA)
-        ]
 
     def _turn(self, solid: Solid) -> Floats:
         pieces = 30 * math.sqrt(math.hypot(*solid.axes[0]) / self.pitch)

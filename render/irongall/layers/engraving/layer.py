@@ -14,7 +14,7 @@ from irongall.layers.engraving.solids import Solid
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
 
-_LINES_ACROSS = 270  # Of a board, at a fineness of 1.
+_LINES_ACROSS = 320  # Of a board, at a fineness of 1.
 
 
 class Engraving(Layer):

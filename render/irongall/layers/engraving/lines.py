@@ -86,6 +86,11 @@ def full_turn(pieces: int) -> Floats:
     return np.arange(pieces + 1) * (2 * np.pi / pieces)
 
 
+def evenly(count: int) -> Floats:
+    """(count, 1) middles of equal parts of the range from -1 to 1."""
+    return (2 * np.arange(count)[:, None] + 1) / count - 1
+
+
 def _union(spans: Floats) -> Floats:
     """The same stretches, in order, with those that overlap or touch made one."""
     if not len(spans):

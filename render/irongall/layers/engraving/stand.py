@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from irongall.core.arrays import Floats
+from irongall.core.orbit import USUAL_ORBIT
 from irongall.layers.engraving.burin import Burin
 from irongall.layers.engraving.lines import Lines, around, full_turn, joined, lines
 from irongall.layers.engraving.solids import Solid, bead, rod
@@ -52,11 +53,12 @@ def turned_face(burin: Burin, inner: float, outer: float) -> Lines:
 
 def ground(burin: Burin, radius: float) -> Lines:
     """A ruled patch for the board to stand on, which thins to nothing, and the board's shadow."""
-    start, end = np.moveaxis(burin.ruling(_GROUND * radius, -_FOOT * radius)[::2], 1, 0)
+    level = burin.ruling(_GROUND * radius, -_FOOT * radius, USUAL_ORBIT.azimuth)
+    start, end = np.moveaxis(level[::2], 1, 0)
     point: Floats = start[:, None] + np.linspace(0, 1, 49)[:, None] * (end - start)[:, None]
     fading = (_GROUND - np.hypot(point[..., 0], point[..., 1]) / radius) / (_GROUND - 1)
     ruled = lines(point, 1.3 * burin.hair * fading.clip(0, 1))
     if burin.is_on_dark:
-        return ruled.seen(burin.lamp(), tiers(radius))
+        return ruled.seen(burin.lamp, tiers(radius))
     chords = burin.ruling(2 * radius, -_FOOT * radius)
     return joined([ruled, burin.shadow(chords, tiers(radius), 0.55)])

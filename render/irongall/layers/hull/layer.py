@@ -1,11 +1,11 @@
 """The hull layer's parameters, and the order of its drawing."""
 
 import functools
-import math
 from typing import ClassVar
 
 import numpy as np
 
+from irongall.core.arrays import Floats
 from irongall.core.marks import Mark
 from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
@@ -15,6 +15,7 @@ from irongall.layers.engraving.burin import Burin
 from irongall.layers.engraving.layer import Engraving, printed
 from irongall.layers.engraving.lens import Lens
 from irongall.layers.engraving.lines import Lines, joined
+from irongall.layers.engraving.solids import Solid
 from irongall.layers.hull import body, traces
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import EVERY_STEP, Memory, Scene
@@ -27,12 +28,12 @@ _HEADROOM = 0.25
 class Hull(Engraving):
     """The rattleback rocking on its table, with a spiral of its heading that turns back with it."""
 
-    needs: ClassVar = ("attitude", "center", "hull", "contact", "reversed")
+    needs: ClassVar = ("attitude", "center", "hull", "reversed")
     noted_by: ClassVar = ()
 
     exaggerate: float = setting(1.0, "Multiplies the tilt.", ge=1, le=1000, usual=(1, 12))
     board: float = setting(
-        1.3, "The table's radius.", unit="half-lengths of the hull", ge=1, le=20, usual=(1.1, 2.5)
+        1.22, "The table's radius.", unit="half-lengths of the hull", ge=1, le=20, usual=(1.1, 2.5)
     )
     length: float = setting(
         4.0, "How long its traces last.", unit="s", ge=0.05, le=120, fixed=True, usual=(0.5, 8)
@@ -45,7 +46,7 @@ class Hull(Engraving):
     def memory(self) -> Memory:
         return Memory(self.length, EVERY_STEP)
 
-    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> tuple[float, ...]:
+    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         return _note(snapshot)
 
     def draw(self, scene: Scene) -> list[Mark]:
@@ -55,40 +56,43 @@ class Hull(Engraving):
         room = (half_length, max(_HEADROOM * half_length, float(snapshot["hull"][2])))
         lens = Lens.framing(np.vstack([radius * stand.PROFILE, room]), scene.orbit, scene.view)
         burin = self.burin(scene, lens, radius)
-        solid = body.posed(*(snapshot[name] for name in self.needs[:3]), self.exaggerate)
+        solid, history = self._recall(scene)
 
         if burin.is_on_dark:
-            shade = burin.glow(burin.ruling(_SCALE[0] * radius), [solid], 0.09)
+            shade = burin.glow(burin.ruling(_SCALE[0] * radius), [solid], 0.07)
         else:
             shade = burin.shadow(burin.ruling(radius), [solid], 0.5)
         plates = [(joined([_table(burin, radius), shade, body.figure(burin, solid)]), self.color)]
-        if history := self._history(scene):
+        if len(history.time) > 1:
             inner, outer = (radius * share for share in _SPIRAL)
             for is_reversed, ink in ((False, self.trace_color), (True, self.reversed_color)):
                 track = traces.track(
                     history, 1.3 * self.track * burin.hair, is_reversed=is_reversed
                 )
                 spiral = traces.spiral(
-                    history, inner, outer, 4 * self.spiral * burin.hair, is_reversed=is_reversed
+                    history, inner, outer, 4.5 * self.spiral * burin.hair, is_reversed=is_reversed
                 )
                 plates.append((joined([track, spiral]).inked(), ink))
         return printed(scene, lens, [solid], plates)
 
-    def _history(self, scene: Scene) -> traces.History | None:
-        now = scene.snapshot.time
-        rows = [(each.age, *each.note) for each in scene.past if 1e-6 < each.age < now + 1e-6]
-        if not rows:
-            return None
-        age, x, y, heading, reversal = np.array([*rows, (0.0, *_note(scene.snapshot))]).T
-        youth = (1 - age / self.length).clip(0, 1)
-        contact = np.column_stack([x, y])
-        return traces.History(now - age, contact, np.unwrap(heading), reversal > 0.5, youth)
+    def _recall(self, scene: Scene) -> tuple[Solid, traces.History]:
+        """The body as it lies now, and its past."""
+        now = scene.snapshot
+        past = [each for each in scene.past if 1e-6 < each.age < now.time + 1e-6]
+        ages, notes = zip(*past, (0.0, _note(now)), strict=True)
+        age, (attitude, center, reversal) = np.array(ages), np.hsplit(np.array(notes), [4, 7])
+        poses = body.posed(attitude, center, now["hull"], self.exaggerate)
+        # Taken abeam, where the hull itself does not hide the newest part of the spiral.
+        x, y, _ = poses.semi_axes[:, 1].T
+        heading, youth = np.unwrap(np.arctan2(y, x)), (1 - age / self.length).clip(0, 1)
+        history = traces.History(
+            now.time - age, poses.contact, heading, reversal[:, 0] > 0.5, youth
+        )
+        return poses.last(), history
 
 
-def _note(snapshot: Snapshot) -> tuple[float, ...]:
-    w, x, y, z = snapshot["attitude"].tolist()
-    heading = math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
-    return (*snapshot["contact"].tolist(), heading, float(snapshot["reversed"][0]))
+def _note(snapshot: Snapshot) -> Floats:
+    return np.concatenate([snapshot[name] for name in ("attitude", "center", "reversed")])
 
 
 @functools.lru_cache(maxsize=4)

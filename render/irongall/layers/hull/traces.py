@@ -17,7 +17,7 @@ class History(NamedTuple):
 
     time: Floats
     contact: Floats  # (moments, 2)
-    heading: Floats  # of the bow, in radians, unwrapped
+    heading: Floats  # of the port side, in radians, unwrapped
     is_reversed: Array
     youth: Floats  # from 0, about to be forgotten, to 1
 
@@ -32,7 +32,7 @@ def track(history: History, width: float, *, is_reversed: bool) -> Lines:
 def spiral(
     history: History, inner: float, outer: float, width: float, *, is_reversed: bool
 ) -> Lines:
-    """The bow's bearing, which drifts outward as it ages. A reversal is a hairpin bend."""
+    """The body's heading, which drifts outward as it ages. A reversal is a hairpin bend."""
     radius = outer + (inner - outer) * history.youth
     weight = width * np.sqrt(history.youth)
     is_mine = history.is_reversed == is_reversed
@@ -48,7 +48,7 @@ def spiral(
         np.interp(times, history.time, each)[:, None, None]
         for each in (history.heading, radius, weight, spin, is_mine)
     )
-    size = 0.17 * (outer - inner) * weight / width * (spin / _SLOWEST).clip(-1, 1)
+    size = 0.24 * (outer - inner) * weight / width * (spin / _SLOWEST).clip(-1, 1)
     back = np.array([0, 1]) * size
     fans = around(
         heading - back * (0.8 + 0.2 * np.abs(_BARBS)) / radius, radius + 0.26 * back * _BARBS
