@@ -39,8 +39,8 @@ class Board(Field):
         colors, bare = shares[..., :4].copy(), shares[..., 4:]
         if bare.any():
             rows, columns = (slice(each.min(), each.max() + 1) for each in np.nonzero(bare)[:2])
-            numbers = (np.rint(each / pixel - 0.5) for each in (x[columns], y[rows]))
-            inks = self.colorist.grid(*numbers, pixel, self._release)
+            across, down = (np.rint(each / pixel - 0.5) for each in (x[columns], y[rows]))
+            inks = self.colorist.grid(across, down, pixel, self._release)
             colors[rows, columns] += bare[rows, columns] * inks
         return colors
 

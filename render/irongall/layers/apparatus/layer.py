@@ -14,14 +14,14 @@ from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers
 from irongall.layers.apparatus.board import Board
-from irongall.layers.apparatus.parts import BOARD, BOB, MAP, SCALE, Instrument
+from irongall.layers.apparatus.parts import BOARD, MAP, SCALE, Instrument
 from irongall.layers.basin.layer import Basin
 from irongall.layers.engraving import stand
 from irongall.layers.engraving.burin import Burin, silhouette
 from irongall.layers.engraving.layer import Engraving, printed
 from irongall.layers.engraving.lens import Lens
 from irongall.layers.engraving.lines import Lines, joined, lines
-from irongall.layers.engraving.solids import Solid, ball
+from irongall.layers.engraving.solids import Solid
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import EVERY_STEP, Memory, Scene
 from irongall.layers.trajectories import trajectories
@@ -67,7 +67,7 @@ class Apparatus(Engraving, Basin):
 
         loose = np.flatnonzero(snapshot["release_time"] <= snapshot.time).tolist()
         centers = instrument.lifted(snapshot["bob"][loose, :2])
-        bobs = [ball(center, BOB * unit, tone=1.0) for center in centers]
+        bobs = [instrument.bob(center) for center in centers]
         moving = [burin.figure(bob) for bob in bobs]
         moving += [lines(np.stack([instrument.pivot, each]), 2.2 * burin.hair) for each in centers]
         chords = burin.ruling(BOARD * unit)
@@ -114,7 +114,7 @@ class Apparatus(Engraving, Basin):
         present = snapshot["twin" if row else "bob"][bob, None]
         path = trajectories(past, present, _PLAN, scene.tolerance / burin.lens.scale)
         youth = (1 - path.age / self.length).clip(0, 1)
-        width = burin.hair * (3 + 4 / (1 + (path.speed / scene.spacing) ** 2)) * np.sqrt(youth)
+        width = burin.hair * (3.6 + 4 / (1 + (path.speed / scene.spacing) ** 2)) * np.sqrt(youth)
         return lines(instrument.lifted(path.point * (1, -1)), width)
 
 

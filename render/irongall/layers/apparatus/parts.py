@@ -6,11 +6,11 @@ import numpy as np
 
 from irongall.core.arrays import Floats
 from irongall.layers.engraving import stand
-from irongall.layers.engraving.solids import Solid, ball, bead, rod
+from irongall.layers.engraving.solids import Solid, ball, bead, ellipsoid, rod
 
 # In ring radii.
 MAP, SCALE, BOARD = 3.0, 3.16, 3.78  # The outer edge of each.
-BOB = 0.26
+_BOB = 0.26
 _COLUMN = 3.46  # From the middle.
 _MAGNET, _MAGNET_HEIGHT = 0.21, 0.13
 _REST = 0.58  # The height of a bob's center when it hangs straight.
@@ -39,6 +39,13 @@ class Instrument:
         held = place / np.maximum(out / (_WIDEST_SWING * length), 1)
         drop = np.sqrt(length**2 - (held * held).sum(axis=1))
         return np.column_stack([held, self.pivot[2] - drop])
+
+    def bob(self, center: Floats) -> Solid:
+        """It leans with its string, and does not twist."""
+        halfway = (self.pivot - center) / (self.unit * self.string) + (0, 0, 1)
+        # Two mirrorings, in the level and across `halfway`, make the least turn that will do.
+        mirror = np.eye(3) - 2 * np.outer(halfway, halfway) / (halfway @ halfway)
+        return ellipsoid(center, self.unit * _BOB * np.diag([1, 1, -1]) @ mirror, tone=1.0)
 
     def magnets(self, magnets: Floats) -> dict[int, Solid]:
         """By number, those that are on the map. A stronger one is wider."""

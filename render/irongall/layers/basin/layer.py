@@ -22,7 +22,7 @@ _KEYLINE = 0.0007
 class Basin(Layer):
     """Each point in the ink of the magnet where a bob let go there ends, brighter if sooner."""
 
-    needs: ClassVar = ("basins",)
+    needs: ClassVar[tuple[str, ...]] = ("basins",)
 
     look: Literal["inks", "engraved"] = setting("inks", "Shaded flat inks, or hatched lines.")
     shading: float = setting(1.0, "From flat (0) to fully shaded by settling time.", ge=0, le=1)

@@ -95,7 +95,7 @@ class Burin:
 
     def swelling(self, point: Floats, cover: Floats) -> Lines:
         """(lines, vertices, 3) points, as wide as will cover so much of the page between them."""
-        across, along = np.gradient(self.lens.points(point), axis=(0, 1))
+        across, along = np.array(np.gradient(self.lens.points(point), axis=(0, 1)))
         area = np.abs(across[..., 0] * along[..., 1] - across[..., 1] * along[..., 0])
         gap = area / np.maximum(np.hypot(along[..., 0], along[..., 1]), 1e-300)
         return lines(point, self.weight * gap * cover.clip(0, 0.8)).inked()

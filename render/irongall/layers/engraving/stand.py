@@ -44,7 +44,7 @@ def degrees(burin: Burin, inner: float, outer: float) -> Lines:
 def turned_face(burin: Burin, inner: float, outer: float) -> Lines:
     """The lathe's rings between two radii, with the sheen that crosses them toward the light."""
     turn = full_turn(240)
-    radius = np.linspace(inner, outer, burin.count(0.8 * (outer - inner)) + 2)[1:-1, None]
+    radius = np.linspace(inner, outer, burin.count(0.62 * (outer - inner)) + 2)[1:-1, None]
     sheen = np.cos(turn - math.atan2(burin.light[1], burin.light[0]) - 0.5) ** 4
     return burin.swelling(
         around(turn, radius), 0.06 + 0.2 * (sheen if burin.is_on_dark else 1 - sheen)

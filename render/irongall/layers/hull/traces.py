@@ -7,6 +7,7 @@ import numpy as np
 from irongall.core.arrays import Array, Floats
 from irongall.layers.engraving.lines import Lines, around, joined, lines
 
+_ARROW = 0.24  # A new arrowhead's length, as a share of the spiral's breadth.
 _ARROWS_APART = 0.5  # Seconds.
 _BARBS = np.linspace(-1, 1, 9)[:, None]  # An arrowhead is a fan of strokes.
 _SLOWEST = 0.6  # Radians a second, below which an arrowhead shrinks away.
@@ -34,9 +35,9 @@ def spiral(
 ) -> Lines:
     """The body's heading, which drifts outward as it ages. A reversal is a hairpin bend."""
     radius = outer + (inner - outer) * history.youth
-    weight = width * np.sqrt(history.youth)
+    weight = np.sqrt(history.youth)
     is_mine = history.is_reversed == is_reversed
-    line = lines(around(history.heading, radius), weight).where(is_mine)
+    line = lines(around(history.heading, radius), width * weight).where(is_mine)
 
     # Arrowheads belong to moments, and so stay where they were laid. One more leads the way.
     first, last = history.time[[0, -1]]
@@ -48,13 +49,13 @@ def spiral(
         np.interp(times, history.time, each)[:, None, None]
         for each in (history.heading, radius, weight, spin, is_mine)
     )
-    size = 0.24 * (outer - inner) * weight / width * (spin / _SLOWEST).clip(-1, 1)
+    size = _ARROW * (outer - inner) * weight * (spin / _SLOWEST).clip(-1, 1)
     back = np.array([0, 1]) * size
     fans = around(
         heading - back * (0.8 + 0.2 * np.abs(_BARBS)) / radius, radius + 0.26 * back * _BARBS
     )
     is_shown = mine.ravel() > 0.5
-    return joined([line, lines(fans[is_shown], 0.55 * weight[is_shown])])
+    return joined([line, lines(fans[is_shown], 0.55 * width * weight[is_shown])])
 
 
 def _rounded(rows: Floats) -> Floats:
