@@ -63,11 +63,11 @@ def test_a_still_camera_keeps_the_maps_tiles():
 
 
 def test_no_line_of_the_board_crosses_a_bob():
-    board, blank, *_, fixtures = marks(PENDULUM, 0, **{"sim.bobs": [[-0.8, 1.7]]})
+    _, blank, *_, fixtures = marks(PENDULUM, 0, **{"sim.bobs": [[-0.8, 1.7]]})
     rim = blank.outline.point
     middle = (rim.min(axis=0) + rim.max(axis=0)) / 2
     nearest = np.hypot(*(fixtures.point - middle).T).min()
-    assert nearest == pytest.approx(0.26 * board.lens.scale, rel=0.05)
+    assert nearest == pytest.approx(np.ptp(rim[:, 0]) / 2, rel=0.01)
 
 
 @pytest.mark.parametrize("exaggeration", [1, 4, 1000])
