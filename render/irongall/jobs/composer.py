@@ -92,7 +92,7 @@ class Composer:
             self.is_deep,
             self._tolerance,
             self._glide,
-            self.recipe.camera.as_of(time).orbit,
+            orbit=self.recipe.camera.as_of(time).orbit,
         )
         picture: list[Mark] = []
         for name, layer in style.layers.items():
