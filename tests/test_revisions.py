@@ -17,29 +17,29 @@ GRAVITY = {"kind": "gravity", "count": 900}
 CHAIN = {"kind": "chain"}
 RATTLEBACK = {"kind": "rattleback"}
 PINNED = {
-    "7c4bfd33799824c01e94264cdfeb5d84": DIPOLES,
-    "ca758404009aecc7aea76758a95a1ab4": DIPOLES
+    "6c2d1b27a7c759535f7927f71d8a2be9": DIPOLES,
+    "1e6afd2d82f7c8a4c0ed1cd777b7fd79": DIPOLES
     | {"far_field": "exact", "start": "box", "boundary": "box"},
-    "29f0a9a90b8a176b0f239b28d3aaef42": DIPOLES
+    "f2b19a36e45f91907c6837b2834e8865": DIPOLES
     | {"repulsion_law": "inverse-square", "boundary": "dish", "scale": 1.3},
     "e3b89c4bb7b2209b8b9a02551511e6a7": FILINGS,
     "95e35ffa6e7c80144def79003cd22cd1": FILINGS | {"magnets": [{"word": "Oré"}, {"at": [1, 0]}]},
     "0a265705d9e85b0e8c50e4df7da486cb": FILINGS
     | {"magnets": [{"waypoints": [[0, 0, 0], [1, 1, 0], [2, 0, 1]]}]},
-    "d58e461fb67c24d387cec4849573e305": DIPOLES
+    "333f9e755e205b3886de804318da7874": DIPOLES
     | {"species": 9, "start": "clusters", "moments": "radial"},
-    "d3ab65c2573ab8678a715ded2a2eacea": DIPOLES
+    "be39d25241ecf2b909ce96ac2461b4fa": DIPOLES
     | {"core": "plummer", "weights": {"force_source": -1}, "far_field": "coarse"},
-    "c9c80241309db2be4088b13c27350d5d": DIPOLES
+    "81f84538048cdc9919563115c7f944b9": DIPOLES
     | {"core": "collide", "agitation": 0.02, "word": "Oré", "far_field": "none"},
-    "5fb621e49f2ed6c55a8424f45937e54b": DIPOLES
+    "ede23d3de58b8755694282d250149c52": DIPOLES
     | {"electrodes": [[0, 0]], "start": "ring", "hole": 0.1},
-    "e286469fd40f8613ad8769b6c036c9cf": DIPOLES
+    "c8cd46de83701bcafbc8059e69337869": DIPOLES
     | {"magnets": [{"at": [5, 0], "orbit": 30}], "field": {"strength": 1, "turn": 9}},
     "25d1b4126628e33c4a0c6e46ad92d7cb": GRAVITY,
     "59f069a60269d542e33be7df7eae2ab9": GRAVITY
     | {"start": "collision", "core": "clamp", "cooling": 0.01, "scale": 1.3},
-    "g3": GRAVITY
+    "dd1ea53d8bf5c99f63437a9ad1432b67": GRAVITY
     | {"start": "collapse", "core": "collide", "clamp": 0.5, "swirl": 0.3, "far_field": "exact"},
     "7a11bdd0f10ce0ffb48a73d7c75de9c8": GRAVITY | {"far_field": "coarse", "spin": -1},
     "48ffd1462f0db08ad51c84e7d3117dbe": PENDULUM,

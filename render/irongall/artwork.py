@@ -95,7 +95,7 @@ class Artwork:
         start: float | None = None,
         quality: Literal["draft", "good", "master"] | None = None,
     ) -> Path:
-        """Write the film, and return its path: .mp4, .mov, .webm, .gif, or "NAME/" for PNG frames."""
+        """Write the film as .mp4, .mov, .webm, .gif or "FOLDER/" of frames. Returns its path."""
         recipe = self._with(
             "video", size=size, fps=fps, duration=duration, start=start, quality=quality
         )

@@ -137,6 +137,7 @@ def test_a_wire_is_let_go_when_its_electrode_leaves():
 def test_a_magnet_follows_a_turning_field():
     found = art(count=1, field={"strength": 2, "turn": 30}).snapshot(3)
     assert found["moment"][0] == pytest.approx([0, 1], abs=0.03)
+    assert found.measures["magnetic_energy"] == pytest.approx(-2, rel=1e-3)
 
 
 def test_a_large_magnet_pulls_up_its_gradient():
@@ -194,6 +195,8 @@ def test_an_image_is_kept_inside_the_recipe(way):
         ({"core": "collide", "clamp": 3}, "hard discs"),
         ({"electrodes": [[0, 0]], "core": "clamp"}, "by contact"),
         ({"start": "word"}, "no word"),
+        ({"word": "—" * 200}, "too long for"),
+        ({"core": "collide", "boundary": "dish", "room": 0.2}, "do not fit"),
         ({"word": " "}, "blank"),
         ({"word": "磁"}, "U+78C1"),
         ({"image": "recipe.toml"}, "not a whole image"),

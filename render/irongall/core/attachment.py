@@ -1,4 +1,4 @@
-"""A user's own file, such as a font: written as a path, recorded by name and hash, and asked for again."""
+"""A user's font or the like: written as a path, recorded by name and hash, and asked for again."""
 
 import functools
 import hashlib

@@ -97,7 +97,8 @@ class _Document:
         start, count = self._file.tell(), self._last + 1
         rows = "".join(f"{self._offsets[number]:010} 00000 n \n" for number in range(1, count))
         trailer = f"<</Size {count}/Root {_CATALOG} 0 R/Info {_INFO} 0 R>>"
-        table = f"xref\n0 {count}\n0000000000 65535 f \n{rows}trailer\n{trailer}\nstartxref\n{start}\n%%EOF\n"
+        table = f"xref\n0 {count}\n0000000000 65535 f \n{rows}"
+        table += f"trailer\n{trailer}\nstartxref\n{start}\n%%EOF\n"
         self._file.write(table.encode())
 
     def _operators(self, drawn: Drawn, window: Box) -> str:
@@ -120,7 +121,8 @@ class _Document:
         )
 
     def _image(self, picture: Picture) -> int:
-        about = f"/Subtype/Image/Width {picture.box.width}/Height {picture.box.height}/BitsPerComponent 8"
+        _, _, width, height = picture.box
+        about = f"/Subtype/Image/Width {width}/Height {height}/BitsPerComponent 8"
         if not picture.has_alpha:
             return self.stream(f"{about}/ColorSpace{_SRGB}", (b.tobytes() for b in picture.bands()))
         mask = self._number()

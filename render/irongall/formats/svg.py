@@ -75,10 +75,12 @@ def _elements(
             for color, alpha, width, numbers in each.pieces:
                 paint = f'fill="none" stroke-width="{width}" stroke' if width else "fill"
                 opacity = _opacity("stroke" if width else "fill", alpha)
-                yield f'<path {paint}="#{color:06x}"{opacity} d="M{("%d " * len(numbers) % numbers)[:-1]}"/>\n'
+                path = ("%d " * len(numbers) % numbers)[:-1]
+                yield f'<path {paint}="#{color:06x}"{opacity} d="M{path}"/>\n'
             yield "</g>\n"
         elif isinstance(each, Figure):
-            yield f'<path fill="#{each.color:06x}"{_opacity("fill", each.alpha)} d="{_contours(each)}"/>\n'
+            opacity = _opacity("fill", each.alpha)
+            yield f'<path fill="#{each.color:06x}"{opacity} d="{_contours(each)}"/>\n'
         elif isinstance(each, Group):
             name = f"clip{next(names)}"
             yield f'<clipPath id="{name}"><rect {_placed(each.clip, steps)}/></clipPath>\n'
@@ -90,7 +92,8 @@ def _elements(
                 yield from _elements([member], steps, names, scratch)
                 yield "</g>\n"
         else:
-            yield f'<image {_placed(each.box, steps)} preserveAspectRatio="none" xlink:href="data:image/png;base64,'
+            yield f'<image {_placed(each.box, steps)} preserveAspectRatio="none" '
+            yield 'xlink:href="data:image/png;base64,'
             yield from _encoded(each, scratch)
             yield '"/>\n'
 

@@ -35,7 +35,8 @@ class Output:
             *others, last = (each or "/ for a folder of frames" for each in suffixes)
             endings = f"{', '.join(others)} or {last}" if others else last
             raise InputError(
-                f"Cannot write {given}: the extension picks the format. End the name with {endings}."
+                f"Cannot write {given}: the extension picks the format. "
+                f"End the name with {endings}."
             )
         return cls(path)
 

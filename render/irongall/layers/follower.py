@@ -1,4 +1,4 @@
-"""Where a camera that follows its subject looks. It remembers as a layer does, and draws nothing."""
+"""Where a following camera looks. It remembers as a layer does, and draws nothing."""
 
 from collections.abc import Sequence
 from typing import ClassVar

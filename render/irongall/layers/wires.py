@@ -13,6 +13,7 @@ from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
 
 _TWIG, _RIM = 0.13, 0.8  # Spacings, at a weight of 1.
+_ON_THE_ELECTRODE = -1  # As a parent. A loose bead has -2.
 _DARK_LOAD = 25.0  # Beads beyond a link at which its ink is halfway to full.
 
 
@@ -40,7 +41,11 @@ class Wires(Layer):
             np.stack([point[beads], point[parent[beads]]], axis=1), width, np.zeros(3)
         )
         darkness = np.repeat(load[beads] / (load[beads] + _DARK_LOAD), 2)
-        loose = dots(point[parent < 0], self.loose_size * unit, scene.inks.rgb(self.loose_color))
+        loose = dots(
+            point[parent < _ON_THE_ELECTRODE],
+            self.loose_size * unit,
+            scene.inks.rgb(self.loose_color),
+        )
         wires = scene.inks.lay(links, self.fine_color, self.color, darkness)
         return [loose, *wires, *self._electrodes(scene)]
 

@@ -54,7 +54,7 @@ class Raster:
         reuse: Reuse | None = None,
         window: Box | None = None,
     ) -> None:
-        """`size` is the page's. A `window` of whole pixels may be any part of it, or run past it."""
+        """`size` is the page's. A `window` of whole pixels may be a part of it, or exceed it."""
         left, top, width, height = map(int, window or (0, 0, *size))
         self._whole = Tile(left, top, width, height, float(min(size)))
         self.size, self.bands = Size(width, height), range(self._whole.band_count)

@@ -53,6 +53,8 @@ class _Describer:
     def contents(self, section: Section, table: dict[str, Any], key: Key) -> Iterator[Control]:
         for name, field in type(section).model_fields.items():
             value, inner = getattr(section, name), (*key, name)
+            if IS_GRID in field.metadata and not value:
+                continue
             if name == "kind":
                 if isinstance(key[-1], int):
                     kinds = next(k for family, k in KINDS.items() if isinstance(section, family))

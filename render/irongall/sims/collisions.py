@@ -11,25 +11,22 @@ from irongall.core.neighbors import close_pairs
 from irongall.core.workers import Workers
 
 _SWEEPS = 8
+_MOST_CONTACTS = 24  # For each kind of disc that may share a place.
 _SKIN = 1.3  # Diameters. Discs this near may be pushed into each other by a third.
 _GOLDEN_ANGLE = 2.399963229728653
 
 
-def collide(
-    position: Floats, velocity: Floats, mobility: Floats, diameter: float, workers: Workers
-) -> Integers:
-    """Part overlapping discs in place, and stop their approach. Returns the pairs that are close.
-
-    `mobility` is 1 for a disc of unit mass, and 0 for one that is held fast.
-    """
+def collide(position: Floats, velocity: Floats, diameter: float, workers: Workers) -> None:
+    """Part equal discs that overlap, in place, and stop their approach."""
     pairs = touching_pairs(position, diameter, workers)
-    part(position, velocity, mobility, pairs, diameter)
-    return pairs
+    part(position, velocity, np.ones(len(position)), pairs, diameter)
 
 
-def touching_pairs(position: Floats, diameter: float, workers: Workers) -> Integers:
+def touching_pairs(position: Floats, diameter: float, workers: Workers, kinds: int = 1) -> Integers:
     """In index order, so that how one pair is parted does not depend on discs far away."""
-    pairs = np.sort(close_pairs(position, _SKIN * diameter, workers), axis=1)
+    pairs = np.sort(
+        close_pairs(position, _SKIN * diameter, _MOST_CONTACTS * kinds, workers), axis=1
+    )
     return pairs[np.argsort(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])]
 
 
@@ -37,6 +34,7 @@ def touching_pairs(position: Floats, diameter: float, workers: Workers) -> Integ
 def part(
     position: Floats, velocity: Floats, mobility: Floats, pairs: Integers, diameter: float
 ) -> None:
+    """`mobility` is 1 for a disc of unit mass, and 0 for one that is held fast."""
     for _ in range(_SWEEPS):
         for pair in range(len(pairs)):
             i, j = pairs[pair, 0], pairs[pair, 1]

@@ -91,9 +91,10 @@ def mask_of_image(content: bytes) -> Mask:
     except (OSError, ValueError, SyntaxError):
         problem = f"this is not a whole image. Save it as one of {', '.join(_FORMATS)}."
         raise SettingError(("image",), problem) from None
+    is_blank = np.array(gray).min() > 223
     gray.thumbnail((_IMAGE_SIDE, _IMAGE_SIDE), Image.Resampling.BOX, reducing_gap=None)
     dark = 255 - np.array(gray, np.int64)
-    if dark.max() < 32:
+    if is_blank or not dark.any():
         raise SettingError(
             ("image",), "nothing in it is dark. Use a dark figure on a light ground."
         )
@@ -104,6 +105,9 @@ def mask_of_image(content: bytes) -> Mask:
 def _on_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Pillow would clip 16 bits, not scale them.
         return Image.fromarray((np.array(image) >> 8).clip(0, 255).astype(np.uint8))
+    if image.mode == "F":
+        levels = np.nan_to_num(np.array(image), nan=1.0, posinf=1.0, neginf=0.0).clip(0)
+        return Image.fromarray((255 * (levels / max(levels.max(), 1))).astype(np.uint8))
     white = Image.new("RGBA", image.size, "white")
     return Image.alpha_composite(white, image.convert("RGBA")).convert("L")
 
@@ -119,7 +123,9 @@ def mask_of_word(text: str) -> Mask:
         raise SettingError(("word",), "this is blank. Give it something to write.")
     ends = np.vstack(edges)
     ends -= ends.min(axis=(0, 1))
-    return Mask(_filled(ends * (_WORD_SIDE / ends.max())) * np.uint8(_DARKEST))
+    if not (filled := _filled(ends * (_WORD_SIDE / ends.max()))).any():
+        raise SettingError(("word",), "this is too long for its height. Break it into lines.")
+    return Mask(filled * np.uint8(_DARKEST))
 
 
 def _edges(outline: Outline) -> Floats:

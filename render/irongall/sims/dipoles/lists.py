@@ -78,7 +78,8 @@ def fill_lists(lists: Lists, cloud: Cloud, law: Law, reach: Reach, first: int, s
         leaf = np.uint64(leaves[place])
         for j in range(np.uint64(tree.first[leaf]), np.uint64(tree.stop[leaf])):
             _put(near, near_count, position, source, species, j, patch)
-            near_count += 1
+            # Loose beads, and the points where a field is sampled, are felt by none.
+            near_count += (law.repulsion_range > 0) | (source[j, 0] != 0) | (source[j, 1] != 0)
 
     touching_count = 0
     across, up = patch.half_width + law.repulsion_range, patch.half_height + law.repulsion_range

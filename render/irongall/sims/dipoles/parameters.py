@@ -1,6 +1,7 @@
 """The dipoles' parameters, and how they settle one another's defaults."""
 
 import logging
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
@@ -18,7 +19,6 @@ from irongall.sims.system import System
 # Hard discs need room to move, and nothing else to keep them apart.
 _FOR_BEADS = {"scale": 0.45, "clamp": 1.0, "repulsion": 0.0, "permeability": 0.006}
 _FOR_WIRES = {"core": "collide"}
-_MOST_BEAD_AREA = 0.8  # Of the plane. Discs jam at about this.
 
 
 class DipoleParameters(System):
@@ -88,15 +88,20 @@ class DipoleParameters(System):
         super().check()
         if self.electrodes and self.core != "collide":
             raise SettingError(("core",), 'wires grow by contact. With electrodes, use "collide".')
-        for now in map(self.as_of, self.key_times()):
+        times = sorted(self.key_times())
+        # A product of two animated values can peak between keyframes.
+        for now in map(self.as_of, (*times, *((a + b) / 2 for a, b in pairwise(times)))):
+            spacing = 1.0 if self.boundary == "open" else min(now.room, 1.0)
             diameter = now.clamp * now.scale
             glitchy = now.approximation_range if self.far_field in ("coarse", "none") else 0
-            check_cost(self.count, self.far_field, max(3 * diameter, now.repulsion_range, glitchy))
-            if self.core == "collide" and not 0 < 0.785 * diameter * diameter <= _MOST_BEAD_AREA:
+            near = max(3 * diameter, now.repulsion_range, glitchy)
+            check_cost(self.count, self.far_field, near / spacing)
+            if self.core == "collide" and not 0 < diameter <= spacing:
                 problem = (
-                    f"hard discs are clamp x scale = {diameter:g} across, one to a unit of area"
+                    f"hard discs clamp x scale = {diameter:g} across do not fit {spacing:g} apart"
                 )
-                raise SettingError(("clamp",), f"{problem}. Try sim.clamp = 1 and sim.scale = 0.5.")
+                cure = f"Try sim.clamp = 1 and sim.scale = {spacing / 2:g}."
+                raise SettingError(("clamp",), f"{problem}. {cure}")
 
 
 def _with_mask(values: dict[str, Any], read_file: ReadFile) -> dict[str, Any]:

@@ -47,6 +47,8 @@ class Matrix(Section):
     repulsion: Grid = setting((), "Scales `repulsion`. Negative attracts.")
 
     def filled(self, species: int, seed: int) -> Self:
+        if species == 1 and not any(getattr(self, name) for name in _GRIDS):
+            return self  # So that more species, added to the resolved recipe, get a draw.
         grids = {}
         for name in _GRIDS:
             grid = np.array(getattr(self, name) or self._drawn(name, species, seed), float)
@@ -69,6 +71,8 @@ class Matrix(Section):
 
     def scales(self) -> Floats:
         """(3, source, target): for torque, pull and repulsion, padded to whole lanes."""
+        if not self.interacts:
+            return np.ones((3, 1, lanes.LANES))
         grids = np.array([self.torque, self.pull, self.repulsion]) * np.array(self.interacts)
         return np.stack([lanes.table(grid.T, dtype=np.float64) for grid in grids])
 

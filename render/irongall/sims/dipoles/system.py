@@ -114,7 +114,8 @@ class Dipoles(DipoleParameters):
         return {"field": CloudField(state["position"], moment, now.scale, now.clamp, *outside)}
 
     def measure_names(self) -> tuple[str, ...]:
-        return ("rms_speed", "magnetic_energy", "net_moment", *["joined"] * bool(self.electrodes))
+        names = ("rms_speed", "magnetic_energy", "net_moment")
+        return (*names, "joined") if self.electrodes else names
 
     def measure(self, state: State) -> dict[str, float | None]:
         def mean(values: Floats) -> float:
@@ -122,13 +123,15 @@ class Dipoles(DipoleParameters):
 
         moment = self._sources(state["moment"], state["parent"])
         net_x, net_y = mean(moment[:, 0]), mean(moment[:, 1])
-        measures = (
-            self._rms(state["velocity"]),
-            -mean(moment * state["field"]) / 2,
-            math.sqrt(net_x * net_x + net_y * net_y),
-            int(np.count_nonzero(state["parent"] != wires.LOOSE)) / self.count,
-        )
-        return dict(zip(self.measure_names(), measures, strict=False))
+        # The cloud's own field counts each pair twice, and a field from outside only once.
+        energy = -(mean(moment * state["field"]) + float(state["outside_coupling"][0])) / 2
+        measures = {
+            "rms_speed": self._rms(state["velocity"]),
+            "magnetic_energy": energy,
+            "net_moment": math.sqrt(net_x * net_x + net_y * net_y),
+            "joined": int(np.count_nonzero(state["parent"] != wires.LOOSE)) / self.count,
+        }
+        return {name: measures[name] for name in self.measure_names()}
 
     def _settled(self, state: State, motion: Motion, time: float, workers: Workers) -> State:
         """The state after a move: contacts resolved, and the sums taken at the final positions."""
@@ -142,23 +145,30 @@ class Dipoles(DipoleParameters):
             wires.align(parent, motion.position, state["field"], self._electrodes(), motion.moment)
             magnets = magnets._replace(source=self._sources(motion.moment, parent))
         field, force, push = self._sums(magnets, workers)
-        if self.magnets:
+        coupling = 0.0
+        if self.magnets or self.field.strength:
+            outside = np.tile(self.field.vector(time), (self.count, 1))
             add_magnets(
-                motion.position, motion.moment, self._magnets(time), self.scale, field, force
+                motion.position, motion.moment, self._magnets(time), self.scale, outside, force
             )
-        if self.field.strength:
-            field += self.field.vector(time)
+            field += outside
+            coupling = (
+                exact.ordered_sum(self._sources(motion.moment, parent) * outside) / self.count
+            )
         return {
             **state,
             **motion._asdict(),
             **Pulls(field, force, push)._asdict(),
             "parent": parent,
+            "outside_coupling": np.array([coupling]),
             "electrodes": self._electrodes(),
         }
 
     def _sums(self, magnets: Magnets, workers: Workers) -> Floats:
         inverse_square = self.repulsion_law == "inverse-square"
-        law = Law(self.clamp, self.repulsion_range / self.scale, inverse_square)
+        law = Law(
+            self.clamp, self.repulsion_range / self.scale if self.repulsion else 0.0, inverse_square
+        )
         if self.far_field == "exact":
             sums = exact_sums(magnets, law, workers, self._alteration())
         else:
@@ -171,15 +181,15 @@ class Dipoles(DipoleParameters):
 
     def _alteration(self) -> Alteration | None:
         weights: Any = tuple(weight for _, weight in self.weights)
-        scales, softening = self.matrix.scales(), self.clamp * (self.core == "plummer")
+        scales, softening = self.matrix.scales(), self.clamp if self.core == "plummer" else 0.0
         is_true_law = set(weights) == {1.0} and (scales == 1).all() and not softening
         return None if is_true_law else Alteration(scales, weights, softening)
 
     def _collide(self, motion: Motion, state: State, workers: Workers) -> Integers:
         """Returns the bead through which each is now joined to an electrode."""
         diameter, parent = self.clamp * self.scale, state["parent"]
-        pairs = touching_pairs(motion.position, diameter, workers)
-        if not (interacts := np.array(self.matrix.interacts, bool)).all():
+        pairs = touching_pairs(motion.position, diameter, workers, self.species)
+        if not (interacts := np.array(self.matrix.interacts or [[1]], bool)).all():
             first, second = state["species"][pairs].T
             pairs = pairs[(interacts | interacts.T)[first, second]]
         part(motion.position, motion.velocity, (parent == wires.LOOSE) * 1.0, pairs, diameter)
@@ -216,7 +226,8 @@ class Dipoles(DipoleParameters):
     def _stop_if_blown_up(self, motion: Motion, time: float) -> None:
         # Written so that NaN fails too.
         if not self._rms(motion.velocity) <= _MAX_SPEED * max(self.clamp * self.scale / 3, 1):
-            what, lower, dampen = "fly", ["permeability", "repulsion", "swim"], "drag"
+            what, lower, dampen = "fly", ["repulsion", "agitation"], "drag"
+            lower += ["drift"] if self.electrodes else ["permeability", "swim"]
         elif not self._rms(motion.spin) <= _MAX_SPIN:
             what, lower, dampen = "spin", ["torque"], "spin_drag"
         else:
@@ -229,9 +240,13 @@ class Dipoles(DipoleParameters):
             return abs(getattr(self, name)) / (type(self).model_fields[name].default or 0.01)
 
         lower = sorted((name for name in lower if excess(name)), key=excess, reverse=True) or lower
+        outside = " or the strength of sim.field or sim.magnets" * bool(
+            self.magnets or self.field.strength
+        )
         raise WorkError(
             f"The simulation blew up at {time:.2f} s: magnets {what} too fast to follow. "
-            f"Lower {quote(lower)}; or raise {quote(sorted(['clamp', dampen], key=excess))}."
+            f"Lower {quote(lower)}{outside}; "
+            f"or raise {quote(sorted(['clamp', dampen], key=excess))}."
         )
 
     def _rms(self, values: Floats) -> float:

@@ -71,9 +71,9 @@ class GravitySettings(System):
         if self.start == "collision" and self.count < 2:
             raise SettingError(("count",), "a collision takes at least 2 stars. Raise it.")
         ranged = self.far_field in ("coarse", "none")
-        check_cost(
-            self.count, self.far_field, max(self.core_size, ranged * self.approximation_range)
-        )
+        for now in map(self.as_of, self.key_times()):
+            near = max(now.core_size, now.approximation_range if ranged else 0.0)
+            check_cost(self.count, self.far_field, near)
 
     @property
     def core_size(self) -> float:

@@ -85,6 +85,5 @@ def _collision(sim: GravitySettings, seed: int, workers: Workers) -> Motion:
 def _placed(sim: GravitySettings, position: Floats, workers: Workers) -> Floats:
     if sim.core == "collide":
         for _ in range(_PARTINGS):
-            at_rest, mobility = np.zeros_like(position), np.ones(len(position))
-            collide(position, at_rest, mobility, sim.core_size, workers)
+            collide(position, np.zeros_like(position), sim.core_size, workers)
     return centered(position)

@@ -51,7 +51,7 @@ class Gravity(GravitySettings):
         position = state["position"] + velocity
         motion = Motion(position, velocity, state["halo_position"] + halo_velocity, halo_velocity)
         if later.core == "collide":
-            collide(position, velocity, np.ones(self.count), later.core_size, workers)
+            collide(position, velocity, later.core_size, workers)
         forces = later._forces(motion, time, workers)
         velocity += forces.acceleration / 2
         halo_velocity += forces.halo_acceleration / 2

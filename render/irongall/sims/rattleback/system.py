@@ -49,6 +49,7 @@ class Rattleback(System):
     steps_per_second: ClassVar = stepping.STEPS_PER_SECOND
     drawing: ClassVar = "trace"
     samplers: ClassVar = ("bounds",)
+    subject: ClassVar = ""
     exports: ClassVar = {
         "attitude": _as_rotation,
         "center": linearly,
