@@ -35,13 +35,15 @@ install_system_needs() {
   install_packages "to build pycairo"
 }
 
-# The preview's tests drive a real browser.
-install_browser() {
-  local candidate apt=(chromium) dnf=(chromium) brew=(chromium)
-  for candidate in ${CHROMIUM:+"$CHROMIUM"} chromium chromium-browser google-chrome; do
-    if has "$candidate"; then return; fi
-  done
-  install_packages "to test the preview"
+# The tests drive a real browser, read PDFs with poppler, and separate through a real press profile.
+install_test_needs() {
+  local apt=() dnf=() brew=()
+  has "${CHROMIUM:-chromium}" || has chromium-browser || has google-chrome ||
+    { apt+=(chromium); dnf+=(chromium); brew+=(chromium); }
+  has pdftoppm || { apt+=(poppler-utils); dnf+=(poppler-utils); brew+=(poppler); }
+  [ -e /usr/share/color/icc/ghostscript/default_cmyk.icc ] || ! has apt-get || apt+=(libgs-common)
+  ((${#apt[@]})) || return 0
+  install_packages "to run its tests"
 }
 
 # Installs the caller's apt, dnf or brew list.

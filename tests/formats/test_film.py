@@ -12,7 +12,7 @@ import irongall
 from helpers import FLAT_PAPER, decode, difference, write
 from irongall.core.page import Size
 from irongall.core.workers import Workers
-from irongall.formats.mp4 import encode_segment, segments
+from irongall.formats.video import Encoding, encode_segment, segments
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.composer import Composer
 from irongall.jobs.film import paint_frames
@@ -58,7 +58,13 @@ def test_yuv_has_the_levels_of_bt709():
 def test_color_stays_where_it_was():
     pixels = np.full((64, 64), 0xFF808080, np.uint32)
     pixels[:, 20:41] = 0xFF808080 + (60 << 16)
-    encode_segment(Path("a.mp4").absolute(), [to_yuv420(pixels)], Size(64, 64), 30)
+    encode_segment(
+        Path("a.mp4").absolute(),
+        [to_yuv420(pixels)],
+        Size(64, 64),
+        30,
+        Encoding.of(".mp4", "h264", "good", transparent=False),
+    )
     assert difference(decode("a.mp4")[1][0], to_rgb(pixels)).mean() < 1.5
     redness = to_yuv420(pixels)[-32:] - 128.0
     assert 2 * np.average(np.arange(32), weights=redness) == pytest.approx(30, abs=0.05)

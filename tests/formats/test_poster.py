@@ -23,7 +23,7 @@ def test_a_poster_holds_its_pixels_dpi_and_color_space(small):
     path = art.poster("a.png", size=(2101, 301), dpi=240)
     with Image.open(path) as image:
         assert image.info["dpi"] == pytest.approx((240, 240), abs=0.02)
-        assert image.info["srgb"] == 0
+        assert image.info["icc_profile"][16:20] == b"RGB "
         assert (np.array(image) == art.frame(size=(2101, 301))).all()
     # Unlike Pillow, zlib checks the checksum that was pieced together from the bands.
     assert len(zlib.decompress(b"".join(image_data(path.read_bytes())))) == 301 * (1 + 3 * 2101)

@@ -20,8 +20,9 @@ SIGNATURE = b"%PDF-"
 
 _POINTS_PER_MM = 72 / MM_PER_INCH
 _LONGEST_SIDE = 14_400  # Points. A larger page needs a larger unit.
-_CATALOG, _PAGES, _PAGE, _RESOURCES, _INFO, _PROFILE, _RECORD = range(1, 8)
+_CATALOG, _PAGES, _PAGE, _RESOURCES, _STATES, _INFO, _PROFILE, _RECORD = range(1, 9)
 _SRGB = f"[/ICCBased {_PROFILE} 0 R]"
+_PAINTS = f"/ExtGState {_STATES} 0 R/ColorSpace<</DefaultRGB{_SRGB}>>"
 _LEVEL = 3
 
 
@@ -88,8 +89,8 @@ class _Document:
     def finish(self, title: str) -> None:
         alphas = "".join(f"/a{n}<</ca {n / 255:.4f}/CA {n / 255:.4f}>>" for n in range(256))
         parts = "".join(f"/x{number} {number} 0 R" for number in self._parts)
-        states = f"/ExtGState<<{alphas}/overprint<</BM/Multiply>>>>"
-        self.put(_RESOURCES, f"<<{states}/XObject<<{parts}>>/ColorSpace<</DefaultRGB{_SRGB}>>>>")
+        self.put(_STATES, f"<<{alphas}/overprint<</BM/Multiply>>>>")
+        self.put(_RESOURCES, f"<<{_PAINTS}/XObject<<{parts}>>>>")
         self.put(_PAGES, f"<</Type/Pages/Kids[{_PAGE} 0 R]/Count 1>>")
         self.put(_CATALOG, f"<</Type/Catalog/Pages {_PAGES} 0 R>>")
         name = f"/Title<feff{title.encode('utf-16-be', 'replace').hex()}>" if title else ""
@@ -111,7 +112,7 @@ class _Document:
             left, top, width, height = (side * self._steps for side in window)
             bounds = f"/BBox[{left:.2f} {top:.2f} {left + width:.2f} {top + height:.2f}]"
             group = "/Group<</S/Transparency/I true>>" * drawn.overprints
-            about = f"/Subtype/Form{bounds}{group}/Resources {_RESOURCES} 0 R"
+            about = f"/Subtype/Form{bounds}{group}/Resources<<{_PAINTS}>>"
             self._parts.append(self.stream(about, _ink(drawn.pieces)))
             return f"{'/overprint gs ' * drawn.overprints}/x{self._parts[-1]} Do"
         left, top, width, height = (side * self._steps for side in drawn.box)
