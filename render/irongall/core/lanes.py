@@ -157,7 +157,12 @@ def pick(_: Any, options: Any, numbers: Any) -> Any:
         whole = ir.VectorType(ir.IntType(32), LANES)
         index = builder.and_(builder.fptosi(values[1], whole), whole([LANES - 1] * LANES))
         picked = values[0]
-        for lane in map(ir.IntType(32), range(LANES)):  # LLVM makes this one permutation.
+        # One instruction does it, which LLVM does not find by itself.
+        if options.dtype == types.float32 and "+avx2" in context.codegen().magic_tuple()[2]:
+            kind = ir.FunctionType(picked.type, [picked.type, whole])
+            permute = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.permps")
+            return builder.call(permute, [picked, index])
+        for lane in map(ir.IntType(32), range(LANES)):
             option = builder.extract_element(values[0], builder.extract_element(index, lane))
             picked = builder.insert_element(picked, option, lane)
         return picked

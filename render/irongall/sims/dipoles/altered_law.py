@@ -105,7 +105,10 @@ def add_far(
             per_r = load(room, (row, 0))
             ux, uy = (x - centers[X, j]) * per_r, (y - centers[Y, j]) * per_r
             vx, vy, per_r3 = ux * per_r, uy * per_r, per_r * per_r * per_r
-            sx, sy, qxx, qxy, qyx, qyy = _terms_felt(terms, cells[j], TORQUE, kinds)
+            felt = _terms_felt(terms, cells[j], TORQUE, 0, kinds)
+            if terms.shape[3] > LANES:
+                felt = _by_block(kinds, felt, _terms_felt(terms, cells[j], TORQUE, LANES, kinds))
+            sx, sy, qxx, qxy, qyx, qyy = felt
             right_x, right_y = qxx * vx + qxy * vy, qyx * vx + qyy * vy
             along = (sx + 5 * right_x) * ux + (sy + 5 * right_y) * uy - (qxx + qyy) * per_r
             px += (along * ux - (qxx * vx + qyx * vy)) * per_r3
@@ -115,7 +118,10 @@ def add_far(
             per_r = load(room, (row, 0))
             ux, uy = (x - centers[X, j]) * per_r, (y - centers[Y, j]) * per_r
             per_r4 = (per_r * per_r) * (per_r * per_r)
-            sx, sy, qxx, qxy, qyx, qyy = _terms_felt(terms, cells[j], PULL, kinds)
+            felt = _terms_felt(terms, cells[j], PULL, 0, kinds)
+            if terms.shape[3] > LANES:
+                felt = _by_block(kinds, felt, _terms_felt(terms, cells[j], PULL, LANES, kinds))
+            sx, sy, qxx, qxy, qyx, qyy = felt
             qxx, qxy, qyx, qyy = qxx * per_r, qxy * per_r, qyx * per_r, qyy * per_r
             right_x, right_y = qxx * ux + qxy * uy, qyx * ux + qyy * uy
             left_x, left_y = qxx * ux + qyx * uy, qxy * ux + qyy * uy
@@ -131,23 +137,29 @@ def add_far(
 
 
 @inline
-def _terms_felt(terms: Floats, cell: int, mix: int, kinds: Lanes) -> tuple[Lanes, ...]:
+def _terms_felt(terms: Floats, cell: int, mix: int, first: int, kinds: Lanes) -> tuple[Lanes, ...]:
+    """For eight species. A branch in here would make numba count references, at great cost."""
     return (
-        _by_species(terms, cell, mix, 0, kinds),
-        _by_species(terms, cell, mix, 1, kinds),
-        _by_species(terms, cell, mix, 2, kinds),
-        _by_species(terms, cell, mix, 3, kinds),
-        _by_species(terms, cell, mix, 4, kinds),
-        _by_species(terms, cell, mix, 5, kinds),
+        pick(load(terms, (cell, mix, 0, first)), kinds),
+        pick(load(terms, (cell, mix, 1, first)), kinds),
+        pick(load(terms, (cell, mix, 2, first)), kinds),
+        pick(load(terms, (cell, mix, 3, first)), kinds),
+        pick(load(terms, (cell, mix, 4, first)), kinds),
+        pick(load(terms, (cell, mix, 5, first)), kinds),
     )
 
 
 @inline
-def _by_species(terms: Floats, cell: int, mix: int, term: int, kinds: Lanes) -> Lanes:
-    found = pick(load(terms, (cell, mix, term, 0)), kinds)
-    if terms.shape[3] > LANES:
-        found = where(kinds < LANES, found, pick(load(terms, (cell, mix, term, LANES)), kinds))
-    return found
+def _by_block(kinds: Lanes, low: tuple[Lanes, ...], high: tuple[Lanes, ...]) -> tuple[Lanes, ...]:
+    is_low = kinds < LANES
+    return (
+        where(is_low, low[0], high[0]),
+        where(is_low, low[1], high[1]),
+        where(is_low, low[2], high[2]),
+        where(is_low, low[3], high[3]),
+        where(is_low, low[4], high[4]),
+        where(is_low, low[5], high[5]),
+    )
 
 
 @inline

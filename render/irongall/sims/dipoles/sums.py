@@ -70,5 +70,6 @@ def tree_sums(
         terms = np.empty((cells, plain.CELL_TERMS), np.float32)
         split_cells(tree, workers, partial(plain.sum_cells, cloud, reach, terms))
         task = partial(plain.sum_groups, cloud, terms, law, reach, sums)
-    workers.split(task, len(position), _TARGETS_PER_TASK)
+    # A task sets up tables as long as the cloud, so a large cloud gets larger tasks.
+    workers.split(task, len(position), _TARGETS_PER_TASK * (1 + len(position) // 100_000))
     return sums
