@@ -1,0 +1,117 @@
+"""Commands that find a good artwork, and that prove one."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import click
+
+from irongall.cli.options import cluster_option, open_artwork, parse_seeds, recipe_options, shortcut
+from irongall.core.errors import InputError, WorkError
+
+_USUAL_CELLS = 24
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    help="Default: output/NAME-explore.png. An .html goes beside it.",
+)
+@click.option("--seeds", metavar="1..24", help="Default: 1..24, or with --vary the recipe's own.")
+@click.option(
+    "--vary", metavar="KEY=LO..HI:N", multiple=True, help="A parameter to vary. Up to twice."
+)
+@click.option(
+    "--best", type=click.IntRange(1), metavar="N", help="Keep the N most structured and unlike."
+)
+@click.option(
+    "--around", is_flag=True, help="Keep the seed, and nudge a few parameters in each cell."
+)
+@click.option(
+    "--amount",
+    type=click.FloatRange(0, 10, min_open=True),
+    default=0.2,
+    metavar="SHARE",
+    help="How far --around goes. Default: 0.2.",
+)
+@click.option(
+    "--cell",
+    type=click.IntRange(64, 1024),
+    default=360,
+    metavar="PIXELS",
+    help="A cell's longer side. Default: 360.",
+)
+@shortcut("--at", "poster.at", "T", "The moment, in simulated seconds.")
+@cluster_option
+@recipe_options
+def explore(
+    output: str | None,
+    seeds: str | None,
+    vary: tuple[str, ...],
+    best: int | None,
+    around: bool,
+    amount: float,
+    cell: int,
+    **options: Any,
+) -> None:
+    """Make a contact sheet over seeds and parameters."""
+    from irongall.formats.staging import scratch_beside
+    from irongall.jobs.explore import cells, judging, sheet
+    from irongall.jobs.output import Output
+    from irongall.recipe.sweeping import Variation
+
+    if len(vary) > 2 or (around and (vary or seeds)):
+        raise InputError("Give up to two --vary, with or without --seeds; or else --around.")
+    art = open_artwork(**options)
+    recipe, table = art._recipe, art._recipe.table()
+    variations = [Variation.of(*each.partition("=")[::2]).suited_to(table) for each in vary]
+    if around:
+        wanted = cells.neighbours(recipe, _USUAL_CELLS, amount)
+    else:
+        wanted = cells.grid(
+            parse_seeds(seeds or (str(art.seed) if vary else f"1..{_USUAL_CELLS}")), variations
+        )
+    target = Output.choose(output, f"{art.name}-explore", (".png", ".html"))
+    paths = target.free_pair(".png", ".html")
+
+    found = cells.resolved(art._stack, wanted, cell)
+    with scratch_beside(paths[0]) as scratch, art._studio() as studio:
+        cells.paint(found, studio)
+        judging.judge(found)
+        shown = (judging.best(found, best) if best else found) or found
+        if best and (sound := sum(not each.flag for each in found)) < best:
+            logging.getLogger("irongall").warning("Only %d of the cells are worth a look.", sound)
+        columns = sheet.columns_for(
+            shown, len(variations[-1].values) if vary and not best else None
+        )
+        sheet.write_picture(scratch / "0", shown, columns)
+        sheet.write_page(scratch / "1", shown, columns, art.name, _poster_command(options))
+        for number, path in enumerate(paths):
+            click.echo((scratch / str(number)).replace(path))
+
+
+def _poster_command(options: dict[str, Any]) -> list[str]:
+    recipe = options["recipe"]
+    words = ["irongall", "poster", f"./{recipe}" if recipe.startswith("-") else recipe]
+    for flag, name in (("--style", "styles"), ("--set", "assignments")):
+        words += [word for each in options[name] for word in (flag, each)]
+    for flag, name in (("--at", "poster__at"), ("--painter", "painter")):
+        words += [flag, options[name]] if options[name] else []
+    return words
+
+
+@click.command()
+@recipe_options
+def verify(**options: Any) -> None:
+    """Simulate again, and say whether a file is what its recipe gives."""
+    from irongall.jobs.verify import verify
+
+    art = open_artwork(**options)
+    with art._studio() as studio:
+        findings = verify(Path(options["recipe"]).expanduser(), art._recipe, studio)
+    for name, finding in findings.items():
+        click.echo(f"{name + ':':<9}{finding.words}")
+    if not all(finding.matches for finding in findings.values()):
+        raise WorkError(f"{options['recipe']} is not what its recipe gives.")

@@ -1,0 +1,1 @@
+"""Many variations of a recipe on one sheet."""

@@ -1,0 +1,137 @@
+"""Which variations to try, and a small picture of each."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from irongall.core import chance
+from irongall.core.arrays import Bytes
+from irongall.core.errors import InputError, SettingError, WorkError
+from irongall.core.page import Size
+from irongall.core.workers import Workers
+from irongall.jobs.composer import Composer
+from irongall.jobs.progress import Studio
+from irongall.jobs.running import timeline_at
+from irongall.paint.pixels import to_rgb
+from irongall.paint.raster import Raster
+from irongall.recipe.merge import Stack
+from irongall.recipe.resolve import resolve
+from irongall.recipe.schema import Recipe
+from irongall.recipe.sources import from_option
+from irongall.recipe.sweeping import Variation
+
+MAX_CELLS = 1000
+_NUDGED = 3  # Parameters that each neighbour changes.
+_NOT_OF_THE_LOOK = {"opening_angle", "approximation_range"}
+
+Changes = dict[str, Any]
+
+
+class Thumbnail(NamedTuple):
+    pixels: Bytes
+    paper: Bytes  # the same with nothing on it
+
+
+@dataclass
+class Cell:
+    changes: Changes  # by dotted key, with the seed first
+    recipe: Recipe | None = None
+    picture: Thumbnail | None = None
+    flag: str = ""  # why it is not worth a look, in a word or two
+    reason: str = ""
+    structure: float = 0.0
+    place: int = field(default=0)
+
+
+def grid(seeds: Sequence[int], variations: Sequence[Variation]) -> list[Changes]:
+    count = len(seeds) * math.prod(len(each.values) for each in variations)
+    if count > MAX_CELLS:
+        raise InputError(
+            f"That makes {count:,} cells, and the limit is {MAX_CELLS:,}. Ask for fewer."
+        )
+    keys = ["seed", *(each.key for each in variations)]
+    rows = itertools.product(seeds, *(each.values for each in variations))
+    return [dict(zip(keys, row, strict=True)) for row in rows]
+
+
+def neighbours(recipe: Recipe, count: int, amount: float) -> list[Changes]:
+    """The artwork itself, and then others with a few of its parameters each nudged by a share."""
+    sim = recipe.sim
+    names = [
+        name
+        for name, declared in type(sim).model_fields.items()
+        if type(getattr(sim, name)) is float
+        and getattr(sim, name)
+        and name not in {*sim.animated_names(), *_NOT_OF_THE_LOOK}
+    ]
+    # Those that the recipe bothers to set are the likeliest to matter.
+    own = [name for name in names if getattr(sim, name) != type(sim).model_fields[name].default]
+    names = own if len(own) >= _NUDGED else names
+    found: list[Changes] = [{"seed": recipe.seed}]
+    for number in range(1, count):
+        order, shares = chance.uniform(recipe.seed, f"around {number}", 2 * len(names)).reshape(
+            2, -1
+        )
+        nudged = {
+            f"sim.{names[i]}": float(
+                f"{getattr(sim, names[i]) * (1 + amount) ** (2 * shares[i] - 1):.3g}"
+            )
+            for i in sorted(order.argsort()[:_NUDGED].tolist())
+        }
+        found.append({"seed": recipe.seed} | nudged)
+    return found
+
+
+def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:
+    """Each without its plate, and with its poster shrunk. Raises InputError if none is sound."""
+    cells = [Cell(changes, place=place) for place, changes in enumerate(wanted, start=1)]
+    for cell in cells:
+        options = [from_option(f"{key}={value}", key, value) for key, value in cell.changes.items()]
+        try:
+            recipe = resolve(Stack(stack.recipe, [*stack.options, *options]))
+        except InputError as error:
+            cell.flag, cell.reason = "refused", str(error)
+            continue
+        size = recipe.poster.pixels(recipe.sim.extent())
+        small = Size(*(max(round(each * side / max(size)), 1) for each in size))
+        poster = type(recipe.poster)(at=recipe.poster.at, size=small)
+        cell.recipe = recipe.model_copy(update={"plate": None, "poster": poster})
+    if not any(cell.recipe for cell in cells):
+        raise InputError(cells[0].reason)
+    return cells
+
+
+def paint(cells: Sequence[Cell], studio: Studio) -> None:
+    """A cell to a thread, or to a worker of the cluster."""
+    sound = [(cell, cell.recipe) for cell in cells if cell.recipe]
+    recipes = [recipe for _, recipe in sound]
+    results: Iterator[tuple[int, Thumbnail | tuple[str, str]]] = (
+        studio.cluster.map(thumbnail, recipes)
+        if studio.cluster
+        else enumerate(studio.workers.stream(thumbnail, recipes))
+    )
+    for number, result in studio.track(results, len(recipes), "Exploring", "cells"):
+        cell = sound[number][0]
+        if isinstance(result, Thumbnail):
+            cell.picture = result
+        else:
+            cell.flag, cell.reason = result
+
+
+def thumbnail(recipe: Recipe) -> Thumbnail | tuple[str, str]:
+    """Or a flag and a reason."""
+    size, time = recipe.poster.pixels(recipe.sim.extent()), recipe.poster.at
+    try:
+        with Workers(1) as alone:
+            composer = Composer(recipe, size, is_opaque=True)
+            marks = composer.marks(timeline_at(recipe, time, Studio(alone)).moment(time))
+    except WorkError as error:
+        return "blew up", str(error)
+    except SettingError as error:
+        return "refused", str(error)
+    picture, paper = (
+        Raster(each, size, recipe.painter).whole() for each in (marks, composer.paper(time))
+    )
+    return Thumbnail(to_rgb(picture), to_rgb(paper))
