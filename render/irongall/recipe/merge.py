@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from irongall.core.errors import Key, SettingError, suggest
 from irongall.recipe import library
-from irongall.recipe.sources import Source, Table, from_option, read_file
+from irongall.recipe.sources import Source, Table, read_file
 from irongall.recipe.values import is_varying
 
 MAX_STYLES = 64
@@ -84,7 +84,7 @@ class Stack:
 
     def draw_by_default(self, style: str) -> None:
         if not _layers(self.table):
-            self.add_option(from_option(style, "style.use", style))
+            self.add_option(Source(style, {"style": default_style(style)}))
 
     def _add(self, sources: Iterable[Source]) -> None:
         for source in sources:
@@ -111,6 +111,11 @@ class Beside(NamedTuple):
 
     def locate(self, key: str, name: str, most_bytes: int) -> Path:
         return self.stack.locate(self.section, key, name, most_bytes)
+
+
+def default_style(drawing: str) -> Table:
+    """A system from another package may name a layer, since it has no style on the shelf."""
+    return {"use": [drawing]} if drawing in library.bundled("styles") else {"layers": {drawing: {}}}
 
 
 def unseated_by(key: Key) -> list[Key]:

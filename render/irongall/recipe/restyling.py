@@ -5,7 +5,7 @@ from typing import Any
 
 from irongall.recipe import library
 from irongall.recipe.building import system_named
-from irongall.recipe.merge import Stack, merged
+from irongall.recipe.merge import Stack, default_style, merged
 from irongall.recipe.sources import Source, Table
 
 
@@ -46,8 +46,9 @@ def with_drawing_named(source: Source) -> Table:
     style = own_style(source.table)
     if Stack(source).table["style"].get("layers"):
         return source.table
-    use = [system_named(source.table).drawing_for(source.table["sim"]), *style["use"]]
-    return source.table | {"style": style | {"use": use}}
+    default = default_style(system_named(source.table).drawing_for(source.table["sim"]))
+    use = [*default.pop("use", ()), *style["use"]]
+    return source.table | {"style": style | default | {"use": use}}
 
 
 def styles_used(table: Table) -> list[str]:

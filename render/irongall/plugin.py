@@ -1,0 +1,33 @@
+"""What another package needs in order to add a system or a layer. These names are public."""
+
+from irongall.core.chance import directions, uniform
+from irongall.core.errors import SettingError
+from irongall.core.exact import atan2, cos_sin, exp, log
+from irongall.core.marks import strokes
+from irongall.core.page import Extent
+from irongall.core.settings import setting
+from irongall.core.snapshot import as_direction, linearly, stepwise
+from irongall.layers.inks import InkColor
+from irongall.layers.layer import Layer, Memory, Scene
+from irongall.sims.system import System
+
+__all__ = [
+    "Extent",
+    "InkColor",
+    "Layer",
+    "Memory",
+    "Scene",
+    "SettingError",
+    "System",
+    "as_direction",
+    "atan2",
+    "cos_sin",
+    "directions",
+    "exp",
+    "linearly",
+    "log",
+    "setting",
+    "stepwise",
+    "strokes",
+    "uniform",
+]

@@ -1,0 +1,103 @@
+"""A JSON Schema of recipes, for editors. It describes the clean spellings only."""
+
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BeforeValidator, TypeAdapter
+from pydantic.fields import FieldInfo
+
+from irongall.core.animation import EASES
+from irongall.core.attachment import Attachment
+from irongall.core.settings import Section, sections_in, traits
+from irongall.layers import LAYERS
+from irongall.layers.layer import Layer
+from irongall.recipe.building import KINDS, section_in
+from irongall.recipe.plugins import load_plugins
+from irongall.recipe.schema import Recipe, Style
+from irongall.recipe.values import can_animate
+
+Schema = dict[str, Any]
+
+_LIMITS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+_SHORT_FORMS: Schema = {"type": ["string", "array"]}
+
+
+def _table(**properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+_DEFINITIONS = {
+    "seeded": _table(
+        random={"type": "array", "minItems": 2, "maxItems": 2}, choice={"type": "array"}
+    ),
+    "animated": _table(
+        keys={"type": "array", "items": {"type": "array"}}, ease={"enum": list(EASES)}
+    ),
+}
+
+
+def json_schema() -> Schema:
+    load_plugins()
+    schema = _section(Recipe)
+    schema["properties"]["seed"]["anyOf"].append({"const": "random"})
+    about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "An irongall recipe"}
+    return about | schema | {"required": ["sim"], "definitions": _DEFINITIONS}
+
+
+def _section(section: type[Section]) -> Schema:
+    if section in KINDS:
+        kinds = KINDS[section]
+        variants = [_section(variant) for variant in kinds.values()]
+        for kind, variant in zip(kinds, variants, strict=True):
+            variant["properties"]["kind"] = {"const": kind}
+        return {"anyOf": variants}
+    schema = _table(**{name: _field(field) for name, field in section.model_fields.items()})
+    if section is Style:
+        schema["properties"]["use"] = _SHORT_FORMS | {"description": "Styles to merge, in order."}
+    has_short_form = (
+        section is Style or "longhand" in vars(section) or issubclass(section, Attachment)
+    )
+    return {"anyOf": [schema, _SHORT_FORMS]} if has_short_form else schema
+
+
+def _field(field: FieldInfo) -> Schema:
+    member, holder = section_in(field.annotation), get_origin(field.annotation)
+    if member is Layer:
+        named = {kind: _section(layer) for kind, layer in LAYERS.items()}
+        return {
+            "type": "object",
+            "properties": named,
+            "additionalProperties": {"required": ["kind"]},
+        }
+    unit = f" ({traits(field).unit})" if traits(field).unit else ""
+    about: Schema = {"description": f"{field.description}{unit}"} if field.description else {}
+    if member is None:
+        forms = ["seeded", "animated"] if can_animate(field) else ["seeded"]
+        if field.default not in (None, ()) and not sections_in(field.default):
+            about["default"] = field.default
+        return about | {
+            "anyOf": [_plain(field), *({"$ref": f"#/definitions/{each}"} for each in forms)]
+        }
+    options = [_section(member)]
+    if holder is tuple:
+        options.append({"type": "array", "items": options[0]})
+        options += [{"type": "integer"}, {"$ref": "#/definitions/seeded"}] * member.can_be_counted
+    elif field.default is None:
+        options.append({"type": "boolean"})
+    return about | ({"anyOf": options} if len(options) > 1 else options[0])
+
+
+def _plain(field: FieldInfo) -> Schema:
+    kind: Any = field.annotation
+    if get_origin(kind) is Literal:
+        return {"enum": list(get_args(kind))}
+    if "BeforeValidator" in repr(kind) or any(
+        isinstance(each, BeforeValidator) for each in field.metadata
+    ):
+        return {"type": ["string", "number", "array", "boolean"]}  # It has several spellings.
+    limits = {
+        word: getattr(limit, name)
+        for limit in field.metadata
+        for name, word in _LIMITS.items()
+        if hasattr(limit, name)
+    }
+    return TypeAdapter(kind).json_schema() | limits

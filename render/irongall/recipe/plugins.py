@@ -1,0 +1,36 @@
+"""Systems and layers that other installed packages offer by entry point."""
+
+import functools
+import importlib.metadata
+import logging
+from typing import Any
+
+from irongall.layers import LAYERS
+from irongall.layers.layer import Layer
+from irongall.recipe.text import canonical
+from irongall.sims import SYSTEMS
+from irongall.sims.system import System
+
+_GROUPS: dict[str, tuple[type, dict[str, Any]]] = {
+    "irongall.systems": (System, SYSTEMS),
+    "irongall.layers": (Layer, LAYERS),
+}
+
+
+@functools.cache
+def load_plugins() -> None:
+    """One that is broken is reported and passed over. None can replace what is built in."""
+    offered = importlib.metadata.entry_points()
+    for group, (family, known) in _GROUPS.items():
+        for entry in sorted(offered.select(group=group), key=lambda each: each.value):
+            try:
+                name, found = canonical(entry.name), entry.load()
+                if name in known:
+                    raise ValueError("that name is taken")
+                if not (isinstance(found, type) and issubclass(found, family)):
+                    raise TypeError(f"it is not a subclass of {family.__name__}")
+                known[name] = found
+            except Exception as error:
+                logging.getLogger("irongall").warning(
+                    "The plugin %s is passed over: %s", entry.value, error
+                )

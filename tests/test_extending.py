@@ -1,0 +1,100 @@
+"""Other programs' ways in: plugins, notebooks, editors and shells."""
+
+import io
+import json
+import re
+import tomllib
+
+import jsonschema
+import pytest
+from PIL import Image
+
+import irongall
+from helpers import ROOT, python, resolved, write
+from irongall.recipe.library import bundled
+
+CONTROLS = """
+from irongall.preview.controls import describe
+from irongall.preview.home import Home
+draft = Home("a.toml").draft
+draft.become(draft.now.with_values([(("style", "layers", "thread", "width"), 2.0)]))
+print(describe(draft))
+"""
+
+
+def test_the_manuals_plugin_works_in_every_command():
+    manual = (ROOT / "docs" / "python.md").read_text()
+    write(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[-1], "irongall_rings.py")
+    groups = tomllib.loads(re.findall(r"```ini\n(.*?)```", manual, re.DOTALL)[0])["project"][
+        "entry-points"
+    ]
+    groups["irongall.layers"]["broken"] = "no_such_module:Layer"
+    entries = (
+        f"[{group}]\n" + "".join(f"{n} = {v}\n" for n, v in each.items())
+        for group, each in groups.items()
+    )
+    write("".join(entries), "irongall_rings-1.dist-info/entry_points.txt")
+    write("Name: irongall-rings\nVersion: 1\n", "irongall_rings-1.dist-info/METADATA")
+    write(
+        'sim.kind = "rings"\nvideo = { size = "64x64", duration = 0.2 }\n'
+        'poster = { at = 1, size = "200x200" }',
+        "a.toml",
+    )
+    commands = [
+        "list",
+        "poster a.toml -o a.png",
+        "verify a.png",
+        "render a.toml",
+        "data a.toml",
+        "explore a.toml --seeds 1..2",
+        "schema",
+    ]
+    script = f"from irongall.cli import irongall\nfor each in {commands}:\n"
+    script += "    irongall.main(each.split(), standalone_mode=False)"
+    done = python("-c", script + CONTROLS)
+    assert done.returncode == 0, done.stderr
+    for words in (
+        "Beads on rings",
+        "byte for byte",
+        "state_hash",
+        "sim.shear",
+        "thread.width",
+        '"const": "rings"',
+    ):
+        assert words in done.stdout
+    assert "no_such_module:Layer is passed over" in done.stderr
+    assert Image.open("a.png").convert("L").getextrema()[0] < 200
+
+
+def test_an_artwork_shows_itself_in_a_notebook(small):
+    assert Image.open(io.BytesIO(irongall.load(small)._repr_png_())).size == (720, 540)
+
+
+@pytest.fixture
+def validator(cli):
+    schema = json.loads(cli("schema").out)
+    jsonschema.Draft7Validator.check_schema(schema)
+    return jsonschema.Draft7Validator(schema)
+
+
+def test_the_schema_takes_every_bundled_recipe(validator):
+    for name, path in bundled("recipes").items():
+        validator.validate(tomllib.loads(path.read_text()))
+        validator.validate(resolved(name))
+
+
+@pytest.mark.parametrize(
+    "slip", ["count = 0", "cuont = 5", 'start = "disk"', 'drag = "much"', "friction = 1"]
+)
+def test_the_schema_finds_slips(validator, slip):
+    assert not validator.is_valid(tomllib.loads(f'[sim]\nkind = "dipoles"\n{slip}'))
+
+
+def test_completion(cli):
+    assert "_IRONGALL_COMPLETE" in cli("completion zsh").out
+    asking = {
+        "_IRONGALL_COMPLETE": "bash_complete",
+        "COMP_WORDS": "irongall poster lod",
+        "COMP_CWORD": "2",
+    }
+    assert python("-m", "irongall", **asking).stdout == "plain,lodestone\n"
