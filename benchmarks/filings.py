@@ -18,7 +18,7 @@ from irongall.formats import video as films
 from irongall.formats.ffmpeg import run_ffmpeg
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.composer import Composer
-from irongall.jobs.film import paint_frames
+from irongall.jobs.frames import paint_frames
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import timeline_at
 from irongall.sims.filings.system import Filings

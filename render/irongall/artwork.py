@@ -1,19 +1,24 @@
 """The Python interface. The command line is a thin face over it."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
+
+from PIL import Image
 
 from irongall.core.arrays import Bytes
 from irongall.core.errors import InputError
 from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers, check_threads
-from irongall.jobs import film, still
+from irongall.jobs import film, printer, still
 from irongall.jobs.cautions import warn_of_a_full_disk
+from irongall.jobs.cluster import connect
 from irongall.jobs.data import take_snapshot, write_data
+from irongall.jobs.edition import make_edition
 from irongall.jobs.estimate import Estimate, estimate_film, estimate_poster
 from irongall.jobs.output import Output
 from irongall.jobs.progress import Studio
@@ -28,6 +33,8 @@ from irongall.recipe.writing import to_toml
 PathLike = str | os.PathLike[str]
 SizeLike = tuple[int, int] | str
 
+_NOTEBOOK_SIDE = 720
+
 
 def load(
     recipe: PathLike,
@@ -37,6 +44,7 @@ def load(
     overrides: Mapping[str, Any] | None = None,
     threads: int | None = None,
     progress: bool = False,
+    cluster: str | None = None,
 ) -> "Artwork":
     """Open a TOML recipe, a bundled one by name, or any file that irongall made.
 
@@ -52,16 +60,20 @@ def load(
     options += [
         from_option("overrides", str(key), value) for key, value in (overrides or {}).items()
     ]
-    return open_artwork(recipe, [*options, *_arguments("", seed=seed)], threads, progress)
+    return open_artwork(recipe, [*options, *_arguments("", seed=seed)], threads, progress, cluster)
 
 
 def open_artwork(
-    name: PathLike, options: Iterable[Source], threads: int | None, progress: bool
+    name: PathLike,
+    options: Iterable[Source],
+    threads: int | None,
+    progress: bool,
+    cluster: str | None,
 ) -> "Artwork":
     check_threads(threads)
     source, path = open_recipe(os.fspath(name))
     stack = Stack(source, options)
-    return Artwork(artwork_name(source, path), resolve(stack), stack, threads, progress)
+    return Artwork(artwork_name(source, path), resolve(stack), stack, threads, progress, cluster)
 
 
 @dataclass(frozen=True)
@@ -76,6 +88,7 @@ class Artwork:
     _stack: Stack = field(repr=False, compare=False)
     _threads: int | None = field(repr=False)
     _progress: bool = field(repr=False)
+    _cluster: str | None = field(repr=False)
 
     @property
     def seed(self) -> int:
@@ -99,10 +112,8 @@ class Artwork:
         recipe = self._with(
             "video", size=size, fps=fps, duration=duration, start=start, quality=quality
         )
-        output = self._output(path, *film.SUFFIXES)
-        with output.draft(recipe) as draft, self._studio() as studio:
-            film.write_film(recipe, draft, studio)
-        return output.path
+        with self._studio() as studio:
+            return self._output(path, *film.SUFFIXES).make(recipe, film.write_film, studio)
 
     def poster(
         self,
@@ -124,10 +135,10 @@ class Artwork:
         recipe = self._with(
             "poster", at=at, paper=paper, dpi=dpi, size=size, bleed=bleed, crop=crop
         )
-        output = self._output(path, *self._poster_suffixes)
-        with output.draft(recipe) as draft, self._studio() as studio:
-            still.write_poster(recipe, draft, studio)
-        return output.path
+        with self._studio() as studio:
+            return self._output(path, *self._poster_suffixes).make(
+                recipe, still.write_poster, studio
+            )
 
     def frame(self, at: float | None = None, size: SizeLike | None = None) -> Bytes:
         """One moment as a (height, width, 3) array of sRGB bytes, by default at the film's size.
@@ -175,13 +186,51 @@ class Artwork:
         with self._studio() as studio:
             if save is None:
                 return sweep(variation, runs, studio)
-            output = self._output(save, ".csv", *still.SUFFIXES)
+            output = self._output(save, ".csv", *printer.SUFFIXES)
             if output.suffix != ".csv":
                 check_chartable(variation)
             with output.draft(self._recipe) as draft:
                 rows = sweep(variation, runs, studio)
                 write_sweep(draft, self._recipe, runs, rows, studio)
             return rows
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows the poster, small."""
+        size = self._recipe.poster.pixels(self._recipe.sim.extent())
+        width, height = (max(round(side * _NOTEBOOK_SIDE / max(size)), 1) for side in size)
+        Image.fromarray(self.frame(size=(width, height))).save(file := io.BytesIO(), "PNG")
+        return file.getvalue()
+
+    def _edition(
+        self, seeds: Sequence[int], path: PathLike | None, *, is_film: bool
+    ) -> Iterator[Path]:
+        """Each file is named as `path` is, with its seed added. The manifest comes last."""
+        suffixes = film.SUFFIXES if is_film else self._poster_suffixes
+        given, stack = self._output(path, *suffixes), self._stack
+        stem = (
+            self.name
+            if given.is_default
+            else given.path.name
+            if given.is_folder
+            else given.path.stem
+        )
+        recipes = [
+            resolve(Stack(stack.recipe, [*stack.options, *_arguments("", seed=seed)]))
+            for seed in seeds
+        ]
+        manifest = given.path.with_name(f"{stem}-edition{given.suffix}.json")
+
+        def make(number: int) -> Path:
+            output = replace(
+                given, path=given.path.with_name(f"{stem}-{seeds[number]}{given.suffix}")
+            )
+            return output.make(
+                recipes[number], film.write_film if is_film else still.write_poster, studio
+            )
+
+        with self._studio() as studio:
+            yield from make_edition(manifest, recipes, make)
+        yield manifest
 
     def _estimate(self, path: PathLike | None, *, is_film: bool) -> tuple[Path, Estimate]:
         output = self._output(path, *(film.SUFFIXES if is_film else self._poster_suffixes))
@@ -195,7 +244,7 @@ class Artwork:
     @property
     def _poster_suffixes(self) -> tuple[str, ...]:
         """The first is the default."""
-        return tuple(dict.fromkeys((still.usual_suffix(self._recipe), *still.SUFFIXES)))
+        return tuple(dict.fromkeys((still.usual_suffix(self._recipe), *printer.SUFFIXES)))
 
     def _with(self, table: str, **arguments: Any) -> Recipe:
         return amend(self._recipe, table, _arguments(f"{table}.", **arguments))
@@ -207,7 +256,9 @@ class Artwork:
     @contextmanager
     def _studio(self) -> Iterator[Studio]:
         with self._stack.blaming(), Workers(self._threads) as workers:
-            yield Studio(workers, self._progress)
+            joining = connect(self._cluster, workers.threads) if self._cluster else nullcontext()
+            with joining as cluster:
+                yield Studio(workers, self._progress, cluster)
 
 
 def _arguments(table: str, **arguments: Any) -> list[Source]:

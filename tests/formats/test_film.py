@@ -15,7 +15,7 @@ from irongall.core.workers import Workers
 from irongall.formats.video import Encoding, encode_segment, segments
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.composer import Composer
-from irongall.jobs.film import paint_frames
+from irongall.jobs.frames import paint_frames
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import timeline_at
 from irongall.paint.pixels import to_rgb

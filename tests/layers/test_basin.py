@@ -5,7 +5,7 @@ import irongall
 from helpers import FLAT_PAPER, decode, difference, write
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
-from irongall.jobs.film import paint_frames
+from irongall.jobs.frames import paint_frames
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import timeline_at
 from irongall.paint import tiles

@@ -10,7 +10,7 @@ import sys
 
 import click
 
-from irongall.cli import making, previewing, reading
+from irongall.cli import exploring, making, previewing, reading
 from irongall.core.errors import InputError, IrongallError
 from irongall.core.version import VERSION
 
@@ -31,10 +31,14 @@ for _command in (
     making.render,
     making.poster,
     previewing.preview,
+    exploring.explore,
+    exploring.verify,
     making.data,
     reading.show,
     reading.list_,
     reading.new,
+    reading.schema,
+    reading.completion,
 ):
     irongall.add_command(_command)
 

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from irongall.cli.options import open_artwork, recipe_options, shortcut, switch
+from irongall.cli.options import (
+    cluster_option,
+    open_artwork,
+    parse_seeds,
+    recipe_options,
+    shortcut,
+    switch,
+)
 from irongall.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,6 +22,9 @@ if TYPE_CHECKING:
 _at = shortcut("--at", "poster.at", "T", "The moment, in simulated seconds.")
 
 
+_seeds = click.option(
+    "--seeds", metavar="1..24", help="Make an edition: a file for each, and a manifest."
+)
 _dry_run = click.option("--dry-run", is_flag=True, help="Only estimate the time, memory and size.")
 
 
@@ -34,12 +44,13 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Only estimate the time,
 @shortcut("--shutter", "video.shutter", "DEGREES", "Motion blur; 180 is the cinema's.")
 @switch("--loop", "video.loop", "Dissolve into the first frame at the end.")
 @shortcut("--soundtrack", "video.soundtrack", "FILE", "An audio file.")
+@_seeds
 @_dry_run
+@cluster_option
 @recipe_options
-def render(output: str | None, dry_run: bool, **options: Any) -> None:
+def render(**options: Any) -> None:
     """Make a film."""
-    art = open_artwork(**options)
-    click.echo(_estimate(art, output, is_film=True) if dry_run else art.render(output))
+    _make(is_film=True, **options)
 
 
 @click.command()
@@ -59,20 +70,37 @@ def render(output: str | None, dry_run: bool, **options: Any) -> None:
 @shortcut("--crop", "poster.crop", "X,Y,WxH", "Proof only this region, in pixels.")
 @shortcut("--profile", "poster.profile", "FILE", "A printer's ICC profile, for a CMYK TIFF.")
 @switch("--plotter", "poster.plotter", "Make an SVG for a pen plotter.")
+@_seeds
 @_dry_run
+@cluster_option
 @recipe_options
-def poster(output: str | None, dry_run: bool, **options: Any) -> None:
+def poster(**options: Any) -> None:
     """Make a still at print resolution."""
     if options["poster__paper"] and options["poster__size"]:
         raise InputError("--paper and --size both set the poster's size. Give only one.")
-    art = open_artwork(**options)
-    click.echo(_estimate(art, output, is_film=False) if dry_run else art.poster(output))
+    _make(is_film=False, **options)
 
 
-def _estimate(art: "Artwork", output: str | None, *, is_film: bool) -> str:
+def _make(
+    output: str | None, seeds: str | None, dry_run: bool, *, is_film: bool, **options: Any
+) -> None:
+    if seeds and options["seed"]:
+        raise InputError("--seed and --seeds both set the seed. Give only one.")
+    art, edition = open_artwork(**options), parse_seeds(seeds) if seeds else []
+    if dry_run:
+        click.echo(_estimate(art, output, len(edition) or 1, is_film=is_film))
+    elif edition:
+        for path in art._edition(edition, output, is_film=is_film):
+            click.echo(path)
+    else:
+        click.echo(art.render(output) if is_film else art.poster(output))
+
+
+def _estimate(art: "Artwork", output: str | None, copies: int, *, is_film: bool) -> str:
     from irongall.jobs.cautions import in_bytes
 
     path, (seconds, memory, size) = art._estimate(output, is_film=is_film)
+    seconds, size = copies * seconds, copies * size
     time = f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
     lines = {
         "Output": path,

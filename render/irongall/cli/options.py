@@ -2,9 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
+from click.shell_completion import CompletionItem
+
+from irongall.core.errors import InputError
 
 if TYPE_CHECKING:
     from irongall.artwork import Artwork
@@ -28,10 +32,46 @@ def switch(flag: str, key: str, help: str) -> Callable[[Command], Command]:
     )
 
 
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help='Share the work on a Dask scheduler; "local" starts one.'
+)
+
+
+def parse_seeds(written: str) -> list[int]:
+    from irongall.recipe.sweeping import parse_values
+
+    try:
+        seeds = list(dict.fromkeys(parse_values(written)))
+    except ValueError:
+        seeds = [None]
+    if not all(type(seed) is int and 0 <= seed < 2**63 for seed in seeds):
+        raise InputError(
+            f"--seeds {written[:100]}: write a range or a list of up to 10,000, as 1..24 or 3,7,9."
+        )
+    return seeds
+
+
+def _completing(shelf: Literal["recipes", "styles"]) -> Callable[..., list[CompletionItem]]:
+    def complete(
+        _context: click.Context, _option: click.Parameter, begun: str
+    ) -> list[CompletionItem]:
+        from irongall.recipe.library import bundled
+
+        names = [CompletionItem(name) for name in bundled(shelf) if name.startswith(begun)]
+        files = [
+            CompletionItem(str(path))
+            for path in Path().glob("*.toml")
+            if path.name.startswith(begun)
+        ]
+        return [*names, *files] if names else [CompletionItem(begun, type="file")]
+
+    return complete
+
+
 def recipe_options(command: Command) -> Command:
     """RECIPE, and the options that alter it or say how to work. `open_artwork` takes them all."""
     decorators = [
-        click.argument("recipe"),
+        click.argument("recipe", shell_complete=_completing("recipes")),
         shortcut("--seed", "seed", "N|random", "The seed of every random draw."),
         click.option(
             "--set",
@@ -44,6 +84,7 @@ def recipe_options(command: Command) -> Command:
             "--style",
             "styles",
             metavar="NAME|FILE",
+            shell_complete=_completing("styles"),
             multiple=True,
             help="Use this drawing or theme instead. Repeatable.",
         ),
@@ -58,10 +99,14 @@ def recipe_options(command: Command) -> Command:
     return command
 
 
-def open_artwork(recipe: str, threads: int | None, **options: Any) -> "Artwork":
+def open_artwork(
+    recipe: str, threads: int | None, cluster: str | None = None, **options: Any
+) -> "Artwork":
     from irongall import artwork
 
-    return artwork.open_artwork(recipe, sources_of(**options), threads, not options["quiet"])
+    return artwork.open_artwork(
+        recipe, sources_of(**options), threads, not options["quiet"], cluster
+    )
 
 
 def sources_of(

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import click
+from click.shell_completion import get_completion_class
 
 from irongall.cli.options import open_artwork, recipe_options
 
@@ -20,8 +21,10 @@ def show(**options: Any) -> None:
 def list_(as_json: bool) -> None:
     """List the bundled recipes, styles and systems."""
     from irongall.recipe.library import bundled, summary
+    from irongall.recipe.plugins import load_plugins
     from irongall.sims import SYSTEMS
 
+    load_plugins()
     shelves = {
         "recipes": {name: summary(path) for name, path in bundled("recipes").items()},
         "styles": {name: summary(path) for name, path in bundled("styles").items()},
@@ -46,3 +49,23 @@ def new(name: str, origin: str) -> None:
     from irongall.recipe.copying import copy_recipe
 
     click.echo(copy_recipe(origin, name))
+
+
+@click.command()
+def schema() -> None:
+    """Print a JSON Schema of recipes, for an editor."""
+    from irongall.recipe.json_schema import json_schema
+
+    click.echo(json.dumps(json_schema()))
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print a script that makes a shell complete irongall's commands."""
+    completer = get_completion_class(shell)
+    assert completer
+    click.echo(
+        completer(context.find_root().command, {}, "irongall", "_IRONGALL_COMPLETE").source()
+    )

@@ -41,6 +41,10 @@ class Attachment(Section):
         found._path = path.absolute()
         return found
 
+    @property
+    def is_at_hand(self) -> bool:
+        return self._path is not None
+
     def path(self, key: Key) -> Path:
         if self._path is None:
             problem = (

@@ -19,6 +19,10 @@ class InputError(IrongallError):
 class WorkError(IrongallError):
     """The input was sound, but the work failed."""
 
+    def __init__(self, message: str, *, may_pass: bool = False) -> None:
+        super().__init__(message)
+        self.may_pass = may_pass  # Trying again might work, as after a full disk.
+
 
 class SettingError(Exception):
     """A fault at one key. The recipe reader adds the file and the line."""
@@ -27,6 +31,9 @@ class SettingError(Exception):
         super().__init__(f"{dotted(key)}: {problem}" if key else problem)
         self.key = key
         self.problem = problem
+
+    def __reduce__(self) -> tuple[type, tuple[Key, str]]:  # So that a cluster's worker can send it.
+        return type(self), (self.key, self.problem)
 
 
 def dotted(key: Key) -> str:

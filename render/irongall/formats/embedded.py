@@ -8,28 +8,52 @@ from pathlib import Path
 from irongall.formats import ffmpeg, gif, jpeg, pdf, png, tables, tiff
 from irongall.formats.record import NoRecord, Record
 
-_MATROSKA = b"\x1a\x45\xdf\xa3"
+CONTAINERS = {
+    ".mp4": "mp4",
+    ".mov": "mp4",
+    ".webm": "matroska",
+    ".gif": "gif",
+}  # as ffmpeg has them
+
+_SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
+    ".png": png.SIGNATURE,
+    ".jpg": jpeg.SIGNATURE,
+    ".gif": gif.SIGNATURE,
+    ".tif": tiff.SIGNATURES,
+    ".pdf": pdf.SIGNATURE,
+    ".svg": (b"<?xml", b"<svg"),
+    ".webm": b"\x1a\x45\xdf\xa3",
+    ".npz": tables.ZIP_SIGNATURE,
+    ".csv": b"time,",
+}
+
+
+def suffix_of(path: Path) -> str | None:
+    """The kind of output that it is: "" for a folder, and None if none. Content beats the name."""
+    if path.is_dir():
+        return ""
+    with path.open("rb") as file:
+        head = file.read(12)
+    if head[4:8] == b"ftyp":
+        return ".mov" if head[8:10] == b"qt" else ".mp4"
+    known = (suffix for suffix, signature in _SIGNATURES.items() if head.startswith(signature))
+    return next(known, ".csv" if path.suffix.lower() == ".csv" else None)
 
 
 def record_reader(path: Path) -> Callable[[Path], Record] | None:
-    """The reader for this kind of output, or None if it is none of them. Content beats the name."""
-    if path.is_dir():
-        return _read_first_frame
-    with path.open("rb") as file:
-        head = file.read(64)
-    readers: dict[bytes | tuple[bytes, ...], Callable[[Path], Record]] = {
-        png.SIGNATURE: png.read_record,
-        jpeg.SIGNATURE: jpeg.read_record,
-        gif.SIGNATURE: gif.read_record,
-        (*tiff.SIGNATURES, pdf.SIGNATURE, b"<?xml", b"<svg"): Record.find_near_start,
-        _MATROSKA: partial(ffmpeg.read_record, container="matroska"),
-        tables.ZIP_SIGNATURE: tables.read_npz_record,
+    """The reader for this kind of output, or None if it is none of them."""
+    if (suffix := suffix_of(path)) is None:
+        return None
+    readers: dict[str, Callable[[Path], Record]] = {
+        **{each: partial(ffmpeg.read_record, container=name) for each, name in CONTAINERS.items()},
+        "": _read_first_frame,
+        ".png": png.read_record,
+        ".jpg": jpeg.read_record,
+        ".gif": gif.read_record,
+        ".npz": tables.read_npz_record,
+        ".csv": tables.read_csv_record,
     }
-    if head[4:8] == b"ftyp":
-        return partial(ffmpeg.read_record, container="mp4")
-    is_csv = path.suffix.lower() == ".csv" or head.startswith(b"time,")
-    known = (reader for signature, reader in readers.items() if head.startswith(signature))
-    return next(known, tables.read_csv_record if is_csv else None)
+    return readers.get(suffix, Record.find_near_start)
 
 
 def frames_in(folder: Path) -> list[Path]:

@@ -7,14 +7,16 @@ ignores ffmpeg's exit code.
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import imageio_ffmpeg
+import numpy as np
 
 from irongall.core.arrays import Array
 from irongall.core.errors import WorkError
+from irongall.core.page import Size
 from irongall.formats.record import NoRecord, Record
 
 
@@ -31,6 +33,28 @@ def read_record(path: Path, container: str) -> Record:
     except (OSError, subprocess.CalledProcessError) as error:
         raise NoRecord from error
     return Record.find_word(tags.replace(b"\\", b""))
+
+
+def decode(path: Path, container: str, size: Size) -> Iterator[Array]:
+    """A film's frames as RGBA. Raises ValueError if it is damaged."""
+    source = ["-xerror", "-f", container, "-i", f"file:{path.absolute()}", "-map", "0:v:0"]
+    command = [
+        *_ffmpeg(),
+        *source,
+        "-fps_mode",
+        "passthrough",
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "rgba",
+        "-",
+    ]
+    quiet = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **quiet) as decoder:  # type: ignore[call-overload]
+        while frame := decoder.stdout.read(4 * size.width * size.height):
+            yield np.frombuffer(frame, np.uint8).reshape(size.height, size.width, 4)
+    if decoder.returncode:
+        raise ValueError("The decoder failed.")
 
 
 def _ffmpeg() -> list[str]:
@@ -57,7 +81,8 @@ def run_ffmpeg(arguments: list[str], folder: Path, frames: Iterable[Array] = ())
             log.seek(0)
             words = log.read().decode(errors="replace").strip()[-2000:] or "(nothing)"
             raise WorkError(
-                f"The encoder failed with exit code {encoder.returncode}. It said:\n{words}"
+                f"The encoder failed with exit code {encoder.returncode}. It said:\n{words}",
+                may_pass=True,
             )
 
 

@@ -17,6 +17,7 @@ from irongall.formats.record import KEYWORD, MAX_BYTES, NoRecord, Record
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 _LEVEL = 3  # On paper grain, higher levels take several times as long to save a few percent.
+_BAND = struct.Struct(">IQ")
 _RGB, _RGBA = 2, 6
 _ZLIB_HEADER = b"\x78\x5e"
 _LAST_BLOCK = b"\x03\x00"
@@ -31,6 +32,13 @@ class Deflated(NamedTuple):
     data: bytes
     checksum: int
     length: int
+
+    def to_bytes(self) -> bytes:
+        return _BAND.pack(self.checksum, self.length) + self.data
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> "Deflated":
+        return cls(packed[_BAND.size :], *_BAND.unpack_from(packed))
 
 
 def deflate(rgb: Bytes) -> Deflated:
@@ -52,14 +60,17 @@ def write_png(
     *,
     alpha: bool = False,
 ) -> None:
+    with path.open("wb") as file:
+        write_image(file, size, bands, chunks_about(dpi, record), alpha=alpha)
+
+
+def chunks_about(dpi: float, record: Record) -> dict[bytes, bytes]:
     per_meter = round(dpi / _METERS_PER_INCH)
-    about = {
+    return {
         b"iCCP": b"sRGB\0\0" + zlib.compress(profiles.srgb()),
         b"pHYs": struct.pack(">IIB", per_meter, per_meter, 1),
         b"iTXt": _RECORD_HEADER + record.to_json().encode(),
     }
-    with path.open("wb") as file:
-        write_image(file, size, bands, about, alpha=alpha)
 
 
 def write_image(

@@ -20,6 +20,7 @@ class Record(NamedTuple):
     version: str
     time: float  # of the state that was hashed: a still's moment, or the end of a film
     state_hash: str
+    shows: str = "artwork"  # or "frame N" of its film, or a "sweep" of which this is one run
 
     def to_json(self) -> str:
         return json.dumps(self._asdict(), separators=(",", ":"))
@@ -32,10 +33,10 @@ class Record(NamedTuple):
     def from_json(cls, text: bytes) -> "Record":
         try:
             fields = json.loads(text)
-            record = cls(*(fields[name] for name in cls._fields))
+            record = cls(**{name: fields[name] for name in cls._fields if name in fields})
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise NoRecord from error
-        if not isinstance(record.recipe, dict):
+        if not all(map(isinstance, record, (dict, str, int | float, str, str))):
             raise NoRecord
         return record
 

@@ -1,10 +1,11 @@
 """A file takes its final name only when it is whole."""
 
 import os
+import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from irongall.core.errors import InputError, WorkError
@@ -16,22 +17,38 @@ def scratch_beside(final: Path) -> Iterator[Path]:
 
     Entering it proves that the place can be written to, before any work is spent.
     """
+    scratch = final.parent / f".irongall-{secrets.token_hex(8)}"
+    make_folder(scratch, final)
     try:
-        final.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".irongall-", dir=final.parent))
+        with explaining(final):
+            yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def make_folder(folder: Path, final: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):
+            final.lstat()  # Its name may be too long.
     except OSError as error:
+        with suppress(OSError):
+            folder.rmdir()
         in_the_way = isinstance(error, FileExistsError | NotADirectoryError)
         cause = "a file stands where a folder should" if in_the_way else error.strerror
         raise InputError(
             f"Cannot write {final.name} in the folder {final.parent}: {cause}. "
             "Choose a folder that you can write to with -o."
         ) from None
+
+
+@contextmanager
+def explaining(final: Path) -> Iterator[None]:
     try:
-        yield scratch
+        yield
     except OSError as error:
-        raise WorkError(f"Could not finish {final}: {error.strerror or error}.") from None
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        problem = f"Could not finish {final}: {error.strerror or error}."
+        raise WorkError(problem, may_pass=True) from None
 
 
 def replace_content(path: Path, expected: bytes, content: bytes) -> bool:

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from irongall.core.page import Box
 from irongall.formats import png, video
 from irongall.jobs.composer import Composer
-from irongall.jobs.film import converter, encoding_of, paint_frames
+from irongall.jobs.film import converter, encoding_of
+from irongall.jobs.frames import paint_frames
+from irongall.jobs.printer import Printer
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import plan_of, record_at
-from irongall.jobs.still import Printer
 from irongall.jobs.timeline import Timeline
 from irongall.paint.tiles import BAND_HEIGHT
 from irongall.recipe.schema import Recipe

@@ -2,7 +2,8 @@
 
 import itertools
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from irongall.formats import png
 from irongall.formats.embedded import frames_in, record_reader
 from irongall.formats.record import NoRecord
 from irongall.formats.staging import scratch_beside
+from irongall.jobs.progress import Studio
+from irongall.jobs.workshop import Workshop, workshop_for
 from irongall.recipe.schema import Recipe
 
 FOLDER = Path("output")
@@ -49,14 +52,40 @@ class Output:
         """A path in a scratch folder. If all goes well, what is written there moves to `path`."""
         self._check_place()
         with scratch_beside(self.path) as scratch:
-            draft = scratch / f"draft{self.suffix}"
-            yield draft
-            if self.is_default:  # Decided last, since another run may have finished meanwhile.
-                self.path = next(path for path in self._names() if _is_free(path, recipe))
-            if self.is_folder and self.path.exists():
-                self._check_place()
-                self.path.replace(scratch / "earlier")
-            draft.replace(self.path)
+            yield (draft := scratch / f"draft{self.suffix}")
+            self._finish(draft, recipe)
+
+    def make(
+        self,
+        recipe: Recipe,
+        write: Callable[[Recipe, Path, Studio, Workshop], None],
+        studio: Studio,
+        *,
+        resumes: bool = True,
+    ) -> Path:
+        """The same for a job in parts, which if it `resumes` carries on from an earlier attempt."""
+        self._check_place()
+        with workshop_for(self.path, recipe, lasting=resumes) as workshop:
+            draft = workshop.folder / f"draft{self.suffix}"
+            shutil.rmtree(draft, ignore_errors=True)
+            write(recipe, draft, studio, workshop)
+            self._finish(draft, recipe)
+        return self.path
+
+    def free_pair(self, *suffixes: str) -> list[Path]:
+        """Paths that differ only in suffix. Default ones replace nothing."""
+        pairs = ([path.with_suffix(suffix) for suffix in suffixes] for path in self._names())
+        return next(
+            pair for pair in pairs if not self.is_default or not any(map(os.path.lexists, pair))
+        )
+
+    def _finish(self, draft: Path, recipe: Recipe) -> None:
+        if self.is_default:  # Decided last, since another run may have finished meanwhile.
+            self.path = next(path for path in self._names() if _is_free(path, recipe))
+        if self.is_folder and self.path.exists():
+            self._check_place()
+            self.path.replace(draft.with_name("earlier"))
+        draft.replace(self.path)
 
     def _check_place(self) -> None:
         """A folder is replaced only if it holds nothing but frames that irongall made."""

@@ -4,11 +4,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from tqdm import tqdm
 
 from irongall.core.workers import Workers
+
+if TYPE_CHECKING:
+    from irongall.jobs.cluster import Cluster
 
 Item = TypeVar("Item")
 
@@ -22,6 +25,7 @@ class Studio:
 
     workers: Workers
     shows_progress: bool = False
+    cluster: "Cluster | None" = None
 
     def track(self, items: Iterable[Item], total: int, doing: str, unit: str) -> Iterator[Item]:
         if not self.shows_progress:

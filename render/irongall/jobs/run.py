@@ -33,6 +33,10 @@ class Run:
             pass
         return self._latest_by(step)[1]
 
+    def reached_by(self, step: int) -> int:
+        """The step that `approach` would go on from, or -1 if it would have to begin."""
+        return (self._kept.latest_by(step) or (-1,))[0]
+
     def adopt(self, step: int, state: State) -> None:
         """Take a state that an equal run has computed."""
         self._kept.make_room()

@@ -1,9 +1,12 @@
 """What every job does with a recipe's simulation: run it to a time, and record where it got."""
 
+import logging
+
 from irongall.core.snapshot import state_hash
 from irongall.core.version import VERSION
 from irongall.formats.record import Record
 from irongall.jobs.progress import Studio
+from irongall.jobs.shelf import Shelf
 from irongall.jobs.timeline import Plan, Timeline
 from irongall.layers import follower
 from irongall.recipe.resolve import swept
@@ -29,9 +32,15 @@ def plan_of(recipe: Recipe) -> Plan:
     return Plan(recipe.sim, recipe.seed, rest | camera, watched, until, tuple(overlaid))
 
 
-def timeline_at(recipe: Recipe, time: float, studio: Studio, *, drawn: bool = True) -> Timeline:
+def timeline_at(
+    recipe: Recipe, time: float, studio: Studio, *, drawn: bool = True, shelf: Shelf | None = None
+) -> Timeline:
     """The recipe's timeline, run up to a time. Unless it is to be `drawn`, layers take no notes."""
-    timeline = Timeline(plan_of(recipe) if drawn else Plan(recipe.sim, recipe.seed), studio.workers)
+    plan = plan_of(recipe) if drawn else Plan(recipe.sim, recipe.seed)
+    if shelf and shelf.last_step:
+        notice = "Carrying on from checkpoints, which reach %.2f s."
+        logging.getLogger("irongall").info(notice, shelf.last_step / recipe.sim.steps_per_second)
+    timeline = Timeline(plan, studio.workers, shelf=shelf)
     for _ in studio.track(timeline.approach(time), timeline.work_to(time), "Simulating", "steps"):
         pass
     return timeline

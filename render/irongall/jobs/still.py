@@ -1,54 +1,81 @@
-"""One moment, as a poster in any format or as an array."""
+"""One moment, as a poster or as an array."""
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
+import functools
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from irongall.core.arrays import Bytes
-from irongall.core.errors import SettingError
 from irongall.core.marks import Mark
-from irongall.core.page import Box, Size
-from irongall.formats import jpeg, pdf, png, profiles, svg, tiff
+from irongall.core.page import Size
 from irongall.formats.record import Record
 from irongall.jobs.cautions import warn_of_a_full_disk, warn_of_fine_lines
 from irongall.jobs.composer import Composer
+from irongall.jobs.parts import Job, gather, part_name, read_pieces, write_pieces
+from irongall.jobs.printer import JPEG, VECTOR, Printer
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
-from irongall.layers.crop_marks import with_crop_marks
+from irongall.jobs.shelf import Shelf
+from irongall.jobs.workshop import Workshop
 from irongall.paint.pixels import to_rgb, to_rgba
-from irongall.paint.plotting import pens
 from irongall.paint.raster import Raster
 from irongall.paint.tiles import BAND_HEIGHT
-from irongall.paint.vector import as_paths
 from irongall.recipe.schema import Recipe
 
-Packed = TypeVar("Packed")
-
-_TIFF, _JPEG = (".tif", ".tiff"), (".jpg", ".jpeg")
-SUFFIXES = (".png", *_TIFF, *_JPEG, ".pdf", ".svg")
-_BYTES_PER_PIXEL = 1.3  # With paper grain; in a JPEG, far less.
+_BANDS_IN_A_PART = 2
 
 
 def usual_suffix(recipe: Recipe) -> str:
     return ".svg" if recipe.poster.plotter else ".tif" if recipe.poster.profile else ".png"
 
 
-def write_poster(recipe: Recipe, path: Path, studio: Studio) -> None:
-    printer = Printer(recipe, path.suffix, studio)
-    if not recipe.poster.plotter:
-        width, height = printer.sheet.size
-        warn_of_a_full_disk(
-            path, _BYTES_PER_PIXEL * width * height / (5 if path.suffix in _JPEG else 1)
+class Still(Job):
+    """Its parts are runs of compressed bands."""
+
+    def __init__(
+        self, recipe: Recipe, suffix: str, studio: Studio, shelf: Shelf | None = None
+    ) -> None:
+        super().__init__(recipe, suffix, studio)
+        self.printer, self._shelf = Printer(recipe, suffix, studio), shelf
+        bands = range(-(-self.printer.sheet.size.height // BAND_HEIGHT))
+        self.runs = [bands[first : first + _BANDS_IN_A_PART] for first in bands[::_BANDS_IN_A_PART]]
+
+    @functools.cached_property
+    def subject(self) -> tuple[list[Mark], Record]:
+        recipe, time = self.recipe, self.recipe.poster.at
+        timeline = timeline_at(recipe, time, self.studio, shelf=self._shelf)
+        marks = self.printer.composer.marks(timeline.moment(time))
+        if not recipe.poster.size and not recipe.poster.plotter:
+            warn_of_fine_lines(marks, min(self.printer.sheet.millimeters))
+        return marks, record_at(recipe, timeline, time)
+
+    @functools.cached_property
+    def _raster(self) -> Raster:
+        return self.printer.raster(self.subject[0])
+
+    def make(self, parts: Sequence[int], folder: Path) -> Iterator[int]:
+        packed = self.printer.packed(
+            self._raster, [band for part in parts for band in self.runs[part]]
         )
-    time = recipe.poster.at
-    timeline = timeline_at(recipe, time, studio)
-    marks = printer.composer.marks(timeline.moment(time))
-    record = record_at(recipe, timeline, time)
-    del timeline  # Its notes on the past can be large.
-    if not recipe.poster.size and not recipe.poster.plotter:
-        warn_of_fine_lines(marks, min(printer.sheet.millimeters))
-    printer.write(path, marks, record)
+        for part in parts:
+            write_pieces(folder / part_name(part), islice(packed, len(self.runs[part])))
+            yield part
+        next(packed, None)  # Ends the progress bar.
+
+
+def write_poster(recipe: Recipe, path: Path, studio: Studio, workshop: Workshop) -> None:
+    still = Still(recipe, path.suffix, studio, Shelf(workshop))
+    if not recipe.poster.plotter:
+        width, height = still.printer.sheet.size
+        copies = 1 if path.suffix in VECTOR else 2  # The parts, then the whole.
+        warn_of_a_full_disk(path, copies * width * height * (0.3 if path.suffix in JPEG else 1.3))
+    marks, record = still.subject
+    if path.suffix in VECTOR:
+        still.printer.write(path, marks, record)
+    else:
+        still.printer.write_packed(
+            path, read_pieces(gather(still, len(still.runs), workshop)), record
+        )
 
 
 def paint_still(recipe: Recipe, size: Size, studio: Studio) -> Bytes:
@@ -57,91 +84,3 @@ def paint_still(recipe: Recipe, size: Size, studio: Studio) -> Bytes:
     marks = composer.marks(timeline_at(recipe, time, studio).moment(time))
     pixels = Raster(marks, size, recipe.painter, studio.workers).whole()
     return (to_rgba if recipe.style.paper.transparent else to_rgb)(pixels)
-
-
-class Printer:
-    """Writes marks on a recipe's sheet in one format. What does not suit it is refused at once."""
-
-    def __init__(self, recipe: Recipe, suffix: str, studio: Studio) -> None:
-        self._recipe, self._suffix, self._studio = recipe, suffix, studio
-        poster, notice = recipe.poster, logging.getLogger("irongall").info
-        self.sheet = sheet = poster.sheet(recipe.sim.extent())
-        self._press = None
-        if poster.profile and suffix in _TIFF:
-            self._press = profiles.Press(poster.profile.path(("poster", "profile")))
-        elif poster.profile:
-            notice("Only a TIFF is separated into CMYK, so this file is in sRGB.")
-        if poster.plotter and suffix != ".svg":
-            notice("Only an SVG is made for a plotter, so this file shows the whole picture.")
-        if suffix in _JPEG and max(sheet.size) > jpeg.MAX_SIDE:
-            problem = f"a JPEG has at most {jpeg.MAX_SIDE:,} pixels a side. Lower it, or use PNG."
-            raise SettingError(("poster", "size" if poster.size else "dpi"), problem)
-        self._has_alpha = recipe.style.paper.transparent and suffix not in _JPEG and not self._press
-        if recipe.style.paper.transparent and suffix in _JPEG:
-            notice("JPEG has no transparency, so the paper is a flat color.")
-        bleed = sheet.bleed / min(sheet.trim)
-        self.composer = Composer(recipe, sheet.trim, is_opaque=suffix in _JPEG, bleed=bleed)
-
-    def write(self, path: Path, marks: Sequence[Mark], record: Record) -> None:
-        sheet, plate = self.sheet, self._recipe.plate
-        title = " ".join(plate.title.split()) if plate else ""
-        is_plot = self._suffix == ".svg" and self._recipe.poster.plotter
-        if is_plot:
-            self._write_plot(path, marks, title, record)
-            return
-        marks = with_crop_marks(marks, sheet) if sheet.slug else marks
-        if self._suffix in (".pdf", ".svg"):
-            write = pdf.write_pdf if self._suffix == ".pdf" else svg.write_svg
-            write(
-                path, sheet, title, record, as_paths(marks, sheet.trim, sheet.window, self._stream)
-            )
-        else:
-            self._write_pixels(path, marks, record)
-
-    def _write_pixels(self, path: Path, marks: Sequence[Mark], record: Record) -> None:
-        sheet, press, alpha = self.sheet, self._press, self._has_alpha
-        if press and self._recipe.style.paper.transparent:  # No ink where there is no picture.
-            marks = [self._recipe.style.paper.flat("#ffffff").sheet(sheet.window), *marks]
-        raster = Raster(
-            marks, sheet.trim, self._recipe.painter, self._studio.workers, window=sheet.window
-        )
-        convert = to_rgba if alpha else to_rgb
-
-        def bands(pack: Callable[[Bytes], Packed]) -> Iterator[Packed]:
-            return self._stream(lambda band: pack(convert(raster.band(band))), raster.bands)
-
-        if self._suffix in _JPEG:
-            strips = bands(lambda rgb: jpeg.encode(rgb, sheet.dpi))
-            jpeg.write_jpeg(path, sheet.size, record, strips, rows=BAND_HEIGHT)
-        elif self._suffix in _TIFF:
-            tiff.write_tiff(
-                path,
-                sheet.size,
-                sheet.dpi,
-                record,
-                bands(lambda rgb: tiff.deflate(press.separate(rgb) if press else rgb)),
-                rows=BAND_HEIGHT,
-                channels="CMYK" if press else "RGBA" if alpha else "RGB",
-                profile=press.profile if press else profiles.srgb(),
-            )
-        else:
-            png.write_png(path, sheet.size, sheet.dpi, record, bands(png.deflate), alpha=alpha)
-
-    def _write_plot(self, path: Path, marks: Sequence[Mark], title: str, record: Record) -> None:
-        if pens.has_maps(marks):
-            logging.getLogger("irongall").warning("A pen cannot draw a map, so that is left out.")
-        sheet = self.sheet._replace(bleed=0, slug=0)
-        page = Box(*(side / min(sheet.trim) for side in sheet.window))
-        paper = self._recipe.style.paper.as_of(self._recipe.poster.at).color
-        svg.write_plot(
-            path,
-            sheet,
-            title,
-            record,
-            pens.plot(marks, page, paper, svg.PEN / min(sheet.millimeters)),
-        )
-
-    def _stream(self, task: Callable[[int], Packed], bands: Sequence[int]) -> Iterator[Packed]:
-        return self._studio.track(
-            self._studio.workers.stream(task, bands), len(bands), "Painting", "bands"
-        )

@@ -15,9 +15,9 @@ from irongall.core.snapshot import Legend
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
 from irongall.jobs.data import take_snapshot
+from irongall.jobs.printer import Printer
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
-from irongall.jobs.still import Printer
 from irongall.layers.chart.panels import RULE, Panels
 from irongall.layers.figures import dots
 from irongall.recipe.poster import Poster
@@ -62,6 +62,7 @@ def write_sweep(
     record = record_at(
         first, timeline_at(first, first.poster.at, studio, drawn=False), first.poster.at
     )
+    record = record._replace(shows="sweep")
     if path.suffix == ".csv":
         tables.write_csv(path, [*rows[:-1], rows[-1] | {KEYWORD: record}])
     else:

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from irongall.core.arrays import Integers
 from irongall.core.errors import SettingError
 from irongall.core.history import History
 from irongall.core.snapshot import Snapshot, State, Threshold, state_hash
 from irongall.core.workers import Workers
 from irongall.jobs.logbook import Logbook
 from irongall.jobs.run import Run
+from irongall.jobs.shelf import Shelf
 from irongall.layers.layer import Layer, Recollection
 from irongall.sims.system import System
 
@@ -19,6 +23,7 @@ from irongall.sims.system import System
 _GRID = 1 << 20
 MAX_REMEMBERED_BYTES = 512 << 20  # By each layer.
 _LEAST_NOTE_BYTES = 1000
+_WATCH = "(thresholds)"  # Saved beside a state's own arrays.
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,10 @@ class Timeline:
     Given `room`, it keeps so many bytes more, and any order is quick.
     """
 
-    def __init__(self, plan: Plan, workers: Workers, room: int = 0) -> None:
-        self._workers, self._room = workers, room
+    def __init__(
+        self, plan: Plan, workers: Workers, room: int = 0, shelf: Shelf | None = None
+    ) -> None:
+        self._workers, self._room, self._shelf = workers, room, shelf
         own = room // 2 if plan.overlaid else room
         self._room_for_notes = own // 8
         self._run = Run(plan.system, plan.seed, workers, own - self._room_for_notes)
@@ -60,6 +67,15 @@ class Timeline:
         self._unwatched: dict[Threshold, int] = {}  # the first step not yet looked at
         self._overlaid: list[Timeline] = []
         self._adopt(plan, shared=-1)
+        self._watched = sorted(plan.watched)
+        if shelf and (saved := shelf.latest_between(0, shelf.last_step)):
+            for threshold, (crossed, unwatched) in zip(
+                self._watched, saved[1][_WATCH].tolist(), strict=True
+            ):
+                del self._unwatched[threshold]
+                (self._crossings if crossed >= 0 else self._unwatched)[threshold] = max(
+                    crossed, unwatched
+                )
 
     def revise(self, plan: Plan) -> None:
         """Serve another plan, keeping whatever holds for both."""
@@ -117,7 +133,8 @@ class Timeline:
 
     def state(self, time: float) -> tuple[float, State]:
         """The last whole step at a time, and its own time."""
-        step = self.steps_to(time)
+        for _ in self._run_to(step := self.steps_to(time)):
+            pass
         return step / self._rate, self._run.state(step)
 
     def snapshot(self, time: float) -> Snapshot:
@@ -137,10 +154,21 @@ class Timeline:
         logs = self.logs_always or self.logbook.length <= self._last_charted
         if logs and not self.logbook.length:
             self.logbook.offer(0, self._run.state(0))
+        if self._shelf and (saved := self._shelf.latest_between(self._run.reached_by(step), step)):
+            self._run.adopt(saved[0], {name: a for name, a in saved[1].items() if name != _WATCH})
         for reached in self._run.approach(step):
+            if self._shelf and self._shelf.is_due:
+                self._shelf.put(reached, {**self._run.state(reached), _WATCH: self._watching()})
             if logs:
                 self.logbook.offer(reached, self._run.state(reached))
             yield reached
+
+    def _watching(self) -> Integers:
+        """For each threshold, the step at which it was passed, or else the next to look at."""
+        rows = [
+            (self._crossings.get(each, -1), self._unwatched.get(each, -1)) for each in self._watched
+        ]
+        return np.array(rows, np.int64).reshape(-1, 2)
 
     def _adopt(self, plan: Plan, shared: float) -> None:
         """What is known of steps up to `shared` still holds."""

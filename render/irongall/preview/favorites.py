@@ -46,6 +46,7 @@ def keep(player: Player, name: str, workers: Workers) -> None:
         "marks": False,
     }
     recipe = amend(player.recipe, "poster", [from_option("the playhead", "poster", framing)])
+    recipe = recipe.model_copy(update={"poster": recipe.poster.model_copy(update={"crop": None})})
     marks = Composer(recipe, size).marks(player.moment())
     pixels, alpha = (
         Raster(marks, size, recipe.painter, workers).whole(),

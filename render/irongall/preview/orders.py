@@ -84,9 +84,11 @@ class Order:
         output = Output.choose(None, f"{name}-{recipe.seed}", (suffix,))
         ending: dict[str, Any] = {"state": "failed", "problem": "The terminal has the details."}
         try:
-            with stack.blaming(), Workers(threads) as workers, output.draft(recipe) as draft:
+            with stack.blaming(), Workers(threads) as workers:
                 self._report("Starting", 0.0)
-                write(recipe, draft, _WatchedStudio(workers, report=self._report))
+                output.make(
+                    recipe, write, _WatchedStudio(workers, report=self._report), resumes=False
+                )
             self.path = output.path
             again = shlex.join(["irongall", self._verb, str(self.path)])
             ending = {"state": "done", "path": str(self.path)}

@@ -74,12 +74,12 @@ class System(Section):
         """The samplers at a time in or just after a state's step."""
         return {}
 
-    @abstractmethod
-    def measure_names(self) -> tuple[str, ...]: ...
+    def measure_names(self) -> tuple[str, ...]:
+        return ()
 
-    @abstractmethod
     def measure(self, state: State) -> dict[str, float | None]:
-        """Single numbers that sum a state up."""
+        """Single numbers that sum a state up, in the order of their names."""
+        return {}
 
     def legend(self, name: str) -> Legend:
         return self.legends.get(name, Legend(name.replace("_", " ")))

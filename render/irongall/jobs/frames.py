@@ -1,0 +1,82 @@
+"""A film's frames: simulating and painting overlap, a few frames apart."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from irongall.core.arrays import Array
+from irongall.formats.yuv import to_yuv420
+from irongall.jobs.composer import Composer
+from irongall.jobs.progress import Studio
+from irongall.jobs.running import timeline_at
+from irongall.jobs.shots import shot_of
+from irongall.jobs.timeline import Moment, Timeline
+from irongall.paint.exposure import Exposure
+from irongall.paint.raster import Raster, Reuse
+from irongall.recipe.schema import Recipe
+
+Convert = Callable[[Array], Array]
+
+
+def first_time(recipe: Recipe, frame: int = 0) -> float:
+    """When a frame's shutter opens."""
+    plain = recipe.video.model_copy(update={"fade_in": 0, "fade_out": 0, "loop": False})
+    return shot_of(plain, frame).film[0][0]
+
+
+def paint_frames(
+    composer: Composer,
+    timeline: Timeline,
+    studio: Studio,
+    convert: Convert = to_yuv420,
+    on_frame: Callable[[float], object] = lambda time: None,
+    frames: Iterable[int] | None = None,
+) -> Iterator[Array]:
+    """Some frames in rising order, or all. `on_frame` is told a time of each, as it is passed."""
+    recipe, settings = composer.recipe, composer.recipe.video
+    reuse, size = Reuse.for_page(settings.size), settings.size
+    # Frames of a map share their costly tiles, so there the threads share each frame.
+    workers = studio.workers if "basins" in recipe.sim.samplers else None
+
+    def parts() -> Iterator[tuple[Moment | float, float, bool]]:
+        """A moment, or a time of blank paper; its weight; and whether it ends a frame."""
+        lead_in = None
+        for frame in range(settings.frame_count) if frames is None else frames:
+            shot = shot_of(settings, frame)
+            for _ in timeline.approach(opens := first_time(recipe, frame)):
+                pass
+            on_frame(opens)
+            if shot.lead_in and not lead_in:
+                lead_in = timeline_at(recipe, shot.lead_in[0][0], Studio(studio.workers))
+            wanted = [(timeline, *each) for each in shot.film]
+            wanted += [(lead_in, *each) for each in shot.lead_in if lead_in]
+            is_faded = shot.blank > 1e-9
+            for place, (source, time, weight) in enumerate(wanted, start=1):
+                yield source.moment(time), weight, place == len(wanted) and not is_faded
+            if is_faded:
+                yield settings.time_of(frame), shot.blank, True
+
+    def paint(part: tuple[Moment | float, float, bool]) -> tuple[Array, float, bool]:
+        moment, weight, is_last = part
+        marks = composer.marks(moment) if isinstance(moment, Moment) else composer.paper(moment)
+        pixels = Raster(marks, size, recipe.painter, workers, reuse).whole()
+        return convert(pixels) if weight == 1 else pixels, weight, is_last
+
+    painted = (
+        map(paint, parts())
+        if workers
+        else studio.workers.stream(paint, parts(), 4 * size.width * size.height)
+    )
+    return _exposed(painted, convert)
+
+
+def _exposed(parts: Iterable[tuple[Array, float, bool]], convert: Convert) -> Iterator[Array]:
+    """A part that is a whole frame comes already converted."""
+    exposure = None
+    for pixels, weight, is_last in parts:
+        if weight == 1:
+            yield pixels
+            continue
+        exposure = exposure or Exposure(pixels.shape)
+        exposure.add(pixels, weight)
+        if is_last:
+            yield convert(exposure.developed())
+            exposure = None
