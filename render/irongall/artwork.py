@@ -158,7 +158,7 @@ class Artwork:
         with self._studio() as studio:
             if save is None:
                 return take_snapshot(recipe, studio)
-            with self._output(save, ".npz", ".csv").draft(recipe) as draft:
+            with self._output(save, ".npz", ".csv").draft() as draft:
                 return write_data(recipe, draft, studio)
 
     def sweep(
@@ -183,13 +183,18 @@ class Artwork:
             resolve(Stack(self._stack.recipe, [*given, from_option(f"{key}={value}", key, value)]))
             for value in variation.values
         ]
+        # Left to their defaults, runs that end at different times would be measured at those.
+        latest = from_option("the sweep", "poster.at", max(run.poster.at for run in runs))
+        runs = (
+            runs if key.strip() == "poster.at" else [amend(run, "poster", [latest]) for run in runs]
+        )
         with self._studio() as studio:
             if save is None:
                 return sweep(variation, runs, studio)
             output = self._output(save, ".csv", *printer.SUFFIXES)
             if output.suffix != ".csv":
                 check_chartable(variation)
-            with output.draft(self._recipe) as draft:
+            with output.draft() as draft:
                 rows = sweep(variation, runs, studio)
                 write_sweep(draft, self._recipe, runs, rows, studio)
             return rows

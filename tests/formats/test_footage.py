@@ -181,9 +181,17 @@ def test_a_soundtrack_is_cut_or_padded_to_the_film(cli, small, name, seconds):
         ("-o a.mov --size 161x120", "Use 162x120"),
         ("-o a.avi", ".webm, .gif or / for a folder"),
         ("--soundtrack small.toml", "no sound could be read"),
+        ("--loop --set video.fade_in=1", "would jump"),
+        ("--soundtrack small.toml --dry-run", "no sound could be read"),
+        ("--set camera.follow=true --set camera.follow_only=600", "only 600"),
         ("--size 8k", "720p"),
     ],
 )
 def test_refusals(cli, small, options, words):
     outcome = cli(f"render {small} {options}")
     assert (outcome.code, words in outcome.err) == (2, True), outcome.err
+
+
+def test_a_film_never_replaces_its_own_soundtrack(cli, small):
+    write("sound", "song.mp4")
+    assert "would be lost" in cli(f"render {small} --soundtrack song.mp4 -o song.mp4").err

@@ -274,3 +274,16 @@ def test_a_dry_run_writes_nothing_and_knows_the_size(cli, small, job):
     cli(f"{job} {small}")
     _, figure, unit = lines["File size"].split()
     assert 0.4 < float(figure) * {"kB": 1e3, "MB": 1e6}[unit] / path.stat().st_size < 2.5
+
+
+def test_a_large_svg_has_no_attribute_that_readers_refuse(small):
+    path = irongall.load(small).poster("a.svg", size=(3000, 3000))
+    assert path.stat().st_size > 11e6 > 10 * max(map(len, path.read_bytes().splitlines()))
+
+
+def test_a_default_name_spares_a_file_that_was_edited(small):
+    art = irongall.load(small, overrides={"poster.plotter": True})
+    first = art.poster()
+    assert art.poster() == first
+    first.write_text(first.read_text() + "<!-- mine -->")
+    assert art.poster() != first

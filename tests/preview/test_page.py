@@ -312,6 +312,7 @@ def test_charts_seek_zoom_and_compare_runs(preview):
     tab.drag(area, (0.5,), (0.75,))
     tab.wait("latest.charts.window[0] > 0.48 && latest.charts.window[1] < 0.77")
     tab.page.mouse.click(*tab.point(area, 0.4))
+    tab.wait("latest.status.time > 0.55 && latest.status.time < 0.65")
     assert tab.still()[0] == pytest.approx(0.6, abs=0.02)
     area.dblclick()
     tab.wait("latest.charts.window[0] === 0")

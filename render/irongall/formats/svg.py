@@ -1,12 +1,14 @@
 """SVG in millimeters, streamed: the whole picture, or its lines for a pen plotter."""
 
 import base64
+import io
 import itertools
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape
+
+import numpy as np
 
 from irongall.core.arrays import Floats
 from irongall.core.marks import CURVE, MOVE
@@ -23,7 +25,6 @@ _NAMESPACES = (
     'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
 )
 _ROUND = 'stroke-linecap="round" stroke-linejoin="round"'
-PEN = 0.3  # Millimeters.
 
 
 def write_svg(path: Path, sheet: Sheet, title: str, record: Record, drawn: Iterable[Drawn]) -> None:
@@ -31,14 +32,19 @@ def write_svg(path: Path, sheet: Sheet, title: str, record: Record, drawn: Itera
         file.write(_header(sheet, title, record))
         across, down = (side * min(sheet.trim) / GRID for side in sheet.pixel)
         file.write(f'<g transform="scale({across:.12f} {down:.12f})" {_ROUND}>\n')
-        file.writelines(_elements(drawn, GRID / min(sheet.trim), itertools.count(), path.parent))
+        file.writelines(_elements(drawn, GRID / min(sheet.trim), itertools.count()))
         file.write("</g>\n</svg>\n")
 
 
 def write_plot(
-    path: Path, sheet: Sheet, title: str, record: Record, pens: Mapping[str, Iterable[Floats]]
+    path: Path,
+    sheet: Sheet,
+    title: str,
+    record: Record,
+    pen: float,
+    pens: Mapping[str, Iterable[Floats]],
 ) -> None:
-    """For each color, its (points, 2) lines in page units, in the order to draw them."""
+    """For each color, its (points, 2) lines in page units, in drawing order. `pen` is in mm."""
     to_millimeters = [side * min(sheet.trim) for side in sheet.pixel]
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_header(sheet, title, record))
@@ -46,7 +52,9 @@ def write_plot(
             layer = (
                 f'id="layer{number}" inkscape:groupmode="layer" inkscape:label="{number} {color}"'
             )
-            file.write(f'<g {layer} fill="none" stroke="{color}" stroke-width="{PEN}" {_ROUND}>\n')
+            file.write(
+                f'<g {layer} fill="none" stroke="{color}" stroke-width="{pen:g}" {_ROUND}>\n'
+            )
             for line in lines:
                 numbers = tuple((line * to_millimeters).ravel().tolist())
                 file.write(f'<polyline points="{("%.3f,%.3f " * len(line) % numbers)[:-1]}"/>\n')
@@ -66,9 +74,7 @@ def _header(sheet: Sheet, title: str, record: Record) -> str:
     return f"{_OPENING} {_NAMESPACES} {size}>\n{about}"
 
 
-def _elements(
-    drawn: Iterable[Drawn], steps: float, names: Iterator[int], scratch: Path
-) -> Iterator[str]:
+def _elements(drawn: Iterable[Drawn], steps: float, names: Iterator[int]) -> Iterator[str]:
     for each in drawn:
         if isinstance(each, Ink):
             yield '<g style="mix-blend-mode:multiply">\n' if each.overprints else "<g>\n"
@@ -89,13 +95,10 @@ def _elements(
                 blends = isinstance(member, Ink) and member.overprints
                 style = ' style="mix-blend-mode:multiply"' if blends else ""
                 yield f'<g clip-path="url(#{name})"{style}>\n'
-                yield from _elements([member], steps, names, scratch)
+                yield from _elements([member], steps, names)
                 yield "</g>\n"
         else:
-            yield f'<image {_placed(each.box, steps)} preserveAspectRatio="none" '
-            yield 'xlink:href="data:image/png;base64,'
-            yield from _encoded(each, scratch)
-            yield '"/>\n'
+            yield from _images(each, steps)
 
 
 def _opacity(of: str, alpha: int) -> str:
@@ -112,10 +115,23 @@ def _contours(figure: Figure) -> str:
     return "".join(letters.get(verb, "L%d %d") for verb in figure.verbs) % figure.coordinates
 
 
-def _encoded(picture: Picture, scratch: Path) -> Iterator[str]:
-    size = Size(int(picture.box.width), int(picture.box.height))
-    with tempfile.TemporaryFile(dir=scratch) as file:
-        png.write_image(file, size, map(png.deflate, picture.bands()), {}, alpha=picture.has_alpha)
-        file.seek(0)
-        while chunk := file.read(3 << 18):
-            yield base64.b64encode(chunk).decode()
+def _images(picture: Picture, steps: float) -> Iterator[str]:
+    """One for each band, since many readers refuse an attribute of over 10 MB."""
+    left, top, width, _ = map(int, picture.box)
+    bands = picture.bands()
+    band = next(bands, None)
+    while band is not None:
+        rows, following = band, next(bands, None)
+        # Reaching a row under the next one hides the join, where that is not see-through.
+        if following is not None and (following[0, :, 3:] % 255 > 0).sum() < width / 50:
+            rows = np.vstack([band, following[:1]])
+        png.write_image(
+            file := io.BytesIO(),
+            Size(width, len(rows)),
+            [png.deflate(rows)],
+            {},
+            alpha=picture.has_alpha,
+        )
+        yield f'<image {_placed((left, top, width, len(rows)), steps)} preserveAspectRatio="none" '
+        yield f'xlink:href="data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"/>\n'
+        top, band = top + len(band), following

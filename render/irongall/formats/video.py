@@ -61,13 +61,32 @@ class Encoding(NamedTuple):
                 "yuva444p10le" if transparent else "yuv444p10le" if level == 2 else "yuv422p10le"
             )
             arguments = f"{_TO_BT709.format(pixels)} {_SETTINGS['prores'][level]}"
-            return cls("mov", arguments, "-c:a pcm_s24le", False, transparent, True, 2 + 2 * level)
+            return cls(
+                "mov",
+                arguments,
+                "-c:a pcm_s24le",
+                has_alpha=transparent,
+                bits_per_pixel=2 + 2 * level,
+            )
         bits = (0.4, 1.0, 2.0)[level]
         if suffix == ".webm":
             convert = _TO_BT709.format("yuva420p") if transparent else ""
             arguments, audio = f"{convert} {_SETTINGS['vp9'][level]}", "-c:a libopus -b:a 192k"
-            return cls("webm", arguments, audio, not transparent, transparent, True, bits)
-        return cls("mp4", _SETTINGS[codec][level], "-c:a aac -b:a 256k", True, False, True, bits)
+            return cls(
+                "webm",
+                arguments,
+                audio,
+                takes_yuv=not transparent,
+                has_alpha=transparent,
+                bits_per_pixel=bits,
+            )
+        return cls(
+            "mp4",
+            _SETTINGS[codec][level],
+            "-c:a aac -b:a 256k",
+            takes_yuv=True,
+            bits_per_pixel=bits,
+        )
 
 
 def segments(frame_count: int) -> list[range]:
@@ -109,7 +128,9 @@ def prepare_sound(source: Path, path: Path, seconds: float, fades: tuple[float, 
     )
     try:
         run_ffmpeg([*guarded, *rest.split(), path.name], path.parent)
-    except WorkError:
+    except WorkError as error:
+        if not error.may_pass or "No space left" in str(error):  # The file is not at fault.
+            raise
         problem = (
             f"no sound could be read from {source.name}. Give a WAV, FLAC, MP3, M4A or Ogg file."
         )

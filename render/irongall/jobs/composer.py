@@ -169,7 +169,15 @@ class Composer:
             )
             inks = scene.inks.model_copy(update={"color": ink, "pale": ink})
             view = replace(scene.view, frame=shifted)
-            runs.append((run, replace(scene, snapshot=run.snapshot, view=view, inks=inks), ink))
+            runs.append(
+                (
+                    run,
+                    replace(
+                        scene, snapshot=run.snapshot, view=view, inks=inks, spacing=run.spacing
+                    ),
+                    ink,
+                )
+            )
         return list(runs)
 
 

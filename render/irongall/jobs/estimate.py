@@ -2,18 +2,20 @@
 
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
+from irongall.core.arrays import Array
+from irongall.core.marks import Clipped, Field, Mark
 from irongall.core.page import Box
 from irongall.formats import png, video
 from irongall.jobs.composer import Composer
-from irongall.jobs.film import converter, encoding_of
+from irongall.jobs.film import converter, encoding_of, sound_beside
 from irongall.jobs.frames import paint_frames
-from irongall.jobs.printer import Printer
+from irongall.jobs.printer import VECTOR, Printer
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import plan_of, record_at
 from irongall.jobs.timeline import Timeline
@@ -38,24 +40,40 @@ def estimate_poster(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
     marks, record = printer.composer.marks(timeline.moment(time)), record_at(recipe, timeline, time)
     left, top, width, height = (sheet := printer.sheet).window
 
-    def cost(strip: Box) -> tuple[float, float]:
+    def cost(strip: Box, some: Sequence[Mark]) -> tuple[float, float]:
         printer.sheet = sheet._replace(crop=strip)
-        return _cost(suffix, lambda path: printer.write(path, marks, record))
+        return _cost(suffix, lambda path: printer.write(path, some, record))
 
+    cost(Box(left, top + height // 2, width, 1), marks)  # Loads the kernels.
+    # A path costs the same however little of it a strip shows, so paths are written whole.
+    paths, pixels = (_only(marks, False), _only(marks, True)) if suffix in VECTOR else ([], marks)
     rows = min(BAND_HEIGHT * studio.workers.threads, height)
-    cost(middle := Box(left, top + height // 2, width, 1))  # Loads the kernels.
-    fixed = cost(middle)
-    strips = [cost(Box(left, top + int(place * (height - rows)), width, rows)) for place in _STRIPS]
+    empty = cost(Box(left, top, 1, 1), pixels)
+    strips = [
+        cost(Box(left, top + int(place * (height - rows)), width, rows), pixels)
+        for place in _STRIPS
+    ]
+    fixed = cost(sheet.window, paths) if paths else empty
     seconds, size = (
-        base + max(sum(each) / len(each) - base, 0) * height / rows
-        for base, each in zip(fixed, zip(*strips, strict=True), strict=True)
+        once + max(sum(each) / len(each) - base, 0) * height / rows
+        for once, base, each in zip(fixed, empty, zip(*strips, strict=True), strict=True)
     )
     return Estimate(simulating + seconds, _peak_memory(), round(size))
 
 
+def _only(marks: Sequence[Mark], fields: bool) -> list[Mark]:
+    inner = (
+        m._replace(marks=_only(m.marks, fields)) if isinstance(m, Clipped) else m for m in marks
+    )
+    return [
+        each for each in inner if isinstance(each, Clipped) or isinstance(each, Field) == fields
+    ]
+
+
 def estimate_film(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
     quiet, settings, encoding = Studio(studio.workers), recipe.video, encoding_of(recipe, suffix)
-    timeline, time, simulating = _rehearse(recipe, settings.start, quiet)
+    timeline, time, simulating = _rehearse(recipe, (settings.start + settings.end) / 2, quiet)
+    simulating *= 2 * settings.start / (settings.start + settings.end)  # The rest is in the frames.
     sample = settings.model_copy(update={"start": time, "fade_in": 0, "fade_out": 0, "loop": False})
     composer = Composer(
         recipe.model_copy(update={"video": sample}),
@@ -69,17 +87,28 @@ def estimate_film(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
     )
     first = next(frames)  # It loads the kernels, and paints what later frames use again.
 
-    def film(path: Path) -> None:
-        some = chain([first], islice(frames, count - 1))
+    record = record_at(recipe, timeline, time)
+
+    def film(path: Path, some: Iterable[Array], length: int) -> None:
         if not suffix:
             path.write_bytes(b"".join(png.deflate(each).data for each in some))
             return
         part = path.with_name("frames.part")
         video.encode_segment(part, some, settings.size, settings.rate, encoding)
-        video.join_segments(path, [(part, count / settings.rate)], record, encoding)
+        video.join_segments(path, [(part, length / settings.rate)], record, encoding)
 
-    record = record_at(recipe, timeline, time)
-    seconds, size = (each * settings.frame_count / count for each in _cost(suffix, film))
+    def opening(path: Path) -> None:
+        sound_beside(path, recipe, encoding)
+        film(path, [first], 1)
+
+    # A segment's first frame costs far more than those that only say what has changed.
+    one = _cost(suffix, opening)
+    few = _cost(suffix, lambda path: film(path, chain([first], islice(frames, count - 1)), count))
+    starts = 1 if suffix in (".gif", "") else len(video.segments(settings.frame_count))
+    seconds, size = (
+        starts * alone + max(all_ - alone, 0) / max(count - 1, 1) * (settings.frame_count - starts)
+        for alone, all_ in zip(one, few, strict=True)
+    )
     return Estimate(simulating + seconds, _peak_memory(), round(size))
 
 

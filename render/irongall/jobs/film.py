@@ -28,6 +28,7 @@ from irongall.recipe.schema import Recipe
 SUFFIXES = (".mp4", ".mov", ".webm", ".gif", "")  # The last is a folder of frames.
 
 _STILLS_IN_A_PART = 12
+_LEAST_HEVC_SIDE = 32
 
 
 def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
@@ -47,6 +48,10 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
         even = f"{width + width % 2}x{height + height % 2}"
         problem = f"{width}x{height} has an odd side, and {name} needs even ones. Use {even}."
         raise SettingError(("video", "size"), problem)
+    if suffix == ".mp4" and settings.codec == "hevc" and min(width, height) < _LEAST_HEVC_SIDE:
+        raise SettingError(
+            ("video", "size"), f"HEVC needs {_LEAST_HEVC_SIDE} pixels a side. Raise it."
+        )
     if suffix == ".gif" and settings.rate > gif.MAX_FPS:
         raise SettingError(
             ("video", "fps"), f"a GIF plays at most {gif.MAX_FPS} frames a second. Lower it."
@@ -134,6 +139,16 @@ class Film(Job):
         )
 
 
+def sound_beside(path: Path, recipe: Recipe, encoding: video.Encoding) -> Path | None:
+    settings = recipe.video
+    if not settings.soundtrack or not encoding.audio:
+        return None
+    source, sound = settings.soundtrack.path(("video", "soundtrack")), path.with_name("sound.flac")
+    seconds = float(settings.frame_count / settings.rate)
+    video.prepare_sound(source, sound, seconds, (settings.fade_in, settings.fade_out))
+    return sound
+
+
 def write_film(recipe: Recipe, path: Path, studio: Studio, workshop: Workshop) -> None:
     """`path` lies in the workshop."""
     film = Film(recipe, path.suffix, studio, Shelf(workshop))
@@ -142,14 +157,7 @@ def write_film(recipe: Recipe, path: Path, studio: Studio, workshop: Workshop) -
     warn_of_a_full_disk(
         path, 2 * pixels * encoding.bits_per_pixel / 8
     )  # The parts, then the whole.
-    sound = None
-    if settings.soundtrack and encoding.audio:
-        source, sound = (
-            settings.soundtrack.path(("video", "soundtrack")),
-            path.with_name("sound.flac"),
-        )
-        seconds = float(settings.frame_count / settings.rate)
-        video.prepare_sound(source, sound, seconds, (settings.fade_in, settings.fade_out))
+    sound = sound_beside(path, recipe, encoding)
     parts = gather(film, len(film.runs), workshop)
     if path.suffix:
         record = record_at(recipe, film.timeline(settings.end), settings.end)

@@ -1,5 +1,6 @@
 """Where a job's file goes."""
 
+import filecmp
 import itertools
 import os
 import shutil
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from irongall.core.errors import InputError
 from irongall.formats import png
-from irongall.formats.embedded import frames_in, record_reader
+from irongall.formats.embedded import frames_in
 from irongall.formats.record import NoRecord
 from irongall.formats.staging import scratch_beside
 from irongall.jobs.progress import Studio
@@ -48,12 +49,12 @@ class Output:
         return "" if self.is_folder else self.path.suffix.lower()
 
     @contextmanager
-    def draft(self, recipe: Recipe) -> Iterator[Path]:
+    def draft(self) -> Iterator[Path]:
         """A path in a scratch folder. If all goes well, what is written there moves to `path`."""
         self._check_place()
         with scratch_beside(self.path) as scratch:
             yield (draft := scratch / f"draft{self.suffix}")
-            self._finish(draft, recipe)
+            self._finish(draft)
 
     def make(
         self,
@@ -65,11 +66,18 @@ class Output:
     ) -> Path:
         """The same for a job in parts, which if it `resumes` carries on from an earlier attempt."""
         self._check_place()
+        if (
+            (sound := recipe.video.soundtrack)
+            and sound.is_at_hand
+            and self.path.exists()
+            and self.path.samefile(sound.path(()))
+        ):
+            raise InputError(f"{self.path} is the soundtrack, and would be lost. Use another -o.")
         with workshop_for(self.path, recipe, lasting=resumes) as workshop:
             draft = workshop.folder / f"draft{self.suffix}"
             shutil.rmtree(draft, ignore_errors=True)
             write(recipe, draft, studio, workshop)
-            self._finish(draft, recipe)
+            self._finish(draft)
         return self.path
 
     def free_pair(self, *suffixes: str) -> list[Path]:
@@ -79,13 +87,19 @@ class Output:
             pair for pair in pairs if not self.is_default or not any(map(os.path.lexists, pair))
         )
 
-    def _finish(self, draft: Path, recipe: Recipe) -> None:
+    def _finish(self, draft: Path) -> None:
         if self.is_default:  # Decided last, since another run may have finished meanwhile.
-            self.path = next(path for path in self._names() if _is_free(path, recipe))
+            self.path = next(path for path in self._names() if _is_free(path, draft))
         if self.is_folder and self.path.exists():
             self._check_place()
-            self.path.replace(draft.with_name("earlier"))
-        draft.replace(self.path)
+            earlier = self.path.replace(draft.with_name("earlier"))
+            try:
+                draft.replace(self.path)
+            except BaseException:
+                earlier.replace(self.path)
+                raise
+        else:
+            draft.replace(self.path)
 
     def _check_place(self) -> None:
         """A folder is replaced only if it holds nothing but frames that irongall made."""
@@ -108,21 +122,14 @@ class Output:
             yield self.path.with_stem(f"{self.path.stem}-{number}")
 
 
-def _is_free(path: Path, recipe: Recipe) -> bool:
-    """A default name may replace only the same artwork."""
-    if not path.exists():
-        return True
-    try:
-        read_record = record_reader(path)
-        # Compared as text, because the order of layers matters.
-        return read_record is not None and repr(read_record(path).recipe) == repr(recipe.table())
-    except (OSError, NoRecord):
-        return False
+def _is_free(path: Path, draft: Path) -> bool:
+    """A default name may replace only the very same file, so that no edit to one is lost."""
+    return not os.path.lexists(path) or (path.is_file() and filecmp.cmp(path, draft, shallow=False))
 
 
 def _holds_only_frames(folder: Path) -> bool:
-    frames = frames_in(folder)
     try:
-        return len(frames) == len(list(folder.iterdir())) and all(map(png.read_record, frames))
+        shown = [png.read_record(frame).shows for frame in frames_in(folder)]
+        return shown == [f"frame {number}" for number in range(len(list(folder.iterdir())))]
     except (OSError, NoRecord):
         return False

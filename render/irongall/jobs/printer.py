@@ -33,6 +33,10 @@ class Printer:
         self._recipe, self._suffix, self._studio = recipe, suffix, studio
         poster, notice = recipe.poster, logging.getLogger("irongall").info
         self.sheet = sheet = poster.sheet(recipe.sim.extent())
+        self.is_plot = poster.plotter and suffix == ".svg"
+        if self.is_plot and (sheet.bleed or sheet.slug):
+            notice("A plot has no bleed or crop marks, so those are left out.")
+            self.sheet = sheet = sheet._replace(bleed=0, slug=0)
         self._press = None
         if poster.profile and suffix in TIFF:
             self._press = profiles.Press(poster.profile.path(("poster", "profile")))
@@ -52,7 +56,7 @@ class Printer:
     def write(self, path: Path, marks: Sequence[Mark], record: Record) -> None:
         sheet, plate = self.sheet, self._recipe.plate
         title = " ".join(plate.title.split()) if plate else ""
-        if self._suffix == ".svg" and self._recipe.poster.plotter:
+        if self.is_plot:
             self._write_plot(path, marks, title, record)
         elif self._suffix in VECTOR:
             write = pdf.write_pdf if self._suffix == ".pdf" else svg.write_svg
@@ -102,15 +106,20 @@ class Printer:
     def _write_plot(self, path: Path, marks: Sequence[Mark], title: str, record: Record) -> None:
         if pens.has_maps(marks):
             logging.getLogger("irongall").warning("A pen cannot draw a map, so that is left out.")
-        sheet = self.sheet._replace(bleed=0, slug=0)
+        sheet, pen = self.sheet, self._recipe.poster.pen
         page = Box(*(side / min(sheet.trim) for side in sheet.window))
         paper = self._recipe.style.paper.as_of(self._recipe.poster.at).color
+        if color.to_oklab(paper)[0] < 0.5:
+            logging.getLogger("irongall").info(
+                "These pens are for dark paper. For white, add --style ink."
+            )
         svg.write_plot(
             path,
             sheet,
             title,
             record,
-            pens.plot(marks, page, paper, svg.PEN / min(sheet.millimeters)),
+            pen,
+            pens.plot(marks, page, paper, pen / min(sheet.millimeters)),
         )
 
     def _stream(self, task: Callable[[int], Packed], bands: Sequence[int]) -> Iterator[Packed]:

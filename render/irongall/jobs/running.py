@@ -28,8 +28,12 @@ def plan_of(recipe: Recipe) -> Plan:
         return Plan(recipe.sim, recipe.seed, layers | camera, watched, until)
     repeated = {name: layer for name, layer in layers.items() if sweep.repeats(name)}
     rest = {name: layer for name, layer in layers.items() if name not in repeated}
-    overlaid = (Plan(run.sim, run.seed, repeated, (), until) for run in swept(recipe))
-    return Plan(recipe.sim, recipe.seed, rest | camera, watched, until, tuple(overlaid))
+    own, theirs = (
+        until if any(each.charts(0) for each in some.values()) else None
+        for some in (rest, repeated)
+    )
+    overlaid = (Plan(run.sim, run.seed, repeated, (), theirs) for run in swept(recipe))
+    return Plan(recipe.sim, recipe.seed, rest | camera, watched, own, tuple(overlaid))
 
 
 def timeline_at(

@@ -45,7 +45,7 @@ class Still(Job):
         recipe, time = self.recipe, self.recipe.poster.at
         timeline = timeline_at(recipe, time, self.studio, shelf=self._shelf)
         marks = self.printer.composer.marks(timeline.moment(time))
-        if not recipe.poster.size and not recipe.poster.plotter:
+        if not recipe.poster.size and not self.printer.is_plot:
             warn_of_fine_lines(marks, min(self.printer.sheet.millimeters))
         return marks, record_at(recipe, timeline, time)
 
@@ -65,7 +65,7 @@ class Still(Job):
 
 def write_poster(recipe: Recipe, path: Path, studio: Studio, workshop: Workshop) -> None:
     still = Still(recipe, path.suffix, studio, Shelf(workshop))
-    if not recipe.poster.plotter:
+    if not still.printer.is_plot:
         width, height = still.printer.sheet.size
         copies = 1 if path.suffix in VECTOR else 2  # The parts, then the whole.
         warn_of_a_full_disk(path, copies * width * height * (0.3 if path.suffix in JPEG else 1.3))

@@ -10,7 +10,7 @@ import numpy as np
 from irongall.core.errors import InputError, WorkError
 from irongall.core.marks import Mark
 from irongall.core.page import Box, Size, page_box
-from irongall.core.settings import traits
+from irongall.core.settings import Section, traits
 from irongall.core.snapshot import Legend
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
@@ -20,6 +20,7 @@ from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
 from irongall.layers.chart.panels import RULE, Panels
 from irongall.layers.figures import dots
+from irongall.recipe.editing import built_at
 from irongall.recipe.poster import Poster
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sweeping import Variation
@@ -34,11 +35,21 @@ def sweep(variation: Variation, runs: Sequence[Recipe], studio: Studio) -> list[
 
     def measures(run: tuple[Any, Recipe]) -> Row:
         value, recipe = run
+        logger = logging.getLogger("irongall")
+
+        def name_the_run(notice: logging.LogRecord) -> bool:
+            if notice.levelno >= logging.WARNING:
+                notice.msg, notice.args = f"At {variation.key} = {value}: {notice.getMessage()}", ()
+            return True
+
+        logger.addFilter(name_the_run)
         try:
             found = take_snapshot(recipe, Studio(studio.workers)).measures
         except WorkError as error:
-            logging.getLogger("irongall").warning("At %s = %s: %s", variation.key, value, error)
+            logger.warning("%s", error)
             found = {}
+        finally:
+            logger.removeFilter(name_the_run)
         return {variation.key: value, **dict.fromkeys(names), **found}
 
     names = ["time", *{name: 0 for run in runs for name in run.sim.measure_names()}, "state_hash"]
@@ -81,7 +92,9 @@ def _chart(recipe: Recipe, rows: Sequence[Mapping[str, Any]], page: Box) -> list
         for name in (key, *recipe.sim.result_names())
     )
     legends = map(recipe.sim.legend, recipe.sim.result_names())
-    field = type(recipe.sim).model_fields.get(key.removeprefix("sim."))
+    *path, name = key.split(".")
+    holder = built_at(recipe, tuple(int(part) if part.isdecimal() else part for part in path))
+    field = type(holder).model_fields.get(name) if isinstance(holder, Section) else None
     across = Legend(key.removeprefix("sim.").replace("_", " "), traits(field).unit if field else "")
     box = Box(_MARGIN, _MARGIN, page.width - 2 * _MARGIN, page.height - 2 * _MARGIN)
     panels = Panels(box, _EM, x, across, list(zip(legends, columns, strict=True)))

@@ -33,6 +33,7 @@ class Moment:
     crossings: Mapping[Threshold, float]  # the time at which each was first passed, if it has been
     history: History | None = None  # of the whole run, if a layer charts it
     overlaid: tuple["Moment", ...] = ()  # of a sweep's runs
+    spacing: float = 1.0  # which may differ among them
 
 
 class Plan(NamedTuple):
@@ -129,7 +130,7 @@ class Timeline:
         overlaid = tuple(each.moment(time) for each in self._overlaid)
         time = position / rate
         snapshot = Snapshot(time, arrays, {}, system.sample(state, time))
-        return Moment(snapshot, pasts, crossings, history, overlaid)
+        return Moment(snapshot, pasts, crossings, history, overlaid, self._spacing)
 
     def state(self, time: float) -> tuple[float, State]:
         """The last whole step at a time, and its own time."""
@@ -173,6 +174,7 @@ class Timeline:
     def _adopt(self, plan: Plan, shared: float) -> None:
         """What is known of steps up to `shared` still holds."""
         layers, watched, until = plan.layers, plan.watched, plan.charted_until
+        self._spacing = plan.system.extent().spacing
         self._last_charted = max(self.steps_to(until), 1) if until else -1
         if len(plan.overlaid) == len(self._overlaid):
             for timeline, each in zip(self._overlaid, plan.overlaid, strict=True):
@@ -246,4 +248,4 @@ class Timeline:
     def _remember(self, layer: Layer, step: int) -> Any:
         system, time = self._run.system, step / self._rate
         snapshot = Snapshot(time, system.export(self._run.state(step)), {})
-        return layer.as_of(time).remember(snapshot, system.extent().spacing, self._workers)
+        return layer.as_of(time).remember(snapshot, self._spacing, self._workers)

@@ -118,7 +118,9 @@ class Exposure(Layer):
 
 def _subject(snapshot: Snapshot) -> Floats:
     """(n, 2) places of whatever a system has: particles, a swarm, or else its first such array."""
-    named = (snapshot.arrays[name] for name in ("position", "swarm") if name in snapshot.arrays)
+    named = (
+        snapshot.arrays[name] for name in ("position", "swarm", "center") if name in snapshot.arrays
+    )
     for array in (*named, *snapshot.arrays.values()):
         rows = np.atleast_2d(array)
         if rows.ndim == 2 and len(rows) and rows.shape[1] >= 2:

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from irongall.core.arrays import Floats
+from irongall.core.errors import SettingError
 from irongall.core.marks import Mark
 from irongall.core.snapshot import Snapshot
 from irongall.core.workers import Workers
@@ -27,6 +28,10 @@ class Follower(Layer):
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         rows = snapshot[self.array]
+        if self.member is not None and self.member >= len(rows):
+            raise SettingError(
+                ("camera", "follow_only"), f"there are only {len(rows):,}, from 0. Lower it."
+            )
         rows = rows if self.member is None else rows[self.member : self.member + 1]
         return rows.reshape(-1, rows.shape[-1])[:, :2].mean(axis=0) if rows.size else np.zeros(2)
 

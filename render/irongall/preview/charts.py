@@ -40,7 +40,8 @@ class Charts:
     def note(self, recipe: Recipe, history: History | None, *, is_whole: bool = False) -> None:
         """Told of the present run as it grows. When the physics changes, it becomes a past one."""
         if self._present and self._present[0] is recipe:
-            self._present = (recipe, self._present[1], history, is_whole)
+            if history:
+                self._present = (recipe, self._present[1], history, is_whole)
             return
         physics = {"seed": recipe.seed, "sim": recipe.sim.table()}
         if self._present and self._present[1] == physics:
@@ -51,7 +52,7 @@ class Charts:
 
     def overlay(self, number: int, shown: bool) -> None:
         self._overlaid &= {run.number for run in self._runs}
-        if shown and len(self._overlaid) >= _MOST_OVERLAID:
+        if shown and len(self._overlaid - {number}) >= _MOST_OVERLAID:
             raise InputError(f"At most {_MOST_OVERLAID} runs can be overlaid. Untick one first.")
         self._overlaid = self._overlaid | {number} if shown else self._overlaid - {number}
 

@@ -53,7 +53,7 @@ def keep(player: Player, name: str, workers: Workers) -> None:
         recipe.style.paper.transparent,
     )
     record = record_at(recipe, player.timeline(), player.time)
-    with Output(_FOLDER / f"{name}-{recipe.seed}.png", is_default=True).draft(recipe) as draft:
+    with Output(_FOLDER / f"{name}-{recipe.seed}.png", is_default=True).draft() as draft:
         band = png.deflate((to_rgba if alpha else to_rgb)(pixels))
         png.write_png(draft, size, recipe.poster.dpi, record, [band], alpha=alpha)
 

@@ -107,6 +107,7 @@ class Player:
         self._charted = 0.0
         while self.is_playing:
             yield from self._play_frame()
+            self._chart_ahead()  # Even with no time to spare.
             self._chart()
         yield from self._show_still()
         while self._chart_ahead():
@@ -184,6 +185,7 @@ class Player:
         while (step := next(steps, None)) is not None:
             if perf_counter() > said + _PATIENCE:
                 self.report("catching up", step / rate)
+                self._chart()
                 said = perf_counter()
             if said > glimpsed + _GLIMPSE and step < timeline.steps_to(self.time) * 0.9:
                 self._finish_painting()

@@ -51,6 +51,7 @@ class Poster(Section):
     crop: Region | None = setting(None, "Only this part: left, top, width, height.", unit="pixels")
     profile: Profile | None = setting(None, "A printer's ICC profile, for a CMYK TIFF.")
     plotter: bool = setting(False, "Make an SVG for a pen plotter.")
+    pen: Millimeters = setting(0.3, "The width of its pens.", unit="mm", ge=0.01, le=20, fixed=True)
 
     def check(self) -> None:
         width, height = self._sheet(landscape=None).outset(self._bleed + self._slug)[2:]

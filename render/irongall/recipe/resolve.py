@@ -1,5 +1,6 @@
 """From sources to a Recipe with every default filled in and every draw made."""
 
+import logging
 import math
 import secrets
 from collections.abc import Iterable
@@ -15,7 +16,12 @@ from irongall.recipe.schema import FORMAT, Recipe
 from irongall.recipe.sources import Source, Table, from_option
 from irongall.recipe.sweeping import Variation
 from irongall.recipe.values import checked
+from irongall.sims.system import System
 
+_DRAWN_ONCE = (
+    "The runs of this sweep share whatever the seed draws into the recipe, such as a matrix, a poke "
+    "or a random value. Sweep that key itself, or use irongall explore."
+)
 RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
 
 
@@ -29,14 +35,17 @@ def resolve(stack: Stack) -> Recipe:
         stack.draw_by_default(system_named(stack.table).drawing_for(stack.table["sim"]))
         recipe = Builder(stack, seed).build(Recipe, stack.table | {"seed": seed}, ())
 
-    finished = min(math.ceil(recipe.sim.ends_at() + 1), MAX_TIME)
+        runs = swept(recipe)
+        if recipe.sweep and recipe.sweep.key == "seed":
+            another = Builder(stack, seed + 1).build(System, stack.table["sim"], ("sim",))
+            if another.table() != recipe.sim.table():
+                logging.getLogger("irongall").warning(_DRAWN_ONCE)
+    finished = min(math.ceil(max(each.sim.ends_at() for each in (recipe, *runs)) + 1), MAX_TIME)
     length = (finished - recipe.video.start) / recipe.video.speed
     for name, key, least in (("poster", "at", finished), ("video", "duration", min(length, 600))):
         section = getattr(recipe, name)
         if key not in section.model_fields_set and least > getattr(section, key) and finished > 1:
             recipe = amend(recipe, name, [Source("the default", {name: {key: least}})])
-    with stack.blaming():
-        swept(recipe)
     return recipe
 
 

@@ -50,10 +50,12 @@ def _spread(written: str) -> list[float] | None:
     if not found[4]:
         values = [low * (1 - share) + high * share for share in shares]
     elif min(low, high) > 0:
-        values = [low * exact.exp(share * exact.log(high / low)) for share in shares]
+        values = [
+            exact.exp((1 - share) * exact.log(low) + share * exact.log(high)) for share in shares
+        ]
     else:
         raise ValueError("has equal ratios, so both ends must be above 0")
-    return [float(f"{value:.9g}") for value in values]
+    return [float(f"{value:.13g}") for value in values]
 
 
 class Variation(NamedTuple):

@@ -71,6 +71,9 @@ class Video(Section):
         if self.frame_count > MAX_FRAMES:
             problem = f"that makes {self.frame_count:,} frames, and the limit is {MAX_FRAMES:,}"
             raise SettingError(("duration",), f"{problem}. Lower it or video.fps.")
+        if self.loop and bool(self.fade_in) != bool(self.fade_out):
+            problem = "a loop that fades at one end only would jump. Give both fades, or neither."
+            raise SettingError(("fade_in" if self.fade_in else "fade_out",), problem)
         if self.end > MAX_TIME:
             problem = f"the film would end after {MAX_TIME:,} s of simulated time"
             raise SettingError(("duration",), f"{problem}. Lower it, video.start or video.speed.")

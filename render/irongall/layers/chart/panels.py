@@ -137,4 +137,5 @@ def _title(legend: Legend, scale: Scale) -> str:
 
 
 def _fitted(face: Type, text: str, width: float) -> Type:
+    face = Type(garamond(), face.size) if face.lacks(text) else face  # The italic has no powers.
     return Type(face.font, face.size * min(width / max(face.width(text), 1e-9), 1))

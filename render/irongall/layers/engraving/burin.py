@@ -19,6 +19,7 @@ from irongall.layers.engraving.solids import Solid, square_to, vector
 _LAMP = (-0.62, -0.3, 0.85)  # To the right, away and up: over the viewer's left shoulder.
 _LAMP_DISTANCE = 30  # Times that of the eye.
 _SLANT = -30.0  # Degrees from x. From the usual side, lines at this angle cross most shadows.
+_MOST_LINES = 2000
 _LEAST_PIECES, _MOST_PIECES = 64, 360  # Of a circle. With fewer, its chords sink into the solid.
 _HAIR = 0.17  # The finest outline, in pitches.
 
@@ -115,7 +116,7 @@ class Burin:
 
     def count(self, length: float, least: int = 3) -> int:
         """How many hatched lines cross a length."""
-        return max(round(length / self.pitch), least)
+        return min(max(round(length / self.pitch), least), _MOST_LINES)
 
     def _turn(self, solid: Solid) -> Floats:
         pieces = 30 * math.sqrt(math.hypot(*solid.axes[0]) / self.pitch)

@@ -72,6 +72,8 @@ def _inside(point: Floats, i: int, low: Floats, high: Floats) -> tuple[float, fl
     enters, leaves = 0.0, 1.0
     for axis in range(2):
         start, run = point[i, axis], point[i + 1, axis] - point[i, axis]
+        if not math.isfinite(run):
+            return 1.0, 0.0
         if run:
             one, other = (low[axis] - start) / run, (high[axis] - start) / run
             enters, leaves = max(enters, min(one, other)), min(leaves, max(one, other))

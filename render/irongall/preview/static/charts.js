@@ -20,7 +20,7 @@ function inkOf(number) {
 function range({ curves, level }) {
   const values = [...Object.values(curves).flatMap(([, y]) => y), level].filter((value) => value !== null);
   const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
-  const margin = Math.max((high - low) * 0.06, Math.abs(high) * 1e-4) || 1;
+  const margin = Math.max((high - low) * 0.06, Math.abs(high) * 1e-3) || 1;
   return [low - margin, high + margin];
 }
 
@@ -46,7 +46,7 @@ function plot(canvas, panel) {
   Object.assign(pen, { font: "12px Garamond", fillStyle: "#a3967f" });
   for (const value of ticks(low, high, 3.5)) {
     line([[MARGIN.left, down(value)], [right, down(value)]], "#2b251d");
-    write(Math.abs(value) < 1e-3 && value ? value.toExponential() : value, MARGIN.left - 4, down(value) + 4, "right");
+    write(Math.abs(value) < 1e-3 && value ? value.toExponential(1) : value, MARGIN.left - 4, down(value) + 4, "right");
   }
   for (const time of ticks(start, end, width / 60)) write(time, across(time), height - 3, "center");
   if (panel.level !== null) line([[MARGIN.left, down(panel.level)], [right, down(panel.level)]], "#a3967f", [4, 4]);
@@ -61,7 +61,7 @@ function plot(canvas, panel) {
 function newPlot() {
   const area = make("div", { className: "area" }, make("div", { className: "playhead" }), make("div", { className: "chosen" }));
   const chosen = area.lastChild;
-  let from;
+  let from, seeking;
   for (const [side, size] of Object.entries(MARGIN)) area.style[side] = `${size}px`;
   onDrag(area, (phase, { clientX }) => {
     const { left, width } = area.getBoundingClientRect();
@@ -73,9 +73,12 @@ function newPlot() {
     Object.assign(chosen.style, { left: percent(ends[0]), width: percent(phase === "release" ? 0 : ends[1] - ends[0]) });
     if (phase !== "release") return;
     if ((ends[1] - ends[0]) * width > 4) ask("zoom_charts", { window: ends.map(timeAt) });
-    else ask("seek", { time: timeAt(share) });
+    else {
+      clearTimeout(seeking);
+      seeking = setTimeout(() => ask("seek", { time: timeAt(share) }), 250); // Unless it is a double-click.
+    }
   });
-  area.ondblclick = () => ask("zoom_charts", { window: null });
+  area.ondblclick = () => (clearTimeout(seeking), ask("zoom_charts", { window: null }));
   area.dataset.help = "Click to go to a time, drag to zoom, and double-click to see it all again.";
   return make("div", { className: "plot" }, make("canvas"), area);
 }

@@ -37,6 +37,7 @@ class Chain(System):
     drawing: ClassVar = "exposure"
     handling: ClassVar = Handling("Click to poke the chain", "Drag to move a finger", "Finger")
     exports: ClassVar = dict.fromkeys(("position", "velocity", "link", "fingers"), linearly)
+    charted: ClassVar = ("energy", "angular_momentum", "radius")
     legends: ClassVar = {
         "energy": Legend("Energy"),
         "angular_momentum": Legend("Angular momentum"),

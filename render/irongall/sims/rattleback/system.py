@@ -23,7 +23,8 @@ _TURN_IN_A_STEP = 0.04  # Radians of the fastest rocking or spinning, in one inn
 _MOST_INNER_STEPS = 4e6  # In a simulated second, which then takes a second or two.
 _FAILED_CHECKS = (
     "The rattleback rolled over its rim, where it has no hull. Lower sim.spin or sim.tilt.",
-    'The rattleback gained energy, which no real one can. Is sim.normal "weight"?',
+    "The rattleback gained energy, which no real one can. That comes of a normal force that is "
+    "fixed at the weight, or that has gone negative.",
     "The table had to pull the rattleback down, so a real one would have hopped. "
     "Lower sim.spin or sim.tilt.",
     "Friction jammed the rattleback's contact, so that its normal force has no sound value "
@@ -221,4 +222,4 @@ class Rattleback(System):
         return [text for text, passed in zip(_FAILED_CHECKS, checks, strict=True) if not passed]
 
     def _longest_step(self) -> float:
-        return _TURN_IN_A_STEP / (self.body.rocking_rate(self.gravity) + abs(self.spin))
+        return _TURN_IN_A_STEP / max(self.body.rocking_rate(self.gravity) + abs(self.spin), 1e-3)
