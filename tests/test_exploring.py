@@ -11,6 +11,8 @@ from PIL import Image, PngImagePlugin
 
 import irongall
 from helpers import resolved, write
+from irongall.formats.ffmpeg import run_ffmpeg
+from irongall.formats.record import Record
 from irongall.jobs.explore.cells import Cell, Thumbnail
 from irongall.jobs.explore.judging import best, judge
 
@@ -109,3 +111,47 @@ def test_verify_of_a_file_saved_again(cli, small, spoil, code, words):
         image.save("b.png", pnginfo=about)
     outcome = cli("verify b.png")
     assert (outcome.code, words in outcome.out + outcome.err) == (code, True), outcome
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.pdf", "a.svg", "a.npz", "a.csv"])
+def test_verify_passes_another_version_and_compression(cli, small, name, monkeypatch):
+    with monkeypatch.context() as other:
+        other.setattr("irongall.jobs.running.VERSION", "0.0.1.dev")
+        for module in ("pdf", "png"):
+            other.setattr(f"irongall.formats.{module}._LEVEL", 1)
+        cli(f"{'data' if name[2:] in ('npz', 'csv') else 'poster'} {small} -o {name}")
+    outcome = cli(f"verify {name}")
+    assert (outcome.code, "byte for byte" in outcome.out) == (0, False), outcome
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.pdf", "a.svg"])
+@pytest.mark.parametrize("change", ["style.layers.tendrils.width=1.2", "style.paper.color=#f6eee2"])
+def test_verify_sees_a_slight_change(cli, small, name, change, monkeypatch):
+    honest = irongall.load(small)._recipe.table()
+    with monkeypatch.context() as forger:
+        forger.setattr("irongall.jobs.running.Record", lambda _, *rest: Record(honest, *rest))
+        cli(f"poster {small} --set {change} -o {name}")
+    outcome = cli(f"verify {name}")
+    assert (outcome.code, "edited" in outcome.out) == (1, True), outcome
+
+
+def test_verify_sees_a_slowed_film(cli, small):
+    cli(f"render {small} -o a.mp4")
+    run_ffmpeg(["-itsscale", "2", "-i", "a.mp4", "-c", "copy", "b.mp4"], Path())
+    assert "differs" in cli("verify b.mp4").out
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("verify whorls", "is a recipe, not an output"),
+        ("verify whorls --seed 3", "Leave them out"),
+        ("explore whorls --around --amount nan", "--amount must be a number"),
+        ("explore whorls -o mine.html", "mine.png would be replaced"),
+        ("render whorls --seeds 1..2 -o ./", "Name a new folder"),
+    ],
+)
+def test_refusals(cli, command, words):
+    write("precious", "mine.png")
+    outcome = cli(command)
+    assert (outcome.code, words in outcome.err) == (2, True), outcome

@@ -212,13 +212,7 @@ class Artwork:
         """Each file is named as `path` is, with its seed added. The manifest comes last."""
         suffixes = film.SUFFIXES if is_film else self._poster_suffixes
         given, stack = self._output(path, *suffixes), self._stack
-        stem = (
-            self.name
-            if given.is_default
-            else given.path.name
-            if given.is_folder
-            else given.path.stem
-        )
+        stem = self.name if given.is_default else given.stem
         recipes = [
             resolve(Stack(stack.recipe, [*stack.options, *_arguments("", seed=seed)]))
             for seed in seeds

@@ -1,7 +1,7 @@
 """What another package needs in order to add a system or a layer. These names are public."""
 
 from irongall.core.chance import directions, uniform
-from irongall.core.errors import SettingError
+from irongall.core.errors import BlowUp, SettingError
 from irongall.core.exact import atan2, cos_sin, exp, log
 from irongall.core.marks import strokes
 from irongall.core.page import Extent
@@ -12,6 +12,7 @@ from irongall.layers.layer import Layer, Memory, Scene
 from irongall.sims.system import System
 
 __all__ = [
+    "BlowUp",
     "Extent",
     "InkColor",
     "Layer",

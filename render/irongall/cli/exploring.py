@@ -1,6 +1,7 @@
 """Commands that find a good artwork, and that prove one."""
 
 import logging
+import math
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,9 @@ _USUAL_CELLS = 24
     metavar="PATH",
     help="Default: output/NAME-explore.png. An .html goes beside it.",
 )
-@click.option("--seeds", metavar="1..24", help="Default: 1..24, or with --vary the recipe's own.")
+@click.option(
+    "--seeds", metavar="1..24", help="Default: 24 from --seed or 1; with --vary, just the one."
+)
 @click.option(
     "--vary", metavar="KEY=LO..HI:N", multiple=True, help="A parameter to vary. Up to twice."
 )
@@ -64,17 +67,24 @@ def explore(
 
     if len(vary) > 2 or (around and (vary or seeds)):
         raise InputError("Give up to two --vary, with or without --seeds; or else --around.")
+    if seeds and options["seed"]:
+        raise InputError("--seed and --seeds both set the seed. Give only one.")
+    if math.isnan(amount):
+        raise InputError("--amount must be a number, such as 0.2.")
     art = open_artwork(**options)
     recipe, table = art._recipe, art._recipe.table()
     variations = [Variation.of(*each.partition("=")[::2]).suited_to(table) for each in vary]
     if around:
         wanted = cells.neighbours(recipe, _USUAL_CELLS, amount)
     else:
-        wanted = cells.grid(
-            parse_seeds(seeds or (str(art.seed) if vary else f"1..{_USUAL_CELLS}")), variations
-        )
+        first = art.seed if vary or options["seed"] else 1
+        usual = range(first, first + (1 if vary else _USUAL_CELLS))
+        wanted = cells.grid(parse_seeds(seeds) if seeds else usual, variations)
     target = Output.choose(output, f"{art.name}-explore", (".png", ".html"))
     paths = target.free_pair(".png", ".html")
+    for path in paths:
+        if path != target.path and path.exists() and not sheet.is_ours(path):
+            raise InputError(f"{path} would be replaced, and is no contact sheet. Use another -o.")
 
     found = cells.resolved(art._stack, wanted, cell)
     with scratch_beside(paths[0]) as scratch, art._studio() as studio:
@@ -108,6 +118,8 @@ def verify(**options: Any) -> None:
     """Simulate again, and say whether a file is what its recipe gives."""
     from irongall.jobs.verify import verify
 
+    if options["seed"] or options["styles"] or options["painter"]:
+        raise InputError("verify takes the seed, style and painter from the file. Leave them out.")
     art = open_artwork(**options)
     with art._studio() as studio:
         findings = verify(Path(options["recipe"]).expanduser(), art._recipe, studio)

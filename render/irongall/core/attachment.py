@@ -45,6 +45,11 @@ class Attachment(Section):
     def is_at_hand(self) -> bool:
         return self._path is not None
 
+    def restore(self, content: bytes, folder: Path) -> None:
+        """On another machine, which was sent its content."""
+        self._path = folder / self.sha256
+        self._path.write_bytes(content)
+
     def path(self, key: Key) -> Path:
         if self._path is None:
             problem = (

@@ -19,9 +19,9 @@ class InputError(IrongallError):
 class WorkError(IrongallError):
     """The input was sound, but the work failed."""
 
-    def __init__(self, message: str, *, may_pass: bool = False) -> None:
-        super().__init__(message)
-        self.may_pass = may_pass  # Trying again might work, as after a full disk.
+
+class BlowUp(WorkError):
+    """The simulation itself failed, and always will."""
 
 
 class SettingError(Exception):

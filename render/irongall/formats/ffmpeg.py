@@ -9,7 +9,9 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 import imageio_ffmpeg
 import numpy as np
@@ -20,41 +22,41 @@ from irongall.core.page import Size
 from irongall.formats.record import NoRecord, Record
 
 
+class EncoderError(WorkError):
+    """ffmpeg started, and then failed."""
+
+
 def read_record(path: Path, container: str) -> Record:
-    # Naming the format and the protocol keeps ffmpeg from taking the file for a playlist or a URL.
-    source = ["-f", container, "-i", f"file:{path.absolute()}"]
-    try:
-        tags = subprocess.run(
-            [*_ffmpeg(), *source, "-f", "ffmetadata", "-"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-        ).stdout
-    except (OSError, subprocess.CalledProcessError) as error:
-        raise NoRecord from error
-    return Record.find_word(tags.replace(b"\\", b""))
+    tags = _inspect(path, container, "-f ffmetadata -")
+    if tags.returncode:
+        raise NoRecord
+    return Record.find_word(tags.stdout.replace(b"\\", b""))
 
 
-def decode(path: Path, container: str, size: Size) -> Iterator[Array]:
-    """A film's frames as RGBA. Raises ValueError if it is damaged."""
-    source = ["-xerror", "-f", container, "-i", f"file:{path.absolute()}", "-map", "0:v:0"]
-    command = [
-        *_ffmpeg(),
-        *source,
-        "-fps_mode",
-        "passthrough",
-        "-f",
-        "rawvideo",
-        "-pix_fmt",
-        "rgba",
-        "-",
-    ]
-    quiet = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, **quiet) as decoder:  # type: ignore[call-overload]
+def has_sound(path: Path, container: str) -> bool:
+    return not _inspect(path, container, "-map 0:a -c copy -f null -").returncode
+
+
+def decode(path: Path, container: str, size: Size, rate: Fraction) -> Iterator[Array]:
+    """What a film shows at each tick of a rate, as RGBA. Raises ValueError if it is damaged."""
+    raw = f"-xerror -map 0:v:0 -vf fps={rate} -f rawvideo -pix_fmt rgba -"
+    with subprocess.Popen(
+        _reading(path, container, raw), stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
+    ) as decoder:
+        assert decoder.stdout
         while frame := decoder.stdout.read(4 * size.width * size.height):
             yield np.frombuffer(frame, np.uint8).reshape(size.height, size.width, 4)
     if decoder.returncode:
         raise ValueError("The decoder failed.")
+
+
+def _inspect(path: Path, container: str, output: str) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(_reading(path, container, output), stdin=DEVNULL, capture_output=True)
+
+
+def _reading(path: Path, container: str, output: str) -> list[str]:
+    # Naming the format and the protocol keeps ffmpeg from taking the file for a playlist or a URL.
+    return [*_ffmpeg(), "-f", container, "-i", f"file:{path.absolute()}", *output.split()]
 
 
 def _ffmpeg() -> list[str]:
@@ -71,18 +73,15 @@ def run_ffmpeg(arguments: list[str], folder: Path, frames: Iterable[Array] = ())
     command = [*_ffmpeg(), *arguments]
     with tempfile.TemporaryFile() as log:  # A pipe could fill up and stall the encoder.
         try:
-            encoder = subprocess.Popen(
-                command, cwd=folder, stdin=subprocess.PIPE, stdout=log, stderr=log
-            )
+            encoder = subprocess.Popen(command, cwd=folder, stdin=PIPE, stdout=log, stderr=log)
         except OSError as error:
             raise WorkError(f"Cannot start the encoder {command[0]}: {error.strerror}.") from None
         took_all = _feed(encoder, frames)
         if encoder.returncode or not took_all:
             log.seek(0)
             words = log.read().decode(errors="replace").strip()[-2000:] or "(nothing)"
-            raise WorkError(
+            raise EncoderError(
                 f"The encoder failed with exit code {encoder.returncode}. It said:\n{words}",
-                may_pass=True,
             )
 
 

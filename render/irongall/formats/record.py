@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 KEYWORD = "irongall"
 MAX_BYTES = 16 << 20
 PREFIX = f"{KEYWORD}:"
+WORD = re.compile(PREFIX.encode() + rb"([A-Za-z0-9+/=]+)")
 
 
 class NoRecord(Exception):
@@ -43,7 +44,7 @@ class Record(NamedTuple):
     @classmethod
     def find_word(cls, text: bytes) -> "Record":
         """Read the first word of `to_word` in some text."""
-        found = re.search(PREFIX.encode() + rb"([A-Za-z0-9+/=]+)", text)
+        found = WORD.search(text)
         if not found:
             raise NoRecord
         try:

@@ -48,7 +48,7 @@ def explaining(final: Path) -> Iterator[None]:
         yield
     except OSError as error:
         problem = f"Could not finish {final}: {error.strerror or error}."
-        raise WorkError(problem, may_pass=True) from None
+        raise WorkError(problem) from None
 
 
 def replace_content(path: Path, expected: bytes, content: bytes) -> bool:

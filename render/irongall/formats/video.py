@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from irongall.core.arrays import Array
-from irongall.core.errors import SettingError, WorkError
+from irongall.core.errors import SettingError
 from irongall.core.page import Size
 from irongall.formats import gif
-from irongall.formats.ffmpeg import run_ffmpeg
+from irongall.formats.ffmpeg import EncoderError, run_ffmpeg
 from irongall.formats.record import Record
 
 Quality = Literal["draft", "good", "master"]
@@ -128,8 +128,8 @@ def prepare_sound(source: Path, path: Path, seconds: float, fades: tuple[float, 
     )
     try:
         run_ffmpeg([*guarded, *rest.split(), path.name], path.parent)
-    except WorkError as error:
-        if not error.may_pass or "No space left" in str(error):  # The file is not at fault.
+    except EncoderError as error:
+        if "No space left" in str(error):  # The file is not at fault.
             raise
         problem = (
             f"no sound could be read from {source.name}. Give a WAV, FLAC, MP3, M4A or Ogg file."

@@ -3,6 +3,7 @@
 import logging
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import islice
@@ -24,6 +25,7 @@ from irongall.recipe.sources import Source
 Result = TypeVar("Result")
 
 _PATIENCE = 10  # Seconds to wait for a scheduler.
+_POLL = 0.05
 _here = threading.local()  # On a worker: the job that this thread last worked on.
 
 
@@ -31,12 +33,16 @@ class Parcel(NamedTuple):
     """A recipe as another machine needs it."""
 
     table: dict[str, Any]
-    files: dict[str, bytes]  # its fonts and color profile, by name
+    files: dict[str, bytes]  # its fonts and color profile, by hash
     installation: str
 
     @classmethod
     def of(cls, recipe: Recipe) -> "Parcel":
-        files = {each.name: each.path(key).read_bytes() for key, each in _attachments(recipe)}
+        files = {
+            each.sha256: each.path(key).read_bytes()
+            for key, each in _attachments(recipe)
+            if each.is_at_hand
+        }
         return cls(recipe.table(), files, installation())
 
     def unpack(self, folder: Path) -> Recipe:
@@ -45,9 +51,11 @@ class Parcel(NamedTuple):
                 "A worker has another version of irongall or of its libraries, and might draw "
                 "differently. Install the same on every machine."
             )
-        for name, content in self.files.items():
-            (folder / name).write_bytes(content)
-        return resolve(Stack(Source("the recipe", self.table, folder)))
+        recipe = resolve(Stack(Source("the recipe", self.table)))
+        for _, each in _attachments(recipe):
+            if each.sha256 in self.files:
+                each.restore(self.files[each.sha256], folder)
+        return recipe
 
 
 class Cluster:
@@ -83,12 +91,22 @@ class Cluster:
                     arriving.add(future)
                 if not numbers:
                     return
+                self._wait_for(arriving)
                 future = next(arriving)
                 yield numbers.pop(future), future.result()
         except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
             if getattr(error, "errno", None):  # This machine's own disk.
                 raise
-            raise WorkError(f"The cluster gave up: {error}", may_pass=True) from None
+            raise WorkError(f"The cluster gave up: {error}") from None
+
+    def _wait_for(self, arriving: Any) -> None:
+        has_said = False
+        while not arriving.has_ready():
+            if not has_said and not self._client.nthreads():
+                has_said = True
+                notice = "The cluster has no workers. Start one, or press Ctrl-C to stop for now."
+                logging.getLogger("irongall").warning(notice)
+            time.sleep(_POLL)
 
 
 @contextmanager
@@ -105,7 +123,8 @@ def connect(address: str, processes: int) -> Iterator[Cluster]:
         if address == "local":
             options = {
                 "host": "127.0.0.1",
-                "dashboard_address": None,
+                "dashboard_address": "127.0.0.1:0",  # With None, it would still take port 8787.
+                "scheduler_kwargs": {"dashboard": False},
                 "silence_logs": logging.CRITICAL,
             }
             target = stack.enter_context(
@@ -118,8 +137,6 @@ def connect(address: str, processes: int) -> Iterator[Cluster]:
         except (OSError, ValueError):
             problem = "no Dask scheduler answers there. Give tcp://HOST:PORT, or local"
             raise InputError(f"--cluster {address}: {problem}.") from None
-        if not client.nthreads():
-            logging.getLogger("irongall").info("Waiting for a worker to join the cluster.")
         yield Cluster(client)
 
 
@@ -156,5 +173,5 @@ def _attachments(section: Section, key: Key = ()) -> Iterator[tuple[Key, Attachm
         for inner in sections_in(value).values():
             if not isinstance(inner, Attachment):
                 yield from _attachments(inner, (*key, name))
-            elif inner.is_at_hand and name != "soundtrack":  # That is added here, at the end.
+            elif name != "soundtrack":  # That is added here, at the end.
                 yield (*key, name), inner

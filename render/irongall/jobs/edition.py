@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from irongall.core.errors import WorkError
+from irongall.core.errors import BlowUp, WorkError
 from irongall.formats.embedded import frames_in, record_reader
 from irongall.formats.record import NoRecord
 from irongall.formats.staging import scratch_beside
@@ -28,9 +28,7 @@ def make_edition(
         else:
             try:
                 entry = _entry(make(number), recipe)
-            except WorkError as error:
-                if error.may_pass:
-                    raise
+            except BlowUp as error:
                 logger.warning("Seed %d failed. %s", recipe.seed, error)
                 entry = {"seed": recipe.seed, "error": str(error)}
         entries.append(entry)

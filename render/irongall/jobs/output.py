@@ -34,6 +34,10 @@ class Output:
             return cls(FOLDER / f"{stem}{suffixes[0]}", is_default=True)
         path = Path(given)
         if "" in suffixes and str(given).endswith(("/", os.sep)):
+            if path.name in ("", ".."):
+                raise InputError(
+                    f"{given} is in use for something else. Name a new folder with -o."
+                )
             return cls(path, is_folder=True)
         if not path.suffix or path.suffix.lower() not in suffixes:
             *others, last = (each or "/ for a folder of frames" for each in suffixes)
@@ -47,6 +51,10 @@ class Output:
     @property
     def suffix(self) -> str:
         return "" if self.is_folder else self.path.suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return self.path.name if self.is_folder else self.path.stem
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
@@ -107,10 +115,8 @@ class Output:
         if not self.is_folder:
             if is_there and not self.is_default:
                 raise InputError(f"{self.path} is a folder. Give a file name with -o.")
-        elif (
-            self.path.name in ("", "..")
-            or self.path.is_symlink()
-            or (os.path.lexists(self.path) and not (is_there and _holds_only_frames(self.path)))
+        elif self.path.is_symlink() or (
+            os.path.lexists(self.path) and not (is_there and _holds_only_frames(self.path))
         ):
             raise InputError(
                 f"{self.path} is in use for something else. Name a new folder with -o."

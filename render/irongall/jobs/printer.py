@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from irongall.core import color
 from irongall.core.errors import SettingError
 from irongall.core.marks import Mark
 from irongall.core.page import Box

@@ -1,37 +1,43 @@
 """Whether a file is what its own recipe gives."""
 
 import filecmp
-import math
 import re
 import tempfile
-import warnings
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from irongall.core.arrays import Array
 from irongall.core.errors import InputError
 from irongall.core.settings import MAX_TIME
 from irongall.core.version import VERSION
 from irongall.formats import embedded, ffmpeg
-from irongall.formats.record import NoRecord, Record
+from irongall.formats.contents import DAMAGE, Content, contents, film_contents
+from irongall.formats.record import Record
+from irongall.jobs import film
 from irongall.jobs.data import write_data
-from irongall.jobs.film import Film, write_film
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
 from irongall.jobs.still import write_poster
 from irongall.jobs.workshop import Workshop
 from irongall.recipe.schema import Recipe
 
-_FILMS = (".mp4", ".mov", ".webm", ".gif", "")
-_LOSSY = (".mp4", ".mov", ".webm", ".gif", ".jpg")
-_ROUNDING = 8  # Levels, by which two versions of cairo or of an encoder may differ.
-_BLOCK = 8  # Pixels a side. Lossy pictures are compared by the means of blocks.
-_STRIP = 256
+_TABLES = (".npz", ".csv")
+_LOSSY = (*embedded.CONTAINERS, ".jpg")
+
+
+class Rounding(NamedTuple):
+    """How far two versions of cairo or of an encoder may differ, in levels of 255."""
+
+    block: int  # pixels a side, whose mean is compared
+    worst: float
+    mean: float
+
+
+_LOSSLESS_ROUNDING, _LOSSY_ROUNDING = Rounding(1, 8, 0.25), Rounding(8, 8, 1.0)
 
 
 class Finding(NamedTuple):
@@ -41,109 +47,107 @@ class Finding(NamedTuple):
 
 def verify(path: Path, recipe: Recipe, studio: Studio) -> dict[str, Finding]:
     """What was found of the state, and of the picture or the numbers."""
-    read_record, suffix = embedded.record_reader(path), embedded.suffix_of(path)
-    if read_record is None or suffix is None:
+    read_record = path.exists() and embedded.record_reader(path)
+    if not read_record:
         raise InputError(f"{path} is a recipe, not an output. Give a file that irongall made.")
-    record = read_record(path)
-    if not 0 <= record.time <= MAX_TIME:
+    record, suffix = read_record(path), embedded.suffix_of(path) or ""
+    frame = _frame_shown(record)
+    if not 0 <= record.time <= MAX_TIME or (frame or 0) >= recipe.video.frame_count:
         raise InputError(f"{path} records an impossible time. Use the original file.")
+    state = _check_state(recipe, record, studio)
+    if record.shows == "sweep":
+        unchecked = Finding(True, "not checked: the file records only its first run")
+        return {"State": state, "Sweep": unchecked}
+    with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
+        again = Path(folder) / f"again{suffix}"
+        _remake(again, recipe, frame, studio)
+        content = _compare(path, again, recipe)
+    if not content.matches and record.version != VERSION:
+        content = Finding(False, f"{content.words} It was made by another version of irongall.")
+    return {"State": state, "Numbers" if suffix in _TABLES else "Picture": content}
+
+
+def _frame_shown(record: Record) -> int | None:
+    frame = re.fullmatch(r"frame (\d{1,9})", record.shows)
+    return int(frame[1]) if frame else None
+
+
+def _check_state(recipe: Recipe, record: Record, studio: Studio) -> Finding:
     found = record_at(recipe, timeline_at(recipe, record.time, studio, drawn=False), record.time)
     at = f"at {found.time:g} s"
-    state = Finding(True, f"matches {at} ({found.state_hash})")
-    if found.state_hash != record.state_hash:
-        state = Finding(
-            False,
-            f"differs {at}: the recipe gives {found.state_hash}, and the file records another",
-        )
-    if record.shows == "sweep":
-        return {
-            "State": state,
-            "Sweep": Finding(True, "not checked: the file records only its first run"),
-        }
-    with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
-        again = _remade(Path(folder), suffix, recipe, record, studio)
-        content = _compare(path, again, suffix, recipe)
-    if not content.matches and record.version != VERSION:
-        content = content._replace(
-            words=f"{content.words} It was made by another version of irongall."
-        )
-    return {"State": state, "Numbers" if suffix in (".npz", ".csv") else "Picture": content}
+    if found.state_hash == record.state_hash:
+        return Finding(True, f"matches {at} ({found.state_hash})")
+    return Finding(False, f"differs {at}: the recipe gives {found.state_hash}, the file another")
 
 
-def _remade(folder: Path, suffix: str, recipe: Recipe, record: Record, studio: Studio) -> Path:
-    path, frame = folder / f"again{suffix}", re.fullmatch(r"frame (\d{1,7})", record.shows)
-    if frame and suffix == ".png":
-        path.write_bytes(next(Film(recipe, "", studio).stills([int(frame[1])])))
-    elif suffix in _FILMS:
+def _remake(path: Path, recipe: Recipe, frame: int | None, studio: Studio) -> None:
+    workshop = Workshop(path.parent)
+    if frame is not None and path.suffix == ".png":
+        path.write_bytes(next(film.Film(recipe, "", studio).stills([frame])))
+    elif path.suffix in film.SUFFIXES:
         if recipe.video.soundtrack and not recipe.video.soundtrack.is_at_hand:
-            recipe = recipe.model_copy(
-                update={"video": recipe.video.model_copy(update={"soundtrack": None})}
-            )
-        write_film(recipe, path, studio, Workshop(folder))
-    elif suffix in (".npz", ".csv"):
+            silent = recipe.video.model_copy(update={"soundtrack": None})
+            recipe = recipe.model_copy(update={"video": silent})
+        film.write_film(recipe, path, studio, workshop)
+    elif path.suffix in _TABLES:
         write_data(recipe, path, studio)
     else:
-        write_poster(recipe, path, studio, Workshop(folder))
-    return path
+        write_poster(recipe, path, studio, workshop)
 
 
-def _compare(path: Path, again: Path, suffix: str, recipe: Recipe) -> Finding:
+def _compare(path: Path, again: Path, recipe: Recipe) -> Finding:
+    suffix = again.suffix
     if suffix and filecmp.cmp(path, again, shallow=False):
         return Finding(True, "matches, byte for byte")
-    if suffix in (".pdf", ".svg", ".npz", ".csv"):
-        is_short = path.stat().st_size < again.stat().st_size and _begins(again, path)
-        cause = (
-            "The file is cut short." if is_short else "It was edited, or made on another install."
-        )
-        return Finding(False, f"differs. {cause}")
-    worst = 0.0
+    if suffix and _begins(again, path):
+        return Finding(False, "differs. The file is cut short.")
+    if _lost_its_sound(path, suffix, recipe):
+        return Finding(False, "has no sound, and its recipe has. The file was edited.")
     try:
-        for theirs, ours in zip_longest(
-            _pixels(path, suffix, recipe), _pixels(again, suffix, recipe)
-        ):
-            if theirs is None or ours is None or theirs.shape != ours.shape:
-                return Finding(
-                    False, "differs in size or length. The file was cut short or edited."
-                )
-            worst = max(worst, _difference(theirs, ours, _BLOCK if suffix in _LOSSY else 1))
-    except (OSError, ValueError, SyntaxError, NoRecord):
+        pairs = zip_longest(*(_contents(each, suffix, recipe) for each in (path, again)))
+        return _compare_contents(pairs, _LOSSY_ROUNDING if suffix in _LOSSY else _LOSSLESS_ROUNDING)
+    except DAMAGE:
         return Finding(False, "cannot be read to the end. The file is cut short or damaged.")
-    if worst > _ROUNDING:
+
+
+def _compare_contents(pairs: Iterator[tuple[Content | None, ...]], allowed: Rounding) -> Finding:
+    worst = total = count = 0.0
+    for theirs, ours in pairs:
+        if theirs is None or ours is None or np.shape(theirs) != np.shape(ours):
+            return Finding(False, "differs in size or length. The file was cut short or edited.")
+        if isinstance(theirs, bytes) or isinstance(ours, bytes):
+            if theirs != ours:
+                return Finding(False, "differs in its lines or numbers. The file was edited.")
+        else:
+            gap = _gap(theirs, ours, allowed.block)
+            worst, total, count = max(worst, gap.max()), total + gap.sum(), count + gap.size
+    if worst > allowed.worst or total > allowed.mean * count:
         return Finding(False, f"differs, by up to {worst:.0f} levels of 255. The file was edited.")
-    return Finding(
-        True, f"matches within {worst:.1f} levels of 255" if worst else "matches, pixel for pixel"
-    )
+    if worst:
+        return Finding(True, f"matches to rounding: within {worst:.1f} levels of 255")
+    return Finding(True, "matches, pixel for pixel" if count else "matches exactly")
+
+
+def _contents(path: Path, suffix: str, recipe: Recipe) -> Iterator[Content]:
+    if suffix in film.SUFFIXES:
+        return film_contents(path, suffix, recipe.video.size, recipe.video.rate)
+    sizes = recipe.video.size, recipe.poster.sheet(recipe.sim.extent()).size
+    return contents(path, suffix, max(sizes, key=lambda size: size.width * size.height))
+
+
+def _lost_its_sound(path: Path, suffix: str, recipe: Recipe) -> bool:
+    should_sound = recipe.video.soundtrack and suffix in embedded.CONTAINERS and suffix != ".gif"
+    return bool(should_sound) and not ffmpeg.has_sound(path, embedded.CONTAINERS[suffix])
 
 
 def _begins(whole: Path, part: Path) -> bool:
     with whole.open("rb") as long, part.open("rb") as short:
-        return all(
-            chunk == long.read(len(chunk)) for chunk in iter(lambda: short.read(1 << 20), b"")
-        )
+        chunks = iter(lambda: short.read(1 << 20), b"")
+        return all(chunk == long.read(len(chunk)) for chunk in chunks)
 
 
-def _pixels(path: Path, suffix: str, recipe: Recipe) -> Iterator[Array]:
-    """Frame by frame, or strip by strip."""
-    if suffix and suffix in _FILMS:
-        yield from ffmpeg.decode(path, embedded.CONTAINERS[suffix], recipe.video.size)
-        return
-    most = max(map(math.prod, (recipe.video.size, recipe.poster.sheet(recipe.sim.extent()).size)))
-    for each in [path] if suffix else embedded.frames_in(path):
-        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, most
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                image = Image.open(each)
-                image.load()
-        except Image.DecompressionBombError:
-            raise ValueError("It is larger than its recipe says.") from None
-        finally:
-            Image.MAX_IMAGE_PIXELS = usual
-        for top in range(0, image.height, _STRIP):
-            yield np.array(image.crop((0, top, image.width, min(top + _STRIP, image.height))))
-
-
-def _difference(first: Array, second: Array, block: int) -> float:
+def _gap(first: Array, second: Array, block: int) -> Array:
     gap: Array = first.astype(np.float32) - second
     for axis in range(2) if block > 1 else ():
         gap = np.add.reduceat(gap, np.arange(0, gap.shape[axis], block), axis) / block
-    return float(np.abs(gap).max())
+    return np.abs(gap)

@@ -12,9 +12,10 @@ from pathlib import Path
 import cairo
 import filelock
 
-from irongall.core.errors import InputError, IrongallError
+from irongall.core.errors import BlowUp, InputError
 from irongall.core.version import VERSION
 from irongall.formats.staging import explaining, make_folder
+from irongall.recipe.plugins import plugin_files
 from irongall.recipe.schema import Recipe
 
 _LIBRARIES = ("imageio-ffmpeg", "numba", "numpy", "pillow", "uharfbuzz")
@@ -26,7 +27,7 @@ def installation() -> str:
     """Differs between any two installs that might make different bytes."""
     digest = hashlib.sha256(f"{VERSION} {cairo.cairo_version()}".encode())
     digest.update(" ".join(map(importlib.metadata.version, _LIBRARIES)).encode())
-    for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
+    for path in [*sorted(Path(__file__).parent.parent.rglob("*.py")), *plugin_files()]:
         digest.update(path.read_bytes())
     return digest.hexdigest()
 
@@ -64,33 +65,27 @@ class Workshop:
 @contextmanager
 def workshop_for(final: Path, recipe: Recipe, *, lasting: bool) -> Iterator[Workshop]:
     """If it is `lasting`, it stays after a failure that the same command could get past."""
-    job = f"{installation()} {recipe.table()!r}"
-    prefix = f".irongall-{_short_hash(final.name)}-"
-    folder = final.parent / (prefix + _short_hash(job))
+    job = f".irongall-{_short_hash(f'{final.name} {recipe.table()!r}')}-"
+    folder = final.parent / (job + installation()[:12])
     make_folder(folder, final)
     workshop, lock, stays = Workshop(folder), _lock(folder), False
     try:
         lock.acquire()
     except filelock.Timeout:
-        raise InputError(
-            f"Another irongall is already making {final}. Wait, or use another -o."
-        ) from None
+        problem = f"Another irongall is already making {final}. Wait, or use another -o."
+        raise InputError(problem) from None
     try:
         with explaining(final):
             yield workshop
     except BaseException as error:
-        is_hopeless = isinstance(error, IrongallError) and not getattr(error, "may_pass", False)
-        if stays := lasting and not is_hopeless and bool(workshop.sealed()):
-            logging.getLogger("irongall").warning(
-                "Finished parts are kept. The same command carries on."
-            )
+        if stays := lasting and not isinstance(error, BlowUp) and bool(workshop.sealed()):
+            notice = "Finished parts are kept. The same command, with seed %d, carries on."
+            logging.getLogger("irongall").warning(notice, recipe.seed)
         raise
     else:
-        for other in set(final.parent.glob(f"{prefix}*")) - {
-            folder
-        }:  # From another recipe or version.
-            with suppress(filelock.Timeout, OSError), _lock(other):
-                shutil.rmtree(other)
+        for stale in set(final.parent.glob(f"{job}*")) - {folder}:  # From another version.
+            with suppress(filelock.Timeout, OSError), _lock(stale):
+                shutil.rmtree(stale)
     finally:
         if not stays:
             shutil.rmtree(folder, ignore_errors=True)

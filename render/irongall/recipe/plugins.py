@@ -3,6 +3,8 @@
 import functools
 import importlib.metadata
 import logging
+import sys
+from pathlib import Path
 from typing import Any
 
 from irongall.layers import LAYERS
@@ -34,3 +36,12 @@ def load_plugins() -> None:
                 logging.getLogger("irongall").warning(
                     "The plugin %s is passed over: %s", entry.value, error
                 )
+
+
+def plugin_files() -> list[Path]:
+    """The modules in which plugins are written."""
+    load_plugins()
+    found = (each for _, known in _GROUPS.values() for each in known.values())
+    modules = {each.__module__ for each in found if not each.__module__.startswith("irongall.")}
+    files = (getattr(sys.modules.get(name), "__file__", None) for name in sorted(modules))
+    return [Path(file) for file in files if file and Path(file).is_file()]

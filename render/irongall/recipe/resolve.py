@@ -16,11 +16,10 @@ from irongall.recipe.schema import FORMAT, Recipe
 from irongall.recipe.sources import Source, Table, from_option
 from irongall.recipe.sweeping import Variation
 from irongall.recipe.values import checked
-from irongall.sims.system import System
 
 _DRAWN_ONCE = (
-    "The runs of this sweep share whatever the seed draws into the recipe, such as a matrix, a poke "
-    "or a random value. Sweep that key itself, or use irongall explore."
+    "The runs of this sweep share whatever the seed draws into the recipe, such as a matrix, a "
+    "poke or a random value. Sweep that key itself, or use irongall explore."
 )
 RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
 
@@ -37,7 +36,7 @@ def resolve(stack: Stack) -> Recipe:
 
         runs = swept(recipe)
         if recipe.sweep and recipe.sweep.key == "seed":
-            another = Builder(stack, seed + 1).build(System, stack.table["sim"], ("sim",))
+            another = Builder(stack, seed + 1).build(type(recipe.sim), stack.table["sim"], ("sim",))
             if another.table() != recipe.sim.table():
                 logging.getLogger("irongall").warning(_DRAWN_ONCE)
     finished = min(math.ceil(max(each.sim.ends_at() for each in (recipe, *runs)) + 1), MAX_TIME)

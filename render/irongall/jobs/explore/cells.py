@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from irongall.core import chance
@@ -42,7 +42,7 @@ class Cell:
     flag: str = ""  # why it is not worth a look, in a word or two
     reason: str = ""
     structure: float = 0.0
-    place: int = field(default=0)
+    place: int = 0  # on the sheet, from 1
 
 
 def grid(seeds: Sequence[int], variations: Sequence[Variation]) -> list[Changes]:

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from irongall.core.lettering import garamond_file
 from irongall.jobs.explore.cells import Cell
@@ -17,8 +17,11 @@ from irongall.recipe.writing import inline
 _DESK, _WELL, _TEXT, _ALARM = "#14110d", "#26211a", "#e9dfcc", "#ee8a6d"
 _GAP, _TYPE, _LINE = 18, 17, 21  # Pixels.
 
+_SIGNATURE = "irongall explore"
+
 _PAGE = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>{title}</title>
+<html lang="en"><meta charset="utf-8"><meta name="generator" content="{signature}">
+<title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 body {{ margin: 24px; background: {desk}; color: {text}; font: 16px/1.3 Garamond, Georgia, serif; }}
@@ -35,6 +38,11 @@ code {{ display: block; margin-top: 4px; font-size: 12px; opacity: 0.65; user-se
 {figures}
 </main></html>
 """
+
+
+def is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _SIGNATURE.encode() in file.read(200)
 
 
 def columns_for(cells: Sequence[Cell], in_a_row: int | None) -> int:
@@ -62,7 +70,8 @@ def write_picture(path: Path, cells: Sequence[Cell], columns: int) -> None:
         for line, words in enumerate(_label(cell)):
             pen.text((left, top + height + 3 + line * _LINE), words[:40], _TEXT, font)
         pen.text((left + across - _GAP, top + height + 3), cell.flag, _ALARM, font, "ra")
-    sheet.save(path, "PNG")
+    (about := PngImagePlugin.PngInfo()).add_text("Software", _SIGNATURE)
+    sheet.save(path, "PNG", pnginfo=about)
 
 
 def write_page(
@@ -75,6 +84,7 @@ def write_page(
         columns=columns,
         width=_cell_size(cells)[0],
         figures=figures,
+        signature=_SIGNATURE,
         **colors,
     )
     path.write_text(page, encoding="utf-8", errors="replace")

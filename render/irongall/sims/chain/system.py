@@ -8,7 +8,7 @@ import numpy as np
 
 from irongall.core import exact
 from irongall.core.arrays import Floats
-from irongall.core.errors import WorkError
+from irongall.core.errors import BlowUp
 from irongall.core.page import Extent
 from irongall.core.settings import setting
 from irongall.core.snapshot import Legend, State, linearly
@@ -106,7 +106,7 @@ class Chain(System):
             if held and np.abs(position).max() < 10 * FARTHEST:
                 return {"position": position, "velocity": velocity, "step": np.array([step + 1])}
             substeps *= 4
-        raise WorkError(
+        raise BlowUp(
             f"The simulation blew up at {step * _TICK:.2f} s: the chain was pinched or pulled taut "
             "between fingers, or driven too hard to follow. Move the fingers apart or more slowly, "
             "weaken the pokes and puffs, or lower sim.count."

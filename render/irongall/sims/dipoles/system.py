@@ -8,7 +8,7 @@ import numpy as np
 
 from irongall.core import chance, exact
 from irongall.core.arrays import Floats, Integers
-from irongall.core.errors import WorkError
+from irongall.core.errors import BlowUp
 from irongall.core.page import Extent
 from irongall.core.quadtree import CHUNK
 from irongall.core.snapshot import Legend, State, as_direction, linearly, stepwise
@@ -243,7 +243,7 @@ class Dipoles(DipoleParameters):
         outside = " or the strength of sim.field or sim.magnets" * bool(
             self.magnets or self.field.strength
         )
-        raise WorkError(
+        raise BlowUp(
             f"The simulation blew up at {time:.2f} s: magnets {what} too fast to follow. "
             f"Lower {quote(lower)}{outside}; "
             f"or raise {quote(sorted(['clamp', dampen], key=excess))}."

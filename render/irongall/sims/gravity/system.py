@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from irongall.core.arrays import Floats
-from irongall.core.errors import WorkError
+from irongall.core.errors import BlowUp
 from irongall.core.exact import ordered_sum
 from irongall.core.page import Extent
 from irongall.core.snapshot import State, linearly, stepwise
@@ -83,7 +83,7 @@ class Gravity(GravitySettings):
         if not self._rms(forces.acceleration) <= limit:  # Written so that NaN fails too.
             names = ["gravity", "scale", *(["halo"] if len(halos.mass) else [])]
             lower = " or ".join(f"sim.{name} (now {getattr(self, name):g})" for name in names)
-            raise WorkError(
+            raise BlowUp(
                 f"The simulation blew up at {time:.2f} s: stars are pulled too hard to follow. "
                 f"Lower {lower}; or raise sim.clamp (now {self.clamp:g})."
             )

@@ -8,7 +8,7 @@ import numpy as np
 
 from irongall.core import chance, lanes
 from irongall.core.arrays import Floats
-from irongall.core.errors import Key, SettingError, WorkError
+from irongall.core.errors import BlowUp, Key, SettingError
 from irongall.core.page import Extent
 from irongall.core.settings import setting
 from irongall.core.snapshot import State, linearly, stepwise, with_velocity
@@ -115,7 +115,7 @@ class Pendulum(System):
         lengths = is_loose * (tick / steps)
         workers.split(lambda *span: swing(table, bobs, lengths, steps, *span), bobs.shape[1], 4096)
         if not np.abs(bobs).max() < _FARTHEST:
-            raise WorkError(
+            raise BlowUp(
                 f"The simulation blew up at {step * tick:.2f} s: a bob flew off. "
                 "Lower its velocity, or raise sim.restoring or sim.friction."
             )

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from irongall.core.arrays import Array
-from irongall.core.errors import SettingError, WorkError
+from irongall.core.errors import BlowUp, SettingError
 from irongall.core.page import Extent
 from irongall.core.settings import setting
 from irongall.core.snapshot import Legend, State, linearly, stepwise
@@ -180,7 +180,7 @@ class Rattleback(System):
     def advance(self, state: State, step: int, workers: Workers) -> State:
         constants, motion = state["constants"], state["motion"].copy()
         if not stepping.take_step(constants, step, motion):
-            raise WorkError(
+            raise BlowUp(
                 f"The simulation blew up at {step / self.steps_per_second:.2f} s: the force on the "
                 "rattleback grew without bound. Lower sim.spin, sim.tilt or sim.friction."
             )

@@ -1,0 +1,103 @@
+"""What an output shows, apart from its record and from how it happens to be compressed."""
+
+import base64
+import io
+import mmap
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image
+
+from irongall.core.arrays import Array
+from irongall.core.page import Size
+from irongall.formats import embedded, ffmpeg
+from irongall.formats.record import KEYWORD, WORD
+
+Content = Array | bytes
+"""Pixels, which rounding may alter; or text and numbers, which it may not."""
+
+DAMAGE = (OSError, ValueError, SyntaxError, EOFError, zlib.error, zipfile.BadZipFile)
+
+_STRIP = 256  # rows
+_CHUNK = 1 << 20
+_PDF_STREAM = re.compile(rb"/FlateDecode/Length \d+ 0 R>>\nstream\n")
+_PDF_LENGTHS = re.compile(rb"/Length \d+|obj\n\d+\nendobj|\nxref\n.*(?=%%EOF)", re.DOTALL)
+_SVG_IMAGE = re.compile(rb"data:image/png;base64,([^\"]*)")
+
+
+def film_contents(path: Path, suffix: str, size: Size, rate: Fraction) -> Iterator[Content]:
+    if suffix:
+        yield from ffmpeg.decode(path, embedded.CONTAINERS[suffix], size, rate)
+    else:
+        for frame in embedded.frames_in(path):
+            yield from _strips(frame, size)
+
+
+def contents(path: Path, suffix: str, size: Size) -> Iterator[Content]:
+    """Of a still that is at most so large, or of a table. Raises one of DAMAGE."""
+    if suffix == ".pdf":
+        yield from _pdf_contents(path)
+    elif suffix == ".npz":
+        with zipfile.ZipFile(path) as archive:
+            for name in sorted(set(archive.namelist()) - {f"{KEYWORD}.npy"}):
+                yield name.encode()
+                with archive.open(name) as member:
+                    yield from iter(lambda: member.read(_CHUNK), b"")
+    elif suffix in (".svg", ".csv"):
+        with path.open("rb") as file:
+            for line in file:
+                if image := _SVG_IMAGE.search(line):
+                    yield from _strips(io.BytesIO(base64.b64decode(image[1])), size)
+                yield WORD.sub(b"", _SVG_IMAGE.sub(b"", line)).rstrip(b"\r\n")
+    else:
+        yield from _strips(path, size)
+
+
+def _strips(source: Path | BinaryIO, largest: Size) -> Iterator[Array]:
+    usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, largest.width * largest.height
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(source)
+            image.load()
+    except Image.DecompressionBombError:
+        raise ValueError("It is larger than its recipe says.") from None
+    finally:
+        Image.MAX_IMAGE_PIXELS = usual
+    for top in range(0, image.height, _STRIP):
+        yield np.array(image.crop((0, top, image.width, min(top + _STRIP, image.height))))
+
+
+def _pdf_contents(path: Path) -> Iterator[Content]:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
+        while True:
+            stream = _PDF_STREAM.search(whole, whole.tell())
+            plain = whole.read(stream.end() - whole.tell() if stream else None)
+            yield _PDF_LENGTHS.sub(b"", WORD.sub(b"", plain))
+            if not stream:
+                return
+            is_image = b"/Subtype/Image" in plain
+            for chunk in _inflated(whole):
+                yield np.frombuffer(chunk, np.uint8) if is_image else chunk
+
+
+def _inflated(source: mmap.mmap) -> Iterator[bytes]:
+    """One stream in equal chunks. It leaves `source` just past the stream's end."""
+    unpacker, chunk = zlib.decompressobj(), b""
+    while not unpacker.eof:
+        packed = unpacker.unconsumed_tail or source.read(_CHUNK)
+        if not packed:
+            raise EOFError
+        chunk += unpacker.decompress(packed, _CHUNK - len(chunk))
+        if len(chunk) == _CHUNK:
+            yield chunk
+            chunk = b""
+    source.seek(source.tell() - len(unpacker.unused_data))
+    if chunk:
+        yield chunk
