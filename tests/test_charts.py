@@ -99,7 +99,7 @@ def test_a_sweep_rounds_counts_and_outlives_a_blow_up(small, caplog):
 def test_a_recipe_overlays_its_runs_each_in_its_ink():
     plain = SWING.partition("[style")[0] + "[style.layers.path]\nopacity = 1\nwidth = 3\n"
     sweep = '[sweep]\nkey = "sim.restoring"\nvalues = [0.3, 2]\n'
-    sweep += 'inks = ["red", "blue"]\nshift = [0, 0.5]'
+    sweep += 'palette = ["red", "blue"]\nshift = [0, 0.5]'
     art = irongall.load(write(plain + sweep, "both.toml"))
     both = art.frame(2, (400, 400))
     for k, ink, channel, rise in ((0.3, "red", 0, -100), (2, "blue", 2, 100)):

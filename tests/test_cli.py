@@ -94,7 +94,7 @@ def test_the_manual_has_sound_recipes_and_links(page):
     text = page.read_text()
     for recipe in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
         assert irongall.load(write(recipe)).to_toml()
-    for link in re.findall(r"\]\(([^)#]+)", text):
+    for link in re.findall(r"\]\((?!https:)([^)#]+)", text):
         assert (page.parent / link).exists()
 
 

@@ -57,7 +57,7 @@ def test_a_recipe_inside_a_file_reads_nothing(small):
         {"sim": {"kind": "dipoles"}, "video": {"soundtrack": str(secret)}},
         {"sim": {"kind": "dipoles"}, "poster": {"profile": str(secret)}},
         {
-            "sim": {"kind": "filings"},
+            "sim": {"kind": "filings", "magnets": [{"word": "a"}]},
             "sweep": {"key": "sim.magnets.0.svg", "values": [str(secret)]},
         },
         {"sim": {"kind": "dipoles"}, "style": {"use": [str(small)]}},

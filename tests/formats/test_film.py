@@ -118,7 +118,7 @@ def test_an_encoder_failure_is_told_in_its_words(cli, small, monkeypatch, before
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interrupted_film_leaves_nothing(small, interruption):
+def test_an_interrupted_film_leaves_only_its_parts(small, interruption):
     command = [sys.executable, "-m", "irongall", "render", small, "--duration", "9000"]
     with subprocess.Popen(
         command,
@@ -126,11 +126,12 @@ def test_an_interrupted_film_leaves_nothing(small, interruption):
         text=True,
         preexec_fn=lambda: signal.signal(interruption, signal.SIG_DFL),
     ) as process:
-        while not list(Path().glob("output/.*/frames-120.mp4")):
+        while not list(Path().glob("output/.*/part-0.sha256")):
             assert process.poll() is None
             time.sleep(0.05)
         process.send_signal(interruption)
         said = process.communicate(timeout=60)[1]
     assert process.returncode == 130
     assert "Traceback" not in said
-    assert not list(Path("output").iterdir())
+    assert "Finished parts are kept" in said
+    assert not list(Path("output").glob("[!.]*"))

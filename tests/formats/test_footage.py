@@ -22,7 +22,7 @@ magnets = 0
 bobs = [{ at = [2, 0], velocity = [0, 6] }]
 [style]
 paper = { color = "white", grain = 0, stains = 0, vignette = 0 }
-layers.path = { color = "black", length = 0.05, width = 8, opacity = 0 }
+layers.path = { color = "black", duration = 0.05, width = 8, opacity = 0 }
 [video]
 size = "160x160"
 start = 1

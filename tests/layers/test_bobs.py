@@ -35,7 +35,7 @@ def test_a_path_is_smooth_and_runs_from_the_release_to_the_bob():
 
 
 def test_an_old_path_fades_to_nothing():
-    path = marks({"path": {"length": 2}}, 5, **CIRCLING)[0]
+    path = marks({"path": {"duration": 2}}, 5, **CIRCLING)[0]
     assert path.opacity[0] < 0.05 < 0.9 < path.opacity[-1]
     assert path.point[0] - 0.5 == pytest.approx(np.array([np.cos(3), -np.sin(3)]) / 3, abs=0.01)
 

@@ -8,7 +8,7 @@ from drawing import VIEW, scene
 from helpers import write
 from irongall.core.page import Size
 from irongall.jobs.composer import Composer
-from irongall.jobs.timeline import Timeline
+from irongall.jobs.timeline import Plan, Timeline
 from irongall.layers.beads import Beads
 from irongall.layers.exposure import MAX_POINTS, Exposure
 from irongall.layers.layer import Recollection
@@ -19,21 +19,23 @@ def film(workers, times, sim, **exposure):
     """The exposure's strokes at each time."""
     overrides = {"sim": sim, "style.use": ["exposure"], "style.layers.exposure": exposure}
     recipe = irongall.load(write(""), overrides=overrides)._recipe
-    timeline = Timeline(recipe.sim, 1, workers, recipe.style.layers)
+    timeline = Timeline(Plan(recipe.sim, 1, recipe.style.layers), workers)
     composer = Composer(recipe, Size(200, 200))
     return [composer.marks(timeline.moment(time))[-1] for time in times]
 
 
 def test_any_frame_rate_gives_the_same_marks(workers):
     slow, quick = (
-        film(workers, np.arange(fps + 1) / fps * 1.31, {"kind": "chain"}, length=1, moments=12)[-1]
+        film(workers, np.arange(fps + 1) / fps * 1.31, {"kind": "chain"}, duration=1, moments=12)[
+            -1
+        ]
         for fps in (3, 25)
     )
     assert all(np.array_equal(*pair) for pair in zip(slow, quick, strict=True))
 
 
 def test_nothing_pops(workers):
-    frames = film(workers, 2 + np.arange(40) / 300, {"kind": "chain"}, length=1, moments=8)
+    frames = film(workers, 2 + np.arange(40) / 300, {"kind": "chain"}, duration=1, moments=8)
     beads = np.array([each.point.reshape(8, -1, 2)[:, 0] for each in frames])
     assert np.abs(np.diff(beads, axis=0)).max() < 2e-3
     assert all(np.array_equal(each.opacity, frames[0].opacity) for each in frames)
@@ -48,7 +50,7 @@ def test_a_chain_is_closed_curves_that_shrink(workers):
 
 
 def test_the_oldest_moment_is_turned_tilted_and_moved():
-    layer = Exposure(length=1, moments=2, shrink=0, turn=90, tilt=60, drift=(3, 0), fade=1)
+    layer = Exposure(duration=1, moments=2, shrink=0, rotate=90, tilt=60, drift=(3, 0), fade=1)
     past = [Recollection(1.0, np.array([[10.0, 0.0]]))]
     (lines,) = layer.draw(scene(past, position=[[0.0, 2.0]]))
     assert VIEW.world(lines.point[::2]) == pytest.approx(np.array([[3, 5], [0, 1]]))
@@ -58,7 +60,7 @@ def test_the_oldest_moment_is_turned_tilted_and_moved():
 @pytest.mark.parametrize("kind", SYSTEMS)
 def test_every_system_can_be_exposed(workers, kind):
     fewer = {"count": 200} if "count" in SYSTEMS[kind].model_fields else {}
-    (lines,) = film(workers, [0.1], {"kind": kind} | fewer, length=0.1, moments=4)
+    (lines,) = film(workers, [0.1], {"kind": kind} | fewer, duration=0.1, moments=4)
     assert len(lines.starts) > 4
     assert np.isfinite(lines.point).all()
 

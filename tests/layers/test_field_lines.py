@@ -28,7 +28,7 @@ def uniform(position):
 
 def draw(field):
     """The lines, the number of each vertex's line, and which vertices are plain to see."""
-    (lines,) = FieldLines(gap=1000 * GAP, smoothing=0).draw(scene(samplers={"field": field}))
+    (lines,) = FieldLines(gap=1000 * GAP, blur=0).draw(scene(samplers={"field": field}))
     owner = np.repeat(np.arange(len(lines.starts) - 1), np.diff(lines.starts))
     shows = (np.abs(lines.point - 0.5) < 0.5).all(axis=1) & (lines.width > 0.04 * GAP)
     return lines, owner, shows
@@ -59,7 +59,7 @@ def test_lines_end_in_points_and_are_heavier_in_a_strong_field():
     lines, _, shows = draw(poles)
     assert not lines.width[[*lines.starts[:-1], *(lines.starts[1:] - 1)]].any()
     strength, width = np.hypot(*poles(VIEW.world(lines.point[shows])).T), lines.width[shows]
-    assert np.median(width[strength > 2]) > 1.5 * np.median(width[strength < 0.7])
+    assert np.median(width[strength > 2]) > 1.25 * np.median(width[strength < 0.7])
 
 
 def test_no_field_has_no_lines():

@@ -99,7 +99,7 @@ def test_the_picture_stays_inside_the_border(small):
 
 @pytest.mark.parametrize("speed", [1, 2])
 def test_a_note_fades_in_over_1_6_seconds_of_film(speed):
-    overrides = NO_PICTURE | {"plate.notes": [{"text": "Now", "at": 1}], "video.speed": speed}
+    overrides = NO_PICTURE | {"plate.notes": [{"text": "Now", "time": 1}], "video.speed": speed}
     art = irongall.load("lodestone", overrides=overrides)
     frames = [art.frame(1 + speed * since, (800, 450)) for since in (-0.4, 0, 0.8, 1.5, 1.6, 3)]
     ink = np.array([difference(frame, frames[0]).sum() for frame in frames])
@@ -126,7 +126,7 @@ def test_a_note_waits_for_its_measure_in_films_and_posters_alike():
 
 
 def test_a_note_can_wait_for_a_fall_and_for_a_time_as_well():
-    note = Note(text="Calm", when="speed", below=0.5, at=4)
+    note = Note(text="Calm", when="speed", below=0.5, time=4)
     assert [note.threshold().is_passed({"speed": speed}) for speed in (0.6, 0.4)] == [False, True]
     opacities = [note.opacity(5.6, {note.threshold(): crossed}, 1) for crossed in (1, 4.8)]
     assert opacities == pytest.approx([1, 0.5])

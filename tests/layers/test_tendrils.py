@@ -83,7 +83,7 @@ def test_thorns_stand_on_the_stem_on_both_sides_and_end_in_points():
 
 
 def test_ghosts_add_ink_behind_the_lines_and_never_pop(small):
-    ghosts = {"style.layers.tendrils.ghosts": 4, "style.layers.tendrils.haunt": 0.6}
+    ghosts = {"style.layers.tendrils.ghosts": 4, "style.layers.tendrils.ghost_duration": 0.6}
     plain, haunted = (irongall.load(small, overrides=FLAT_PAPER | each) for each in ({}, ghosts))
     assert haunted.frame(1.5, (300, 300)).mean() < plain.frame(1.5, (300, 300)).mean() - 0.5
     for step in (90, 93, 96):

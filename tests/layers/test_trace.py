@@ -6,7 +6,7 @@ from helpers import write
 from irongall.core.page import Size
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
-from irongall.jobs.timeline import Timeline
+from irongall.jobs.timeline import Plan, Timeline
 from irongall.layers.trace.curve import smooth_curve
 
 A0 = 9933  # Pixels across, at 300 dpi.
@@ -16,7 +16,7 @@ def drawer(contact="coulomb", side=500, **trace):
     """Gives the strokes at a time, on a square page."""
     overrides = {"sim.contact": contact, "style.layers.trace": trace}
     recipe = irongall.load(write('sim.kind = "rattleback"'), overrides=overrides)._recipe
-    timeline = Timeline(recipe.sim, recipe.seed, Workers(1), recipe.style.layers)
+    timeline = Timeline(Plan(recipe.sim, recipe.seed, recipe.style.layers), Workers(1))
     composer = Composer(recipe, Size(side, side))
     return lambda time: composer.marks(timeline.moment(time))[1:]
 
@@ -75,7 +75,7 @@ def test_a_given_radius_is_one_scale_for_all_laws():
 
 
 def test_the_pen_moves_between_steps_and_an_old_line_fades():
-    draw = drawer(length=1, radius=1)
+    draw = drawer(duration=1, radius=1)
     first, middle, last = (draw(time)[0] for time in (3, 3.0001, 3.0002))
     assert middle.point[-1] == pytest.approx((first.point[-1] + last.point[-1]) / 2, abs=1e-4)
     assert (first.point[-1] != last.point[-1]).all()

@@ -38,7 +38,7 @@ def painted(lines):
 
 @pytest.mark.parametrize("now", [5.0, 5.03, 5.11])
 def test_a_trail_is_the_path_of_exactly_its_length(now):
-    line = draw(Trails(length=2), circling, now)
+    line = draw(Trails(duration=2), circling, now)
     path = VIEW.world(line.point)
     assert path[[0, -1]] == pytest.approx(np.vstack([circling(now - 2), circling(now)]), abs=0.02)
     middles = np.hypot(*((path[1:] + path[:-1]) / 2).T)
@@ -58,14 +58,14 @@ def test_the_paper_is_left_perfectly_clean(fade):
     def passing(time):
         return np.array([[40 * time - 40, 0.0]])
 
-    layer = Trails(length=1, fade=fade, width=10)
+    layer = Trails(duration=1, fade=fade, width=10)
     assert painted(draw(layer, passing, 1))[:, :140].min() < 100
     assert painted(draw(layer, passing, 2))[:, :140].min() == 255
 
 
 @pytest.mark.parametrize("fade", [0, 1])
 def test_nothing_jumps_as_a_sample_enters_and_another_leaves(fade):
-    layer = Trails(length=2, samples=5, fade=fade, width=10)
+    layer = Trails(duration=2, samples=5, fade=fade, width=10)
     seconds, samples = layer.memory()
     moment = 20 * seconds / samples
     before, after = (painted(draw(layer, circling, moment + nudge)) for nudge in (-1e-5, 1e-5))
@@ -73,7 +73,7 @@ def test_nothing_jumps_as_a_sample_enters_and_another_leaves(fade):
 
 
 def test_any_frame_rate_gives_the_posters_picture(small, workers):
-    art = irongall.load(small, style="trails", overrides={"style.layers.trails.length": 0.5})
+    art = irongall.load(small, style="trails", overrides={"style.layers.trails.duration": 0.5})
     recipe, size = art._recipe, Size(200, 200)
     for fps in (8, 24, 100):
         timeline = Timeline(Plan(recipe.sim, recipe.seed, recipe.style.layers), workers)
@@ -102,6 +102,6 @@ def test_notes_and_marks_are_bounded(monkeypatch):
 @pytest.mark.parametrize("length", [0.02, 0.1, 600])
 @pytest.mark.parametrize("samples", [4, 2000])
 def test_any_length_can_be_drawn_from_the_start(small, length, samples):
-    values = {"style.layers.trails.length": length, "style.layers.trails.samples": samples}
+    values = {"style.layers.trails.duration": length, "style.layers.trails.samples": samples}
     art = irongall.load(small, style="trails", overrides=FLAT_PAPER | values | {"sim.count": 9})
     assert all(art.frame(at, (60, 60)).min() < 200 for at in (0, 0.21))

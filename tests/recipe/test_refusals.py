@@ -77,7 +77,7 @@ def test_in_a_file(refusal, lines, place, cure):
         ("render whorls --style segment", "--style", "Did you mean segments?"),
         ("render whorls --threads 0", "threads", "1 to 256"),
         ("render whorls -o a.avi", "a.avi", ".mp4"),
-        ("poster whorls --paper A9", "--paper A9", "A0, A1"),
+        ("poster whorls --paper A9", "--paper A9", "A0 to A6"),
         ("poster whorls --paper A4 --size 9x9", "--paper and --size", "only one"),
     ],
 )
@@ -140,7 +140,7 @@ def test_a_style_that_includes_itself(refusal):
         ("format = 2\nnovelty = 1", "Upgrade irongall"),
         ("#" * (2 << 20), "1 MiB"),
         ("a = " + "[" * 5000 + "]" * 5000, "nested"),
-        (b"\xff\xd8\xff\xe0\x00\x10JFIF", "neither TOML"),
+        (b"RIFF\x00\x10\x00\x00WAVE\xff\x00", "neither TOML"),
     ],
     ids=range(5),
 )

@@ -4,7 +4,7 @@ import pytest
 import irongall
 from helpers import write
 from irongall.core.workers import Workers
-from irongall.jobs.timeline import Timeline
+from irongall.jobs.timeline import Plan, Timeline
 
 CHECKS = ("contact_held", "energy_never_rose", "normal_positive", "denominator_positive")
 ROLLING = {"contact": "rolling"}
@@ -130,7 +130,7 @@ def test_refusals(sim, said):
 
 
 def test_the_exported_hull_touches_the_table_at_the_contact():
-    timeline = Timeline(load(**ROLLING)._recipe.sim, 1, Workers(1))
+    timeline = Timeline(Plan(load(**ROLLING)._recipe.sim, 1), Workers(1))
     assert timeline.moment(2.8).snapshot["reversed"] == [0]
     snapshot = timeline.moment(2.851).snapshot  # Between two steps.
     assert snapshot["reversed"] == [1]

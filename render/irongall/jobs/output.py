@@ -81,7 +81,9 @@ class Output:
             and self.path.samefile(sound.path(()))
         ):
             raise InputError(f"{self.path} is the soundtrack, and would be lost. Use another -o.")
-        with workshop_for(self.path, recipe, lasting=resumes) as workshop:
+        with workshop_for(
+            self.path, recipe, lasting=resumes, supersedes=not self.is_default
+        ) as workshop:
             draft = workshop.folder / f"draft{self.suffix}"
             shutil.rmtree(draft, ignore_errors=True)
             write(recipe, draft, studio, workshop)

@@ -63,9 +63,16 @@ class Workshop:
 
 
 @contextmanager
-def workshop_for(final: Path, recipe: Recipe, *, lasting: bool) -> Iterator[Workshop]:
-    """If it is `lasting`, it stays after a failure that the same command could get past."""
-    job = f".irongall-{_short_hash(f'{final.name} {recipe.table()!r}')}-"
+def workshop_for(
+    final: Path, recipe: Recipe, *, lasting: bool, supersedes: bool
+) -> Iterator[Workshop]:
+    """If it is `lasting`, it stays after a failure that the same command could get past.
+
+    Success clears away what other versions left of this job, and if it `supersedes` them, what
+    other jobs left for the same name.
+    """
+    name = f".irongall-{_short_hash(final.name)}-"
+    job = f"{name}{_short_hash(repr(recipe.table()))}-"
     folder = final.parent / (job + installation()[:12])
     make_folder(folder, final)
     workshop, lock, stays = Workshop(folder), _lock(folder), False
@@ -83,7 +90,7 @@ def workshop_for(final: Path, recipe: Recipe, *, lasting: bool) -> Iterator[Work
             logging.getLogger("irongall").warning(notice, recipe.seed)
         raise
     else:
-        for stale in set(final.parent.glob(f"{job}*")) - {folder}:  # From another version.
+        for stale in set(final.parent.glob(f"{name if supersedes else job}*")) - {folder}:
             with suppress(filelock.Timeout, OSError), _lock(stale):
                 shutil.rmtree(stale)
     finally:

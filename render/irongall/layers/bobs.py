@@ -26,7 +26,7 @@ class Path(Layer):
     needs: ClassVar = ("bob", "twin", "release_time")
     noted_by: ClassVar = ()
 
-    length: float = setting(60.0, "How long a path lasts.", unit="s", ge=0.05, le=600, fixed=True)
+    duration: float = setting(60.0, "How long a path lasts.", unit="s", ge=0.05, le=600, fixed=True)
     width: float = setting(1.0, "Line weight.", ge=0, le=50)
     color: InkColor = setting("ink", "The ink of a bob.")
     twin: bool = setting(False, "Draw each bob's twin too.")
@@ -34,7 +34,7 @@ class Path(Layer):
     opacity: float = setting(0.92, "How much a path hides.", ge=0, le=1)
 
     def memory(self) -> Memory:
-        return Memory(self.length, EVERY_STEP)
+        return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         return np.stack([snapshot["bob"], snapshot["twin"]])
@@ -53,10 +53,10 @@ class Path(Layer):
                 ]
                 path = trajectories(past, snapshot[name][bob, None], view, scene.tolerance)
                 weight = self.width * _LINE * (0.4 + 1 / (1.2 + path.speed**2))
-                opacity = self.opacity * np.minimum((1 - path.age / self.length) / _FADING, 1)
+                opacity = self.opacity * np.minimum((1 - path.age / self.duration) / _FADING, 1)
                 rgb, size = scene.inks.rgb(ink), self.width * _BOB
                 marks.append(strokes(path.starts, path.point, weight, opacity, rgb))
-                if since < self.length:  # A ring marks where it was let go.
+                if since < self.duration:  # A ring marks where it was let go.
                     ring = circles(path.point[:1], size, self.width * _LINE / 2, rgb)
                     marks.append(ring._replace(opacity=ring.opacity * np.float32(opacity[0])))
                 marks.append(dots(path.point[-1:], 1.3 * size, color.rgb(scene.paper_color)))
@@ -70,7 +70,7 @@ class Swarm(Layer):
     needs: ClassVar = ("swarm",)
     noted_by: ClassVar = ()
 
-    length: float = setting(
+    duration: float = setting(
         6.0, "How long the shutter is open.", unit="s", ge=0.05, le=600, fixed=True
     )
     width: float = setting(1.0, "Line weight.", ge=0, le=50)
@@ -79,7 +79,7 @@ class Swarm(Layer):
     fast_color: InkColor = setting("wash", "The ink of a fast one.")
 
     def memory(self) -> Memory:
-        return Memory(self.length, EVERY_STEP)
+        return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         return snapshot["swarm"].copy()
@@ -92,6 +92,6 @@ class Swarm(Layer):
         slowness = 1 / (
             1 + (paths.speed / (1.6 * scene.spacing)) ** 2
         )  # It dwells, and so darkens.
-        opacity = self.opacity * (0.35 + 0.65 * slowness) * (1 - (paths.age / self.length) ** 2)
+        opacity = self.opacity * (0.35 + 0.65 * slowness) * (1 - (paths.age / self.duration) ** 2)
         lines = strokes(paths.starts, paths.point, self.width * _HAIR, opacity)
         return scene.inks.lay(lines, self.fast_color, self.color, 1.5 * slowness)

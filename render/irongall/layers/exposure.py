@@ -30,13 +30,13 @@ class Exposure(Layer):
     needs: ClassVar = ()
     noted_by: ClassVar = ("moments",)
 
-    length: float = setting(
+    duration: float = setting(
         4.0, "The oldest moment's age.", unit="s", ge=0.02, le=600, fixed=True, usual=(0.5, 16)
     )
     moments: int = setting(120, "How many are drawn.", ge=2, le=2000, usual=(8, 400))
     shrink: float = setting(0.88, "The share of its size that the oldest has lost.", ge=-4, le=1)
     drift: Point = setting((0.0, 0.0), "How far the oldest has moved, in the world.")
-    turn: float = setting(
+    rotate: float = setting(
         0.0, "How far the oldest has turned.", unit="degrees", ge=-1e5, le=1e5, usual=(-180, 180)
     )
     tilt: float = setting(
@@ -52,14 +52,14 @@ class Exposure(Layer):
 
     def memory(self) -> Memory:
         samples = _NOTES_PER_MOMENT * self.moments
-        return Memory((self.length + _SPARE_TIME) * (1 + 2 / samples), samples + 2)
+        return Memory((self.duration + _SPARE_TIME) * (1 + 2 / samples), samples + 2)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         return self._note(snapshot)
 
     def draw(self, scene: Scene) -> list[Mark]:
         oldness = np.linspace(1, 0, self.moments)
-        figures = self._recalled(scene, self.length * oldness)
+        figures = self._recalled(scene, self.duration * oldness)
         if not figures.size:
             return []
         if self.centered:
@@ -109,7 +109,7 @@ class Exposure(Layer):
     def _placed(self, figures: Array, oldness: Floats) -> Floats:
         """(moments x points, 2) in the world."""
         turned = (
-            figures * (1 - self.shrink * oldness) * np.exp(1j * np.radians(self.turn) * oldness)
+            figures * (1 - self.shrink * oldness) * np.exp(1j * np.radians(self.rotate) * oldness)
         )
         x = turned.real + self.drift[0] * oldness
         y = turned.imag * np.cos(np.radians(self.tilt)) + self.drift[1] * oldness

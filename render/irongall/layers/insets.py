@@ -105,12 +105,12 @@ class Separation(Layer):
 
     corner: Corner = setting("bottom-right", "Where the chart lies.")
     size: float = setting(1.0, "Scales it.", ge=0.1, le=10)
-    length: float = setting(30.0, "The time that it spans.", unit="s", ge=1, le=600, fixed=True)
+    duration: float = setting(30.0, "The time that it spans.", unit="s", ge=1, le=600, fixed=True)
     smallest: int = setting(-5, "The power of ten at its foot.", ge=-16, le=0)
     color: InkColor = setting("twin", "The ink of the curve.")
 
     def memory(self) -> Memory:
-        return Memory(self.length, EVERY_STEP)
+        return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> float:
         return _gap(snapshot)
@@ -118,10 +118,10 @@ class Separation(Layer):
     def draw(self, scene: Scene) -> list[Mark]:
         time, plot, largest = scene.snapshot.time, Box(3.0, 2.6, 13.0, 7.0), 1
         card = _Card(scene, self.corner, self.size, (17.3, 11.6), "Distance between the twins")
-        begins, foot = max(time - self.length, 0.0), plot.top + plot.height
+        begins, foot = max(time - self.duration, 0.0), plot.top + plot.height
 
         def place(when: Floats | float, decade: Floats | float) -> Floats:
-            x = plot.left + plot.width * (np.asarray(when) - begins) / self.length
+            x = plot.left + plot.width * (np.asarray(when) - begins) / self.duration
             y = foot - plot.height * (np.asarray(decade) - self.smallest) / (
                 largest - self.smallest
             )
@@ -138,9 +138,9 @@ class Separation(Layer):
                 1.0,
             )
         stride = next(
-            step for step in (0.2, 1, 2, 5, 10, 20, 50, 100, 200) if self.length / step <= 4
+            step for step in (0.2, 1, 2, 5, 10, 20, 50, 100, 200) if self.duration / step <= 4
         )
-        for tick in range(math.ceil(begins / stride), int((begins + self.length) / stride) + 1):
+        for tick in range(math.ceil(begins / stride), int((begins + self.duration) / stride) + 1):
             x, y = place(tick * stride, self.smallest).tolist()
             card.line([(x, y), (x, y + 0.3)])
             card.write(f"{tick * stride:g}{'' if tick else ' s'}", x, y + 1.25, 0.5)

@@ -48,7 +48,7 @@ class Arrows(Layer):
 
     needs: ClassVar = ("pull",)
 
-    spacing: float = setting(
+    gap: float = setting(
         30.0, "From one to the next.", unit="thousandths of the page", ge=4, le=300
     )
     strong: float = setting(1.2, "The pull that gives half the full length.", ge=1e-6, le=1e6)
@@ -57,7 +57,7 @@ class Arrows(Layer):
     weak_color: InkColor = setting("wash", "The ink of a weak one.")
 
     def draw(self, scene: Scene) -> list[Mark]:
-        gap, view = self.spacing / 1000, scene.view
+        gap, view = self.gap / 1000, scene.view
         middle = _hexagonal(view.frame.outset(scene.bleed and scene.bleed + gap), gap)
         pull = view.vectors(scene.snapshot.samplers["pull"](view.world(middle))) / view.scale
         size = np.hypot(*pull.T)

@@ -83,7 +83,8 @@ class Stack:
         self._add([own])
 
     def draw_by_default(self, style: str) -> None:
-        if not _layers(self.table):
+        written = self.table.get("style", {})
+        if isinstance(written, dict) and written.get("layers", {}) == {}:
             self.add_option(Source(style, {"style": default_style(style)}))
 
     def _add(self, sources: Iterable[Source]) -> None:

@@ -99,7 +99,7 @@ class Sweep(Section):
     values: Annotated[tuple[Any, ...], BeforeValidator(parse_values)] = setting(
         (1, 2, 3), 'A list, or "LOW..HIGH:COUNT".'
     )
-    inks: tuple[InkColor, ...] = setting(
+    palette: tuple[InkColor, ...] = setting(
         ("accent", "ink"),
         "The runs pass through these, first to last.",
         min_length=1,
@@ -125,7 +125,7 @@ class Sweep(Section):
 
     def ink(self, inks: Inks, share: float) -> str:
         """That of the run a share of the way through."""
-        place = share * (len(self.inks) - 1)
-        first = min(int(place), max(len(self.inks) - 2, 0))
-        ends = self.inks[first : first + 2]
+        place = share * (len(self.palette) - 1)
+        first = min(int(place), max(len(self.palette) - 2, 0))
+        ends = self.palette[first : first + 2]
         return color.mix(inks.named(ends[0]), inks.named(ends[-1]), place - first)

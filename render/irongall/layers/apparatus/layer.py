@@ -37,7 +37,7 @@ class Apparatus(Engraving, Basin):
     noted_by: ClassVar = ()
 
     string: float = setting(4.8, "Its length.", unit="ring radii", ge=3.2, le=30, usual=(3.2, 9))
-    length: float = setting(
+    duration: float = setting(
         12.0, "How long a path lasts.", unit="s", ge=0.05, le=600, fixed=True, usual=(1, 60)
     )
     path_color: InkColor = setting("ink", "The ink of a bob's path.")
@@ -45,7 +45,7 @@ class Apparatus(Engraving, Basin):
     twin_color: InkColor = setting("twin", "The ink of that path.")
 
     def memory(self) -> Memory:
-        return Memory(self.length, EVERY_STEP)
+        return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         return np.stack([snapshot["bob"], snapshot["twin"]])
@@ -113,7 +113,7 @@ class Apparatus(Engraving, Basin):
         ]
         present = snapshot["twin" if row else "bob"][bob, None]
         path = trajectories(past, present, _PLAN, scene.tolerance / burin.lens.scale)
-        youth = (1 - path.age / self.length).clip(0, 1)
+        youth = (1 - path.age / self.duration).clip(0, 1)
         width = burin.hair * (3.6 + 4 / (1 + (path.speed / scene.spacing) ** 2)) * np.sqrt(youth)
         return lines(instrument.lifted(path.point * (1, -1)), width)
 

@@ -30,7 +30,7 @@ class Basin(Layer):
         0.0, "Higher brightens; a deep zoom may want 0.5.", ge=-20, le=20, usual=(-1, 1)
     )
     opacity: float = setting(1.0, "Lower lets the paper through.", ge=0, le=1)
-    pitch: float = setting(
+    gap: float = setting(
         4.5, "From one hatched line to the next.", unit="thousandths of the page", ge=0.2, le=100
     )
     outline: float = setting(1.0, "The weight of an engraving's line between basins.", ge=0, le=5)
@@ -50,7 +50,7 @@ class Basin(Layer):
         basins = scene.snapshot.samplers["basins"]
         if not basins.count:
             return None
-        pitch = self.pitch / 1000 if self.look == "engraved" else 0.0
+        pitch = self.gap / 1000 if self.look == "engraved" else 0.0
         keyline = self.outline * _KEYLINE if pitch else 0.0
         inks = scene.inks.series(basins.count)
         look = Look(

@@ -30,7 +30,7 @@ class FieldLines(Layer):
     strong: float = setting(
         4.0, "The field at which a line nears its full weight.", ge=1e-6, le=1e6, usual=(0.1, 20)
     )
-    smoothing: int = setting(2, "Passes of blur that calm a grainy field.", ge=0, le=50)
+    blur: int = setting(2, "Passes of blur that calm a grainy field.", ge=0, le=50)
     color: InkColor = setting("ink", "The ink where the field is strong.")
     weak_color: InkColor = setting("wash", "The ink where it is weak.")
     opacity: float = setting(0.92, "How much one line hides.", ge=0, le=1)
@@ -46,11 +46,10 @@ class FieldLines(Layer):
         grid = corner + np.stack(np.meshgrid(x, y), axis=2) * (gap / SAMPLES_PER_GAP)
         field = scene.snapshot.samplers["field"](scene.view.world(grid.reshape(-1, 2)))
         field = scene.view.vectors(field).reshape(grid.shape) / scene.view.scale
-        traced = trace(_blurred(field, self.smoothing))
+        traced = trace(_blurred(field, self.blur))
 
-        heft = _LEAST_HEFT + (1 - _LEAST_HEFT) * np.sqrt(
-            traced.strength / (traced.strength + self.strong)
-        )
+        share = np.sqrt(traced.strength / (traced.strength + self.strong))
+        heft = np.where(share > 0, _LEAST_HEFT + (1 - _LEAST_HEFT) * share, 0)
         weight = traced.weight * heft * (self.width * _WIDTH * gap)
         lines = strokes(traced.starts, corner + traced.point * gap, weight, self.opacity)
         return scene.inks.lay(lines, self.weak_color, self.color, 2 * heft)

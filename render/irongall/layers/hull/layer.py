@@ -35,7 +35,7 @@ class Hull(Engraving):
     board: float = setting(
         1.22, "The table's radius.", unit="half-lengths of the hull", ge=1, le=20, usual=(1.1, 2.5)
     )
-    length: float = setting(
+    duration: float = setting(
         4.0, "How long its traces last.", unit="s", ge=0.05, le=120, fixed=True, usual=(0.5, 8)
     )
     track: float = setting(1.0, "The weight of the contact's track.", ge=0, le=20, usual=(0, 3))
@@ -44,7 +44,7 @@ class Hull(Engraving):
     reversed_color: InkColor = setting("accent", "Their ink after that.")
 
     def memory(self) -> Memory:
-        return Memory(self.length, EVERY_STEP)
+        return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         return _note(snapshot)
@@ -84,7 +84,7 @@ class Hull(Engraving):
         poses = body.posed(attitude, center, now["hull"], self.exaggerate)
         # Taken abeam, where the hull itself does not hide the newest part of the spiral.
         x, y, _ = poses.semi_axes[:, 1].T
-        heading, youth = np.unwrap(np.arctan2(y, x)), (1 - age / self.length).clip(0, 1)
+        heading, youth = np.unwrap(np.arctan2(y, x)), (1 - age / self.duration).clip(0, 1)
         history = traces.History(
             now.time - age, poses.contact, heading, reversal[:, 0] > 0.5, youth
         )

@@ -43,7 +43,7 @@ class Note(Section):
     first_values: ClassVar = {"text": "A note."}
 
     text: Text = setting("", "What it says.")
-    at: float | None = setting(
+    time: float | None = setting(
         None, "When it begins to appear.", unit="s", ge=0, le=MAX_TIME, fixed=True
     )
     when: str | None = setting(None, "A measure that it waits for.")
@@ -70,7 +70,7 @@ class Note(Section):
 
     def opacity(self, time: float, crossings: Mapping[Threshold, float], speed: float) -> float:
         """With both a time and a measure, it waits for the later."""
-        cues = [] if self.at is None else [self.at]
+        cues = [] if self.time is None else [self.time]
         if threshold := self.threshold():
             cues.append(crossings.get(threshold, time))
         if not cues:

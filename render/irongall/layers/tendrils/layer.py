@@ -54,10 +54,12 @@ class Tendrils(Colored):
         0.0, "Sharp spurs, and corners in place of curves.", ge=0, le=5, usual=(0, 2)
     )
     ghosts: int = setting(0, "How many of its earlier selves stay behind, fading.", ge=0, le=24)
-    haunt: float = setting(3.0, "How long a ghost lasts.", unit="s", ge=0.1, le=30, fixed=True)
+    ghost_duration: float = setting(
+        3.0, "How long a ghost lasts.", unit="s", ge=0.1, le=30, fixed=True
+    )
 
     def memory(self) -> Memory:
-        seconds = self.linger + (self.haunt if self.ghosts else 0)
+        seconds = self.linger + (self.ghost_duration if self.ghosts else 0)
         return Memory(seconds, round(_SAMPLES * seconds / self.linger))
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Array:
@@ -69,7 +71,7 @@ class Tendrils(Colored):
         if not self.ghosts:
             return self._draw(scene)
         marks: list[Mark] = []
-        for earlier, presence in ghosts.scenes(scene, self.ghosts, self.haunt):
+        for earlier, presence in ghosts.scenes(scene, self.ghosts, self.ghost_duration):
             faded = {
                 "width": self.width * _GHOST_WIDTH,
                 "opacity": self.opacity * presence,

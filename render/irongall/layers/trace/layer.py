@@ -48,7 +48,7 @@ class Trace(Layer):
         le=1e4,
         usual=(1, 100),
     )
-    length: float = setting(
+    duration: float = setting(
         10.0, "How long the line lasts.", unit="s", ge=0.05, le=120, fixed=True, usual=(0.2, 20)
     )
     width: float = setting(1.0, "Line weight.", ge=0, le=50)
@@ -58,7 +58,7 @@ class Trace(Layer):
     reversed_color: InkColor = setting("accent", "The ink after it.")
 
     def memory(self) -> Memory:
-        return Memory(self.length, EVERY_STEP)
+        return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         return snapshot["trace"].copy()
@@ -75,7 +75,7 @@ class Trace(Layer):
 
         weights = np.interp(places, indices, self._weights(world / scene.spacing))
         width = self.width * _LINE * weights
-        opacity = self.opacity * ((1 - (now - time) / self.length) / _FADING).clip(0, 1)
+        opacity = self.opacity * ((1 - (now - time) / self.duration) / _FADING).clip(0, 1)
         reversal = float(scene.snapshot["reversal_time"][0])
         change = int(np.searchsorted(time, reversal)) if reversal >= 0 else len(time)
         parts = ((slice(change + 1), self.color), (slice(change, None), self.reversed_color))

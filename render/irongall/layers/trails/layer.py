@@ -34,7 +34,7 @@ class Trails(Colored):
     needs: ClassVar = ("position",)
     noted_by: ClassVar = ("share", "samples", "color_by")
 
-    length: float = setting(
+    duration: float = setting(
         2.5, "How long a trail lasts.", unit="s", ge=0.02, le=600, fixed=True, usual=(0.1, 12)
     )
     fade: float = setting(1.0, "The share of it that fades; 0 is an even exposure.", ge=0, le=1)
@@ -49,7 +49,7 @@ class Trails(Colored):
 
     def memory(self) -> Memory:
         samples = self.samples + _SPARE_SAMPLES
-        return Memory((self.length + _SPARE_TIME) * samples / self.samples, samples)
+        return Memory((self.duration + _SPARE_TIME) * samples / self.samples, samples)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         return self._note(snapshot)
@@ -62,9 +62,11 @@ class Trails(Colored):
         pieces = MAX_VERTICES // (history.shape[1] * (3 * self.samples // 2 + 2))
         tolerance = max(scene.tolerance, _LEAST_TOLERANCE) / view.scale
         detail = Detail(tolerance, min(max(pieces, 1), _MOST_PIECES))
-        starts, value, age = splines(history, ages, self.length, detail)
+        starts, value, age = splines(history, ages, self.duration, detail)
 
-        life = ((1 - age / self.length) / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
+        life = (
+            ((1 - age / self.duration) / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
+        )
         weight = self.width * _WIDTH * scene.spacing * view.scale
         width = weight * (_TAIL + (1 - _TAIL) * life)
         lines = strokes(starts, view.points(value[:, :2]), width, self.opacity * life * (2 - life))

@@ -168,7 +168,7 @@ class Path(Hand):
     )
     svg: str | None = setting(None, 'An SVG file, or path data such as "M 0 0 L 5 5".')
     reach: float = setting(0.8, "The share of the sheet that it fits in.", gt=0, le=10, fixed=True)
-    start: float = setting(0.0, "When it begins.", unit="s", ge=0, le=MAX_TIME, fixed=True)
+    time: float = setting(0.0, "When it begins.", unit="s", ge=0, le=MAX_TIME, fixed=True)
     duration: float = setting(
         8.0,
         "How long it takes; longer, for a fine drawing.",
@@ -197,11 +197,11 @@ class Path(Hand):
             raise SettingError((), 'there is nothing to draw. Give it word = "..." or svg = "...".')
 
     def pose(self, time: float, sheet: Sheet) -> Pose:
-        x, y, is_down = route_of(self.points).at((time - self.start) / self.duration)
+        x, y, is_down = route_of(self.points).at((time - self.time) / self.duration)
         return Pose(x * self._size(sheet), y * self._size(sheet), float(is_down))
 
     def ends_at(self) -> float:
-        return self.start + self.duration
+        return self.time + self.duration
 
     def fitted(self, sheet: Sheet, chain_radius: float) -> Self:
         """With a `scale`, `duration` and `pressure` that suit the drawing, where none was given."""
