@@ -113,7 +113,7 @@ def test_a_note_waits_for_its_measure_in_films_and_posters_alike():
     art.snapshot(8, save="a.csv")
     times, shares = np.loadtxt("a.csv", delimiter=",", skiprows=1, usecols=(0, 1)).T
     crossed = times[np.argmax(shares >= 0.1)]
-    timed = lodestone(notes=[{"text": "A tenth", "at": crossed}])
+    timed = lodestone(notes=[{"text": "A tenth", "time": crossed}])
     frames = [art.frame(crossed + since, (640, 360)) for since in (0, 0.7)]
     assert (frames[0] == art.frame(0, (640, 360))).all()
     assert (frames[1] == timed.frame(crossed + 0.7, (640, 360))).all()
