@@ -89,5 +89,6 @@ prepare() {
   (cd "$root" && "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
     --constraint constraints.txt --editable ".${extra:+[$extra]}") >&2 ||
     fail "pip could not install irongall; its reasons are above."
+  "$venv/bin/python" -m compileall -q "$root/render" >&2  # As pip would for a wheel.
   printf '%s' "$wanted" | tee "$stamp" >"$venv/ready"
 }

@@ -1,3 +1,21 @@
-from irongall.cli import main
+"""Where the process starts. What is set here would be rude to set in another program."""
 
-main()
+import gc
+import os
+
+
+def start() -> None:
+    # No sum goes through BLAS, whose threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing numba makes a great many objects that all live to the end.
+    gc.set_threshold(50_000)
+    from irongall.cli import main
+
+    try:
+        main()
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    start()

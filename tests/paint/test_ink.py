@@ -1,6 +1,9 @@
+import gc
+
 import numpy as np
 import pytest
 
+import irongall
 from helpers import difference
 from irongall.core.marks import strokes
 from irongall.core.page import Size
@@ -96,3 +99,14 @@ def test_bands_leave_no_seams():
 def test_strokes_far_off_the_page_are_harmless():
     ink = alpha(paint([[(-1e12, -1e12), (-1e11, 1e13)], [(-1e5, 100), (1e5, 100)]], 2))
     assert ink.sum() == pytest.approx(2 * SIDE, rel=0.01)
+
+
+def test_a_painted_frame_is_freed_without_the_cycle_collector(small):
+    art = irongall.load(small, overrides={"plate.title": "Type"})
+    gc.collect()
+    gc.disable()
+    try:
+        art.frame(0.1)
+        assert not any(isinstance(each, Raster) for each in gc.get_objects())
+    finally:
+        gc.enable()

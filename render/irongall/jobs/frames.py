@@ -9,8 +9,9 @@ from irongall.jobs.progress import Studio
 from irongall.jobs.running import timeline_at
 from irongall.jobs.shots import shot_of
 from irongall.jobs.timeline import Moment, Timeline
+from irongall.paint.brushes import Reuse
 from irongall.paint.exposure import Exposure
-from irongall.paint.raster import Raster, Reuse
+from irongall.paint.raster import Raster
 from irongall.recipe.schema import Recipe
 
 Convert = Callable[[Array], Array]

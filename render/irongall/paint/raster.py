@@ -1,45 +1,18 @@
 """Paints a page of marks, a band of tiles at a time. cairo composites each tile."""
 
-from __future__ import annotations
-
-import functools
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
 
 import cairo
 import numpy as np
 
 from irongall.core.arrays import Array
-from irongall.core.marks import Clipped, Field, Mark, Outline, Shape, Strokes
+from irongall.core.marks import Field, Mark, Shape
 from irongall.core.page import Box, Size
 from irongall.core.workers import Workers
-from irongall.paint.cairo_strokes import stroke_with_cairo
-from irongall.paint.fields import field_tile
-from irongall.paint.ink import ink_tile
+from irongall.paint.brushes import Brush, Brushes, Painter, Reuse
 from irongall.paint.pixels import surface_over
-from irongall.paint.shapes import Stencil, pixel_bounds, stencil
-from irongall.paint.tiles import BAND_HEIGHT, StrokeIndex, Tile
-
-Painter = Literal["ink", "cairo"]
-_Brush = Callable[["cairo.Context[cairo.ImageSurface]", Tile], None]
-
-_FIELDS_KEPT, _OUTLINES_KEPT = 3, 40  # For each tile of a page.
-
-
-class Reuse(NamedTuple):
-    """Where tiles of fields and outlines come from. A film keeps those that do not change."""
-
-    field_tile: Callable[[Field, Tile], Array] = field_tile
-    stencil: Callable[[Outline, Tile], Stencil] = stencil
-
-    @classmethod
-    def for_page(cls, size: Size) -> Reuse:
-        whole = Tile(0, 0, *size, 1.0)
-        tiles = whole.band_count * len(whole.tiles_of_band(0))
-        return cls(
-            functools.lru_cache(_FIELDS_KEPT * tiles)(field_tile),
-            functools.lru_cache(_OUTLINES_KEPT * tiles)(stencil),
-        )
+from irongall.paint.shapes import pixel_bounds
+from irongall.paint.tiles import BAND_HEIGHT, Tile
 
 
 class Raster:
@@ -58,13 +31,13 @@ class Raster:
         left, top, width, height = map(int, window or (0, 0, *size))
         self._whole = Tile(left, top, width, height, float(min(size)))
         self.size, self.bands = Size(width, height), range(self._whole.band_count)
-        self._painter = painter
         self._workers, self._reuse = workers or Workers(1), reuse or Reuse()
         # A field at the very bottom is copied, which is quicker than compositing it.
         self._ground = marks[0] if marks and isinstance(marks[0], Field) else None
-        self._brushes: list[list[_Brush]] = [[] for _ in self.bands]
+        self._brushes: list[list[Brush]] = [[] for _ in self.bands]
+        brushes = Brushes(self._whole, painter, self._workers, self._reuse)
         for mark in marks[1 if self._ground else 0 :]:
-            brush = self._brush(mark)
+            brush = brushes.for_mark(mark)
             for band in self._bands_of(mark):
                 self._brushes[band].append(brush)
 
@@ -117,66 +90,3 @@ class Raster:
         _, top, _, bottom = pixel_bounds(mark.outline, self._whole.scale)
         top, bottom = top - self._whole.top, bottom - self._whole.top
         return self.bands[max(top // BAND_HEIGHT, 0) : max(bottom // BAND_HEIGHT + 1, 0)]
-
-    def _brush(self, mark: Mark) -> _Brush:
-        """Do once what all tiles share, and return what paints the mark on one of them."""
-        match mark:
-            case Strokes():
-                return self._strokes_brush(mark)
-            case Shape():
-                return self._shape_brush(mark)
-            case Clipped():
-                return self._clipped_brush(mark)
-        return lambda context, tile: _composite(context, self._reuse.field_tile(mark, tile), tile)
-
-    def _strokes_brush(self, strokes: Strokes) -> _Brush:
-        index = StrokeIndex(strokes, self._whole, self._workers)
-
-        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
-            if not len(chosen := index.touching(tile)):
-                return
-            if self._painter == "ink":
-                context.set_source_surface(surface_over(ink_tile(strokes, chosen, tile)), *tile[:2])
-            else:
-                context.push_group()
-                stroke_with_cairo(context, strokes, chosen, tile.scale)
-                context.pop_group_to_source()
-            if strokes.overprints:
-                context.set_operator(cairo.OPERATOR_MULTIPLY)
-            context.paint()
-            context.set_operator(cairo.OPERATOR_OVER)
-
-        return brush
-
-    def _shape_brush(self, shape: Shape) -> _Brush:
-        left, top, right, bottom = pixel_bounds(shape.outline, self._whole.scale)
-
-        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
-            across = left < tile.left + tile.width and right > tile.left
-            if across and top < tile.top + tile.height and bottom > tile.top:
-                red, green, blue = shape.color
-                context.set_source_rgba(red, green, blue, shape.opacity)
-                context.mask_surface(*self._reuse.stencil(shape.outline, tile))
-
-        return brush
-
-    def _clipped_brush(self, clipped: Clipped) -> _Brush:
-        inner = [self._brush(mark) for mark in clipped.marks]
-        # On whole pixels cairo clips for free, and a border's gap hides the rounding.
-        box = Box(*(round(side * self._whole.scale) for side in clipped.box))
-
-        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
-            if part := tile.within(box):
-                context.save()
-                context.rectangle(*box)
-                context.clip()
-                for each in inner:
-                    each(context, part)
-                context.restore()
-
-        return brush
-
-
-def _composite(context: cairo.Context[cairo.ImageSurface], pixels: Array, tile: Tile) -> None:
-    context.set_source_surface(surface_over(pixels), tile.left, tile.top)
-    context.paint()

@@ -12,8 +12,8 @@ from irongall.core.arrays import Array
 from irongall.core.marks import Field
 from irongall.core.page import Size
 from irongall.core.workers import Workers
+from irongall.paint.brushes import Reuse
 from irongall.paint.fields import field_tile
-from irongall.paint.raster import Reuse
 from irongall.paint.tiles import Tile
 
 _FIRST_SAMPLES = 9_000  # For the whole picture: about as costly as one frame may be.

@@ -13,7 +13,7 @@ from irongall.layers.layer import Layer
 from irongall.layers.paper import Paper
 from irongall.layers.plate.colophon import colophon
 from irongall.layers.plate.plate import Plate
-from irongall.paint.raster import Painter
+from irongall.paint.brushes import Painter
 from irongall.recipe.poster import Poster
 from irongall.recipe.sweeping import Sweep
 from irongall.recipe.video import Video
