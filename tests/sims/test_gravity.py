@@ -117,16 +117,16 @@ def test_the_tree_agrees_with_the_exact_sum(cloud, core, clamp, workers):
 
 
 def test_the_glitchy_far_fields_lump_or_ignore_what_is_beyond_their_range(workers):
-    # Two rods of 32, so that each is one cell and one group.
-    rod = np.stack([np.linspace(-4, 4, 32), np.zeros(32)], axis=1)
+    # Two rods of 64, so that each is one cell and one group.
+    rod = np.stack([np.linspace(-4, 4, 64), np.zeros(64)], axis=1)
     position, law = np.vstack([rod, rod + np.array([30, 0])]), {"core": "clamp", "scale": 2}
 
     def from_the_other(far_field, reach):
         found = forces(position, workers, far_field=far_field, approximation_range=reach, **law)
-        return (found.force[:32] - forces(rod, workers, **law).force)[:, 0]
+        return (found.force[:64] - forces(rod, workers, **law).force)[:, 0]
 
-    lumped = 32 / ((30 - rod[:, 0]) / 2) ** 2
-    assert from_the_other("coarse", 15) == pytest.approx(lumped, rel=1e-4)
+    lumped = 64 / ((30 - rod[:, 0]) / 2) ** 2
+    assert from_the_other("coarse", 15) == pytest.approx(lumped, rel=3e-3)
     assert from_the_other("none", 15) == pytest.approx(0, abs=1e-5)
     truth = from_the_other("exact", 15)
     assert relative_error(lumped, truth) > 0.01
@@ -201,3 +201,12 @@ def test_a_lone_star_cannot_collide():
 def test_a_blow_up_names_its_cure():
     with pytest.raises(WorkError, match=r"blew up at .* Lower sim.gravity \(now 50\)"):
         load(count=300, gravity=50).snapshot(1)
+
+
+def test_a_sparse_group_beside_a_dense_knot_is_still_accurate(workers):
+    rng = np.random.default_rng(1)
+    position = np.vstack([rng.normal(0, 0.5, (3000, 2)), rng.uniform(-200, 200, (203, 2))])
+    tree, exact = (
+        forces(position, workers, far_field=each, clamp=0.01) for each in ("tree", "exact")
+    )
+    assert relative_error(tree.force[3000:], exact.force[3000:]) < 0.005

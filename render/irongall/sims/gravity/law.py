@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from irongall.core.arrays import Floats
 from irongall.core.jit import inline
-from irongall.core.lanes import Lanes, load, minimum, spread, sqrt, where
-from irongall.sims.pairs import BATCH, COINCIDENT, X, Y, batch_from, find_inverse_distances
+from irongall.core.lanes import Lanes, load, minimum, spread
+from irongall.sims.pairs import BATCH, X, Y, batch_from, find_inverse_distances
 
 # Further rows of a table of clusters. The spread is the sum of offset (x) offset.
 MASS, SPREAD_XX, SPREAD_XY, SPREAD_YY = range(2, 6)
@@ -29,27 +29,30 @@ class Sums(NamedTuple):
 
 
 @inline
-def sum_masses(x: Lanes, y: Lanes, sources: Floats, count: int, law: Law) -> Sums:
+def sum_masses(x: Lanes, y: Lanes, sources: Floats, count: int, law: Law, room: Floats) -> Sums:
     """The force is -u / r^2, and the potential -1 / r.
 
     Inside the clamp the pull is constant, so the potential goes on as a straight line.
     """
     force_x = force_y = potential = spread(sources.dtype.type(0))
-    floor, per_clamp = law.softening * law.softening, 1 / law.clamp
-    for j in range(count):
-        dx, dy = x - sources[X, j], y - sources[Y, j]
-        square = dx * dx + dy * dy
-        distance = sqrt(square + floor)
-        per_distance = where(square > COINCIDENT * COINCIDENT, 1 / distance, 0)
-        if law.clamp:
-            per_r = minimum(per_distance, per_clamp)
-            pull = per_r * per_r * per_distance
-            potential -= per_r + per_r - distance * (per_r * per_r)
-        else:  # The same, in fewer operations.
-            pull = per_distance * per_distance * per_distance
-            potential -= per_distance
-        force_x -= pull * dx
-        force_y -= pull * dy
+    per_clamp = 1 / law.clamp
+    for first in range(0, count, BATCH):
+        batch = batch_from(first, count)
+        find_inverse_distances(x, y, sources, batch, law.softening, room)
+        for row, j in enumerate(batch):
+            dx, dy, per_distance = x - sources[X, j], y - sources[Y, j], load(room, (row, 0))
+            if law.clamp:
+                per_r, distance = (
+                    minimum(per_distance, per_clamp),
+                    (dx * dx + dy * dy) * per_distance,
+                )
+                pull = per_r * per_r * per_distance
+                potential -= per_r + per_r - distance * (per_r * per_r)
+            else:  # The same, in fewer operations.
+                pull = per_distance * per_distance * per_distance
+                potential -= per_distance
+            force_x -= pull * dx
+            force_y -= pull * dy
     return Sums(force_x, force_y, potential)
 
 

@@ -12,7 +12,6 @@ from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import inline, kernel
 from irongall.core.lanes import LANES, load, store
 from irongall.core.quadtree import (
-    GROUP_SIZE,
     Patch,
     Quadtree,
     build_quadtree,
@@ -23,11 +22,14 @@ from irongall.core.quadtree import (
 from irongall.core.workers import Workers
 from irongall.sims.far_field import Reach, opening
 from irongall.sims.gravity.law import MASS, Law, Sums, add_clusters, sum_masses
+from irongall.sims.gravity.remote import add_interpolated, is_remote, posts_around
 from irongall.sims.pairs import X, Y, room_for_distances
 
-_TARGETS_PER_TASK = 128 * GROUP_SIZE  # About two milliseconds, well above the cost of a task.
+_GROUP_SIZE = 64  # Targets that share one walk. Remote cells cost the same however many they are.
+_TARGETS_PER_TASK = 64 * _GROUP_SIZE  # About two milliseconds, well above the cost of a task.
 _CELL_TERMS = 4  # The mass and its spread (3).
 _MARGIN = 1.0  # Local spacings within which no cell is lumped.
+_MOST_LEAVES = 64
 _LEAST_REACH = 1e-4  # Keeps 1 / r^4 within single precision.
 
 
@@ -52,9 +54,10 @@ def exact_sums(position: Floats, law: Law, workers: Workers) -> Pulls:
 def _sum_all_pairs(
     table: Floats, count: int, law: Law, sums: Floats, start: int, stop: int
 ) -> None:
+    room = room_for_distances(table)
     for column in range(start, stop, LANES):
         x, y = load(table, (X, column)), load(table, (Y, column))
-        _store_sums(sums, column, sum_masses(x, y, table, count, law))
+        _store_sums(sums, column, sum_masses(x, y, table, count, law, room))
 
 
 def tree_sums(position: Floats, law: Law, reach: Reach, workers: Workers) -> Pulls:
@@ -89,40 +92,67 @@ def _sum_spreads(tree: Quadtree, terms: Floats, start: int, stop: int) -> None:
 def _sum_groups(
     tree: Quadtree, terms: Floats, law: Law, reach: Reach, pulls: Pulls, start: int, stop: int
 ) -> None:
-    position = tree.position
-    near, far = np.empty(len(terms), np.int32), np.empty(len(terms), np.int32)
-    group = np.zeros((2, GROUP_SIZE), np.float32)
-    sources = np.empty((2, len(position)), np.float32)
-    clusters = np.empty((2 + _CELL_TERMS, len(terms)), np.float32)
-    group_sums, room = np.empty((3, GROUP_SIZE), np.float32), room_for_distances(group)
-    core = max(law.clamp, law.softening, _LEAST_REACH)
+    position, cells = tree.position, len(terms)
+    near, far = np.empty(cells, np.int32), np.empty(cells, np.int32)
+    remote_cells = np.empty(cells, np.int32)
+    group, sources = (
+        np.zeros((2, _GROUP_SIZE), np.float32),
+        np.empty((2, len(position)), np.float32),
+    )
+    clusters = np.empty((2 + _CELL_TERMS, cells), np.float32)
+    group_sums, at_posts = np.empty((3, _GROUP_SIZE), np.float32), np.empty((3, LANES), np.float32)
+    room, core = room_for_distances(group), max(law.clamp, law.softening, _LEAST_REACH)
 
-    for first in range(start, stop, GROUP_SIZE):
-        size = min(GROUP_SIZE, stop - first)
-        patch = patch_around(position, first, first + size)
-        spacing = np.sqrt(4 * patch.half_width * patch.half_height / size)
+    first, size = start, _GROUP_SIZE
+    while first < stop:
+        last = min(first + size, stop)
+        patch = patch_around(position, first, last)
+        spacing = np.sqrt(4 * patch.half_width * patch.half_height / (last - first))
         far_if = opening(reach, core, _MARGIN * spacing, 0.0)
         near_count, far_count = walk(tree, patch, far_if, near, far)
-        if not reach.terms:
-            far_count = 0
+        if near_count > _MOST_LEAVES and size > LANES:  # A sparse group has caught a dense knot.
+            size //= 2
+            continue
 
-        _list_masses(position, first, first + size, patch, group, 0)
+        _list_masses(position, first, last, patch, group, 0)
         source_count = 0
         for leaf in near[:near_count]:
             source_count = _list_masses(
                 position, tree.first[leaf], tree.stop[leaf], patch, sources, source_count
             )
-        _list_clusters(tree.center, terms, far[:far_count], patch, clusters)
+        far_count, remote_count = _set_remote_apart(
+            tree.center, patch, far, far_count if reach.terms else 0, remote_cells
+        )
+        _list_clusters(tree.center, terms, remote_cells, remote_count, patch, clusters)
+        x, y = posts_around(patch)
+        nothing = sum_masses(x, y, sources, 0, law, room)
+        _store_sums(at_posts, 0, add_clusters(nothing, x, y, clusters, remote_count, law, room))
+        _list_clusters(tree.center, terms, far, far_count, patch, clusters)
 
-        for column in range(0, size, LANES):
+        for column in range(0, last - first, LANES):
             x, y = load(group, (X, column)), load(group, (Y, column))
-            sums = sum_masses(x, y, sources, source_count, law)
+            sums = sum_masses(x, y, sources, source_count, law, room)
             sums = add_clusters(sums, x, y, clusters, far_count, law, room)
-            _store_sums(group_sums, column, sums)
-        for column in range(size):
+            _store_sums(group_sums, column, add_interpolated(sums, x, y, patch, at_posts))
+        for column in range(last - first):
             i = np.uint64(tree.order[first + column])
             pulls.force[i, 0], pulls.force[i, 1] = group_sums[0, column], group_sums[1, column]
             pulls.potential[i] = group_sums[2, column]
+        first, size = last, size if last % _GROUP_SIZE else _GROUP_SIZE
+
+
+@inline
+def _set_remote_apart(
+    center: Floats, patch: Patch, far: Integers, count: int, remote: Integers
+) -> tuple[int, int]:
+    """Move the remote cells out of the list of far ones. Returns how many each list then has."""
+    kept = moved = 0
+    for place in range(count):
+        cell = np.uint64(far[place])
+        far[np.uint64(kept)] = remote[np.uint64(moved)] = cell
+        goes = is_remote(patch, center[cell, 0], center[cell, 1])
+        kept, moved = kept + (not goes), moved + goes
+    return kept, moved
 
 
 @inline
@@ -145,9 +175,9 @@ def _list_masses(
 
 @inline
 def _list_clusters(
-    center: Floats, terms: Floats, cells: Integers, patch: Patch, table: Floats
+    center: Floats, terms: Floats, cells: Integers, count: int, patch: Patch, table: Floats
 ) -> None:
-    for column in range(len(cells)):
+    for column in range(count):
         cell = np.uint64(cells[column])
         table[X, column], table[Y, column] = center[cell, 0] - patch.x, center[cell, 1] - patch.y
         for term in range(_CELL_TERMS):

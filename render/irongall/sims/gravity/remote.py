@@ -1,0 +1,49 @@
+"""What is remote pulls almost alike on a whole group of targets.
+
+So it is summed at only eight posts, the corners and mid-sides of the group's box, and interpolated
+between them as in a serendipity finite element, which is exact for any quadratic.
+"""
+
+import numpy as np
+
+from irongall.core.arrays import Floats
+from irongall.core.jit import inline
+from irongall.core.lanes import LANES, Lanes, load
+from irongall.core.quadtree import Patch
+from irongall.sims.gravity.law import Sums
+from irongall.sims.pairs import X, Y
+
+_POSTS = np.array([[-1, 1, -1, 1, 0, 0, -1, 1], [-1, -1, 1, 1, -1, 1, 0, 0]], np.float32)
+_CORNERS = 4
+_REMOTE = 5.0  # Half-sides of the box from its middle.
+_THINNEST = 1e-6  # Of a box's half-side, so that one with no width can be divided by.
+
+
+@inline
+def is_remote(patch: Patch, x: float, y: float) -> bool:
+    least = _REMOTE * max(patch.half_width, patch.half_height)
+    return (x - patch.x) * (x - patch.x) + (y - patch.y) * (y - patch.y) > least * least
+
+
+@inline
+def posts_around(patch: Patch) -> tuple[Lanes, Lanes]:
+    """Measured from its middle."""
+    return load(_POSTS, (X, 0)) * patch.half_width, load(_POSTS, (Y, 0)) * patch.half_height
+
+
+@inline
+def add_interpolated(sums: Sums, x: Lanes, y: Lanes, patch: Patch, at_posts: Floats) -> Sums:
+    force_x, force_y, potential = sums
+    s, t = x * (1 / max(patch.half_width, _THINNEST)), y * (1 / max(patch.half_height, _THINNEST))
+    for post in range(LANES):
+        across, up = s * _POSTS[X, post], t * _POSTS[Y, post]
+        if post < _CORNERS:
+            weight = (1 + across) * (1 + up) * (across + up - 1) * 0.25
+        elif _POSTS[X, post] == 0:
+            weight = (1 - s * s) * (1 + up) * 0.5
+        else:
+            weight = (1 - t * t) * (1 + across) * 0.5
+        force_x += weight * at_posts[0, post]
+        force_y += weight * at_posts[1, post]
+        potential += weight * at_posts[2, post]
+    return Sums(force_x, force_y, potential)
