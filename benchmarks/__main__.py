@@ -11,6 +11,7 @@ NAMES = (
     "basins",
     "rattleback",
     "posters",
+    "threads",
     "preview",
     "startup",
 )

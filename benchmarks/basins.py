@@ -31,5 +31,5 @@ def run() -> Iterator[bool]:
         )
     note("Plain RK4, basins only", f"{peer:.2f} s")
     note("irongall, shaded pixels", f"{alone:.2f} s; {agreement:.2%} of basins agree")
-    yield at_least("Per core", peer / alone, 12)
+    yield at_least("Per core", peer / alone, 15, aim=30)
     yield at_least("Two threads over one", alone / threaded, 1.8)

@@ -59,7 +59,7 @@ def run() -> Iterator[bool]:
             (f"irongall at the default, {default}", usual, errors(tree(default))),
         ):
             note(what, f"{seconds * 1e3:.0f} ms; error of field {field:.2%}, of force {force:.2%}")
-    yield at_least("Per core, at no more than its error", peer_time / matched, 20)
+    yield at_least("Per core, at no more than its error", peer_time / matched, 25, aim=40)
     yield at_least("Two threads over one", matched / threaded, 1.7)
 
     steps = ["data", "whorls", "--quiet", "--at", "0.1", "--set", "sim.count=1000000"]

@@ -1,8 +1,6 @@
 """The `lodestone` film against its encoder alone, and how a step grows with the count."""
 
 import resource
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import islice
@@ -11,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import irongall
-from benchmarks.timing import at_most, best_times, note
+from benchmarks.timing import Measured, at_most, best_times, command, note
 from irongall.core.snapshot import State
 from irongall.core.workers import Workers
 from irongall.formats import video as films
@@ -38,8 +36,7 @@ def children_cpu() -> float:
 
 def whole_command(folder: Path) -> float:
     began = children_cpu()
-    command = ["render", "lodestone", "--quiet", "-o", str(folder / "film.mp4")]
-    subprocess.run([sys.executable, "-m", "irongall", *command], check=True, capture_output=True)
+    command("render lodestone -o film.mp4", folder)
     return children_cpu() - began
 
 
@@ -69,11 +66,11 @@ def run() -> Iterator[bool]:
             (encoder_alone(folder, given_rgb=True), whole_command(folder)) for _ in range(ROUNDS)
         ]
         converted = encoder_alone(folder, given_rgb=False)
-    encoder, command = map(min, zip(*rounds, strict=True))
+    encoder, ours = map(Measured.best_of, zip(*rounds, strict=True))
     note("ffmpeg alone, CPU time", f"{encoder:.1f} s")
-    note("irongall render lodestone, CPU time", f"{command:.1f} s")
-    yield at_most("The command over the encoder", command / encoder, 1.5)
-    note("Over ffmpeg given frames already in YUV", f"{command / converted:.2f}x")
+    note("irongall render lodestone, CPU time", f"{ours:.1f} s")
+    yield at_most("The command over the encoder", ours / encoder, 1.5, aim=1.2)
+    note("Over ffmpeg given frames already in YUV", f"{ours / converted:.2f}x")
 
     with Workers(1) as workers:
         fewer, more = (Filings(count=count) for count in (100_000, 1_000_000))

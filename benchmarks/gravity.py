@@ -1,4 +1,4 @@
-"""The pull on unsoftened masses, spread evenly and in clusters, against pytreegrav."""
+"""The pull on unsoftened masses, spread evenly and in clusters, against pytreegrav and REBOUND."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytreegrav
+import rebound
 
 from benchmarks.timing import at_least, at_most, best_times, note
 from irongall.core import chance
@@ -44,7 +45,9 @@ def run() -> Iterator[bool]:
             clouds = {count: cloud(count) for count in ROUNDS}
             for count, position in clouds.items():
                 print(f" {count:,}, {cloud.__name__}")
-                yield at_least("Per core, at no more than its error", lead(position, one), 7)
+                yield at_least(
+                    "Per core, at no more than its error", lead(position, one), 8, aim=15
+                )
             reach = Reach(Gravity().opening_angle)
             jobs = (partial(tree_sums, each, LAW, reach, one) for each in clouds.values())
             times = dict(zip(clouds, best_times(8, *jobs), strict=True))
@@ -84,7 +87,27 @@ def lead(position: Floats, workers: Workers) -> float:
         (f"irongall at the default, {default}", usual, error(tree(default))),
     ):
         note(what, f"{seconds * 1e3:.1f} ms; error {miss:.3%}")
+    if len(position) == 100_000:
+        simulation = rebound_simulation(position)
+        (seconds,) = best_times(2, lambda: simulation.steps(1))
+        pull = np.array([(each.m, each.ax, each.ay) for each in simulation.particles])
+        miss = error(pull[np.argsort(pull[:, 0]), 1:])
+        figures = (
+            f"{seconds * 1e3:.1f} ms; error {miss:.3%}; {seconds / matched:.0f}x irongall's time"
+        )
+        note(f"REBOUND {rebound.__version__}, a step", figures)
     return peer_time / matched
+
+
+def rebound_simulation(position: Floats) -> rebound.Simulation:
+    """Its tree has no quadrupoles. A step of no length only finds the forces."""
+    simulation = rebound.Simulation()
+    simulation.root_size = 2.1 * np.abs(position).max()
+    simulation.gravity, simulation.integrator = "tree", "leapfrog"
+    simulation.opening_angle2, simulation.dt = 0.5**2, 1e-300
+    for number, (x, y) in enumerate(position.tolist()):
+        simulation.add(m=1 + 1e-14 * number, x=x, y=y)  # The mass tells them apart afterward.
+    return simulation
 
 
 def direct_sum(position: Floats, targets: np.ndarray) -> Floats:

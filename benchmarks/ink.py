@@ -1,9 +1,10 @@
-"""100,000 strokes, 9 px by 1.2 px, on a 1920x1080 page, against cairo's own stroking."""
+"""100,000 strokes, 9 px by 1.2 px, on a 1920x1080 page, against cairo and Skia."""
 
 from collections.abc import Iterator
 
 import cairo
 import numpy as np
+import skia
 
 from benchmarks.timing import at_least, best_times, note
 from irongall.core import chance
@@ -26,7 +27,7 @@ def run() -> Iterator[bool]:
     starts = 2 * np.arange(COUNT + 1)
     marks = strokes(starts, ends.reshape(-1, 2) / scale, WIDTH / scale, OPACITY, np.array(COLOR))
 
-    def peer() -> Array:
+    def with_cairo() -> Array:
         surface = cairo.ImageSurface(cairo.FORMAT_ARGB32, *SIZE)
         context = cairo.Context(surface)
         context.set_line_cap(cairo.LINE_CAP_ROUND)
@@ -38,15 +39,37 @@ def run() -> Iterator[bool]:
             context.stroke()
         return np.frombuffer(surface.get_data(), np.uint32).reshape(SIZE.height, SIZE.width)
 
+    points = [skia.Point(*each) for each in ends.reshape(-1, 2).tolist()]
+
+    def with_skia() -> Array:
+        """On the CPU, in one call, which is its quickest way."""
+        pixels = np.zeros((SIZE.height, SIZE.width, 4), np.uint8)
+        paint = skia.Paint(
+            Color4f=skia.Color4f(*COLOR, OPACITY),
+            AntiAlias=True,
+            Style=skia.Paint.kStroke_Style,
+            StrokeWidth=WIDTH,
+            StrokeCap=skia.Paint.kRound_Cap,
+        )
+        with skia.Surface(pixels, alphaType=skia.kPremul_AlphaType) as canvas:
+            canvas.drawPoints(skia.Canvas.kLines_PointMode, points, paint)
+        return pixels.view(np.uint32)[..., 0]
+
     def ink(workers: Workers) -> Array:
         """The whole job: sorting into tiles, inking and compositing."""
         return Raster([marks], SIZE, workers=workers).whole()
 
     with Workers(1) as one, Workers(2) as two:
-        apart = np.abs((ink(one) >> 24).astype(int) - (peer() >> 24)).mean()
-        (peer_time,) = best_times(5, peer)
+        coverage = (ink(one) >> 24).astype(int)
+        peers = {
+            f"cairo {cairo.cairo_version_string()}": with_cairo,
+            f"Skia {skia.__version__}": with_skia,
+        }
+        peer_times = best_times(5, *peers.values())
         alone, threaded = best_times(200, lambda: ink(one), lambda: ink(two))
-    note(f"cairo {cairo.cairo_version_string()}", f"{peer_time * 1e3:.0f} ms")
-    note("irongall", f"{alone * 1e3:.1f} ms; mean difference {apart:.1f} levels of 255")
-    yield at_least("Per core", peer_time / alone, 10)
+    for (name, peer), seconds in zip(peers.items(), peer_times, strict=True):
+        apart = np.abs(coverage - (peer() >> 24)).mean()
+        note(name, f"{seconds * 1e3:.0f} ms; {apart:.1f} levels of 255 from irongall on average")
+    note("irongall", f"{alone * 1e3:.1f} ms")
+    yield at_least("Per core, over the faster", min(peer_times) / alone, 12, aim=25)
     yield at_least("Two threads over one", alone / threaded, 1.7)
