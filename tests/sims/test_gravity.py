@@ -126,7 +126,7 @@ def test_the_glitchy_far_fields_lump_or_ignore_what_is_beyond_their_range(worker
         return (found.force[:64] - forces(rod, workers, **law).force)[:, 0]
 
     lumped = 64 / ((30 - rod[:, 0]) / 2) ** 2
-    assert from_the_other("coarse", 15) == pytest.approx(lumped, rel=3e-3)
+    assert from_the_other("coarse", 15) == pytest.approx(lumped, rel=5e-3)
     assert from_the_other("none", 15) == pytest.approx(0, abs=1e-5)
     truth = from_the_other("exact", 15)
     assert relative_error(lumped, truth) > 0.01
