@@ -1,0 +1,72 @@
+"""Adds to tests/release/frozen/ whatever is not yet frozen. It never alters what is."""
+
+import json
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+import irongall
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+import freezing
+from freezing import FROZEN
+from irongall.recipe.schema import FORMAT
+
+# For each output: the end of its name, the picture's recipe that it shows, and what to change.
+STILLS = [
+    (".png", "tendrils", {}),
+    (".tif", "filings", {}),
+    (".jpg", "basins", {}),
+    (".pdf", "filings", {}),
+    (".svg", "chain", {}),
+    ("-plot.svg", "chain", {"poster.plotter": True}),
+]
+FILMS = [
+    (".mp4", "tendrils", {}),
+    ("-hevc.mp4", "stars", {"video.codec": "hevc"}),
+    (".mov", "stars", {}),
+    (".webm", "chain", {}),
+    (".gif", "rattleback", {}),
+    ("-frames/", "tendrils", {"video.shutter": 180}),
+]
+TABLES = [(".npz", "chain", {}), (".csv", "rattleback", {"poster.at": 0.2})]
+
+
+def freeze_outputs() -> None:
+    for outputs, make in (
+        (STILLS, lambda art, path: art.poster(path, size=(160, 120))),
+        (FILMS, lambda art, path: art.render(path, size=(96, 64), start=1, duration=0.1)),
+        (TABLES, lambda art, path: art.snapshot(save=path)),
+    ):
+        for ending, recipe, changes in outputs:
+            path = f"{FROZEN}/outputs/format-{FORMAT}{ending}"
+            if not Path(path).exists():
+                make(irongall.load(FROZEN / "pictures" / f"{recipe}.toml", overrides=changes), path)
+
+
+def freeze_pictures() -> None:
+    for recipe in freezing.PICTURES:
+        if not (path := recipe.with_suffix(".png")).exists():
+            pixels = irongall.load(recipe).frame(size=freezing.PICTURE_SIZE)
+            Image.fromarray(pixels).save(path, optimize=True)
+
+
+def freeze_hashes() -> None:
+    path = FROZEN / "hashes.json"
+    pinned = freezing.hashes() | json.loads(path.read_text())
+    path.write_text(json.dumps(pinned, indent=2) + "\n")
+
+
+def freeze_surface() -> None:
+    path = FROZEN / "surface.txt"
+    lines = {*path.read_text(encoding="utf-8").splitlines(), *freezing.surface()}
+    path.write_text("\n".join(sorted(lines)) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    freeze_hashes()
+    freeze_pictures()
+    freeze_outputs()
+    freeze_surface()

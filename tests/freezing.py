@@ -1,0 +1,134 @@
+"""What a release freezes, as today's code gives it. tests/release/frozen/ holds what it gave."""
+
+import hashlib
+import inspect
+import json
+import re
+import tomllib
+from typing import Literal, get_args, get_origin
+
+import click
+import numpy as np
+
+import irongall
+import irongall.plugin
+from helpers import ROOT
+from irongall.cli import irongall as commands
+from irongall.core.exact import unit_vectors
+from irongall.core.settings import Section, traits
+from irongall.recipe.building import tables
+from irongall.recipe.library import bundled
+from irongall.sims import SYSTEMS
+
+FROZEN = ROOT / "tests" / "release" / "frozen"
+MODES = tomllib.loads((FROZEN / "modes.toml").read_text(encoding="utf-8"))
+PICTURES = sorted((FROZEN / "pictures").glob("*.toml"))
+PICTURE_SIZE = (256, 192)
+
+# Long enough for chaos, where a system has any, and for a rattleback's reversal.
+_SECONDS = {"pendulum": 120, "dipoles": 25, "gravity": 25}
+_USUAL_SECONDS = 8
+_NAMED_IN_THE_MANUAL = {
+    word
+    for code in re.findall(
+        r"`([^`]+)`", (ROOT / "docs" / "python.md").read_text(encoding="utf-8").replace("```", "`")
+    )
+    for word in re.findall(r"\b[a-z]\w*", code)
+}
+_TRAITS = ("unit", "geometric")
+
+
+def mode(name, **changes):
+    sim = MODES[name] | changes
+    sim |= {"image": str(FROZEN / sim["image"])} if "image" in sim else {}
+    return irongall.load(FROZEN / "seed.toml", overrides={"sim": sim}, threads=1)
+
+
+def last_snapshot(name, **changes):
+    return mode(name, **changes).snapshot(_SECONDS.get(MODES[name]["kind"], _USUAL_SECONDS))
+
+
+def hashes():
+    found = {}
+    for name in MODES:
+        snapshot = last_snapshot(name)
+        found[name] = snapshot.measures["state_hash"]
+        for precise in (False, True) if "basins" in snapshot.samplers else ():
+            basins = mode(name, friction=0.15).snapshot(0).samplers["basins"]
+            fates = basins(2.5 * unit_vectors(np.arange(64.0)), precise=precise)
+            found[f"{name} map, precise={precise}"] = _digest(b"".join(a.tobytes() for a in fates))
+    return found
+
+
+def surface():
+    """A line for each thing that a program, or a stored recipe, may rely on."""
+    return [*_commands(), *_keys(), *_systems(), *_bundled(), *_python()]
+
+
+def _commands():
+    for name, command in commands.commands.items():
+        yield f"command {name}"
+        places = [each.name for each in command.params if isinstance(each, click.Argument)]
+        yield from (f"command {name} argument {n} {each}" for n, each in enumerate(places))
+        for option in (each for each in command.params if isinstance(each, click.Option)):
+            yield from (
+                f"command {name} {flag}{'' if option.is_flag else ' VALUE'}" for flag in option.opts
+            )
+
+
+def _keys():
+    for heading, section in tables():
+        for name, field in section.model_fields.items():
+            default = (
+                "" if field.is_required() else json.dumps(field.default, default=Section.table)
+            )
+            marks = (
+                f"{each}={value}" for each in _TRAITS if (value := getattr(traits(field), each))
+            )
+            yield " ".join([f"key {heading}: {name} = {default}", *marks]).strip()
+            if get_origin(field.annotation) is Literal:
+                yield from (f"key {heading}: {name} may be {c}" for c in get_args(field.annotation))
+
+
+def _systems():
+    for kind in sorted({each["kind"] for each in MODES.values()} & SYSTEMS.keys()):
+        snapshot = mode(kind).snapshot(0)
+        yield from (f"system {kind} array {name}" for name in snapshot.arrays)
+        yield from (f"system {kind} measure {name}" for name in snapshot.measures)
+        yield from (f"system {kind} sampler {name}" for name in snapshot.samplers)
+
+
+def _bundled():
+    """Comments may change, and values may not."""
+    for shelf in ("recipes", "styles"):
+        for name, path in bundled(shelf).items():
+            values = json.dumps(tomllib.loads(path.read_text(encoding="utf-8")))
+            yield f"bundled {shelf}/{name} {_digest(values.encode())}"
+
+
+def _python():
+    for module in (irongall, irongall.plugin):
+        for name in module.__all__:
+            yield from _describe(f"python {module.__name__}.{name}", getattr(module, name))
+
+
+def _describe(name, thing):
+    yield name
+    if inspect.isclass(thing):
+        ours = [each for each in thing.__mro__ if each.__module__.startswith("irongall")]
+        members = {key for each in ours for key in (*vars(each), *inspect.get_annotations(each))}
+        for key in sorted(members & _NAMED_IN_THE_MANUAL):
+            yield from _describe(f"{name}.{key}", inspect.getattr_static(thing, key, None))
+    elif inspect.isfunction(function := getattr(thing, "py_func", thing)):
+        for place, each in enumerate(inspect.signature(function).parameters.values()):
+            by_place = "" if each.kind is each.KEYWORD_ONLY else f"{place}: "
+            default = "" if each.default is each.empty else f"={each.default!r}"
+            yield f"{name}({by_place}{each.name}{default})"
+
+
+def _digest(content):
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+if __name__ == "__main__":
+    print(json.dumps(hashes()))
