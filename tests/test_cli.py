@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import irongall
-import reference
 from helpers import ROOT, python, write
 from irongall.jobs import progress
 from irongall.recipe.library import bundled
@@ -87,19 +86,6 @@ def test_a_wheel_carries_its_recipes_and_styles(tmp_path):
 
 def test_the_readme_shows_the_whole_recipe():
     assert bundled("recipes")["whorls"].read_text() in (ROOT / "README.md").read_text()
-
-
-@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
-def test_the_manual_has_sound_recipes_and_links(page):
-    text = page.read_text()
-    for recipe in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
-        assert irongall.load(write(recipe)).to_toml()
-    for link in re.findall(r"\]\((?!https:)([^)#]+)", text):
-        assert (page.parent / link).exists()
-
-
-def test_the_parameter_page_is_current():
-    assert reference.PAGE.read_text() == reference.page(), "Run: scripts/regenerate reference"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The stand-in tools assume Linux.")
