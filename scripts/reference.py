@@ -8,7 +8,7 @@ from typing import Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from irongall.core.settings import Section, sections_in, traits
-from irongall.recipe.building import tables
+from irongall.recipe.declarations import tables
 from irongall.recipe.values import can_animate, describe_limits
 
 PAGE = Path(__file__).parent.parent / "docs" / "parameters.md"

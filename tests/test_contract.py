@@ -15,7 +15,6 @@ pytestmark = pytest.mark.parametrize("kind", SYSTEMS)
 
 TIME = 1.5
 MOST = 2500  # Particles. Enough for a deep tree, and for more than one task.
-UNSEEDED = {"rattleback"}  # Its launch is the paper's, and leaves nothing to chance.
 PRINT_MEASURES = f"""
 import json, sys, irongall
 print(json.dumps([irongall.load(name).snapshot({TIME}).measures for name in sys.argv[1:]]))
@@ -73,11 +72,11 @@ def test_a_seed_is_a_picture(kind, recipe):
         return irongall.load(recipe, seed=seed, threads=threads).frame(TIME, (320, 320))
 
     assert (picture(1, threads=1) == picture(1, threads=2)).all()
-    if kind in UNSEEDED:
+    if not SYSTEMS[kind].uses_seed:
         assert measures(recipe, seed=1) == measures(recipe, seed=2)
         return
     # A map is the same for every seed, and only what moves over it differs.
-    least = 0.1 if "basins" in SYSTEMS[kind].samplers else 3
+    least = 0.1 if SYSTEMS[kind].has_map else 3
     assert difference(picture(1, threads=2), picture(2, threads=2)).mean() > least
     assert measures(recipe, seed=1)["state_hash"] != measures(recipe, seed=2)["state_hash"]
 
@@ -95,7 +94,7 @@ def test_a_snapshot_is_what_the_system_declares(kind, recipe):
 
 
 def test_a_large_still_has_the_tone_of_a_small_one(kind, recipes):
-    side = 80 if "basins" in SYSTEMS[kind].samplers else 500  # A map simulates each pixel.
+    side = 80 if SYSTEMS[kind].has_map else 500  # A map simulates each pixel.
     for recipe in recipes:
         side = side if recipe == recipes[0] else min(side, 200)
         art = irongall.load(recipe)

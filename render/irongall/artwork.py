@@ -147,7 +147,7 @@ class Artwork:
         """
         recipe = self._with("poster", at=at, size=size or self._recipe.video.size)
         with self._studio() as studio:
-            return still.paint_still(recipe, recipe.poster.pixels(recipe.sim.extent()), studio)
+            return still.paint_still(recipe, recipe.poster_size, studio)
 
     def snapshot(self, at: float | None = None, *, save: PathLike | None = None) -> Snapshot:
         """The simulation's arrays and measures at the last whole step of a time.

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import irongall
 from helpers import resolved, write
 from irongall.core.animation import Curve
-from irongall.recipe.building import tables
+from irongall.recipe.declarations import tables
 from irongall.recipe.library import bundled
 from irongall.recipe.sizes import parse_size
 
@@ -167,3 +167,12 @@ def test_any_damage_to_the_text_is_taken_or_clearly_refused(place, lost, noise):
 @given(st.integers(1, 10**6), st.integers(1, 10**6), st.sampled_from(["x", "X", " × "]))
 def test_sizes_read_back(width, height, times):
     assert parse_size(f"{width}{times}{height}") == parse_size([width, height]) == (width, height)
+
+
+def test_only_declared_rivals_displace_one_another():
+    recipe = write(HEAD + 'word = "A"\n[style.layers.points]\nkind = "dots"')
+    table = resolved(recipe, overrides={"style.layers.mask.kind": "graph", "sim.word": "B"})
+    assert list(table["style"]["layers"]) == ["points", "mask"]
+    drawn = write('[sim]\nkind = "filings"\nmagnets = [{ word = "A" }]', "drawn.toml")
+    (hand,) = resolved(drawn, overrides={"sim.magnets.svg": "M 0 0 L 5 0"})["sim"]["magnets"]
+    assert hand["points"] == [[0, 0, 5000, 0]]

@@ -8,20 +8,18 @@ from typing import Any, ClassVar, Self
 from pydantic import PrivateAttr
 
 from irongall.core.errors import Key, SettingError, dotted
-from irongall.core.settings import ReadFile, Section
+from irongall.core.settings import ReadFile, Section, ShortForm
 
 
 class Attachment(Section):
+    short_form: ClassVar = ShortForm(str, "name")
     what: ClassVar[str] = "file"
     most_bytes: ClassVar[int] = 64 << 20
+    goes_to_workers: ClassVar[bool] = True  # of a cluster
 
     name: str = ""
     sha256: str = ""
     _path: Path | None = PrivateAttr(None)
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"name": written} if isinstance(written, str) else written
 
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
@@ -33,11 +31,10 @@ class Attachment(Section):
                 return cls(**values)
             raise SettingError((), error.problem) from None
         status = path.stat()
-        found = cls(
-            name=path.name, sha256=_hash(path.absolute(), status.st_mtime_ns, status.st_size)
-        )
-        if recorded and recorded != found.sha256:
+        sha256 = _hash(path.absolute(), status.st_mtime_ns, status.st_size)
+        if recorded and recorded != sha256:
             return cls(**values)
+        found = cls(name=path.name, sha256=sha256)
         found._path = path.absolute()
         return found
 
@@ -52,10 +49,9 @@ class Attachment(Section):
 
     def path(self, key: Key) -> Path:
         if self._path is None:
-            problem = (
-                f"this was made with the {self.what} {self.name} (SHA-256 {self.sha256[:12]}...)"
-            )
-            raise SettingError(key, f"{problem}. Give it again: --set {dotted(key)}=PATH")
+            file = f"the {self.what} {self.name} (SHA-256 {self.sha256[:12]}...)"
+            cure = f"Give it again: --set {dotted(key)}=PATH"
+            raise SettingError(key, f"this was made with {file}. {cure}")
         return self._path
 
 

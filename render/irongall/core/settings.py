@@ -1,8 +1,9 @@
 """Parameters, declared once. Validation, `--set`, `show`, `new` and the manual derive from this."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Protocol, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 from pydantic.fields import FieldInfo
@@ -14,7 +15,13 @@ from irongall.core.errors import Key
 MAX_TIME = 86_400  # Seconds of simulated time.
 MAX_COORDINATE = 1e9
 
-IS_COLOR, IS_GRID = "color", "grid"
+# Marks that a field's annotation may bear.
+IS_COLOR = "color"
+IS_GRID = "grid"  # a square of numbers
+IS_SWITCHES = "switches"  # a grid of 0 and 1 only
+IS_FILE = "file"  # it may be a path
+IS_HIDDEN = "hidden"  # from the preview's controls
+IS_ACCURACY = "accuracy"  # no part of the look, so `explore --around` leaves it alone
 Color = Annotated[str, BeforeValidator(color.normalize), IS_COLOR]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
@@ -63,6 +70,18 @@ def traits(field: FieldInfo) -> Traits:
     return next((each for each in field.metadata if isinstance(each, Traits)), Traits())
 
 
+class ShortForm(NamedTuple):
+    """A value of this type, written in place of a table, is the value of one key."""
+
+    written_as: type
+    key: str
+
+
+def rivals(*names: str) -> dict[str, tuple[str, ...]]:
+    """For `Section.displaces`: keys that are each a way to give the same thing."""
+    return {name: tuple(other for other in names if other != name) for name in names}
+
+
 class Section(BaseModel):
     """One table of a recipe.
 
@@ -71,6 +90,11 @@ class Section(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+    # On a base class: the subclasses among which a table's `kind` picks.
+    classes_by_kind: ClassVar[Mapping[str, type["Section"]]] = {}
+    # For a key: those that give way to it, if an earlier source set them.
+    displaces: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    short_form: ClassVar[ShortForm | None] = None
     can_be_counted: ClassVar[bool] = False  # A list of these may be written as how many.
     first_values: ClassVar[dict[str, Any]] = {}  # For one added in the preview, if it needs any.
 
@@ -80,6 +104,8 @@ class Section(BaseModel):
     @classmethod
     def longhand(cls, written: Any) -> Any:
         """The table that a shorter way of writing this section stands for."""
+        if cls.short_form and isinstance(written, cls.short_form.written_as):
+            return {cls.short_form.key: written}
         return written
 
     @classmethod
@@ -134,13 +160,9 @@ def sections_in(value: Any) -> dict[Key, Section]:
     """The sections that a value is or holds, each under its key from that value."""
     if isinstance(value, Section):
         return {(): value}
-    members = (
-        value.items()
-        if isinstance(value, dict)
-        else enumerate(value)
-        if isinstance(value, tuple)
-        else ()
-    )
+    if isinstance(value, tuple):
+        value = dict(enumerate(value))
+    members = value.items() if isinstance(value, dict) else ()
     return {(name,): each for name, each in members if isinstance(each, Section)}
 
 

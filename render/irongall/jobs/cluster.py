@@ -173,5 +173,5 @@ def _attachments(section: Section, key: Key = ()) -> Iterator[tuple[Key, Attachm
         for inner in sections_in(value).values():
             if not isinstance(inner, Attachment):
                 yield from _attachments(inner, (*key, name))
-            elif name != "soundtrack":  # That is added here, at the end.
+            elif inner.goes_to_workers:
                 yield (*key, name), inner

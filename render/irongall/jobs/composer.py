@@ -13,7 +13,6 @@ from irongall.core.samplers import SINGLE_PRECISION_VIEW
 from irongall.jobs.running import follower_of
 from irongall.jobs.timeline import Moment
 from irongall.layers import follower
-from irongall.layers.basin.pyramid import blocks_for
 from irongall.layers.layer import Scene
 from irongall.layers.plate.colophon import colophon
 from irongall.layers.plate.layout import Layout, lay_out
@@ -86,16 +85,7 @@ class Composer:
             _coordinate(view, self._extent) * view.scale * SINGLE_PRECISION_VIEW > 1
             for view in views
         )
-        glides = (
-            is_film
-            and (recipe.camera.is_animated or recipe.camera.follow)
-            and not recipe.sim.is_animated
-        )
-        self._glide = (
-            Memo(blocks_for(size.width * size.height))
-            if glides and not recipe.style.ink.is_animated
-            else None
-        )
+        self._glide = _glide_memo(recipe, size) if is_film else None
 
     def view(self, time: float, moment: Moment | None = None) -> View:
         """A camera that follows its subject needs the moment."""
@@ -179,6 +169,14 @@ class Composer:
                 )
             )
         return list(runs)
+
+
+def _glide_memo(recipe: Recipe, size: Size) -> Memo | None:
+    """Where only the camera moves, layers can keep what they have sampled of the world."""
+    camera, style = recipe.camera, recipe.style
+    is_world_still = not (recipe.sim.is_animated or style.ink.is_animated)
+    room = max(layer.glide_room(size.width * size.height) for layer in style.layers.values())
+    return Memo(room) if room and is_world_still and (camera.is_animated or camera.follow) else None
 
 
 def _coordinate(view: View, extent: Extent) -> float:

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from irongall.core.arrays import Array
 from irongall.core.errors import SettingError
-from irongall.core.snapshot import Snapshot
+from irongall.core.snapshot import Snapshot, State
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
 from irongall.jobs.composer import Composer
@@ -35,32 +34,29 @@ def write_data(recipe: Recipe, path: Path, studio: Studio) -> Snapshot:
         tables.write_csv(path, studio.track(_rows(recipe, timeline), steps, "Simulating", "steps"))
         return timeline.snapshot(time)
     snapshot = timeline.snapshot(time)
-    has_map = recipe.poster.size and "basins" in snapshot.samplers
+    has_map = recipe.poster.size and recipe.sim.has_map
     written = _with_map(snapshot, recipe, studio) if has_map else snapshot
     tables.write_npz(path, written, record_at(recipe, timeline, time))
     return snapshot
 
 
 def _with_map(snapshot: Snapshot, recipe: Recipe, studio: Studio) -> Snapshot:
-    """Add the fate of a bob released at the center of each of the poster's pixels."""
-    size = recipe.poster.pixels(recipe.sim.extent())
+    """Add what the system maps at the center of each of the poster's pixels."""
+    size = recipe.poster_size
     if size.width * size.height > MAX_MAP_PIXELS:
         problem = f"a map in an NPZ file has at most {MAX_MAP_PIXELS:,} pixels. Lower it."
         raise SettingError(("poster", "size"), problem)
-    composer, basins = Composer(recipe, size), snapshot.samplers["basins"]
+    composer = Composer(recipe, size)
     view, x = composer.view(snapshot.time), np.arange(size.width) + 0.5
 
-    def fates_of_row(row: int) -> tuple[Array, ...]:
-        release = view.world(np.stack([x, np.full_like(x, row + 0.5)], axis=1) / min(size))
-        return release, *basins(release, precise=composer.is_deep)
+    def map_row(row: int) -> State:
+        points = view.world(np.stack([x, np.full_like(x, row + 0.5)], axis=1) / min(size))
+        return recipe.sim.map_at(snapshot.samplers, points, precise=composer.is_deep)
 
-    rows = studio.track(
-        studio.workers.stream(fates_of_row, range(size.height)), size.height, "Mapping", "rows"
-    )
-    arrays = zip(
-        ("release", "basin", "settle_time"), map(np.stack, zip(*rows, strict=True)), strict=True
-    )
-    return replace(snapshot, arrays={**snapshot.arrays, **dict(arrays)})
+    mapping = studio.workers.stream(map_row, range(size.height))
+    rows = list(studio.track(mapping, size.height, "Mapping", "rows"))
+    mapped = {name: np.stack([row[name] for row in rows]) for name in rows[0]}
+    return replace(snapshot, arrays={**snapshot.arrays, **mapped})
 
 
 def _rows(recipe: Recipe, timeline: Timeline) -> Iterator[Mapping[str, Any]]:

@@ -34,14 +34,15 @@ def paint_frames(
     recipe, settings = composer.recipe, composer.recipe.video
     reuse, size = Reuse.for_page(settings.size), settings.size
     # Frames of a map share their costly tiles, so there the threads share each frame.
-    workers = studio.workers if "basins" in recipe.sim.samplers else None
+    workers = studio.workers if recipe.style.has_map else None
 
     def parts() -> Iterator[tuple[Moment | float, float, bool]]:
         """A moment, or a time of blank paper; its weight; and whether it ends a frame."""
         lead_in = None
         for frame in range(settings.frame_count) if frames is None else frames:
             shot = shot_of(settings, frame)
-            for _ in timeline.approach(opens := first_time(recipe, frame)):
+            opens = first_time(recipe, frame)
+            for _ in timeline.approach(opens):
                 pass
             on_frame(opens)
             if shot.lead_in and not lead_in:
@@ -60,12 +61,10 @@ def paint_frames(
         pixels = Raster(marks, size, recipe.painter, workers, reuse).whole()
         return convert(pixels) if weight == 1 else pixels, weight, is_last
 
-    painted = (
-        map(paint, parts())
-        if workers
-        else studio.workers.stream(paint, parts(), 4 * size.width * size.height)
-    )
-    return _exposed(painted, convert)
+    if workers:
+        return _exposed(map(paint, parts()), convert)
+    frame_bytes = 4 * size.width * size.height
+    return _exposed(studio.workers.stream(paint, parts(), frame_bytes), convert)
 
 
 def _exposed(parts: Iterable[tuple[Array, float, bool]], convert: Convert) -> Iterator[Array]:

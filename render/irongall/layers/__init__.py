@@ -47,3 +47,4 @@ LAYERS: dict[str, type[Layer]] = {
     "separation": Separation,
     "hull": Hull,
 }
+Layer.classes_by_kind = LAYERS

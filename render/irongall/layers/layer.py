@@ -42,9 +42,7 @@ class Scene:
     paper_color: str = "#ffffff"  # for solid bodies, which hide what is behind them
     is_deep: bool = False  # whether the artwork ever zooms in so far that float32 would show
     tolerance: float = 3e-5  # page units by which a chord may miss its curve
-    glide: Memo | None = (
-        None  # in a film where only the camera moves: room for samples of the world
-    )
+    glide: Memo | None = None  # for samples of the world, in a film where only the camera moves
     histories: Sequence[tuple[History, str | None]] = ()  # for charts; each with its run's own ink
     orbit: Orbit = USUAL_ORBIT  # for layers in perspective
     bleed: float = 0.0  # how far past its frame the picture is printed
@@ -60,6 +58,8 @@ class Layer(Section):
     needs: ClassVar[tuple[str, ...]]  # the arrays and samplers that it always reads
     noted_by: ClassVar[tuple[str, ...] | None] = None  # the settings that `remember` reads; or all
 
+    is_map: ClassVar[bool] = False  # whether it simulates for each pixel, which is costly
+
     kind: str = setting("", "Which layer this is, if the table has another name.")
 
     def chosen_arrays(self) -> tuple[str, ...]:
@@ -68,6 +68,10 @@ class Layer(Section):
 
     def memory(self) -> Memory | None:
         return None
+
+    def glide_room(self, pixels: int) -> int:
+        """How many results it would keep in `Scene.glide`, for frames of so many pixels."""
+        return 0
 
     def charts(self, end: float) -> tuple[tuple[str, ...], float] | None:
         """The measures that it names, and how far it needs them, in an artwork that has an end."""

@@ -9,18 +9,26 @@ from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key, dotted
 from irongall.core.page import Size
-from irongall.core.settings import IS_COLOR, IS_GRID, Point, Section, sections_in, traits
+from irongall.core.settings import (
+    IS_COLOR,
+    IS_GRID,
+    IS_HIDDEN,
+    IS_SWITCHES,
+    Point,
+    Section,
+    sections_in,
+    traits,
+)
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview.draft import Draft
-from irongall.recipe.building import KINDS, section_in
+from irongall.recipe.declarations import section_in
 from irongall.recipe.editing import lookup
 from irongall.recipe.values import can_animate, describe_limits, is_varying
 from irongall.recipe.writing import inline
 
 Control = dict[str, Any]
 
-_HIDDEN = {"format", "seed", "revision", "mask"}
 _MOST_MEMBERS = 12  # A longer list is shown as text.
 _LONGEST_TEXT = 2000
 _REACH = 20  # A slider runs from the default over this, to the default times this.
@@ -57,11 +65,12 @@ class _Describer:
                 continue
             if name == "kind":
                 if isinstance(key[-1], int):
-                    kinds = next(k for family, k in KINDS.items() if isinstance(section, family))
-                    yield self._control(field, inner, value, value) | _choice(kinds)
+                    yield self._control(field, inner, value, value) | _choice(
+                        section.classes_by_kind
+                    )
             elif _has_controls(field) and len(sections_in(value)) <= _MOST_MEMBERS:
                 yield self._group(field, inner, value, table.get(name))
-            elif name not in _HIDDEN:
+            elif IS_HIDDEN not in field.metadata:
                 yield self._control(field, inner, value, table.get(name))
 
     def _group(self, field: FieldInfo | None, key: Key, value: Any, table: Any) -> Control:
@@ -153,7 +162,7 @@ def _declared(field: FieldInfo) -> Control:
     if get_origin(kind) is tuple and any(IS_COLOR in get_args(each) for each in get_args(kind)):
         return control | {"type": "colors"}
     if IS_GRID in field.metadata:
-        return control | {"type": "grid"}
+        return control | {"type": "grid", "switches": IS_SWITCHES in field.metadata}
     if kind in (int, int | None, float, float | None):
         return control | {"type": "number", "whole": kind in (int, int | None)}
     if kind in (Point, Point | None):

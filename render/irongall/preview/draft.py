@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from irongall.core.errors import InputError, Key, dotted
+from irongall.recipe.declarations import file_keys
 from irongall.recipe.editing import REMOVED, differences, lookup, put, rebased
 from irongall.recipe.merge import Stack
 from irongall.recipe.resolve import asks_for_any_seed, resolve
@@ -23,7 +24,6 @@ from irongall.recipe.sources import Source, Table
 from irongall.recipe.values import is_varying
 
 _MOST_UNDONE = 500
-_FILE_KEYS = ("svg", "image", "font", "italic_font", "soundtrack", "profile")
 
 
 class Edition(NamedTuple):
@@ -81,14 +81,11 @@ class Edition(NamedTuple):
             for name in styles_used(table):
                 edition = edition.with_style(self._from_here(name))
             table["style"] = {n: v for n, v in own_style(table).items() if n != "use"}
-        edits = [
-            (
-                tuple(int(part) if str(part).isdecimal() else part for part in key),
-                self._from_here(value) if key[-1] in _FILE_KEYS else value,
-            )
-            for key, value in differences(None, table)
-            if key != ("style",)
-        ]
+        edits, paths = [], file_keys()
+        for written, value in differences(None, table):
+            key = tuple(int(part) if str(part).isdecimal() else part for part in written)
+            if key != ("style",):
+                edits.append((key, self._from_here(value) if key[-1] in paths else value))
         return edition.with_values(edits)
 
     def resembling(self, resolved: Table) -> "Edition":

@@ -22,7 +22,7 @@ Page = Literal["film", "poster"]
 
 
 def full_size(recipe: Recipe, page: Page) -> Size:
-    return recipe.video.size if page == "film" else recipe.poster.pixels(recipe.sim.extent())
+    return recipe.video.size if page == "film" else recipe.poster_size
 
 
 def shrunk(size: Size, long_side: int) -> Size:

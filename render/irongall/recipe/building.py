@@ -1,32 +1,24 @@
 """Sections built from plain tables, by following their declarations."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar, get_origin
 
 from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import Section, setting
-from irongall.layers import LAYERS
-from irongall.layers.layer import Layer
+from irongall.recipe.declarations import section_in, tables
 from irongall.recipe.merge import SHORTHAND, Beside, Stack
-from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Table
 from irongall.recipe.values import is_varying, read_value
 from irongall.sims import SYSTEMS
-from irongall.sims.filings.hands import HANDS, Hand
 from irongall.sims.system import System
 
 AnySection = TypeVar("AnySection", bound=Section)
 
-# Sections whose `kind` picks their class.
-KINDS: dict[type[Section], Mapping[str, type[Section]]] = {
-    System: SYSTEMS,
-    Layer: LAYERS,
-    Hand: HANDS,
-}
 _COUNT = FieldInfo.from_annotated_attribute(int, setting(3, "", ge=0, le=1000))
 
 
@@ -40,9 +32,9 @@ class Builder:
         with _within(key):
             table = _longhand(section, written)
         table = _table(table, key)
-        if section in KINDS:
+        if section.classes_by_kind:
             table = table | {"kind": _kind(section, table, key)}
-            section = KINDS[section][table["kind"]]  # type: ignore[assignment]
+            section = section.classes_by_kind[table["kind"]]  # type: ignore[assignment]
         check_names(section, table, key)
 
         values = {
@@ -97,13 +89,13 @@ def _list(written: Any, field: FieldInfo, key: Key) -> list[Any]:
         if written.keys() != {str(index) for index in range(len(written))}:
             raise SettingError(key, "there is no such member. Number them from 0, without gaps.")
         written = [written[str(index)] for index in range(len(written))]
-    if isinstance(written, dict) and (
-        len(field.default) > 1 or isinstance(written.get(SHORTHAND), list)
-    ):
+    was_a_list = isinstance(written, dict) and isinstance(written.get(SHORTHAND), list)
+    if was_a_list or (isinstance(written, dict) and len(field.default) > 1):
         example = dotted((*key, 0, next(iter(written), "at")))
         raise SettingError(key, f"there are several of these. Say which, as in {example}.")
     members = written if isinstance(written, list) else [written]
-    most = next(limit.max_length for limit in field.metadata if hasattr(limit, "max_length"))
+    limits = (each.max_length for each in field.metadata if hasattr(each, "max_length"))
+    most = min(limits, default=math.inf)
     if len(members) > most:
         raise SettingError(key, f"there are {len(members):,} of these. Use at most {most:,}.")
     return members
@@ -123,27 +115,6 @@ def check_names(section: type[Section], table: Table, key: Key) -> None:
             raise SettingError((*key, name), f"there is no such key. {cure}")
 
 
-def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str, type[Section]]]:
-    """Every table that a recipe can have, under the heading that the manual gives it."""
-    if section is Layer:
-        yield from ((f"[{dotted((*key, kind))}]", layer) for kind, layer in LAYERS.items())
-        return
-    for kind, variant in KINDS.get(section, {"": section}).items():
-        heading = f"[{dotted(key)}]" if key else "the top of the file"
-        yield (f'{heading} with kind = "{kind}"' if kind else heading), variant
-        for name, field in variant.model_fields.items():
-            if member := section_in(field.annotation):
-                yield from tables(member, (*key, name))
-
-
-def section_in(kind: Any) -> type[Section] | None:
-    """The class of section that a field holds, by itself or in a collection."""
-    for each in get_args(kind) or (kind,):
-        if get_origin(each) is None and isinstance(each, type) and issubclass(each, Section):
-            return each
-    return None
-
-
 def _table(value: Any, key: Key) -> Table:
     if not isinstance(value, dict):
         in_list = any(isinstance(part, int) for part in key)
@@ -154,14 +125,13 @@ def _table(value: Any, key: Key) -> Table:
 
 def _kind(family: type[Section], table: Table, key: Key) -> str:
     """A layer's kind is its name unless it says otherwise."""
-    kinds = KINDS[family]
+    kinds = family.classes_by_kind
     if "kind" not in table and family is System:
         for name in table:  # A misspelt `kind` is the likelier fault.
             if difflib.get_close_matches(name, ["kind"]):
                 raise SettingError((*key, name), "there is no such key. Did you mean kind?")
-        raise SettingError(
-            (*key, "kind"), f'this is missing. Write kind = "{next(iter(kinds))}" under [sim].'
-        )
+        cure = f'Write kind = "{next(iter(kinds))}" under [sim].'
+        raise SettingError((*key, "kind"), f"this is missing. {cure}")
     kind = str(table.get("kind", key[-1])).strip().lower()
     if kind not in kinds:
         problem = f'there is no {family.__name__.lower()} called "{kind}". {suggest(kind, kinds)}'

@@ -5,8 +5,7 @@ from typing import Any
 
 from irongall.core.errors import Key, SettingError
 from irongall.core.settings import Section, sections_in
-from irongall.recipe.building import KINDS, section_in
-from irongall.recipe.merge import unseated_by
+from irongall.recipe.declarations import section_under
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Table
 from irongall.recipe.values import is_varying
@@ -21,9 +20,11 @@ def put(table: Table, key: Key, value: Any, recipe: Recipe) -> Table:
     Short forms on the way, such as a count in place of a list, are written out.
     """
     changed = _put(table, key, 0, value, recipe)
-    for rival in unseated_by(key) if value is not REMOVED else ():
-        if lookup(changed, rival) is not None:
-            changed = _put(changed, rival, 0, REMOVED, recipe)
+    section = built_at(recipe, key[:-1])
+    if isinstance(section, Section) and value is not REMOVED:
+        for name in section.displaces.get(str(key[-1]), ()):
+            if lookup(changed, (*key[:-1], name)) is not None:
+                changed = _put(changed, (*key[:-1], name), 0, REMOVED, recipe)
     return changed
 
 
@@ -42,19 +43,17 @@ def section_at(recipe: Recipe, key: Key) -> type[Section] | None:
     """The class of section that is, or could be added, at a key."""
     holder, name = (key[:-2], key[-2]) if isinstance(key[-1], int) else (key[:-1], key[-1])
     section = built_at(recipe, holder)
-    field = type(section).model_fields.get(str(name)) if isinstance(section, Section) else None
-    return field and section_in(field.annotation)
+    return section_under(type(section), str(name)) if isinstance(section, Section) else None
 
 
 def built_at(recipe: Recipe, key: Key) -> Any:
     """The resolved section, or collection of them, at a key; or None."""
     found: Any = recipe
     for part in key:
-        found = (
-            dict(found).get(str(part))
-            if isinstance(found, Section)
-            else sections_in(found).get((part,))
-        )
+        if isinstance(found, Section):
+            found = dict(found).get(str(part))
+        else:
+            found = sections_in(found).get((part,))
     return found
 
 
@@ -135,11 +134,8 @@ def _put(written: Any, key: Key, depth: int, value: Any, built: Any) -> Any:
     member = _put(table.get(part), key, depth + 1, value, inner)
     if member is REMOVED:
         return {name: each for name, each in table.items() if name != part}
-    if (
-        isinstance(written, str | list)
-        and isinstance(member, type(written))
-        and list(table) == [part]
-    ):
+    is_short = isinstance(written, str | list) and list(table) == [part]
+    if is_short and isinstance(member, type(written)):
         return member  # It can stay short.
     return table | {part: member}
 
@@ -164,7 +160,7 @@ def _written_out(written: Any, built: Any, *, pins_kind: bool) -> Table:
 
 def _fit_for_kind(table: Table, built: Any, kind: Any) -> Table:
     """Without the keys that a section of another kind does not have."""
-    kinds = next((kinds for family, kinds in KINDS.items() if isinstance(built, family)), {})
+    kinds = built.classes_by_kind if isinstance(built, Section) else {}
     if not isinstance(kind, str) or kind not in kinds:
         return table
     return {name: value for name, value in table.items() if name in kinds[kind].model_fields}

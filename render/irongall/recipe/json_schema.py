@@ -6,11 +6,10 @@ from pydantic import BeforeValidator, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from irongall.core.animation import EASES
-from irongall.core.attachment import Attachment
 from irongall.core.settings import Section, sections_in, traits
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
-from irongall.recipe.building import KINDS, section_in
+from irongall.recipe.declarations import section_in
 from irongall.recipe.plugins import load_plugins
 from irongall.recipe.schema import Recipe, Style
 from irongall.recipe.values import can_animate
@@ -44,25 +43,27 @@ def json_schema() -> Schema:
 
 
 def _section(section: type[Section]) -> Schema:
-    if section in KINDS:
-        kinds = KINDS[section]
-        variants = [_section(variant) for variant in kinds.values()]
-        for kind, variant in zip(kinds, variants, strict=True):
-            variant["properties"]["kind"] = {"const": kind}
-        return {"anyOf": variants}
+    if not section.classes_by_kind:
+        return _own_table(section)
+    variants = []
+    for kind, variant in section.classes_by_kind.items():
+        variants.append(_own_table(variant))
+        variants[-1]["properties"]["kind"] = {"const": kind}
+    return {"anyOf": variants}
+
+
+def _own_table(section: type[Section]) -> Schema:
     schema = _table(**{name: _field(field) for name, field in section.model_fields.items()})
     if section is Style:
         schema["properties"]["use"] = _SHORT_FORMS | {"description": "Styles to merge, in order."}
-    has_short_form = (
-        section is Style or "longhand" in vars(section) or issubclass(section, Attachment)
-    )
+    has_short_form = section is Style or section.short_form or "longhand" in vars(section)
     return {"anyOf": [schema, _SHORT_FORMS]} if has_short_form else schema
 
 
 def _field(field: FieldInfo) -> Schema:
     member, holder = section_in(field.annotation), get_origin(field.annotation)
     if member is Layer:
-        named = {kind: _section(layer) for kind, layer in LAYERS.items()}
+        named = {kind: _own_table(layer) for kind, layer in LAYERS.items()}
         return {
             "type": "object",
             "properties": named,
@@ -74,13 +75,13 @@ def _field(field: FieldInfo) -> Schema:
         forms = ["seeded", "animated"] if can_animate(field) else ["seeded"]
         if field.default not in (None, ()) and not sections_in(field.default):
             about["default"] = field.default
-        return about | {
-            "anyOf": [_plain(field), *({"$ref": f"#/definitions/{each}"} for each in forms)]
-        }
+        references = ({"$ref": f"#/definitions/{each}"} for each in forms)
+        return about | {"anyOf": [_plain(field), *references]}
     options = [_section(member)]
     if holder is tuple:
         options.append({"type": "array", "items": options[0]})
-        options += [{"type": "integer"}, {"$ref": "#/definitions/seeded"}] * member.can_be_counted
+        if member.can_be_counted:
+            options += [{"type": "integer"}, {"$ref": "#/definitions/seeded"}]
     elif field.default is None:
         options.append({"type": "boolean"})
     return about | ({"anyOf": options} if len(options) > 1 else options[0])
@@ -90,10 +91,9 @@ def _plain(field: FieldInfo) -> Schema:
     kind: Any = field.annotation
     if get_origin(kind) is Literal:
         return {"enum": list(get_args(kind))}
-    if "BeforeValidator" in repr(kind) or any(
-        isinstance(each, BeforeValidator) for each in field.metadata
-    ):
-        return {"type": ["string", "number", "array", "boolean"]}  # It has several spellings.
+    is_parsed = any(isinstance(each, BeforeValidator) for each in field.metadata)
+    if is_parsed or "BeforeValidator" in repr(kind):  # It has several spellings.
+        return {"type": ["string", "number", "array", "boolean"]}
     limits = {
         word: getattr(limit, name)
         for limit in field.metadata

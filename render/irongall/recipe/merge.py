@@ -9,7 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from irongall.core.errors import Key, SettingError, suggest
+from irongall.core.settings import Section
 from irongall.recipe import library
+from irongall.recipe.declarations import likely_class, section_under
+from irongall.recipe.plugins import load_plugins
+from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import Source, Table, read_file
 from irongall.recipe.values import is_varying
 
@@ -19,8 +23,7 @@ MAX_FILE_BYTES = 64 << 20
 SHORTHAND = "(as first written)"
 """Holds a section's short form when keys are merged onto it. No file can spell this key."""
 
-_RIVALS = {"word", "svg", "points", "image", "mask"}  # Ways to give one drawing.
-_POSTER_RIVALS = {"paper": "size", "size": "orientation"}  # A later one unseats an earlier.
+_MOST_COUNTED = 1000
 _USE = ("style", "use")
 
 
@@ -28,6 +31,7 @@ class Stack:
     """The merged table so far, and the sources that went into it."""
 
     def __init__(self, recipe: Source, options: Iterable[Source] = ()) -> None:
+        load_plugins()
         self.table: Table = {}
         self.sources: list[Source] = []
         self.files_read: list[Path] = []  # other than recipes and styles
@@ -55,11 +59,8 @@ class Stack:
             if path.is_file() and path.stat().st_size <= most_bytes:
                 path.open("rb").close()
                 return path
-            cause = (
-                f"it is larger than {most_bytes >> 20:,} MiB"
-                if path.is_file()
-                else "there is no such file"
-            )
+            too_large = f"it is larger than {most_bytes >> 20:,} MiB"
+            cause = too_large if path.is_file() else "there is no such file"
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or str(error)
         raise SettingError((key,), f"cannot read {str(path)[-200:]}: {cause}. Give a file's path.")
@@ -90,15 +91,7 @@ class Stack:
     def _add(self, sources: Iterable[Source]) -> None:
         for source in sources:
             self.sources.append(source)
-            self._settle_poster_size(source)
-            self.table = merged(self.table, source.table)
-
-    def _settle_poster_size(self, source: Source) -> None:
-        earlier = self.table.get("poster")
-        if isinstance(earlier, dict):
-            for later, unseated in _POSTER_RIVALS.items():
-                if source.depth_of(("poster", later)) == 2:
-                    earlier.pop(unseated, None)
+            self.table = merged(self.table, source.table, Recipe)
 
 
 class Beside(NamedTuple):
@@ -119,42 +112,47 @@ def default_style(drawing: str) -> Table:
     return {"use": [drawing]} if drawing in library.bundled("styles") else {"layers": {drawing: {}}}
 
 
-def unseated_by(key: Key) -> list[Key]:
-    """The keys that give way when this one is set."""
-    *table, name = key
-    if table == ["poster"] and name in _POSTER_RIVALS:
-        return [("poster", _POSTER_RIVALS[str(name)])]
-    return [(*table, rival) for rival in _RIVALS - {name}] if name in _RIVALS else []
-
-
 def _layers(table: Table) -> Table:
     style = table.get("style")
     layers = style.get("layers") if isinstance(style, dict) else None
     return layers if isinstance(layers, dict) else {}
 
 
-def merged(earlier: Any, later: Any) -> Any:
+def merged(earlier: Any, later: Any, section: type[Section] | None = None) -> Any:
+    """`section` is what the value is declared to be, or to be a list of."""
     if not isinstance(later, dict):
         return later
     if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
         return dict(later)
-    if isinstance(earlier, list) and len(earlier) == 1 and isinstance(earlier[0], dict):
-        later = later if all(map(str.isdecimal, later)) else {"0": later}  # The only member.
-    by_number = bool(later) and all(map(str.isdecimal, later))
-    if (
-        by_number and isinstance(earlier, int) and 0 <= earlier <= 1000
-    ):  # A list written as a count.
-        earlier = [{}] * earlier
-    if by_number and isinstance(earlier, list):
-        earlier = {str(index): each for index, each in enumerate(earlier)}  # As in magnets.0.at
-        members = merged(earlier, later)
-        in_order = list(members) == [str(index) for index in range(len(members))]
-        return list(members.values()) if in_order else members
+    has_one_member = isinstance(earlier, list) and len(earlier) == 1
+    if has_one_member and isinstance(earlier[0], dict) and not all(map(str.isdecimal, later)):
+        later = {"0": later}
+    if later and all(map(str.isdecimal, later)):  # As in magnets.0.at
+        if isinstance(earlier, int) and 0 <= earlier <= _MOST_COUNTED:
+            earlier = [{}] * earlier
+        if isinstance(earlier, list):
+            return _merged_members(earlier, later, section)
     if not isinstance(earlier, dict):
         return merged({}, later) | ({SHORTHAND: earlier} if isinstance(earlier, str | list) else {})
-    if _RIVALS & later.keys():
-        earlier = {name: value for name, value in earlier.items() if name not in _RIVALS}
-    return earlier | {name: merged(earlier.get(name), value) for name, value in later.items()}
+    return _merged_tables(earlier, later, section)
+
+
+def _merged_members(earlier: list[Any], later: Table, section: type[Section] | None) -> Any:
+    """A list again, unless the numbers leave a gap."""
+    numbered = {str(index): each for index, each in enumerate(earlier)}
+    members = _merged_tables(numbered, later, section)
+    in_order = list(members) == [str(index) for index in range(len(members))]
+    return list(members.values()) if in_order else members
+
+
+def _merged_tables(earlier: Table, later: Table, section: type[Section] | None) -> Table:
+    own = likely_class(section, earlier | later) if section else Section
+    displaced = {rival for name in later for rival in own.displaces.get(name, ())}
+    table = {name: value for name, value in earlier.items() if name not in displaced}
+    for name, value in later.items():
+        inner = section if name.isdecimal() else section_under(own, name)
+        table[name] = merged(table.get(name), value, inner)
+    return table
 
 
 def _with_styles(source: Source) -> list[Source]:
@@ -191,7 +189,6 @@ def _find_style(name: object, source: Source) -> Path:
     bundled = library.bundled("styles")
     path = library.find("styles", name, source.folder) if source.folder else bundled.get(name)
     if path is None:
-        raise source.error(
-            _USE, f"{name} is not a file or a bundled style. {suggest(name, bundled)}"
-        )
+        cure = suggest(name, bundled)
+        raise source.error(_USE, f"{name} is not a file or a bundled style. {cure}")
     return path

@@ -29,6 +29,8 @@ class Profile(Attachment):
 class Poster(Section):
     """The `[poster]` table."""
 
+    displaces: ClassVar = {"paper": ("size",), "size": ("orientation",)}
+
     at: float = setting(4.0, "The moment to draw.", unit="s", ge=0, le=MAX_TIME, fixed=True)
     paper: PaperName = setting(
         "A3", 'A name such as A2, B1 or Letter, or a measure such as "50x70cm".'

@@ -11,7 +11,6 @@ from irongall.core.errors import InputError, SettingError
 from irongall.core.settings import MAX_TIME, Section
 from irongall.recipe.building import Builder, check_names, system_named
 from irongall.recipe.merge import Stack
-from irongall.recipe.plugins import load_plugins
 from irongall.recipe.schema import FORMAT, Recipe
 from irongall.recipe.sources import Source, Table, from_option
 from irongall.recipe.sweeping import Variation
@@ -26,7 +25,6 @@ RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
 
 def resolve(stack: Stack) -> Recipe:
     """Raises InputError, naming the source of the first fault."""
-    load_plugins()
     with stack.blaming():
         _check_format(stack.table)
         check_names(Recipe, stack.table, ())

@@ -1,13 +1,13 @@
 """The tables of a recipe, apart from those that systems and layers declare."""
 
 import math
-from typing import Literal
+from typing import Annotated, Literal
 
 from irongall.core.errors import Key, SettingError, suggest
 from irongall.core.history import MAX_CHARTED_STEPS
 from irongall.core.orbit import HIGHEST, LOWEST, USUAL_ORBIT, Orbit
-from irongall.core.page import Box, Extent, View
-from irongall.core.settings import Point, Section, setting
+from irongall.core.page import Box, Extent, Size, View
+from irongall.core.settings import IS_HIDDEN, Point, Section, setting
 from irongall.layers.inks import Inks
 from irongall.layers.layer import Layer
 from irongall.layers.paper import Paper
@@ -29,6 +29,10 @@ class Style(Section):
     paper: Paper
     ink: Inks
     layers: dict[str, Layer]  # drawn in this order
+
+    @property
+    def has_map(self) -> bool:
+        return any(layer.is_map for layer in self.layers.values())
 
 
 class Camera(Section):
@@ -89,8 +93,8 @@ class Camera(Section):
 class Recipe(Section):
     """Everything that decides an artwork."""
 
-    format: int = setting(FORMAT, "The edition of the recipe format.", ge=1)
-    seed: int = setting(1, "Decides every random draw.", ge=0, le=MAX_SEED)
+    format: Annotated[int, IS_HIDDEN] = setting(FORMAT, "The edition of the recipe format.", ge=1)
+    seed: Annotated[int, IS_HIDDEN] = setting(1, "Decides every random draw.", ge=0, le=MAX_SEED)
     painter: Painter = setting("ink", "What draws strokes; cairo is the slow reference.")
     sim: System
     style: Style
@@ -125,6 +129,11 @@ class Recipe(Section):
     @property
     def end(self) -> float:
         return max(self.video.end, self.poster.at)
+
+    @property
+    def poster_size(self) -> Size:
+        """Of the trimmed page."""
+        return self.poster.pixels(self.sim.extent())
 
     def charted_until(self) -> float | None:
         charts = (layer.charts(self.end) for layer in self.style.layers.values())

@@ -19,6 +19,7 @@ _NTSC = [Fraction(whole * 1000, 1001) for whole in (24, 30, 48, 60, 120)]
 class Soundtrack(Attachment):
     what: ClassVar = "soundtrack"
     most_bytes: ClassVar = 4 << 30
+    goes_to_workers: ClassVar = False  # It is added when the parts are joined.
 
 
 def _seconds(help: str) -> Any:

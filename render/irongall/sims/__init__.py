@@ -16,3 +16,4 @@ SYSTEMS: dict[str, type[System]] = {
     "rattleback": Rattleback,
     "chain": Chain,
 }
+System.classes_by_kind = SYSTEMS

@@ -1,13 +1,14 @@
 """How a cloud of particles deals with those that are far away, and with those that are too near."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
 from irongall.core.errors import SettingError
 from irongall.core.jit import inline
 from irongall.core.quadtree import Opening
+from irongall.core.settings import IS_ACCURACY
 
 MAX_COUNT = 10_000_000
 MAX_EXACT_COUNT = 200_000
@@ -16,6 +17,7 @@ Core = Literal["clamp", "plummer", "collide"]
 """r = max(distance, clamp); or r^2 = distance^2 + clamp^2; or hard discs, a clamp across."""
 
 FarField = Literal["tree", "exact", "coarse", "none"]
+Accuracy = Annotated[float, IS_ACCURACY]
 
 
 class Reach(NamedTuple):

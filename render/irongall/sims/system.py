@@ -3,11 +3,12 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
+from irongall.core.arrays import Floats
 from irongall.core.errors import SettingError
 from irongall.core.page import Extent
-from irongall.core.settings import Section, setting
+from irongall.core.settings import IS_HIDDEN, Section, setting
 from irongall.core.snapshot import Blend, Legend, State
 from irongall.core.workers import Workers
 from irongall.sims.touch import Edits, Handling, PassingGesture, Touch
@@ -25,16 +26,18 @@ class System(Section):
     samplers: ClassVar[tuple[str, ...]] = ()  # the names that `sample` gives
     drawing: ClassVar[str]  # the style that draws it when a recipe names none
     legends: ClassVar[Mapping[str, Legend]] = {}  # for measures whose names do not say it all
-    charted: ClassVar[
-        tuple[str, ...]
-    ] = ()  # the measures to chart by default, if not the first few
+    charted: ClassVar[tuple[str, ...]] = ()  # the measures to chart, if not the first few
     results: ClassVar[tuple[str, ...]] = ()  # those that sum up a whole run, if not the charted
     subject: ClassVar[str] = "position"  # the array that a camera follows; blank if none
     handling: ClassVar[Handling] = Handling()
+    uses_seed: ClassVar[bool] = True  # whether its defaults leave anything to chance
+    has_map: ClassVar[bool] = False  # whether `map_at` gives anything
     latest_revision: ClassVar[int] = 1
 
     kind: str = setting("", "Which system to simulate.")
-    revision: int = setting(1, "The edition of the system's arithmetic.", ge=1)
+    revision: Annotated[int, IS_HIDDEN] = setting(
+        1, "The edition of the system's arithmetic.", ge=1
+    )
 
     def check(self) -> None:
         if self.revision > self.latest_revision:
@@ -72,6 +75,10 @@ class System(Section):
 
     def sample(self, state: State, time: float) -> Mapping[str, Any]:
         """The samplers at a time in or just after a state's step."""
+        return {}
+
+    def map_at(self, samplers: Mapping[str, Any], points: Floats, *, precise: bool) -> State:
+        """Arrays with a row for each of (n, 2) points, which `data --size` adds to a snapshot."""
         return {}
 
     def measure_names(self) -> tuple[str, ...]:

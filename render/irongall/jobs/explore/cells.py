@@ -10,6 +10,7 @@ from irongall.core import chance
 from irongall.core.arrays import Bytes
 from irongall.core.errors import InputError, SettingError, WorkError
 from irongall.core.page import Size
+from irongall.core.settings import IS_ACCURACY
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
 from irongall.jobs.progress import Studio
@@ -21,11 +22,10 @@ from irongall.recipe.resolve import resolve
 from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import from_option
 from irongall.recipe.sweeping import Variation
+from irongall.sims.system import System
 
 MAX_CELLS = 1000
 _NUDGED = 3  # Parameters that each neighbour changes.
-_NOT_OF_THE_LOOK = {"opening_angle", "approximation_range"}
-
 Changes = dict[str, Any]
 
 
@@ -58,30 +58,33 @@ def grid(seeds: Sequence[int], variations: Sequence[Variation]) -> list[Changes]
 
 def neighbours(recipe: Recipe, count: int, amount: float) -> list[Changes]:
     """The artwork itself, and then others with a few of its parameters each nudged by a share."""
-    sim = recipe.sim
-    names = [
-        name
-        for name, declared in type(sim).model_fields.items()
-        if type(getattr(sim, name)) is float
-        and getattr(sim, name)
-        and name not in {*sim.animated_names(), *_NOT_OF_THE_LOOK}
-    ]
-    # Those that the recipe bothers to set are the likeliest to matter.
-    own = [name for name in names if getattr(sim, name) != type(sim).model_fields[name].default]
-    names = own if len(own) >= _NUDGED else names
+    values = _worth_nudging(recipe.sim)
     found: list[Changes] = [{"seed": recipe.seed}]
     for number in range(1, count):
-        order, shares = chance.uniform(recipe.seed, f"around {number}", 2 * len(names)).reshape(
-            2, -1
-        )
-        nudged = {
-            f"sim.{names[i]}": float(
-                f"{getattr(sim, names[i]) * (1 + amount) ** (2 * shares[i] - 1):.3g}"
-            )
-            for i in sorted(order.argsort()[:_NUDGED].tolist())
-        }
-        found.append({"seed": recipe.seed} | nudged)
+        draws = chance.uniform(recipe.seed, f"around {number}", 2 * len(values))
+        order, shares = draws.reshape(2, -1)
+        changes: Changes = {"seed": recipe.seed}
+        for index in sorted(order.argsort()[:_NUDGED].tolist()):
+            name, value = values[index]
+            nudged = value * (1 + amount) ** (2 * shares[index] - 1)
+            changes[f"sim.{name}"] = float(f"{nudged:.3g}")
+        found.append(changes)
     return found
+
+
+def _worth_nudging(sim: System) -> list[tuple[str, float]]:
+    fields = type(sim).model_fields
+    numbers = [
+        (name, value)
+        for name, value in sim
+        if type(value) is float
+        and value
+        and name not in sim.animated_names()
+        and IS_ACCURACY not in fields[name].metadata
+    ]
+    # Those that the recipe bothers to set are the likeliest to matter.
+    own = [(name, value) for name, value in numbers if value != fields[name].default]
+    return own if len(own) >= _NUDGED else numbers
 
 
 def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:
@@ -94,7 +97,7 @@ def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:
         except InputError as error:
             cell.flag, cell.reason = "refused", str(error)
             continue
-        size = recipe.poster.pixels(recipe.sim.extent())
+        size = recipe.poster_size
         small = Size(*(max(round(each * side / max(size)), 1) for each in size))
         poster = type(recipe.poster)(at=recipe.poster.at, size=small)
         cell.recipe = recipe.model_copy(update={"plate": None, "poster": poster})
@@ -122,7 +125,7 @@ def paint(cells: Sequence[Cell], studio: Studio) -> None:
 
 def thumbnail(recipe: Recipe) -> Thumbnail | tuple[str, str]:
     """Or a flag and a reason."""
-    size, time = recipe.poster.pixels(recipe.sim.extent()), recipe.poster.at
+    size, time = recipe.poster_size, recipe.poster.at
     try:
         with Workers(1) as alone:
             composer = Composer(recipe, size, is_opaque=True)

@@ -12,7 +12,7 @@ from irongall.core.memo import Memo
 from irongall.core.page import View
 from irongall.core.settings import setting
 from irongall.layers.basin.looks import Look
-from irongall.layers.basin.pyramid import resample
+from irongall.layers.basin.pyramid import blocks_for, resample
 from irongall.layers.basin.sampling import Colorist
 from irongall.layers.layer import Layer, Scene
 
@@ -23,6 +23,7 @@ class Basin(Layer):
     """Each point in the ink of the magnet where a bob let go there ends, brighter if sooner."""
 
     needs: ClassVar[tuple[str, ...]] = ("basins",)
+    is_map: ClassVar = True
 
     look: Literal["inks", "engraved"] = setting("inks", "Shaded flat inks, or hatched lines.")
     shading: float = setting(1.0, "From flat (0) to fully shaded by settling time.", ge=0, le=1)
@@ -37,6 +38,9 @@ class Basin(Layer):
     samples: int = setting(
         16, "The most for a pixel on a boundary. 1 is a quick draft.", ge=1, le=64
     )
+
+    def glide_room(self, pixels: int) -> int:
+        return blocks_for(pixels)
 
     def draw(self, scene: Scene) -> list[Mark]:
         if not (colorist := self.colorist(scene)):

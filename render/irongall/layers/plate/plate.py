@@ -4,14 +4,14 @@ import functools
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
 from irongall.core.attachment import Attachment
 from irongall.core.errors import SettingError
 from irongall.core.lettering import Font, garamond
-from irongall.core.settings import MAX_TIME, Section, setting
+from irongall.core.settings import MAX_TIME, Section, ShortForm, setting
 from irongall.core.snapshot import Threshold
 
 MAX_TEXT = 2000
@@ -40,6 +40,7 @@ Text = Annotated[str, BeforeValidator(_tidy_text)]
 class Note(Section):
     """One of `plate.notes`. Plain text is a note that is always there."""
 
+    short_form: ClassVar = ShortForm(str, "text")
     first_values: ClassVar = {"text": "A note."}
 
     text: Text = setting("", "What it says.")
@@ -49,10 +50,6 @@ class Note(Section):
     when: str | None = setting(None, "A measure that it waits for.")
     above: float | None = setting(None, "It appears once that measure rises to this.", fixed=True)
     below: float | None = setting(None, "It appears once that measure falls to this.", fixed=True)
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"text": written} if isinstance(written, str) else written
 
     def check(self) -> None:
         levels = (self.above is not None) + (self.below is not None)

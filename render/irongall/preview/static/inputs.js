@@ -145,7 +145,7 @@ function text({ key, prose }) {
 }
 
 /** A square of numbers, a row and a column for each species. Drag a cell up or down, or type in it. */
-function grid({ key, value }) {
+function grid({ key, value, switches }) {
   let rows = value;
   const changed = (row, column, number) => (rows = rows.with(row, rows[row].with(column, number)));
   const cells = value.map((_, row) =>
@@ -154,10 +154,9 @@ function grid({ key, value }) {
       let from;
       onDrag(cell, (phase, { clientY }) => {
         if (phase === "press") from = { clientY, number: rows[row][column], stroke: newStroke() };
-        const isSwitch = key.at(-1) === "interacts";
         const rise = Math.trunc((from.clientY - clientY) / 3) / 20;
-        if (isSwitch ? phase !== "release" : !rise) return;
-        const number = isSwitch ? 1 - from.number : brief(from.number + rise);
+        if (switches ? phase !== "release" : !rise) return;
+        const number = switches ? 1 - from.number : brief(from.number + rise);
         ask("set", { key, value: changed(row, column, number), stroke: from.stroke }, keepLater);
       });
       return cell;

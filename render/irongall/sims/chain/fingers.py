@@ -3,13 +3,13 @@
 import math
 from bisect import bisect_right
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator
 
 from irongall.core.errors import SettingError
 from irongall.core.page import Pair
-from irongall.core.settings import MAX_TIME, Section, setting
+from irongall.core.settings import MAX_TIME, Section, ShortForm, setting
 
 MAX_WAYPOINTS = 20_000
 FARTHEST = 1e4  # Radii.
@@ -32,6 +32,8 @@ def _checked(path: Waypoints) -> Waypoints:
 class Finger(Section):
     """One of `sim.fingers`, or for short its path: a disc that no link can cross."""
 
+    short_form: ClassVar = ShortForm(list, "path")
+
     path: Annotated[Waypoints, AfterValidator(_checked)] = setting(
         ((0.0, 1.3, 0.0), (2.0, 0.9, 0.0)),
         "[[TIME, X, Y], ...]. It comes down at the first, and stays at the last.",
@@ -40,10 +42,6 @@ class Finger(Section):
     lift: float | None = setting(
         None, "When it is taken away, if ever.", unit="s", ge=0, le=MAX_TIME, fixed=True
     )
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"path": written} if isinstance(written, list) else written
 
     def check(self) -> None:
         if self.lift is not None and self.lift < self.path[0][0]:

@@ -1,17 +1,19 @@
 """What pushes the chain without holding it: taps, and puffs of air."""
 
 import math
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from irongall.core import chance, exact
 from irongall.core.arrays import Floats
-from irongall.core.settings import MAX_TIME, Point, Section, setting
+from irongall.core.settings import MAX_TIME, Point, Section, ShortForm, setting
 
 
 class Poke(Section):
     """One of `sim.pokes`, or for short [x, y]: a tap on the part of the chain nearest a point."""
+
+    short_form: ClassVar = ShortForm(list, "at")
 
     at: Point | None = setting(
         None, "That point. Without one, the seed designs the poke.", fixed=True
@@ -34,10 +36,6 @@ class Poke(Section):
     copies: int | None = setting(
         None, "So many, evenly round the ring: 1, or the seed's. 2 are opposite.", ge=1, le=24
     )
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"at": written} if isinstance(written, list) else written
 
     def designed(self, seed: int, index: int) -> Self:
         """With all that was left open filled in. A seed's pokes share one symmetry."""

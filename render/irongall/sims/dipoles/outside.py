@@ -1,14 +1,14 @@
 """What acts on the cloud from outside it: large magnets, and a uniform field."""
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from irongall.core.arrays import Floats
 from irongall.core.exact import cos_sin
 from irongall.core.jit import kernel
-from irongall.core.settings import Point, Section, setting
+from irongall.core.settings import Point, Section, ShortForm, setting
 
 
 def _heading(degrees: float) -> tuple[float, float]:
@@ -33,16 +33,14 @@ class UniformField(Section):
 class Magnet(Section):
     """One of `sim.magnets`, or for short [x, y]: a large dipole that nothing pushes back."""
 
+    short_form: ClassVar = ShortForm(list, "at")
+
     at: Point = setting((0.0, 0.0), "Its place.", unit="spacings")
     angle: float = setting(0.0, "Where it first points.", unit="degrees", ge=-1e6, le=1e6)
     strength: float = setting(4.0, "The field at its heart.", ge=-1e4, le=1e4, usual=(0, 30))
     size: float = setting(12.0, "Its field fades beyond this.", unit="spacings", ge=0.01, le=1e5)
     turn: float = _rate("How fast it turns, anticlockwise.")
     orbit: float = _rate("How fast it circles the origin.")
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"at": written} if isinstance(written, list) else written
 
     def row(self, time: float) -> tuple[float, ...]:
         """x, y, its moment's x and y, and its size."""

@@ -2,17 +2,17 @@
 
 import logging
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
 from irongall.core.errors import SettingError
-from irongall.core.settings import ReadFile, setting
+from irongall.core.settings import IS_FILE, IS_HIDDEN, ReadFile, rivals, setting
 from irongall.sims.dipoles.outside import Magnet, UniformField
 from irongall.sims.dipoles.species import MAX_SPECIES, Matrix, Weights
 from irongall.sims.dipoles.starts import Moments, Shape
 from irongall.sims.dipoles.wires import Electrode
-from irongall.sims.far_field import MAX_COUNT, Core, FarField, check_cost
+from irongall.sims.far_field import MAX_COUNT, Accuracy, Core, FarField, check_cost
 from irongall.sims.mask import MaskText, mask_of_image, mask_of_word
 from irongall.sims.system import System
 
@@ -22,6 +22,8 @@ _FOR_WIRES = {"core": "collide"}
 
 
 class DipoleParameters(System):
+    displaces: ClassVar = rivals("word", "image", "mask")
+
     count: int = setting(12_000, "How many magnets. More make a larger world.", ge=1, le=MAX_COUNT)
     permeability: float = setting(0.02, "How hard magnets pull and push.", ge=0, le=1000)
     torque: float = setting(0.15, "How hard the field turns a magnet.", ge=0, le=1000)
@@ -51,16 +53,20 @@ class DipoleParameters(System):
     word: Annotated[str, Field(coerce_numbers_to_str=True, max_length=200)] | None = setting(
         None, "Text to start as."
     )
-    image: str | None = setting(None, "An image file, whose dark parts they start as.")
-    mask: MaskText = setting("", "What a word or an image becomes in a resolved recipe.")
+    image: Annotated[str | None, IS_FILE] = setting(
+        None, "An image file, whose dark parts they start as."
+    )
+    mask: Annotated[MaskText, IS_HIDDEN] = setting(
+        "", "What a word or an image becomes in a resolved recipe."
+    )
     boundary: Literal["open", "dish", "box"] = setting("open", "No wall, a round one or a box.")
     room: float = setting(1.0, "The wall's size; at 1 it just encloses the start.", ge=0.1, le=100)
 
     far_field: FarField = setting(
         "tree", "Lump distant magnets well, sum all pairs, lump them crudely, or ignore them."
     )
-    opening_angle: float = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
-    approximation_range: float = setting(
+    opening_angle: Accuracy = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
+    approximation_range: Accuracy = setting(
         3.0, 'Where "coarse" and "none" begin.', unit="spacings", ge=0.01, le=1e6
     )
     drift: float = setting(0.02, "A loose bead's thrust toward the tips of wires.", ge=0, le=10)

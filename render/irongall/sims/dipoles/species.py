@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from irongall.core import chance, lanes
 from irongall.core.arrays import Floats
 from irongall.core.errors import SettingError
-from irongall.core.settings import IS_GRID, Section, setting
+from irongall.core.settings import IS_GRID, IS_SWITCHES, Section, setting
 
 MAX_SPECIES = 2 * lanes.LANES
 
@@ -41,7 +41,9 @@ class Matrix(Section):
     """A row says how one species feels each. The seed draws any grid that is not given."""
 
     draw: int = setting(1, "Which of the seed's draws to use.", ge=0, le=10**9, usual=(1, 100))
-    interacts: Grid = setting((), "1 if it feels that species at all, and 0 if not.")
+    interacts: Annotated[Grid, IS_SWITCHES] = setting(
+        (), "1 if it feels that species at all, and 0 if not."
+    )
     pull: Grid = setting((), "Scales `permeability`.")
     torque: Grid = setting((), "Scales `torque`.")
     repulsion: Grid = setting((), "Scales `repulsion`. Negative attracts.")

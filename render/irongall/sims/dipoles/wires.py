@@ -6,13 +6,13 @@ so the tips are what draw the loose beads in.
 """
 
 import math
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
 from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import kernel
-from irongall.core.settings import Point, Section, setting
+from irongall.core.settings import Point, Section, ShortForm, setting
 
 LOOSE, ROOT = -2, -1  # In place of the bead through which one is joined.
 _CONTACT = 1.1  # Diameters between centers.
@@ -21,13 +21,11 @@ _CONTACT = 1.1  # Diameters between centers.
 class Electrode(Section):
     """One of `sim.electrodes`, or for short [x, y]. Beads that touch it are magnetized."""
 
+    short_form: ClassVar = ShortForm(list, "at")
+
     at: Point = setting((0.0, 0.0), "Its middle.", unit="spacings")
     radius: float = setting(2.0, "Its size.", unit="spacings", ge=0, le=1e6)
     hollow: bool = setting(False, "Whether it is a ring, which wires grow inward from.")
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"at": written} if isinstance(written, list) else written
 
 
 @kernel

@@ -3,13 +3,13 @@
 import math
 from abc import abstractmethod
 from bisect import bisect_right
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
 from irongall.core.errors import SettingError
 from irongall.core.exact import cos_sin
-from irongall.core.settings import MAX_TIME, Point, ReadFile, Section, setting
+from irongall.core.settings import IS_FILE, MAX_TIME, Point, ReadFile, Section, rivals, setting
 from irongall.sims.filings.drawing import Points, route_of
 from irongall.sims.filings.gesture import Gesture, Handover, Pose, guided, parting_time
 from irongall.sims.filings.svg import trace_svg
@@ -163,10 +163,14 @@ class Waypoints(Hand):
 class Path(Hand):
     """Draws a word or an SVG at an even pace, lifting between strokes and at the end."""
 
+    displaces: ClassVar = rivals("word", "svg", "points")
+
     word: Annotated[str, Field(coerce_numbers_to_str=True, max_length=200)] | None = setting(
         None, "Text to write in a joined hand."
     )
-    svg: str | None = setting(None, 'An SVG file, or path data such as "M 0 0 L 5 5".')
+    svg: Annotated[str | None, IS_FILE] = setting(
+        None, 'An SVG file, or path data such as "M 0 0 L 5 5".'
+    )
     reach: float = setting(0.8, "The share of the sheet that it fits in.", gt=0, le=10, fixed=True)
     time: float = setting(0.0, "When it begins.", unit="s", ge=0, le=MAX_TIME, fixed=True)
     duration: float = setting(
@@ -232,6 +236,7 @@ HANDS: dict[str, type[Hand]] = {
     "waypoints": Waypoints,
     "path": Path,
 }
+Hand.classes_by_kind = HANDS
 _TELLING_KEYS = {
     "path": {"word", "svg", "points"},
     "waypoints": {"waypoints"},

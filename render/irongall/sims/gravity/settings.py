@@ -7,7 +7,7 @@ import numpy as np
 
 from irongall.core.errors import SettingError
 from irongall.core.settings import setting
-from irongall.sims.far_field import MAX_COUNT, Core, FarField, check_cost
+from irongall.sims.far_field import MAX_COUNT, Accuracy, Core, FarField, check_cost
 from irongall.sims.gravity.halos import Halos
 from irongall.sims.system import System
 
@@ -30,8 +30,8 @@ class GravitySettings(System):
         usual=(0, 0.03),
     )
     far_field: FarField = setting("tree", "Lump distant stars, sum all, lump crudely or ignore.")
-    opening_angle: float = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
-    approximation_range: float = setting(
+    opening_angle: Accuracy = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
+    approximation_range: Accuracy = setting(
         6.0, 'Where a "coarse" or "none" far field begins.', unit="spacings", ge=0.01, le=1000
     )
 

@@ -1,13 +1,13 @@
 """What a recipe puts on the table: magnets, bobs and a swarm."""
 
 import math
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from irongall.core import exact
 from irongall.core.arrays import Floats
-from irongall.core.settings import MAX_TIME, Point, Section, setting
+from irongall.core.settings import MAX_TIME, Point, Section, ShortForm, setting
 from irongall.sims.region import Region
 
 MAX_SWARM = 200_000
@@ -16,26 +16,21 @@ MAX_SWARM = 200_000
 class Magnet(Section):
     """One of `sim.magnets`, or for short [x, y]. A count may be written in place of the list."""
 
+    short_form: ClassVar = ShortForm(list, "at")
     can_be_counted: ClassVar = True
 
     at: Point | None = setting(None, "Its place, if not the one that `layout` gives it.")
     strength: float = setting(1.0, "Negative repels.", ge=-1000, le=1000)
 
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"at": written} if isinstance(written, list) else written
-
 
 class Release(Section):
     """One of `sim.bobs`, or for short [x, y]. Each has a twin."""
 
+    short_form: ClassVar = ShortForm(list, "at")
+
     at: Point | None = setting(None, "Where it is let go. By default the seed decides.", fixed=True)
     velocity: Point = setting((0.0, 0.0), "The push that it is given.", fixed=True)
     time: float = setting(0.0, "When.", unit="s", ge=0, le=MAX_TIME, fixed=True)
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"at": written} if isinstance(written, list) else written
 
 
 class Swarm(Section):

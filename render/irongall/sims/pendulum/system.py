@@ -38,6 +38,7 @@ class Pendulum(System):
     handling: ClassVar = Handling(click="Click to release a bob and its twin")
     charted: ClassVar = ("energy", "speed", "separation")
     subject: ClassVar = "bob"
+    has_map: ClassVar = True
     exports: ClassVar = {
         **dict.fromkeys(("bob", "twin", "swarm"), with_velocity(1 / steps_per_second)),
         "magnets": linearly,
@@ -136,6 +137,10 @@ class Pendulum(System):
         now = self.as_of(time)
         pull = now._pull(state["homes"])
         return {"pull": pull, "basins": Basins(pull, now.ring_radius)}
+
+    def map_at(self, samplers: Mapping[str, Any], points: Floats, *, precise: bool) -> State:
+        """The fate of a bob released at each."""
+        return {"release": points, **samplers["basins"](points, precise=precise)._asdict()}
 
     def measure(self, state: State) -> dict[str, float | None]:
         """Those of a bob are of the first."""

@@ -51,6 +51,7 @@ class Rattleback(System):
     drawing: ClassVar = "trace"
     samplers: ClassVar = ("bounds",)
     subject: ClassVar = ""
+    uses_seed: ClassVar = False
     exports: ClassVar = {
         "attitude": _as_rotation,
         "center": linearly,

@@ -1,0 +1,56 @@
+"""What can be told of a recipe's tables from their classes alone."""
+
+from collections.abc import Iterator
+from typing import Any, get_args, get_origin
+
+from irongall.core.attachment import Attachment
+from irongall.core.errors import Key, dotted
+from irongall.core.settings import IS_FILE, Section
+from irongall.layers.layer import Layer
+from irongall.recipe.schema import Recipe
+
+
+def section_in(annotation: Any) -> type[Section] | None:
+    """The class of section that a field holds, by itself or in a collection."""
+    for each in get_args(annotation) or (annotation,):
+        if get_origin(each) is None and isinstance(each, type) and issubclass(each, Section):
+            return each
+    return None
+
+
+def section_under(section: type[Section], name: str) -> type[Section] | None:
+    field = section.model_fields.get(name)
+    return field and section_in(field.annotation)
+
+
+def likely_class(section: type[Section], table: dict[str, Any]) -> type[Section]:
+    """The subclass that a table's kind picks. The table need not be sound."""
+    if not section.classes_by_kind:
+        return section
+    kind = str(section.longhand(table).get("kind")).strip().lower()
+    return section.classes_by_kind.get(kind, section)
+
+
+def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str, type[Section]]]:
+    """Every table that a recipe can have, under the heading that the manual gives it."""
+    if section is Layer:
+        for kind, layer in Layer.classes_by_kind.items():
+            yield f"[{dotted((*key, kind))}]", layer
+        return
+    heading = f"[{dotted(key)}]" if key else "the top of the file"
+    for kind, variant in (section.classes_by_kind or {"": section}).items():
+        yield (f'{heading} with kind = "{kind}"' if kind else heading), variant
+        for name in variant.model_fields:
+            if member := section_under(variant, name):
+                yield from tables(member, (*key, name))
+
+
+def file_keys() -> set[str]:
+    """The keys, in any table, whose value may be a path."""
+    return {
+        name
+        for _, section in tables()
+        for name, field in section.model_fields.items()
+        if IS_FILE in field.metadata
+        or issubclass(section_in(field.annotation) or object, Attachment)
+    }
