@@ -6,7 +6,8 @@ from drawing import VIEW, scene
 from helpers import FLAT_PAPER, difference
 from irongall.core.page import Box, Size
 from irongall.jobs.composer import Composer
-from irongall.jobs.timeline import MAX_REMEMBERED_BYTES, Plan, Timeline
+from irongall.jobs.notebook import MAX_REMEMBERED_BYTES
+from irongall.jobs.timeline import Plan, Timeline
 from irongall.layers.layer import Recollection
 from irongall.layers.paper import Paper
 from irongall.layers.trails import layer as trails

@@ -30,7 +30,3 @@ class BasinMap(Protocol):
 
     def shares(self) -> Floats:
         """The part of the table that each basin takes."""
-
-
-SINGLE_PRECISION_VIEW = 0.2
-"""The share of its coordinates that a page must span, or float32 would show on a large print."""

@@ -1,30 +1,59 @@
-"""Warnings that come before a long job, or before a costly print."""
+"""Warnings that come before a long job or a costly print, or with a picture that shows nothing."""
 
 import logging
+import math
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from irongall.core import color
+from irongall.core.log import logger
 from irongall.core.marks import Clipped, Mark, Strokes
+from irongall.core.page import Box
+from irongall.recipe.schema import Style
 
 _FINEST_LINE = 0.05  # Millimeters: about what an offset press or an inkjet can hold.
 _SAMPLES = 50_000
+_LEAST_CONTRAST = 0.12  # In OKLab.
+_UNITS = {"GB": 1e9, "MB": 1e6, "kB": 1e3}
 
 
 def in_bytes(count: float) -> str:
-    unit, name = next(
-        each
-        for each in ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"))
-        if count >= each[0] or each[0] == 1e3
-    )
-    return f"{float(f'{count / unit:.2g}'):,g} {name}"
+    unit = next((name for name, size in _UNITS.items() if count >= size), "kB")
+    rounded = float(f"{count / _UNITS[unit]:.2g}")
+    return f"{rounded:,g} {unit}"
+
+
+def warn_of_faint_ink(style: Style) -> None:
+    contrast = color.to_oklab(style.ink.color) - color.to_oklab(style.paper.color)
+    if math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent:
+        logger.warning(
+            "The ink is nearly the color of the paper. Change style.ink.color, or name a whole "
+            "theme first, as in --style ink --style white."
+        )
+
+
+def warn_if_blank(picture: list[Mark], frame: Box, time: float) -> bool:
+    """Returns whether it did. A sparse sample settles it for most pictures."""
+    lines = [mark for mark in picture if isinstance(mark, Strokes)]
+    inked = (_has_ink(each, frame, stride) for stride in (101, 1) for each in lines)
+    is_blank = len(lines) == len(picture) and not any(inked)
+    if is_blank:
+        logger.warning(
+            "At %.2f s the picture is blank. Its subject may have left the frame (lower "
+            "camera.zoom), or the system may have none of what this style draws, such as a swarm "
+            "or magnets.",
+            time,
+        )
+    return is_blank
 
 
 def warn_of_a_full_disk(path: Path, needed: float) -> None:
     folder = next(each for each in path.absolute().parents if each.exists())
-    if needed > (free := shutil.disk_usage(folder).free):
+    free = shutil.disk_usage(folder).free
+    if needed > free:
         warning = "This may need about %s, and the disk has %s free. Make room, or use -o."
         logging.getLogger("irongall").warning(warning, in_bytes(needed), in_bytes(free))
 
@@ -47,6 +76,12 @@ def warn_of_fine_lines(marks: Iterable[Mark], short_side: float) -> None:
             100 * fine / ink,
             _FINEST_LINE,
         )
+
+
+def _has_ink(lines: Strokes, frame: Box, stride: int) -> bool:
+    x, y = (lines.point[::stride] - frame[:2]).T
+    inside = (x > 0) & (x < frame.width) & (y > 0) & (y < frame.height)
+    return bool((inside * lines.width[::stride] * lines.opacity[::stride]).any())
 
 
 def _strokes_in(marks: Iterable[Mark]) -> Iterator[Strokes]:

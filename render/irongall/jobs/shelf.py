@@ -2,9 +2,11 @@
 
 import logging
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
+from irongall.core.arrays import Integers
 from irongall.core.snapshot import State, frozen
 from irongall.jobs.workshop import Workshop
 
@@ -12,6 +14,13 @@ INTERVAL = 4.0  # Seconds of work between states, at the least.
 _PATIENCE = 30  # And so many times as long as saving one takes.
 _MOST = 8
 _PREFIX = "state-"
+_WATCH = "(thresholds)"  # Saved beside a state's own arrays.
+
+
+class Saved(NamedTuple):
+    step: int
+    state: State
+    watch: Integers  # what `Watch.saved` gave
 
 
 class Shelf:
@@ -29,27 +38,36 @@ class Shelf:
     def last_step(self) -> int:
         return max(self._steps, default=0)
 
-    def put(self, step: int, state: State) -> None:
+    def put(self, saved: Saved) -> None:
+        step, state, watch = saved
         began, name = perf_counter(), f"{_PREFIX}{step}"
         if step > self.last_step:
             with (self._workshop.folder / name).open("wb") as file:
-                np.savez(file, allow_pickle=False, **state)
+                np.savez(file, allow_pickle=False, **{**state, _WATCH: watch})
             self._workshop.seal(name)
             self._steps.append(step)
-        if len(self._steps) > _MOST:  # Out goes the one whose neighbours are closest, for its age.
-            gaps = zip([0, *self._steps], self._steps, self._steps[1:], strict=False)
-            self._forget(min(gaps, key=lambda each: (each[2] - each[0]) / (step - each[0] + 1))[1])
+        if len(self._steps) > _MOST:
+            self._forget(self._least_needed(step))
         self._due = perf_counter() + max(INTERVAL, _PATIENCE * (perf_counter() - began))
 
-    def latest_between(self, reached: int, wanted: int) -> tuple[int, State] | None:
+    def latest_between(self, reached: int, wanted: int) -> Saved | None:
         """The last sound state that is past one step, and not past another."""
         for step in [each for each in reversed(self._steps) if reached < each <= wanted]:
-            if self._workshop.has(name := f"{_PREFIX}{step}"):
-                with np.load(self._workshop.folder / name, allow_pickle=False) as arrays:
-                    return step, frozen(dict(arrays))
+            name = f"{_PREFIX}{step}"
+            if self._workshop.has(name):
+                with np.load(self._workshop.folder / name, allow_pickle=False) as file:
+                    arrays = dict(file)
+                watch = arrays.pop(_WATCH)
+                return Saved(step, frozen(arrays), watch)
             logging.getLogger("irongall").info("A checkpoint is damaged, so that part is redone.")
             self._forget(step)
         return None
+
+    def _least_needed(self, now: int) -> int:
+        """The step whose neighbours are closest, for its age."""
+        triples = zip([0, *self._steps], self._steps, self._steps[1:], strict=False)
+        gaps = {step: (after - before) / (now - before + 1) for before, step, after in triples}
+        return min(gaps, key=gaps.__getitem__)
 
     def _forget(self, step: int) -> None:
         self._steps.remove(step)
