@@ -1,6 +1,5 @@
 """Commands that find a good artwork, and that prove one."""
 
-import logging
 import math
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import click
 
 from irongall.cli.options import cluster_option, open_artwork, parse_seeds, recipe_options, shortcut
 from irongall.core.errors import InputError, WorkError
+from irongall.core.log import logger
 
 _USUAL_CELLS = 24
 
@@ -92,7 +92,7 @@ def explore(
         judging.judge(found)
         shown = (judging.best(found, best) if best else found) or found
         if best and (sound := sum(not each.flag for each in found)) < best:
-            logging.getLogger("irongall").warning("Only %d of the cells are worth a look.", sound)
+            logger.warning("Only %d of the cells are worth a look.", sound)
         columns = sheet.columns_for(
             shown, len(variations[-1].values) if vary and not best else None
         )

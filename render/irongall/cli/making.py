@@ -1,7 +1,6 @@
 """Commands that simulate."""
 
 import json
-import logging
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,6 +14,7 @@ from irongall.cli.options import (
     switch,
 )
 from irongall.core.errors import InputError
+from irongall.core.log import logger
 
 if TYPE_CHECKING:
     from irongall.artwork import Artwork
@@ -139,10 +139,10 @@ def data(output: str | None, vary: tuple[str, ...], **options: Any) -> None:
         raise InputError("--size adds a basin map to the arrays. Give -o NAME.npz as well.")
     snapshot = open_artwork(**options).snapshot(save=output)
     if options["poster__size"] and "basins" not in snapshot.samplers:
-        logging.getLogger("irongall").warning("This system has no map, so --size added nothing.")
+        logger.warning("This system has no map, so --size added nothing.")
     click.echo(json.dumps(dict(snapshot.measures)))
     if output:  # Not on stdout, which stays one JSON object.
-        logging.getLogger("irongall").info("Wrote %s", output)
+        logger.info("Wrote %s", output)
 
 
 def _report_sweep(rows: list[dict[str, Any]], output: str | None) -> None:

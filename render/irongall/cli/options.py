@@ -9,6 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from irongall.core.errors import InputError
+from irongall.core.log import logger
 
 if TYPE_CHECKING:
     from irongall.artwork import Artwork
@@ -115,7 +116,7 @@ def sources_of(
     from irongall.recipe.sources import from_assignment, from_option
     from irongall.recipe.text import parse_value
 
-    logging.getLogger("irongall").setLevel(logging.ERROR if quiet else logging.INFO)
+    logger.setLevel(logging.ERROR if quiet else logging.INFO)
     options = [from_option("--style", "style.use", styles), *map(from_assignment, assignments)]
     flags = {each.name: each.opts[0] for each in click.get_current_context().command.params}
     for name, value in shortcuts.items():

@@ -1,6 +1,5 @@
 """Warnings that come before a long job or a costly print, or with a picture that shows nothing."""
 
-import logging
 import math
 import shutil
 from collections.abc import Iterable, Iterator
@@ -55,7 +54,7 @@ def warn_of_a_full_disk(path: Path, needed: float) -> None:
     free = shutil.disk_usage(folder).free
     if needed > free:
         warning = "This may need about %s, and the disk has %s free. Make room, or use -o."
-        logging.getLogger("irongall").warning(warning, in_bytes(needed), in_bytes(free))
+        logger.warning(warning, in_bytes(needed), in_bytes(free))
 
 
 def warn_of_fine_lines(marks: Iterable[Mark], short_side: float) -> None:
@@ -70,7 +69,7 @@ def warn_of_fine_lines(marks: Iterable[Mark], short_side: float) -> None:
         areas = stride * length * width * lines.opacity[here]
         ink, fine = ink + areas.sum(), fine + areas[width * short_side < _FINEST_LINE].sum()
     if fine > ink / 2:
-        logging.getLogger("irongall").warning(
+        logger.warning(
             "%.0f%% of the ink is in lines under %g mm, which may not print. Use larger paper, or "
             "raise the layer's width.",
             100 * fine / ink,

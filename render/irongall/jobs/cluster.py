@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from irongall.core.attachment import Attachment
 from irongall.core.errors import InputError, Key, WorkError
+from irongall.core.log import logger
 from irongall.core.settings import Section, sections_in
 from irongall.core.workers import Workers
 from irongall.jobs.parts import Job, part_name
@@ -105,7 +106,7 @@ class Cluster:
             if not has_said and not self._client.nthreads():
                 has_said = True
                 notice = "The cluster has no workers. Start one, or press Ctrl-C to stop for now."
-                logging.getLogger("irongall").warning(notice)
+                logger.warning(notice)
             time.sleep(_POLL)
 
 

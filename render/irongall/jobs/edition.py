@@ -1,12 +1,12 @@
 """One recipe made with many seeds, and a manifest of the files."""
 
 import json
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from irongall.core.errors import BlowUp, WorkError
+from irongall.core.log import logger
 from irongall.formats.embedded import frames_in, record_reader
 from irongall.formats.record import NoRecord
 from irongall.formats.staging import scratch_beside
@@ -20,7 +20,7 @@ def make_edition(
     manifest: Path, recipes: Sequence[Recipe], make: Callable[[int], Path]
 ) -> Iterator[Path]:
     """Yield each file. `make` takes a recipe's number. A seed that fails does not stop the rest."""
-    logger, earlier, entries = logging.getLogger("irongall"), _read(manifest), []
+    earlier, entries = _read(manifest), []
     for number, recipe in enumerate(recipes):
         entry = earlier.pop(recipe.seed, {})
         if _still_holds(entry, manifest.parent, recipe):

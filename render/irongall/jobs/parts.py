@@ -1,11 +1,11 @@
 """Jobs that come in parts. Each part is a file, and does not depend on where or when it is made."""
 
-import logging
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from irongall.core.log import logger
 from irongall.jobs.progress import Studio
 from irongall.jobs.workshop import Workshop
 from irongall.recipe.schema import Recipe
@@ -33,7 +33,7 @@ def gather(job: Job, count: int, workshop: Workshop) -> list[Path]:
     wanted = [part for part in range(count) if not workshop.has(part_name(part))]
     if len(wanted) < count:
         notice = "Carrying on: %d of %d parts are already done."
-        logging.getLogger("irongall").info(notice, count - len(wanted), count)
+        logger.info(notice, count - len(wanted), count)
     if cluster := job.studio.cluster:
         made = job.studio.track(
             cluster.make(job, wanted, workshop.folder), len(wanted), "Gathering", "parts"

@@ -1,8 +1,8 @@
 """A system stepped from a seed."""
 
-import logging
 from collections.abc import Iterator
 
+from irongall.core.log import logger
 from irongall.core.snapshot import State, frozen
 from irongall.core.workers import Workers
 from irongall.jobs.checkpoints import Checkpoints
@@ -54,7 +54,7 @@ class Run:
         for warning in self.system.warnings(state):
             if warning not in self._told:
                 self._told.add(warning)
-                logging.getLogger("irongall").warning(warning)
+                logger.warning(warning)
 
     def _latest_by(self, step: int) -> tuple[int, State]:
         if kept := self._kept.latest_by(step):

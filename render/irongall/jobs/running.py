@@ -1,7 +1,6 @@
 """What every job does with a recipe's simulation: run it to a time, and record where it got."""
 
-import logging
-
+from irongall.core.log import logger
 from irongall.core.snapshot import state_hash
 from irongall.core.version import VERSION
 from irongall.formats.record import Record
@@ -43,7 +42,7 @@ def timeline_at(
     plan = plan_of(recipe) if drawn else Plan(recipe.sim, recipe.seed)
     if shelf and shelf.last_step:
         notice = "Carrying on from checkpoints, which reach %.2f s."
-        logging.getLogger("irongall").info(notice, shelf.last_step / recipe.sim.steps_per_second)
+        logger.info(notice, shelf.last_step / recipe.sim.steps_per_second)
     timeline = Timeline(plan, studio.workers, shelf=shelf)
     for _ in studio.track(timeline.approach(time), timeline.work_to(time), "Simulating", "steps"):
         pass

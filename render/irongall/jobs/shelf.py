@@ -1,12 +1,12 @@
 """States of a long simulation, saved now and then so that an interrupted job need not repeat it."""
 
-import logging
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
 from irongall.core.arrays import Integers
+from irongall.core.log import logger
 from irongall.core.snapshot import State, frozen
 from irongall.jobs.workshop import Workshop
 
@@ -59,7 +59,7 @@ class Shelf:
                     arrays = dict(file)
                 watch = arrays.pop(_WATCH)
                 return Saved(step, frozen(arrays), watch)
-            logging.getLogger("irongall").info("A checkpoint is damaged, so that part is redone.")
+            logger.info("A checkpoint is damaged, so that part is redone.")
             self._forget(step)
         return None
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from irongall.core.errors import InputError, WorkError
+from irongall.core.log import logger
 from irongall.core.marks import Mark
 from irongall.core.page import Box, Size, page_box
 from irongall.core.settings import Section, traits
@@ -35,7 +36,6 @@ def sweep(variation: Variation, runs: Sequence[Recipe], studio: Studio) -> list[
 
     def measures(run: tuple[Any, Recipe]) -> Row:
         value, recipe = run
-        logger = logging.getLogger("irongall")
 
         def name_the_run(notice: logging.LogRecord) -> bool:
             if notice.levelno >= logging.WARNING:

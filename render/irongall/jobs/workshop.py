@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import importlib.metadata
-import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ import cairo
 import filelock
 
 from irongall.core.errors import BlowUp, InputError
+from irongall.core.log import logger
 from irongall.core.version import VERSION
 from irongall.formats.staging import explaining, make_folder
 from irongall.recipe.plugins import plugin_files
@@ -87,7 +87,7 @@ def workshop_for(
     except BaseException as error:
         if stays := lasting and not isinstance(error, BlowUp) and bool(workshop.sealed()):
             notice = "Finished parts are kept. The same command, with seed %d, carries on."
-            logging.getLogger("irongall").warning(notice, recipe.seed)
+            logger.warning(notice, recipe.seed)
         raise
     else:
         for stale in set(final.parent.glob(f"{name if supersedes else job}*")) - {folder}:

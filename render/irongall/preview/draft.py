@@ -1,6 +1,5 @@
 """The recipe being tuned: its own table, what that resolves to, and the tables before it."""
 
-import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from irongall.core.errors import InputError, Key, dotted
+from irongall.core.log import logger
 from irongall.recipe.declarations import file_keys
 from irongall.recipe.editing import REMOVED, differences, lookup, put, rebased
 from irongall.recipe.merge import Stack
@@ -180,7 +180,7 @@ class Draft:
                     lost.append(key)
         if lost:
             notice = "The file overrules your unsaved change to %s."
-            logging.getLogger("irongall").warning(notice, ", ".join(map(dotted, lost)))
+            logger.warning(notice, ", ".join(map(dotted, lost)))
         self._done = [rebased(each, old, new, []) for each in self._done]
         self._undone = [rebased(each, old, new, []) for each in self._undone]
         self.saved, self.now, self._stroke = saved, now, None

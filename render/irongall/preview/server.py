@@ -16,6 +16,7 @@ from aiohttp import WSMsgType, web
 
 from irongall.core.errors import InputError
 from irongall.core.lettering import garamond_file
+from irongall.core.log import logger
 from irongall.core.workers import Workers
 from irongall.preview.home import Home
 from irongall.preview.session import Session
@@ -147,7 +148,6 @@ def _notices_to(tabs: Tabs) -> Iterator[None]:
             tabs.publish("notice", {"text": record.getMessage()})
         return record.levelno >= logging.ERROR
 
-    logger = logging.getLogger("irongall")
     level = logger.level
     logger.setLevel(logging.INFO)
     logger.addFilter(divert)

@@ -1,7 +1,6 @@
 """The one thread that owns the draft and the player. Every open tab shows the same session."""
 
 import functools
-import logging
 import math
 import operator
 import queue
@@ -14,6 +13,7 @@ from typing import Any
 from pydantic import ValidationError, validate_call
 
 from irongall.core.errors import InputError, IrongallError
+from irongall.core.log import logger
 from irongall.core.workers import Workers
 from irongall.layers import LAYERS
 from irongall.layers.engraving.layer import engraving_among
@@ -136,7 +136,7 @@ class Session:
         except MemoryError:
             return None, "Out of memory. Lower sim.count."
         except Exception:
-            logging.getLogger("irongall").exception("The preview met a fault of its own.")
+            logger.exception("The preview met a fault of its own.")
             return None, _UNEXPECTED
 
     def _list_favorites(self) -> None:

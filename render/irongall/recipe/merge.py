@@ -1,6 +1,5 @@
 """Stacks a recipe, its styles and the options into one table. Later sources win."""
 
-import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from irongall.core.errors import Key, SettingError, suggest
+from irongall.core.log import logger
 from irongall.core.settings import Section
 from irongall.recipe import library
 from irongall.recipe.declarations import likely_class, section_under
@@ -80,7 +80,7 @@ class Stack:
         added = [name for name in _layers(own.table) if name not in _layers(self.table)]
         if added and _layers(self.table):
             notice = "%s adds the layer %s on top, since the recipe has none of that name."
-            logging.getLogger("irongall").info(notice, own.label, added[0])
+            logger.info(notice, own.label, added[0])
         self._add([own])
 
     def draw_by_default(self, style: str) -> None:

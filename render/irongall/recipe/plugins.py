@@ -2,11 +2,11 @@
 
 import functools
 import importlib.metadata
-import logging
 import sys
 from pathlib import Path
 from typing import Any
 
+from irongall.core.log import logger
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
 from irongall.recipe.text import canonical
@@ -33,9 +33,7 @@ def load_plugins() -> None:
                     raise TypeError(f"it is not a subclass of {family.__name__}")
                 known[name] = found
             except Exception as error:
-                logging.getLogger("irongall").warning(
-                    "The plugin %s is passed over: %s", entry.value, error
-                )
+                logger.warning("The plugin %s is passed over: %s", entry.value, error)
 
 
 def plugin_files() -> list[Path]:

@@ -1,6 +1,5 @@
 """From sources to a Recipe with every default filled in and every draw made."""
 
-import logging
 import math
 import secrets
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from dataclasses import replace
 
 from irongall.core.attachment import Attachment
 from irongall.core.errors import InputError, SettingError
+from irongall.core.log import logger
 from irongall.core.settings import MAX_TIME, Section
 from irongall.recipe.building import Builder, check_names, system_named
 from irongall.recipe.merge import Stack
@@ -36,7 +36,7 @@ def resolve(stack: Stack) -> Recipe:
         if recipe.sweep and recipe.sweep.key == "seed":
             another = Builder(stack, seed + 1).build(type(recipe.sim), stack.table["sim"], ("sim",))
             if another.table() != recipe.sim.table():
-                logging.getLogger("irongall").warning(_DRAWN_ONCE)
+                logger.warning(_DRAWN_ONCE)
     finished = min(math.ceil(max(each.sim.ends_at() for each in (recipe, *runs)) + 1), MAX_TIME)
     length = (finished - recipe.video.start) / recipe.video.speed
     for name, key, least in (("poster", "at", finished), ("video", "duration", min(length, 600))):

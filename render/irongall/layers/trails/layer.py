@@ -1,13 +1,13 @@
 """The trails' parameters, what they remember, and how they fade."""
 
 import functools
-import logging
 from typing import ClassVar
 
 import numpy as np
 
 from irongall.core import chance
 from irongall.core.arrays import Floats, Integers
+from irongall.core.log import logger
 from irongall.core.marks import Mark, strokes
 from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
@@ -92,7 +92,7 @@ def _choose(count: int, share: float, most: int) -> Integers:
     """At random, since particles may be numbered by species or by place."""
     wanted = max(round(count * share), 1)
     if wanted > most:
-        logging.getLogger("irongall").info(
+        logger.info(
             f"To bound memory, {most:,} particles of {count:,} leave trails. "
             "For more, lower the trails' samples."
         )

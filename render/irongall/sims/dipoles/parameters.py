@@ -1,12 +1,12 @@
 """The dipoles' parameters, and how they settle one another's defaults."""
 
-import logging
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
 from irongall.core.errors import SettingError
+from irongall.core.log import logger
 from irongall.core.settings import IS_FILE, IS_HIDDEN, ReadFile, rivals, setting
 from irongall.sims.dipoles.outside import Magnet, UniformField
 from irongall.sims.dipoles.species import MAX_SPECIES, Matrix, Weights
@@ -121,7 +121,7 @@ def _with_mask(values: dict[str, Any], read_file: ReadFile) -> dict[str, Any]:
     if start not in ("word", "image"):
         if given:
             notice = 'sim.%s is not used while sim.start is "%s". Set that to "%s".'
-            logging.getLogger("irongall").warning(notice, given, start, given)
+            logger.warning(notice, given, start, given)
     elif image is not None:
         values["mask"] = mask_of_image(read_file("image", image)).write()
     elif word is not None:
