@@ -6,9 +6,14 @@ from typing import Any
 
 import click
 
-from irongall.cli.options import cluster_option, open_artwork, parse_seeds, recipe_options, shortcut
+from irongall.cli.options import (
+    cluster_option,
+    commission_of,
+    parse_seeds,
+    recipe_options,
+    shortcut,
+)
 from irongall.core.errors import InputError, WorkError
-from irongall.core.log import logger
 
 _USUAL_CELLS = 24
 
@@ -67,39 +72,35 @@ def explore(
 
     if len(vary) > 2 or (around and (vary or seeds)):
         raise InputError("Give up to two --vary, with or without --seeds; or else --around.")
-    if seeds and options["seed"]:
-        raise InputError("--seed and --seeds both set the seed. Give only one.")
     if math.isnan(amount):
         raise InputError("--amount must be a number, such as 0.2.")
-    art = open_artwork(**options)
-    recipe, table = art._recipe, art._recipe.table()
+    listed = parse_seeds(seeds, options["seed"])
+    commission = commission_of(**options)
+    recipe, table = commission.recipe, commission.recipe.table()
     variations = [Variation.of(*each.partition("=")[::2]).suited_to(table) for each in vary]
     if around:
         wanted = cells.neighbours(recipe, _USUAL_CELLS, amount)
     else:
-        first = art.seed if vary or options["seed"] else 1
+        first = recipe.seed if vary or options["seed"] else 1
         usual = range(first, first + (1 if vary else _USUAL_CELLS))
-        wanted = cells.grid(parse_seeds(seeds) if seeds else usual, variations)
-    target = Output.choose(output, f"{art.name}-explore", (".png", ".html"))
+        wanted = cells.grid(listed or usual, variations)
+    target = Output.choose(output, f"{commission.name}-explore", (".png", ".html"))
     paths = target.free_pair(".png", ".html")
     for path in paths:
         if path != target.path and path.exists() and not sheet.is_ours(path):
             raise InputError(f"{path} would be replaced, and is no contact sheet. Use another -o.")
 
-    found = cells.resolved(art._stack, wanted, cell)
-    with scratch_beside(paths[0]) as scratch, art._studio() as studio:
+    found = cells.resolved(commission.stack, wanted, cell)
+    with scratch_beside(paths[0]) as scratch, commission.studio() as studio:
         cells.paint(found, studio)
-        judging.judge(found)
-        shown = (judging.best(found, best) if best else found) or found
-        if best and (sound := sum(not each.flag for each in found)) < best:
-            logger.warning("Only %d of the cells are worth a look.", sound)
-        columns = sheet.columns_for(
-            shown, len(variations[-1].values) if vary and not best else None
-        )
-        sheet.write_picture(scratch / "0", shown, columns)
-        sheet.write_page(scratch / "1", shown, columns, art.name, _poster_command(options))
-        for number, path in enumerate(paths):
-            click.echo((scratch / str(number)).replace(path))
+        shown = judging.shortlist(found, best)
+        in_a_row = len(variations[-1].values) if vary and not best else None
+        columns = sheet.columns_for(shown, in_a_row)
+        picture, page = drafts = scratch / "picture", scratch / "page"
+        sheet.write_picture(picture, shown, columns)
+        sheet.write_page(page, shown, columns, commission.name, _poster_command(options))
+        for draft, path in zip(drafts, paths, strict=True):
+            click.echo(draft.replace(path))
 
 
 def _poster_command(options: dict[str, Any]) -> list[str]:
@@ -120,9 +121,9 @@ def verify(**options: Any) -> None:
 
     if options["seed"] or options["styles"] or options["painter"]:
         raise InputError("verify takes the seed, style and painter from the file. Leave them out.")
-    art = open_artwork(**options)
-    with art._studio() as studio:
-        findings = verify(Path(options["recipe"]).expanduser(), art._recipe, studio)
+    commission = commission_of(**options)
+    with commission.studio() as studio:
+        findings = verify(Path(options["recipe"]).expanduser(), commission.recipe, studio)
     for name, finding in findings.items():
         click.echo(f"{name + ':':<9}{finding.words}")
     if not all(finding.matches for finding in findings.values()):

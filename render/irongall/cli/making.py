@@ -7,7 +7,7 @@ import click
 
 from irongall.cli.options import (
     cluster_option,
-    open_artwork,
+    commission_of,
     parse_seeds,
     recipe_options,
     shortcut,
@@ -17,7 +17,8 @@ from irongall.core.errors import InputError
 from irongall.core.log import logger
 
 if TYPE_CHECKING:
-    from irongall.artwork import Artwork
+    from irongall.jobs.commission import Commission
+    from irongall.jobs.products import Product
 
 _at = shortcut("--at", "poster.at", "T", "The moment, in simulated seconds.")
 
@@ -50,7 +51,9 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Only estimate the time,
 @recipe_options
 def render(**options: Any) -> None:
     """Make a film."""
-    _make(is_film=True, **options)
+    from irongall.jobs.products import FILM
+
+    _make(FILM, **options)
 
 
 @click.command()
@@ -76,39 +79,41 @@ def render(**options: Any) -> None:
 @recipe_options
 def poster(**options: Any) -> None:
     """Make a still at print resolution."""
+    from irongall.jobs.products import POSTER
+
     if options["poster__paper"] and options["poster__size"]:
         raise InputError("--paper and --size both set the poster's size. Give only one.")
-    _make(is_film=False, **options)
+    _make(POSTER, **options)
 
 
 def _make(
-    output: str | None, seeds: str | None, dry_run: bool, *, is_film: bool, **options: Any
+    product: "Product", output: str | None, seeds: str | None, dry_run: bool, **options: Any
 ) -> None:
-    if seeds and options["seed"]:
-        raise InputError("--seed and --seeds both set the seed. Give only one.")
-    art, edition = open_artwork(**options), parse_seeds(seeds) if seeds else []
+    from irongall.jobs.edition import make_edition
+
+    edition = parse_seeds(seeds, options["seed"])
+    commission = commission_of(**options)
     if dry_run:
-        click.echo(_estimate(art, output, len(edition) or 1, is_film=is_film))
+        _estimate(commission, product, output, copies=len(edition) or 1)
     elif edition:
-        for path in art._edition(edition, output, is_film=is_film):
+        for path in make_edition(commission, product, edition, output):
             click.echo(path)
     else:
-        click.echo(art.render(output) if is_film else art.poster(output))
+        click.echo(commission.make(product, output))
 
 
-def _estimate(art: "Artwork", output: str | None, copies: int, *, is_film: bool) -> str:
+def _estimate(commission: "Commission", product: "Product", path: str | None, copies: int) -> None:
     from irongall.jobs.cautions import in_bytes
 
-    path, (seconds, memory, size) = art._estimate(output, is_film=is_film)
-    seconds, size = copies * seconds, copies * size
+    output = commission.output_of(product, path)
+    cost = commission.estimate(product, output)
+    seconds = copies * cost.seconds
     time = f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
-    lines = {
-        "Output": path,
-        "Time": f"about {time}",
-        "Memory": memory and f"about {in_bytes(memory)}",
-    }
-    lines["File size"] = f"about {in_bytes(size)}"
-    return "\n".join(f"{name + ':':<11}{figure}" for name, figure in lines.items() if figure)
+    click.echo(f"Output:    {output.path}")
+    click.echo(f"Time:      about {time}")
+    if cost.memory_bytes:
+        click.echo(f"Memory:    about {in_bytes(cost.memory_bytes)}")
+    click.echo(f"File size: about {in_bytes(copies * cost.file_bytes)}")
 
 
 @click.command()
@@ -129,16 +134,20 @@ def _estimate(art: "Artwork", output: str | None, copies: int, *, is_film: bool)
 @recipe_options
 def data(output: str | None, vary: tuple[str, ...], **options: Any) -> None:
     """Print a moment's measures and state hash as JSON."""
+    from irongall.artwork import Artwork
+
     if len(vary) > 1:
         raise InputError("data takes one --vary. Fix the other parameter with --set.")
+    wants_map = options["poster__size"] and not vary
+    if wants_map and not str(output).lower().endswith(".npz"):
+        raise InputError("--size adds a basin map to the arrays. Give -o NAME.npz as well.")
+    commission = commission_of(**options)
     if vary:
         key, _, values = vary[0].partition("=")
-        _report_sweep(open_artwork(**options).sweep(key, values, save=output), output)
+        _report_sweep(Artwork(commission).sweep(key, values, save=output), output)
         return
-    if options["poster__size"] and not str(output).lower().endswith(".npz"):
-        raise InputError("--size adds a basin map to the arrays. Give -o NAME.npz as well.")
-    snapshot = open_artwork(**options).snapshot(save=output)
-    if options["poster__size"] and "basins" not in snapshot.samplers:
+    snapshot = Artwork(commission).snapshot(save=output)
+    if wants_map and not commission.recipe.sim.has_map:
         logger.warning("This system has no map, so --size added nothing.")
     click.echo(json.dumps(dict(snapshot.measures)))
     if output:  # Not on stdout, which stays one JSON object.

@@ -12,7 +12,7 @@ from irongall.core.errors import InputError
 from irongall.core.log import logger
 
 if TYPE_CHECKING:
-    from irongall.artwork import Artwork
+    from irongall.jobs.commission import Commission
     from irongall.recipe.sources import Source
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -28,9 +28,8 @@ def shortcut(flag: str, key: str, metavar: str, help: str) -> Callable[[Command]
 
 def switch(flag: str, key: str, help: str) -> Callable[[Command], Command]:
     """A flag that turns one key of the recipe on."""
-    return click.option(
-        flag, key.replace(".", _SEPARATOR), flag_value="true", default=None, help=help
-    )
+    name = key.replace(".", _SEPARATOR)
+    return click.option(flag, name, flag_value="true", default=None, help=help)
 
 
 cluster_option = click.option(
@@ -38,17 +37,23 @@ cluster_option = click.option(
 )
 
 
-def parse_seeds(written: str) -> list[int]:
+def parse_seeds(written: str | None, seed: str | None) -> list[int]:
+    """The value of --seeds, if it was given. `seed` is that of --seed."""
+    from irongall.recipe.schema import MAX_SEED
     from irongall.recipe.sweeping import parse_values
+
+    if not written:
+        return []
+    if seed:
+        raise InputError("--seed and --seeds both set the seed. Give only one.")
 
     try:
         seeds = list(dict.fromkeys(parse_values(written)))
     except ValueError:
-        seeds = [None]
-    if not all(type(seed) is int and 0 <= seed < 2**63 for seed in seeds):
-        raise InputError(
-            f"--seeds {written[:100]}: write a range or a list of up to 10,000, as 1..24 or 3,7,9."
-        )
+        seeds = []
+    if not seeds or not all(type(each) is int and 0 <= each <= MAX_SEED for each in seeds):
+        cure = "write a range or a list of up to 10,000, as 1..24 or 3,7,9."
+        raise InputError(f"--seeds {written[:100]}: {cure}")
     return seeds
 
 
@@ -58,19 +63,17 @@ def _completing(shelf: Literal["recipes", "styles"]) -> Callable[..., list[Compl
     ) -> list[CompletionItem]:
         from irongall.recipe.library import bundled
 
-        names = [CompletionItem(name) for name in bundled(shelf) if name.startswith(begun)]
-        files = [
-            CompletionItem(str(path))
-            for path in Path().glob("*.toml")
-            if path.name.startswith(begun)
-        ]
-        return [*names, *files] if names else [CompletionItem(begun, type="file")]
+        names = [name for name in bundled(shelf) if name.startswith(begun)]
+        if not names:
+            return [CompletionItem(begun, type="file")]
+        files = [path.name for path in Path().glob("*.toml") if path.name.startswith(begun)]
+        return [CompletionItem(each) for each in (*names, *files)]
 
     return complete
 
 
 def recipe_options(command: Command) -> Command:
-    """RECIPE, and the options that alter it or say how to work. `open_artwork` takes them all."""
+    """RECIPE, and the options that alter it or say how to work. `commission_of` takes them all."""
     decorators = [
         click.argument("recipe", shell_complete=_completing("recipes")),
         shortcut("--seed", "seed", "N|random", "The seed of every random draw."),
@@ -100,14 +103,12 @@ def recipe_options(command: Command) -> Command:
     return command
 
 
-def open_artwork(
+def commission_of(
     recipe: str, threads: int | None, cluster: str | None = None, **options: Any
-) -> "Artwork":
-    from irongall import artwork
+) -> "Commission":
+    from irongall.jobs.commission import Commission
 
-    return artwork.open_artwork(
-        recipe, sources_of(**options), threads, not options["quiet"], cluster
-    )
+    return Commission.open(recipe, sources_of(**options), threads, not options["quiet"], cluster)
 
 
 def sources_of(

@@ -6,14 +6,16 @@ from typing import Any
 import click
 from click.shell_completion import get_completion_class
 
-from irongall.cli.options import open_artwork, recipe_options
+from irongall.cli.options import commission_of, recipe_options
 
 
 @click.command()
 @recipe_options
 def show(**options: Any) -> None:
     """Print the resolved recipe as TOML."""
-    click.echo(open_artwork(**options).to_toml().encode(), nl=False)
+    from irongall.recipe.writing import to_toml
+
+    click.echo(to_toml(commission_of(**options).recipe).encode(), nl=False)
 
 
 @click.command("list")
@@ -66,6 +68,5 @@ def completion(context: click.Context, shell: str) -> None:
     """Print a script that makes a shell complete irongall's commands."""
     completer = get_completion_class(shell)
     assert completer
-    click.echo(
-        completer(context.find_root().command, {}, "irongall", "_IRONGALL_COMPLETE").source()
-    )
+    root = context.find_root().command
+    click.echo(completer(root, {}, "irongall", "_IRONGALL_COMPLETE").source())

@@ -20,6 +20,8 @@ from irongall.recipe.schema import Recipe
 
 FOLDER = Path("output")
 
+Writer = Callable[[Recipe, Path, Studio, Workshop], None]
+
 
 @dataclass
 class Output:
@@ -35,9 +37,7 @@ class Output:
         path = Path(given)
         if "" in suffixes and str(given).endswith(("/", os.sep)):
             if path.name in ("", ".."):
-                raise InputError(
-                    f"{given} is in use for something else. Name a new folder with -o."
-                )
+                raise _in_use(given)
             return cls(path, is_folder=True)
         if not path.suffix or path.suffix.lower() not in suffixes:
             *others, last = (each or "/ for a folder of frames" for each in suffixes)
@@ -61,29 +61,16 @@ class Output:
         """A path in a scratch folder. If all goes well, what is written there moves to `path`."""
         self._check_place()
         with scratch_beside(self.path) as scratch:
-            yield (draft := scratch / f"draft{self.suffix}")
+            draft = scratch / f"draft{self.suffix}"
+            yield draft
             self._finish(draft)
 
-    def make(
-        self,
-        recipe: Recipe,
-        write: Callable[[Recipe, Path, Studio, Workshop], None],
-        studio: Studio,
-        *,
-        resumes: bool = True,
-    ) -> Path:
+    def make(self, recipe: Recipe, write: Writer, studio: Studio, *, resumes: bool = True) -> Path:
         """The same for a job in parts, which if it `resumes` carries on from an earlier attempt."""
         self._check_place()
-        if (
-            (sound := recipe.video.soundtrack)
-            and sound.is_at_hand
-            and self.path.exists()
-            and self.path.samefile(sound.path(()))
-        ):
-            raise InputError(f"{self.path} is the soundtrack, and would be lost. Use another -o.")
-        with workshop_for(
-            self.path, recipe, lasting=resumes, supersedes=not self.is_default
-        ) as workshop:
+        self._spare_soundtrack(recipe)
+        supersedes = not self.is_default
+        with workshop_for(self.path, recipe, lasting=resumes, supersedes=supersedes) as workshop:
             draft = workshop.folder / f"draft{self.suffix}"
             shutil.rmtree(draft, ignore_errors=True)
             write(recipe, draft, studio, workshop)
@@ -93,9 +80,9 @@ class Output:
     def free_pair(self, *suffixes: str) -> list[Path]:
         """Paths that differ only in suffix. Default ones replace nothing."""
         pairs = ([path.with_suffix(suffix) for suffix in suffixes] for path in self._names())
-        return next(
-            pair for pair in pairs if not self.is_default or not any(map(os.path.lexists, pair))
-        )
+        if not self.is_default:
+            return next(pairs)
+        return next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
 
     def _finish(self, draft: Path) -> None:
         if self.is_default:  # Decided last, since another run may have finished meanwhile.
@@ -117,17 +104,24 @@ class Output:
         if not self.is_folder:
             if is_there and not self.is_default:
                 raise InputError(f"{self.path} is a folder. Give a file name with -o.")
-        elif self.path.is_symlink() or (
-            os.path.lexists(self.path) and not (is_there and _holds_only_frames(self.path))
-        ):
-            raise InputError(
-                f"{self.path} is in use for something else. Name a new folder with -o."
-            )
+        elif os.path.lexists(self.path):
+            is_ours = is_there and not self.path.is_symlink() and _holds_only_frames(self.path)
+            if not is_ours:
+                raise _in_use(self.path)
+
+    def _spare_soundtrack(self, recipe: Recipe) -> None:
+        sound = recipe.video.soundtrack
+        if sound and sound.is_at_hand and self.path.exists() and self.path.samefile(sound.path(())):
+            raise InputError(f"{self.path} is the soundtrack, and would be lost. Use another -o.")
 
     def _names(self) -> Iterator[Path]:
         yield self.path
         for number in itertools.count(2):
             yield self.path.with_stem(f"{self.path.stem}-{number}")
+
+
+def _in_use(folder: str | Path) -> InputError:
+    return InputError(f"{folder} is in use for something else. Name a new folder with -o.")
 
 
 def _is_free(path: Path, draft: Path) -> bool:

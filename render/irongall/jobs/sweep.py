@@ -1,7 +1,8 @@
 """Measures against a parameter, as a table or as a chart."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,18 @@ from irongall.core.settings import Section, traits
 from irongall.core.snapshot import Legend
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
+from irongall.jobs import printer
+from irongall.jobs.commission import Commission, PathLike
 from irongall.jobs.data import take_snapshot
-from irongall.jobs.printer import Printer
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
 from irongall.layers.chart.panels import RULE, Panels
 from irongall.layers.figures import dots
 from irongall.recipe.editing import built_at
 from irongall.recipe.poster import Poster
+from irongall.recipe.resolve import amend, resolve
 from irongall.recipe.schema import Recipe
+from irongall.recipe.sources import from_arguments, from_option
 from irongall.recipe.sweeping import Variation
 
 Row = dict[str, Any]
@@ -31,80 +35,115 @@ Row = dict[str, Any]
 _CHART_SIZE, _MARGIN, _EM = Size(2100, 1485), 0.06, 0.024
 
 
-def sweep(variation: Variation, runs: Sequence[Recipe], studio: Studio) -> list[Row]:
-    """Each value with its measures at the poster's moment. A run that fails has none."""
+def sweep(
+    commission: Commission, variation: Variation, at: float | None, save: PathLike | None
+) -> list[Row]:
+    """Each value with its measures at one moment. A run that fails has none."""
+    runs = _runs(commission, variation, at)
+    with commission.studio() as studio:
+        if save is None:
+            return _measure(variation, runs, studio)
+        output = commission.output(save, (".csv", *printer.SUFFIXES))
+        if output.suffix != ".csv":
+            _check_chartable(variation, commission.recipe)
+        with output.draft() as draft:
+            rows = _measure(variation, runs, studio)
+            _write(draft, commission.recipe, variation, runs, rows, studio)
+        return rows
 
-    def measures(run: tuple[Any, Recipe]) -> Row:
-        value, recipe = run
 
-        def name_the_run(notice: logging.LogRecord) -> bool:
-            if notice.levelno >= logging.WARNING:
-                notice.msg, notice.args = f"At {variation.key} = {value}: {notice.getMessage()}", ()
-            return True
+def _runs(commission: Commission, variation: Variation, at: float | None) -> list[Recipe]:
+    key, values = variation
+    fixed = [*from_arguments("", seed=commission.recipe.seed), *from_arguments("poster.", at=at)]
+    options = (from_option(f"{key}={value}", key, value) for value in values)
+    runs = [resolve(commission.stack.with_options(*fixed, option)) for option in options]
+    if variation.path == ("poster", "at"):
+        return runs
+    # Left to their defaults, runs that end at different times would be measured at those.
+    latest = from_option("the sweep", "poster.at", max(run.poster.at for run in runs))
+    return [amend(run, "poster", [latest]) for run in runs]
 
-        logger.addFilter(name_the_run)
-        try:
-            found = take_snapshot(recipe, Studio(studio.workers)).measures
-        except WorkError as error:
-            logger.warning("%s", error)
-            found = {}
-        finally:
-            logger.removeFilter(name_the_run)
-        return {variation.key: value, **dict.fromkeys(names), **found}
 
-    names = ["time", *{name: 0 for run in runs for name in run.sim.measure_names()}, "state_hash"]
-    rows = map(measures, zip(variation.values, runs, strict=True))
-    found = list(studio.track(rows, len(runs), "Sweeping", "runs"))
-    if not any(row["state_hash"] for row in found):
+def _measure(variation: Variation, runs: Sequence[Recipe], studio: Studio) -> list[Row]:
+    measures = (name for run in runs for name in run.sim.measure_names())
+    blank = dict.fromkeys(("time", *measures, "state_hash"))
+
+    def row(value: Any, recipe: Recipe) -> Row:
+        with _prefixing_warnings(f"At {variation.key} = {value}: "):
+            try:
+                found = take_snapshot(recipe, Studio(studio.workers)).measures
+            except WorkError as error:
+                logger.warning("%s", error)
+                found = {}
+        return {variation.key: value, **blank, **found}
+
+    rows = list(studio.track(map(row, variation.values, runs), len(runs), "Sweeping", "runs"))
+    if not any(each["state_hash"] for each in rows):
         raise WorkError("Every run failed, for the reasons above.")
-    return found
+    return rows
 
 
-def check_chartable(variation: Variation) -> None:
+@contextmanager
+def _prefixing_warnings(prefix: str) -> Iterator[None]:
+    def add_prefix(notice: logging.LogRecord) -> bool:
+        if notice.levelno >= logging.WARNING:
+            notice.msg, notice.args = prefix + notice.getMessage(), ()
+        return True
+
+    logger.addFilter(add_prefix)
+    try:
+        yield
+    finally:
+        logger.removeFilter(add_prefix)
+
+
+def _check_chartable(variation: Variation, recipe: Recipe) -> None:
     if any(isinstance(each, str | bool) for each in variation.values):
         raise InputError(f"A chart needs numbers for {variation.key}. Write a .csv instead.")
+    if not recipe.sim.result_names():
+        raise InputError(f"{recipe.sim.kind} has no measures to chart. Write a .csv instead.")
 
 
-def write_sweep(
-    path: Path, recipe: Recipe, runs: Sequence[Recipe], rows: list[Row], studio: Studio
+def _write(
+    path: Path,
+    recipe: Recipe,
+    variation: Variation,
+    runs: Sequence[Recipe],
+    rows: list[Row],
+    studio: Studio,
 ) -> None:
     """The file's record is of the first run that did not fail."""
     first = next(run for run, row in zip(runs, rows, strict=True) if row["state_hash"])
-    record = record_at(
-        first, timeline_at(first, first.poster.at, studio, drawn=False), first.poster.at
-    )
-    record = record._replace(shows="sweep")
+    timeline = timeline_at(first, first.poster.at, studio, drawn=False)
+    record = record_at(first, timeline, first.poster.at)._replace(shows="sweep")
     if path.suffix == ".csv":
         tables.write_csv(path, [*rows[:-1], rows[-1] | {KEYWORD: record}])
     else:
         size = recipe.poster.size or _CHART_SIZE
         sized = recipe.model_copy(update={"poster": Poster(size=size), "plate": None})
-        Printer(sized, path.suffix, studio).write(
-            path, _chart(recipe, rows, page_box(size)), record
-        )
+        chart = _chart(recipe, variation, rows, page_box(size))
+        printer.Printer(sized, path.suffix, studio).write(path, chart, record)
 
 
-def _chart(recipe: Recipe, rows: Sequence[Mapping[str, Any]], page: Box) -> list[Mark]:
-    key, style = next(iter(rows[0])), recipe.style.as_of(0)
-    rows = sorted(rows, key=lambda row: row[key])
-    x, *columns = (
-        np.array([row.get(name) for row in rows], float)
-        for name in (key, *recipe.sim.result_names())
-    )
-    legends = map(recipe.sim.legend, recipe.sim.result_names())
-    *path, name = key.split(".")
-    holder = built_at(recipe, tuple(int(part) if part.isdecimal() else part for part in path))
+def _legend(recipe: Recipe, variation: Variation) -> Legend:
+    holder, name = built_at(recipe, variation.path[:-1]), str(variation.path[-1])
     field = type(holder).model_fields.get(name) if isinstance(holder, Section) else None
-    across = Legend(key.removeprefix("sim.").replace("_", " "), traits(field).unit if field else "")
-    box = Box(_MARGIN, _MARGIN, page.width - 2 * _MARGIN, page.height - 2 * _MARGIN)
-    panels = Panels(box, _EM, x, across, list(zip(legends, columns, strict=True)))
+    label = variation.key.removeprefix("sim.").replace("_", " ")
+    return Legend(label, traits(field).unit if field else "")
+
+
+def _chart(recipe: Recipe, variation: Variation, rows: Sequence[Row], page: Box) -> list[Mark]:
+    style, names = recipe.style.as_of(0), recipe.sim.result_names()
+    rows = sorted(rows, key=lambda row: row[variation.key])
+    x = np.array([row[variation.key] for row in rows], float)
+    columns = [np.array([row.get(name) for row in rows], float) for name in names]
+    series = list(zip(map(recipe.sim.legend, names), columns, strict=True))
+    panels = Panels(page.outset(-_MARGIN), _EM, x, _legend(recipe, variation), series)
     ink, weight = style.ink.rgb("ink"), 1.6 * RULE * panels.em
     marks = [] if style.paper.transparent else [style.paper.sheet(page)]
     drawn: list[Mark] = [*marks, *panels.furniture(ink)]
     for panel, y in zip(panels.panels, columns, strict=True):
         points = panel.points(x[np.isfinite(y)], y[np.isfinite(y)])
-        drawn += [
-            panel.curve(x, y, weight, 1.0, ink),
-            dots(points, 4.5 * weight, style.ink.rgb("accent")),
-        ]
+        drawn.append(panel.curve(x, y, weight, 1.0, ink))
+        drawn.append(dots(points, 4.5 * weight, style.ink.rgb("accent")))
     return drawn

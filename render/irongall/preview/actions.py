@@ -15,7 +15,7 @@ from irongall.preview import camera, favorites
 from irongall.preview.draft import Edition
 from irongall.preview.easel import Page, full_size
 from irongall.preview.home import Home
-from irongall.preview.orders import Order, Product
+from irongall.preview.orders import Order, ProductName
 from irongall.preview.player import Player, Publish
 from irongall.recipe import library
 from irongall.recipe.editing import REMOVED, built_at, section_at
@@ -231,7 +231,7 @@ class Actions:
     def forget(self, path: str) -> None:
         favorites.find(self.home.name, path).path.unlink()
 
-    def make(self, product: Product) -> None:
+    def make(self, product: ProductName) -> None:
         if self.order and self.order.is_running:
             raise InputError("Something is already being made. Wait for it, or cancel it.")
         self._player.is_playing = False

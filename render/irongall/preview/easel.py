@@ -25,11 +25,6 @@ def full_size(recipe: Recipe, page: Page) -> Size:
     return recipe.video.size if page == "film" else recipe.poster_size
 
 
-def shrunk(size: Size, long_side: int) -> Size:
-    """The same shape, with so many pixels along its longer side."""
-    return Size(*(max(round(side * long_side / max(size)), 1) for side in size))
-
-
 class Easel:
     """Paints at one size, and keeps what the next picture can use again."""
 

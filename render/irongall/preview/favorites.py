@@ -14,9 +14,10 @@ from irongall.jobs.output import FOLDER, Output
 from irongall.jobs.running import record_at
 from irongall.paint.pixels import to_rgb, to_rgba
 from irongall.paint.raster import Raster
-from irongall.preview.easel import full_size, shrunk
+from irongall.preview.easel import full_size
 from irongall.preview.player import Player
 from irongall.recipe.resolve import amend
+from irongall.recipe.sizes import shrunk
 from irongall.recipe.sources import from_option
 
 _FOLDER = FOLDER / "favorites"

@@ -10,10 +10,9 @@ from typing import Any, Literal
 
 from irongall.core.errors import InputError, IrongallError, dotted
 from irongall.core.workers import Workers
-from irongall.jobs.film import write_film
 from irongall.jobs.output import Output
+from irongall.jobs.products import FILM, POSTER
 from irongall.jobs.progress import Item, Studio
-from irongall.jobs.still import usual_suffix, write_poster
 from irongall.preview.draft import Edition
 from irongall.preview.home import Home
 from irongall.preview.player import Publish
@@ -25,7 +24,7 @@ from irongall.recipe.schema import Recipe
 from irongall.recipe.sources import from_assignment, from_option
 from irongall.recipe.writing import inline
 
-Product = Literal["poster", "film"]
+ProductName = Literal["poster", "film"]
 
 
 class _Cancelled(Exception):
@@ -47,7 +46,7 @@ class Order:
     """One file in the making, on its own thread."""
 
     def __init__(
-        self, product: Product, home: Home, time: float, threads: int, publish: Publish
+        self, product: ProductName, home: Home, time: float, threads: int, publish: Publish
     ) -> None:
         edition = home.draft.now
         recipe, words = edition.recipe, ["render", home.argument]
@@ -78,17 +77,14 @@ class Order:
         self._thread.join()
 
     def _make(self, recipe: Recipe, stack: Stack, name: str, threads: int) -> None:
-        suffix, write = (
-            (usual_suffix(recipe), write_poster) if self._verb == "poster" else (".mp4", write_film)
-        )
-        output = Output.choose(None, f"{name}-{recipe.seed}", (suffix,))
+        product = POSTER if self._verb == "poster" else FILM
+        output = Output.choose(None, f"{name}-{recipe.seed}", product.suffixes(recipe))
         ending: dict[str, Any] = {"state": "failed", "problem": "The terminal has the details."}
         try:
             with stack.blaming(), Workers(threads) as workers:
                 self._report("Starting", 0.0)
-                output.make(
-                    recipe, write, _WatchedStudio(workers, report=self._report), resumes=False
-                )
+                studio = _WatchedStudio(workers, report=self._report)
+                output.make(recipe, product.write, studio, resumes=False)
             self.path = output.path
             again = shlex.join(["irongall", self._verb, str(self.path)])
             ending = {"state": "done", "path": str(self.path)}
@@ -123,7 +119,8 @@ def _options(saved: Edition, now: Edition, *, ignoring_time: bool) -> list[str] 
     assignments: list[str] = []
     try:
         for _ in range(3):  # A default may follow from a value that was changed.
-            changes = dict(differences(found := tried(assignments), wanted))
+            found = tried(assignments)
+            changes = dict(differences(found, wanted))
             if ignoring_time:
                 changes.pop(("poster", "at"), None)
             if not changes and list(found["style"]["layers"]) == list(wanted["style"]["layers"]):

@@ -18,9 +18,10 @@ from irongall.jobs.running import plan_of
 from irongall.jobs.timeline import Moment, Timeline
 from irongall.preview.charts import Charts
 from irongall.preview.controls import animated_values
-from irongall.preview.easel import Easel, Page, full_size, shrunk
+from irongall.preview.easel import Easel, Page, full_size
 from irongall.preview.pace import FRAME, Pace
 from irongall.recipe.schema import Recipe
+from irongall.recipe.sizes import shrunk
 
 Publish = Callable[..., None]
 """Takes a channel's name, a table and perhaps an image."""

@@ -40,6 +40,9 @@ class Stack:
         for option in self.options:
             self.add_option(option)
 
+    def with_options(self, *options: Source) -> "Stack":
+        return Stack(self.recipe, [*self.options, *options])
+
     @contextmanager
     def blaming(self) -> Iterator[None]:
         """Turn a SettingError into an InputError that names the source at fault."""

@@ -54,22 +54,22 @@ def parse_size(value: object) -> Size:
     return SCREENS[word]
 
 
+def shrunk(size: Size, long_side: int) -> Size:
+    """The same shape, with so many pixels along its longer side."""
+    return Size(*(max(round(side * long_side / max(size)), 1) for side in size))
+
+
 def parse_paper(value: object) -> str:
     """A name or a measure, in its one spelling."""
     word = str(value).strip().lower()
     if word.capitalize() in PAPERS:
         return word.capitalize()
     match = re.fullmatch(rf"{_NUMBER}{_UNIT}?\s*{_BY}{_NUMBER}{_UNIT}", word)
-    if (
-        not match
-        or not float(match[1])
-        or not float(match[3])
-        or _unit(match[2] or match[4]) != _unit(match[4])
-    ):
+    is_sound = match and float(match[1]) and float(match[3])
+    if not (match and is_sound) or _unit(match[2] or match[4]) != _unit(match[4]):
         names = "A0 to A6, B0 to B6, Letter, Legal or Tabloid"
-        raise ValueError(
-            f'is not a paper size. Write {names}; or a measure, as "50x70cm" or "18x24in"'
-        )
+        measure = 'a measure, as "50x70cm" or "18x24in"'
+        raise ValueError(f"is not a paper size. Write {names}; or {measure}")
     width, height = (f"{float(side):.6f}".rstrip("0").rstrip(".") for side in (match[1], match[3]))
     return f"{width}x{height}{_unit(match[4])}"
 

@@ -62,8 +62,8 @@ def open_recipe(name: str) -> tuple[Source, Path]:
 def artwork_name(source: Source, path: Path) -> str:
     if source.folder is not None:
         return path.stem
-    # An output's name already ends in its seed.
-    return re.sub(rf"(?<=.)-{re.escape(str(source.table.get('seed')))}(-\d+)?$", "", path.stem)
+    seed = re.escape(str(source.table.get("seed")))  # An output's name already ends in it.
+    return re.sub(rf"(?<=.)-{seed}(-\d+)?$", "", path.stem)
 
 
 def read_file(path: Path, root: Key = ()) -> Source:
@@ -90,15 +90,24 @@ def read_file(path: Path, root: Key = ()) -> Source:
 
 def from_option(label: str, key: str, value: Any) -> Source:
     """One dotted key given on the command line or from Python."""
-    parts = re.sub(r"\[(\d+)\]", r".\1", key).split(".")
-    return tidied(Source(label, _nest(tuple(parts), value), Path()))
+    parts = tuple(map(str, text.parse_key(key)))
+    return tidied(Source(label, _nest(parts, value), Path()))
+
+
+def from_arguments(prefix: str, **arguments: Any) -> list[Source]:
+    """Python's keyword arguments. None means that one was not given."""
+    return [
+        from_option(f"the argument {name}", prefix + name, value)
+        for name, value in arguments.items()
+        if value is not None
+    ]
 
 
 def from_assignment(assignment: str) -> Source:
     """The KEY=VALUE of --set."""
     label = f"--set {assignment}"
     key, equals, value = assignment.partition("=")
-    if not equals or not re.fullmatch(r"\s*[\w-]+(\.[\w-]+|\[\d+\])*\s*", key):
+    if not equals or not re.fullmatch(text.DOTTED_KEY, key.strip()):
         raise InputError(f"{label}: write KEY=VALUE, as in --set sim.count=20000.")
     return from_option(label, key, text.parse_value(value))
 

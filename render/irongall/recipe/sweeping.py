@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from irongall.core import color, exact
-from irongall.core.errors import InputError, SettingError
+from irongall.core.errors import InputError, Key, SettingError
 from irongall.core.settings import Point, Section, setting
 from irongall.layers.inks import InkColor, Inks
 from irongall.recipe import text
@@ -18,7 +18,6 @@ from irongall.recipe import text
 MAX_VALUES = 10_000
 MAX_OVERLAID = 64
 
-_KEY = r"[\w-]+(\.[\w-]+|\[\d+\])*"
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)\s*"
 _FORMS = 'Write LOW..HIGH:COUNT, with ":log" after it for equal ratios; or a list, as a,b,c'
 
@@ -29,12 +28,11 @@ def parse_values(written: object) -> tuple[Any, ...]:
         written = _spread(written)
     elif isinstance(written, str):
         written = text.parse_value(f"[{written.strip().removeprefix('[').removesuffix(']')}]")
-    is_plain = isinstance(written, list | tuple) and all(
-        isinstance(each, int | float | str) for each in written
-    )
-    if not isinstance(written, list | tuple) or not is_plain or not 0 < len(written) <= MAX_VALUES:
+    values = tuple(written) if isinstance(written, list | tuple) else ()
+    are_plain = all(isinstance(each, int | float | str) for each in values)
+    if not are_plain or not 0 < len(values) <= MAX_VALUES:
         raise ValueError(f"is not a series of 1 to {MAX_VALUES:,} values. {_FORMS}")
-    return tuple(written)
+    return values
 
 
 def _spread(written: str) -> list[float] | None:
@@ -50,9 +48,8 @@ def _spread(written: str) -> list[float] | None:
     if not found[4]:
         values = [low * (1 - share) + high * share for share in shares]
     elif min(low, high) > 0:
-        values = [
-            exact.exp((1 - share) * exact.log(low) + share * exact.log(high)) for share in shares
-        ]
+        first, last = exact.log(low), exact.log(high)
+        values = [exact.exp((1 - share) * first + share * last) for share in shares]
     else:
         raise ValueError("has equal ratios, so both ends must be above 0")
     return [float(f"{value:.13g}") for value in values]
@@ -64,27 +61,31 @@ class Variation(NamedTuple):
 
     @classmethod
     def of(cls, key: str, values: Any) -> Self:
+        key = str(key).strip()
         try:
-            if not re.fullmatch(_KEY, str(key).strip()):
+            if not re.fullmatch(text.DOTTED_KEY, key):
                 raise ValueError("is not a key. Write it as sim.friction=0.1..1:10")
             if isinstance(values, Iterable) and not isinstance(values, str):
                 values = islice(values, MAX_VALUES + 1)
                 values = [v.item() if isinstance(v, np.generic) else v for v in values]
-            return cls(key.strip(), parse_values(values))
+            return cls(key, parse_values(values))
         except ValueError as error:
-            raise InputError(f"Cannot vary {str(key)[:100]}: what was given {error}.") from None
+            raise InputError(f"Cannot vary {key[:100]}: what was given {error}.") from None
+
+    @property
+    def path(self) -> Key:
+        parts = text.parse_key(self.key)
+        return tuple(text.canonical(part) if isinstance(part, str) else part for part in parts)
 
     def suited_to(self, table: dict[str, Any]) -> Self:
         """With whole values, if the key has a whole one in a resolved recipe."""
         present: Any = table
-        for part in re.split(r"[.\[\]]+", self.key.rstrip("]")):
+        for part in self.path:
             present = dict(enumerate(present)) if isinstance(present, list) else present
-            name = int(part) if part.isdecimal() else text.canonical(part)
-            present = present.get(name) if isinstance(present, dict) else None
+            present = present.get(part) if isinstance(present, dict) else None
         if type(present) is not int:
             return self
-        is_round = (isinstance(each, float) and math.isfinite(each) for each in self.values)
-        values = (round(v) if can else v for v, can in zip(self.values, is_round, strict=True))
+        values = (round(v) if isinstance(v, float) and math.isfinite(v) else v for v in self.values)
         return self._replace(values=tuple(dict.fromkeys(values)))
 
 
@@ -113,7 +114,8 @@ class Sweep(Section):
     )
 
     def check(self) -> None:
-        if not re.fullmatch(_KEY, self.key) or not re.match(r"seed$|sim\.(?!kind$)", self.key):
+        is_of_the_simulation = re.match(r"seed$|sim\.(?!kind$)", self.key)
+        if not is_of_the_simulation or not re.fullmatch(text.DOTTED_KEY, self.key):
             raise SettingError(("key",), 'only the simulation can vary. Write "seed" or "sim.KEY".')
         if len(self.values) > MAX_OVERLAID:
             raise SettingError(

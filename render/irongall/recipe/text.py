@@ -10,6 +10,7 @@ from typing import Any
 from irongall.core.errors import InputError, Key
 
 MAX_BYTES = 1 << 20
+DOTTED_KEY = r"[\w-]+(\.[\w-]+|\[\d+\])*"
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -47,9 +48,10 @@ def encode_like(text: str, original: bytes) -> bytes:
     """Text in the encoding, byte-order mark and line ends of a file that it is to replace."""
     encoding = _encoding_of(original)
     was = original.decode(encoding, errors="replace")
-    text = "\ufeff" * was.startswith("\ufeff") + text.replace(
-        "\n", "\r\n" if "\r\n" in was else "\n"
-    )
+    if was.startswith("\ufeff"):
+        text = f"\ufeff{text}"
+    if "\r\n" in was:
+        text = text.replace("\n", "\r\n")
     try:
         return text.encode(encoding)
     except UnicodeEncodeError:
@@ -81,9 +83,8 @@ def parse(text: str, label: str) -> dict[str, Any]:
     except ValueError as error:
         lines = text.rstrip("\n").split("\n")
         cause, _, where = str(error).rpartition(" (at ")
-        number = (
-            min(int(at[1]), len(lines)) if (at := re.match(r"line (\d+)", where)) else len(lines)
-        )
+        at = re.match(r"line (\d+)", where)
+        number = min(int(at[1]), len(lines)) if at else len(lines)
         line = lines[number - 1].strip()[:200]
         if re.search("overwrite|twice|Duplicate|redefine|mutate", cause):
             cure = "This is already set above. Keep one of the two."
@@ -104,6 +105,12 @@ def parse_value(text: str) -> Any:
     if listed := re.fullmatch(r"\s*\[([^\[\]{}]*)\]\s*", text):  # The shell ate the quotes.
         return [parse_value(item) for item in listed[1].split(",") if item.strip()]
     return text.strip()
+
+
+def parse_key(dotted: str) -> Key:
+    """From sim.magnets[0].at or sim.magnets.0.at. Names stay as they are spelled."""
+    parts = re.sub(r"\[(\d+)\]", r".\1", dotted).split(".")
+    return tuple(int(part) if re.fullmatch(r"0|[1-9]\d{0,8}", part) else part for part in parts)
 
 
 def canonical(key: str) -> str:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from irongall.core import chance
 from irongall.core.arrays import Bytes
 from irongall.core.errors import InputError, SettingError, WorkError
-from irongall.core.page import Size
 from irongall.core.settings import IS_ACCURACY
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
@@ -18,8 +17,10 @@ from irongall.jobs.running import timeline_at
 from irongall.paint.pixels import to_rgb
 from irongall.paint.raster import Raster
 from irongall.recipe.merge import Stack
+from irongall.recipe.poster import Poster
 from irongall.recipe.resolve import resolve
 from irongall.recipe.schema import Recipe
+from irongall.recipe.sizes import shrunk
 from irongall.recipe.sources import from_option
 from irongall.recipe.sweeping import Variation
 from irongall.sims.system import System
@@ -32,6 +33,11 @@ Changes = dict[str, Any]
 class Thumbnail(NamedTuple):
     pixels: Bytes
     paper: Bytes  # the same with nothing on it
+
+
+class Failure(NamedTuple):
+    flag: str
+    reason: str
 
 
 @dataclass
@@ -93,13 +99,11 @@ def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:
     for cell in cells:
         options = [from_option(f"{key}={value}", key, value) for key, value in cell.changes.items()]
         try:
-            recipe = resolve(Stack(stack.recipe, [*stack.options, *options]))
+            recipe = resolve(stack.with_options(*options))
         except InputError as error:
             cell.flag, cell.reason = "refused", str(error)
             continue
-        size = recipe.poster_size
-        small = Size(*(max(round(each * side / max(size)), 1) for each in size))
-        poster = type(recipe.poster)(at=recipe.poster.at, size=small)
+        poster = Poster(at=recipe.poster.at, size=shrunk(recipe.poster_size, side))
         cell.recipe = recipe.model_copy(update={"plate": None, "poster": poster})
     if not any(cell.recipe for cell in cells):
         raise InputError(cells[0].reason)
@@ -110,11 +114,11 @@ def paint(cells: Sequence[Cell], studio: Studio) -> None:
     """A cell to a thread, or to a worker of the cluster."""
     sound = [(cell, cell.recipe) for cell in cells if cell.recipe]
     recipes = [recipe for _, recipe in sound]
-    results: Iterator[tuple[int, Thumbnail | tuple[str, str]]] = (
-        studio.cluster.map(thumbnail, recipes)
-        if studio.cluster
-        else enumerate(studio.workers.stream(thumbnail, recipes))
-    )
+    results: Iterator[tuple[int, Thumbnail | Failure]]
+    if studio.cluster:
+        results = studio.cluster.map(thumbnail, recipes)
+    else:
+        results = enumerate(studio.workers.stream(thumbnail, recipes))
     for number, result in studio.track(results, len(recipes), "Exploring", "cells"):
         cell = sound[number][0]
         if isinstance(result, Thumbnail):
@@ -123,18 +127,16 @@ def paint(cells: Sequence[Cell], studio: Studio) -> None:
             cell.flag, cell.reason = result
 
 
-def thumbnail(recipe: Recipe) -> Thumbnail | tuple[str, str]:
-    """Or a flag and a reason."""
+def thumbnail(recipe: Recipe) -> Thumbnail | Failure:
     size, time = recipe.poster_size, recipe.poster.at
     try:
         with Workers(1) as alone:
             composer = Composer(recipe, size, is_opaque=True)
             marks = composer.marks(timeline_at(recipe, time, Studio(alone)).moment(time))
     except WorkError as error:
-        return "blew up", str(error)
+        return Failure("blew up", str(error))
     except SettingError as error:
-        return "refused", str(error)
-    picture, paper = (
-        Raster(each, size, recipe.painter).whole() for each in (marks, composer.paper(time))
-    )
+        return Failure("refused", str(error))
+    picture = Raster(marks, size, recipe.painter).whole()
+    paper = Raster(composer.paper(time), size, recipe.painter).whole()
     return Thumbnail(to_rgb(picture), to_rgb(paper))

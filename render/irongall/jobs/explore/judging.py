@@ -7,6 +7,7 @@ from PIL import Image
 
 from irongall.core import color
 from irongall.core.arrays import Floats
+from irongall.core.log import logger
 from irongall.jobs.explore.cells import Cell, Thumbnail
 
 _SIDES = (64, 32, 16, 8)  # Of the grids that a picture is averaged onto.
@@ -14,6 +15,17 @@ _INKED = 0.02  # In OKLab, from the paper.
 _BLANK, _COLLAPSED = 0.002, 0.04  # Shares of the page that are inked.
 _SOLID = 0.25  # In OKLab. What is left of a collapse is dense.
 _REPEAT = 0.08  # The difference from another, over their own contrast.
+
+
+def shortlist(cells: Sequence[Cell], count: int | None) -> Sequence[Cell]:
+    """Judged: the best few, if a count is given and any are sound; or else all."""
+    judge(cells)
+    if not count:
+        return cells
+    sound = sum(not cell.flag for cell in cells)
+    if sound < count:
+        logger.warning("Only %d of the cells are worth a look.", sound)
+    return best(cells, count) or cells
 
 
 def judge(cells: Sequence[Cell]) -> None:
@@ -53,9 +65,8 @@ def best(cells: Sequence[Cell], count: int) -> list[Cell]:
 
 def _ink(picture: Thumbnail) -> Floats:
     """(64, 64, 3): how each part differs from blank paper, in OKLab."""
-    small = (
-        Image.fromarray(each).resize((_SIDES[0],) * 2, Image.Resampling.BOX) for each in picture
-    )
+    grid = (_SIDES[0], _SIDES[0])
+    small = (Image.fromarray(each).resize(grid, Image.Resampling.BOX) for each in picture)
     drawn, paper = (color.srgb_to_oklab(np.array(each) / 255) for each in small)
     return drawn - paper
 
@@ -83,6 +94,5 @@ def _character(picture: Thumbnail) -> Floats:
 
 
 def _is_repeat(ink: Floats, other: Floats) -> bool:
-    return bool(
-        np.linalg.norm(ink - other) < _REPEAT * np.linalg.norm(ink - ink.mean(axis=(0, 1))) + 1e-9
-    )
+    contrast = np.linalg.norm(ink - ink.mean(axis=(0, 1)))
+    return bool(np.linalg.norm(ink - other) < _REPEAT * contrast + 1e-9)
