@@ -4,14 +4,20 @@ import io
 import json
 import re
 import tomllib
+from typing import ClassVar
 
 import jsonschema
+import numpy as np
 import pytest
 from PIL import Image
 
 import irongall
 from helpers import ROOT, python, resolved, write
+from irongall.plugin import Extent, System, linearly, setting
+from irongall.preview.controls import describe
+from irongall.preview.home import Home
 from irongall.recipe.library import bundled
+from irongall.sims import SYSTEMS
 
 CONTROLS = """
 from irongall.preview.controls import describe
@@ -98,3 +104,44 @@ def test_completion(cli):
         "COMP_CWORD": "2",
     }
     assert python("-m", "irongall", **asking).stdout == "plain,lodestone\n"
+
+
+class Bare(System):
+    """The least that a system can be: no measures, and nothing for a camera to follow."""
+
+    steps_per_second: ClassVar = 10
+    drawing: ClassVar = "exposure"
+    exports: ClassVar = {"place": linearly}
+
+    image: float = setting(1.0, "The dipoles have a key of this name, which names a file.")
+    mask: float = setting(1.0, "And a hidden one of this, which the other displaces.")
+
+    def extent(self):
+        return Extent(2, 2, 1)
+
+    def begin(self, seed, workers):
+        return {"place": np.zeros((1, 2))}
+
+    def advance(self, state, step, workers):
+        return state
+
+
+@pytest.fixture
+def bare(monkeypatch):
+    monkeypatch.setitem(SYSTEMS, "bare", Bare)
+    return write('[sim]\nkind = "bare"\nmask = 2')
+
+
+def test_a_systems_keys_are_its_own(bare):
+    assert resolved(bare, overrides={"sim.image": 3})["sim"]["mask"] == 2
+    physics = describe(Home(str(bare)).draft)[0]
+    assert [control["name"] for control in physics["members"]] == ["image", "mask"]
+
+
+def test_what_a_system_lacks_is_refused(bare):
+    with pytest.raises(irongall.InputError, match="nothing to follow"):
+        irongall.load(bare, overrides={"camera.follow": True}).frame(0, (32, 32))
+    with pytest.raises(irongall.InputError, match="no measures to chart"):
+        irongall.load(bare, overrides={"style.layers.chart": {}}).frame(0, (32, 32))
+    with pytest.raises(irongall.InputError, match="no measures to chart"):
+        irongall.load(bare).sweep("sim.mask", [1, 2], save="chart.png")

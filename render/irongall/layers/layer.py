@@ -25,6 +25,11 @@ class Memory(NamedTuple):
     samples: int  # about how many evenly spaced steps of that window it wants
 
 
+class Charted(NamedTuple):
+    measures: tuple[str, ...]  # if none, the system's own choice
+    until: float
+
+
 class Recollection(NamedTuple):
     age: float  # seconds before the moment being drawn
     note: Any  # what `Layer.remember` kept of that step
@@ -73,8 +78,8 @@ class Layer(Section):
         """How many results it would keep in `Scene.glide`, for frames of so many pixels."""
         return 0
 
-    def charts(self, end: float) -> tuple[tuple[str, ...], float] | None:
-        """The measures that it names, and how far it needs them, in an artwork that has an end."""
+    def charts(self, end: float) -> Charted | None:
+        """What it needs of the whole run, in an artwork that ends at a time."""
         return None
 
     def divide(self, frame: Box, *, is_alone: bool) -> tuple[Box, Box] | None:

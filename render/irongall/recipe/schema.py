@@ -9,7 +9,7 @@ from irongall.core.orbit import HIGHEST, LOWEST, USUAL_ORBIT, Orbit
 from irongall.core.page import Box, Extent, Size, View
 from irongall.core.settings import IS_HIDDEN, Point, Section, setting
 from irongall.layers.inks import Inks
-from irongall.layers.layer import Layer
+from irongall.layers.layer import Charted, Layer
 from irongall.layers.paper import Paper
 from irongall.layers.plate.colophon import colophon
 from irongall.layers.plate.plate import Plate
@@ -106,19 +106,15 @@ class Recipe(Section):
 
     def check(self) -> None:
         self._check_layers()
-        if self.camera.follow and not self.sim.subject:
+        if self.camera.follow and self.sim.subject not in self.sim.exports:
             problem = f"{self.sim.kind} is always kept in view, so there is nothing to follow."
             raise SettingError(("camera", "follow"), f"{problem} Take this out.")
         for index, note in enumerate(self.plate.notes if self.plate else ()):
             if note.when:
                 self._check_measure(note.when, ("plate", "notes", index, "when"))
         for name, layer in self.style.layers.items():
-            measures, until = layer.charts(self.end) or ((), 0)
-            for measure in measures:
-                self._check_measure(measure, ("style", "layers", name, "measures"))
-            if until > (most := MAX_CHARTED_STEPS / self.sim.steps_per_second):
-                problem = f"a chart of {self.sim.kind} spans at most {most:,.0f} s. Lower this."
-                raise SettingError(("style", "layers", name, "until"), problem)
+            if charted := layer.charts(self.end):
+                self._check_chart(charted, ("style", "layers", name))
         for name in self.sweep.layers if self.sweep else ():
             if name not in self.style.layers:
                 problem = f"there is no layer {name}. {suggest(name, self.style.layers)}"
@@ -137,7 +133,17 @@ class Recipe(Section):
 
     def charted_until(self) -> float | None:
         charts = (layer.charts(self.end) for layer in self.style.layers.values())
-        return max((each[1] for each in charts if each), default=None)
+        return max((each.until for each in charts if each), default=None)
+
+    def _check_chart(self, charted: Charted, key: Key) -> None:
+        if not self.sim.measure_names():
+            raise SettingError(key, f"{self.sim.kind} has no measures to chart. Take this out.")
+        for measure in charted.measures:
+            self._check_measure(measure, (*key, "measures"))
+        longest = MAX_CHARTED_STEPS / self.sim.steps_per_second
+        if charted.until > longest:
+            problem = f"a chart of {self.sim.kind} spans at most {longest:,.0f} s. Lower this."
+            raise SettingError((*key, "until"), problem)
 
     def _check_measure(self, name: str, key: Key) -> None:
         if name not in self.sim.measure_names():

@@ -16,7 +16,7 @@ from irongall.core.snapshot import Legend
 from irongall.layers.chart.panels import RULE, Panel, Panels
 from irongall.layers.figures import dots, polylines
 from irongall.layers.inks import InkColor
-from irongall.layers.layer import Layer, Scene
+from irongall.layers.layer import Charted, Layer, Scene
 
 EM = 0.0185  # Page units, at a size of 1.
 _COLUMNS = 2500  # Of a curve: finer than a line is wide, on any sheet.
@@ -58,8 +58,8 @@ class Chart(Layer):
     future: float = setting(0.2, "How much a curve hides ahead of the playhead.", ge=0, le=1)
     playhead_color: InkColor = setting("accent", "The ink of the playhead.")
 
-    def charts(self, end: float) -> tuple[tuple[str, ...], float]:
-        return self.measures, self.until or end
+    def charts(self, end: float) -> Charted:
+        return Charted(self.measures, self.until or end)
 
     def divide(self, frame: Box, *, is_alone: bool) -> tuple[Box, Box]:
         left, top, width, height = frame
