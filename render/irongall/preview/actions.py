@@ -10,24 +10,25 @@ from irongall.core.errors import InputError, Key
 from irongall.core.settings import Section
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
-from irongall.layers.engraving.layer import engraving_among
-from irongall.preview import camera, favorites
+from irongall.preview import favorites, pointer
 from irongall.preview.draft import Edition
 from irongall.preview.easel import Page, full_size
 from irongall.preview.home import Home
 from irongall.preview.orders import Order, ProductName
-from irongall.preview.player import Player, Publish
+from irongall.preview.player import Player
+from irongall.preview.screen import Publish
 from irongall.recipe import library
 from irongall.recipe.editing import REMOVED, built_at, section_at
 from irongall.recipe.resolve import RANDOM_SEEDS
-from irongall.recipe.schema import MAX_SEED
+from irongall.recipe.schema import MAX_SEED, Recipe
 from irongall.recipe.sources import from_option, read_file
 from irongall.recipe.text import parse_value
-from irongall.sims.touch import Phase, Touch
+from irongall.sims.touch import Phase
 
 Finite = Annotated[float, Field(ge=-1e9, le=1e9)]
 Place = tuple[Finite, Finite]  # in shares of the picture, from its top left
 Side = Annotated[int, Field(ge=64, le=2048)]
+Zoom = Annotated[float, Field(ge=1e-3, le=1e3)]
 WholeKey = Annotated[Key, Field(min_length=1, max_length=12)]
 
 
@@ -38,6 +39,7 @@ class Actions:
         self.home = home
         self.order: Order | None = None
         self._player, self._workers, self._publish = player, workers, publish
+        self._screen = player.screen
         self._homes = {home.argument: home}  # Unsaved changes wait in each recipe visited.
 
     @property
@@ -60,7 +62,7 @@ class Actions:
 
     def add(self, key: WholeKey) -> None:
         """A new member of a list, a layer, or a table that was switched off."""
-        section = section_at(self.home.draft.now.recipe, key)
+        section = section_at(self._recipe, key)
         self._edit({key: dict(section.first_values) if section else {}})
 
     def layers(self, names: list[str]) -> None:
@@ -72,7 +74,7 @@ class Actions:
 
     def press(self, key: WholeKey, label: str) -> None:
         """One of a section's own buttons."""
-        section = built_at(self.home.draft.now.recipe, key)
+        section = built_at(self._recipe, key)
         values = section.buttons().get(label, {}) if isinstance(section, Section) else {}
         self._edit({(*key, n): REMOVED if v is None else v for n, v in values.items()})
 
@@ -89,7 +91,7 @@ class Actions:
         self.home.draft.redo()
 
     def seed(self, pick: Literal["next", "previous", "random"]) -> None:
-        seed = self.home.draft.now.recipe.seed
+        seed = self._recipe.seed
         others = {"next": seed + 1, "previous": seed - 1, "random": secrets.randbelow(RANDOM_SEEDS)}
         self._edit({("seed",): min(max(others[pick], 0), MAX_SEED)})
 
@@ -105,7 +107,6 @@ class Actions:
                 raise InputError(f"There is no bundled recipe {name}.")
             self._homes[name] = Home(name)
         self.home = self._homes[name]
-        self._player.recipe = self.home.draft.now.recipe
         self._rewind()
         self.play(True)
 
@@ -122,7 +123,7 @@ class Actions:
     def play(self, playing: bool | None = None) -> None:
         self._player.is_playing = not self._player.is_playing if playing is None else playing
         if self._player.is_playing:
-            self._player.loupe = None
+            self._screen.loupe = None
 
     def restart(self) -> None:
         """It also lets go of a gesture that was not kept."""
@@ -130,7 +131,6 @@ class Actions:
         if passing := draft.now.recipe.sim.passing_gesture():
             edition = draft.now.with_values((key, REMOVED) for key in passing.keys)
             draft.become(draft.tidied(edition, passing.keys[0]))
-        self._player.recipe = self.home.draft.now.recipe
         self._rewind()
 
     def seek(self, time: Finite) -> None:
@@ -149,64 +149,34 @@ class Actions:
         playing_side: Side | None = None,
         still_side: Side | None = None,
     ) -> None:
-        player = self._player
-        player.page = page or player.page
-        player.playing_side = playing_side or player.playing_side
-        player.still_side = still_side or player.still_side
-        if player.page == "film":
-            player.loupe = None
+        screen = self._screen
+        screen.page = page or screen.page
+        screen.playing_side = playing_side or screen.playing_side
+        screen.still_side = still_side or screen.still_side
+        if screen.page == "film":
+            screen.loupe = None
 
     def loupe(self, at: Place | None) -> None:
-        self._player.loupe = at
+        self._screen.loupe = at
         if at:
-            self._player.page, self._player.is_playing = "poster", False
+            self._screen.page, self._player.is_playing = "poster", False
 
-    def move(
-        self,
-        start: Place,
-        end: Place,
-        factor: Annotated[float, Field(ge=1e-3, le=1e3)] = 1.0,
-        stroke: str | None = None,
-    ) -> None:
+    def move(self, start: Place, end: Place, factor: Zoom = 1.0, stroke: str | None = None) -> None:
         view, size = self._player.view()
-        recipe, edits = self._player.recipe, {}
-        if engraving_among(recipe.style.layers.values()):  # A drag orbits, and only a wheel zooms.
-            edits, end = camera.orbited(recipe.camera, size, start, end), start
-        if end != start or factor != 1:
-            edits |= camera.moved(recipe.camera, view, size, start, end, factor)
-        self._edit(edits, stroke)
+        self._edit(pointer.moved(self._recipe, view, size, start, end, factor), stroke)
 
     def touch(self, phase: Phase, at: Place, stroke: str | None = None) -> None:
-        player, draft = self._player, self.home.draft
-        recipe = draft.now.recipe
-        sim, engraving = recipe.sim, engraving_among(recipe.style.layers.values())
-        if not (sim.handling.click if phase == "click" else sim.handling.drag):
+        player, handling = self._player, self._recipe.sim.handling
+        if not (handling.click if phase == "click" else handling.drag):
             return
-        place = (
-            camera.board_point(recipe, engraving, player.time, *player.view(), at)
-            if engraving
-            else camera.world_point(*player.view(), at)
-        )
-        if place is None:
-            return
-        edits = sim.touched(Touch(phase, player.time, place))
-        if engraving:  # It stands in for the flat layer that the system would have named.
-            edits = {
-                (*key[:2], engraving.kind, *key[3:]) if key[0] == "style" else key: value
-                for key, value in edits.items()
-            }
-        self._edit({self._layer_by_kind(key): value for key, value in edits.items()}, stroke)
-        player.is_playing = player.plays_on = True
-        player.loupe = None
+        edits = pointer.touched(self._recipe, *player.view(), phase, player.time, at)
+        if edits is not None:
+            self._edit(edits, stroke)
+            self.play(True)
+            player.plays_on = True
 
     def keep_gesture(self) -> None:
-        """The film is lengthened if it would cut the gesture short."""
-        recipe = self.home.draft.now.recipe
-        passing, video = recipe.sim.passing_gesture(), recipe.video
-        edits = dict(passing.to_keep) if passing else {}
-        if (end := recipe.sim.ends_at() + 1) > video.end:
-            edits["video", "duration"] = round((end - video.start) / video.speed, 1)
-        self._edit(edits)
+        self._edit(pointer.kept(self._recipe))
 
     def show_charts(self) -> None:
         self._player.charts.is_open = not self._player.charts.is_open
@@ -242,21 +212,18 @@ class Actions:
         if self.order:
             self.order.cancel()
 
+    @property
+    def _recipe(self) -> Recipe:
+        return self.home.draft.now.recipe
+
     def _edit(self, edits: dict[Key, Any], stroke: str | None = None) -> None:
         edition = self.home.draft.now.with_values(edits.items())
         if any(key[0] == "plate" for key in edits):  # Only setting the text shows if it can be set.
             with edition.stack.blaming():
-                Composer(edition.recipe, full_size(edition.recipe, self._player.page))
+                Composer(edition.recipe, full_size(edition.recipe, self._screen.page))
         self.home.draft.become(edition, stroke)
 
-    def _layer_by_kind(self, key: Key) -> Key:
-        """A system names a layer by its kind, and the recipe may have it under another name."""
-        if key[:2] != ("style", "layers"):
-            return key
-        layers = self.home.draft.now.recipe.style.layers.items()
-        name = next((name for name, layer in layers if layer.kind == key[2]), key[2])
-        return (*key[:2], name, *key[3:])
-
     def _rewind(self) -> None:
-        self._player.seek(self._player.recipe.video.start)
+        self._player.recipe = self._recipe
+        self._player.seek(self._recipe.video.start)
         self._player.plays_on = False

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from irongall.core.errors import InputError, dotted
-from irongall.core.history import History, envelope
+from irongall.core.history import MAX_CHARTED_STEPS, History, envelope
+from irongall.jobs.timeline import Timeline
 from irongall.recipe.editing import REMOVED, differences
 from irongall.recipe.schema import Recipe
 from irongall.recipe.writing import inline
@@ -27,6 +28,13 @@ class PastRun(NamedTuple):
     curves: dict[str, tuple[Any, Any]]
 
 
+class _Present(NamedTuple):
+    recipe: Recipe
+    physics: dict[str, Any]
+    history: History | None
+    is_whole: bool
+
+
 class Charts:
     def __init__(self) -> None:
         self.is_open = False
@@ -34,21 +42,37 @@ class Charts:
         self._runs: deque[PastRun] = deque(maxlen=_RUNS_KEPT)
         self._overlaid: set[int] = set()
         self._numbers = itertools.count(1)
-        self._present: tuple[Recipe, dict[str, Any], History | None, bool] | None = None
+        self._present: _Present | None = None
         self._since = 0.0
 
-    def note(self, recipe: Recipe, history: History | None, *, is_whole: bool = False) -> None:
-        """Told of the present run as it grows. When the physics changes, it becomes a past one."""
-        if self._present and self._present[0] is recipe:
-            if history:
-                self._present = (recipe, self._present[1], history, is_whole)
+    def log_ahead(self, timeline: Timeline, end: float, seconds: float) -> bool:
+        """Work for so long on steps beyond the playhead. Returns whether any were wanted."""
+        until = perf_counter() + seconds
+        log, last = timeline.logbook, min(timeline.steps_to(end), MAX_CHARTED_STEPS)
+        if not self.is_open or log.length > last:
+            return False
+        for _ in log.extend(last):
+            if perf_counter() > until:
+                break
+        return True
+
+    def follow(self, recipe: Recipe) -> None:
+        """When the physics changes, the present run becomes a past one."""
+        if self._present and self._present.recipe is recipe:
             return
         physics = {"seed": recipe.seed, "sim": recipe.sim.table()}
-        if self._present and self._present[1] == physics:
-            history, is_whole = (history, is_whole) if history else self._present[2:]
+        if self._present and self._present.physics == physics:
+            self._present = self._present._replace(recipe=recipe)
         else:
             self._retire(recipe)
-        self._present = (recipe, physics, history, is_whole)
+            self._present = _Present(recipe, physics, history=None, is_whole=False)
+
+    def read(self, timeline: Timeline, end: float) -> None:
+        """Take in as much of the present run as is logged."""
+        if self.is_open and self._present:
+            log, last = timeline.logbook, timeline.steps_to(end)
+            history, is_whole = log.history(last), log.length > last
+            self._present = self._present._replace(history=history, is_whole=is_whole)
 
     def overlay(self, number: int, shown: bool) -> None:
         self._overlaid &= {run.number for run in self._runs}
@@ -63,30 +87,27 @@ class Charts:
         sim, window = recipe.sim, self.window or (0.0, end)
         runs = [_run(0, physics, recipe, history), *reversed(self._runs)]
         shown = [run for run in runs if not run.number or run.number in self._overlaid]
-        panels = [
-            sim.legend(name)._asdict()
-            | {
-                "curves": {
-                    run.number: _within(run.curves[name], window)
-                    for run in shown
-                    if name in run.curves
-                }
+
+        def panel(name: str) -> dict[str, Any]:
+            having = (run for run in shown if name in run.curves)
+            curves = {run.number: _within(run.curves[name], window) for run in having}
+            return sim.legend(name)._asdict() | {"curves": curves}
+
+        def row(run: PastRun) -> dict[str, Any]:
+            return {
+                "number": run.number,
+                "reached": run.reached,
+                "results": run.results,
+                "differs": _differences(physics, run.physics),
+                "shown": run.number in self._overlaid,
             }
-            for name in sim.charted_names()
-        ]
+
         return {
             "open": True,
             "window": window,
-            "panels": panels,
+            "panels": [panel(name) for name in sim.charted_names()],
             "results": [sim.legend(name)._asdict() for name in sim.result_names()],
-            "runs": [
-                {"number": run.number, "reached": run.reached, "results": run.results}
-                | {
-                    "differs": _differences(physics, run.physics),
-                    "shown": run.number in self._overlaid,
-                }
-                for run in runs
-            ],
+            "runs": [row(run) for run in runs],
         }
 
     def _retire(self, successor: Recipe) -> None:
@@ -105,9 +126,8 @@ def _run(number: int, physics: dict[str, Any], recipe: Recipe, history: History 
     if history is None or not len(history.time):
         return PastRun(number, physics, 0.0, [None] * len(sim.result_names()), {})
     results = _plain(np.array([history.values[name][-1] for name in sim.result_names()]))
-    curves = {
-        n: envelope(history.time, history.values[n], _COLUMNS_KEPT) for n in sim.charted_names()
-    }
+    time, values = history.time, history.values
+    curves = {name: envelope(time, values[name], _COLUMNS_KEPT) for name in sim.charted_names()}
     return PastRun(number, physics, float(history.time[-1]), results, curves)
 
 

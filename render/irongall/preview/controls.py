@@ -84,9 +84,8 @@ class _Describer:
             group["members"] = [self._group(None, (*key, n), v, table[n]) for (n,), v in members]
         if field is None:
             group["removable"] = True
-            group["among"] = (
-                None if isinstance(key[-1], int) else list(self._now.recipe.style.layers)
-            )
+            is_layer = isinstance(key[-1], str)
+            group["among"] = list(self._now.recipe.style.layers) if is_layer else None
         elif isinstance(value, tuple):
             group["adds"] = {"": [*key, len(value)]}
         elif isinstance(value, dict):
@@ -115,9 +114,7 @@ class _Describer:
         if is_varying(written):
             control["varies"] = "animated" if "keys" in written else "seeded"
             control["expression"] = inline(written)
-        if control["type"] == "colors" and not (
-            value and all(each[0] == "#" for each in value)
-        ):  # With no wells to pick in, it is typed.
+        if control["type"] == "colors" and not _can_be_picked(value):
             control["type"], value = "text", inline(list(value)) if value else ""
         if control["type"] == "grid":
             control["inks"] = self._now.recipe.style.ink.series(len(value))
@@ -130,9 +127,13 @@ def _named(key: Key) -> Control:
 
 def _has_controls(field: FieldInfo) -> bool:
     section = section_in(field.annotation)
-    return bool(
-        section and any(f.description or f.is_required() for f in section.model_fields.values())
-    )
+    fields = section.model_fields.values() if section else ()
+    return any(each.description or each.is_required() for each in fields)
+
+
+def _can_be_picked(colors: tuple[str, ...]) -> bool:
+    """A well cannot show a role, so a list with one in it is typed, as an empty one is."""
+    return bool(colors) and all(each.startswith("#") for each in colors)
 
 
 def _choice(options: Any) -> Control:
@@ -142,7 +143,9 @@ def _choice(options: Any) -> Control:
 def _as_text(value: Any) -> str:
     if isinstance(value, dict) and "sha256" in value:
         return str(value["name"])
-    return "" if value is None else value if isinstance(value, str) else inline(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else inline(value)
 
 
 @functools.cache
@@ -186,13 +189,13 @@ def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
     else:
         span = 4 * abs(default) or 1
         low, high = _NATURAL.get(declared.unit, (-span, span))
-    numbers = [
-        each for each in held if isinstance(each, int | float) and (each > 0 or scale != "log")
-    ]
+    numbers = [each for each in held if isinstance(each, int | float)]
+    if scale == "log":
+        numbers = [each for each in numbers if each > 0]
     low, high = max(min([low, *numbers]), least), min(max([high, *numbers]), most)
     is_open = any(getattr(limit, "gt", None) == low for limit in field.metadata)
     return {
-        "low": low + is_open * (high - low) / 100,
+        "low": low + (high - low) / 100 if is_open else low,
         "high": high,
         "scale": scale,
         "zero": scale == "log" and _limit(field, ("ge",), 1) == 0,  # at the very left

@@ -66,7 +66,8 @@ class Easel:
         for first in range(0, len(strips), self._workers.threads):
             yield 0.0
             bands += self._workers.stream(packed, strips[first : first + self._workers.threads])
-        png.write_image(file := io.BytesIO(), Size(width, height), bands, {}, alpha=alpha)
+        file = io.BytesIO()
+        png.write_image(file, Size(width, height), bands, {}, alpha=alpha)
         return file.getvalue()
 
     def _prepare(self, recipe: Recipe, moment: Moment) -> Raster:

@@ -22,6 +22,7 @@ from irongall.recipe.sources import from_option
 
 _FOLDER = FOLDER / "favorites"
 _LONG_SIDE = 240
+_PLAIN_SHEET = {"orientation": "auto", "bleed": 0, "marks": False}
 
 
 class Favorite(NamedTuple):
@@ -32,27 +33,22 @@ class Favorite(NamedTuple):
 
     def describe(self) -> dict[str, Any]:
         # Text, since a browser's numbers cannot hold every seed.
-        return self._asdict() | {
-            name: str(getattr(self, name)) for name in ("stamp", "path", "seed")
+        return {
+            "stamp": str(self.stamp),
+            "path": str(self.path),
+            "seed": str(self.seed),
+            "time": self.time,
         }
 
 
 def keep(player: Player, name: str, workers: Workers) -> None:
-    size = shrunk(full_size(player.recipe, player.page), _LONG_SIDE)
-    framing = {
-        "at": player.time,
-        "size": list(size),
-        "orientation": "auto",
-        "bleed": 0,
-        "marks": False,
-    }
+    size = shrunk(full_size(player.recipe, player.screen.page), _LONG_SIDE)
+    framing = _PLAIN_SHEET | {"at": player.time, "size": list(size)}
     recipe = amend(player.recipe, "poster", [from_option("the playhead", "poster", framing)])
     recipe = recipe.model_copy(update={"poster": recipe.poster.model_copy(update={"crop": None})})
     marks = Composer(recipe, size).marks(player.moment())
-    pixels, alpha = (
-        Raster(marks, size, recipe.painter, workers).whole(),
-        recipe.style.paper.transparent,
-    )
+    pixels = Raster(marks, size, recipe.painter, workers).whole()
+    alpha = recipe.style.paper.transparent
     record = record_at(recipe, player.timeline(), player.time)
     with Output(_FOLDER / f"{name}-{recipe.seed}.png", is_default=True).draft() as draft:
         band = png.deflate((to_rgba if alpha else to_rgb)(pixels))

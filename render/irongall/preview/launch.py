@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import logging
 import os
 import signal
 import threading
@@ -10,6 +9,7 @@ import webbrowser
 from collections.abc import Callable, Sequence
 
 from irongall.core.errors import InputError
+from irongall.core.log import logger
 from irongall.core.workers import check_threads
 from irongall.jobs.output import FOLDER
 from irongall.preview.home import Home
@@ -49,14 +49,12 @@ def run_preview(
 
         loop = asyncio.get_running_loop()
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            if (ending := getattr(signal, name, None)) and signal.getsignal(
-                ending
-            ) != signal.SIG_IGN:
+            ending = getattr(signal, name, None)
+            if ending and signal.getsignal(ending) != signal.SIG_IGN:
                 signal.signal(ending, stop)
         serving = asyncio.ensure_future(preview.serve(on_ready, stopping))
-        await asyncio.wait(
-            [serving, asyncio.ensure_future(stopping.wait())], return_when="FIRST_COMPLETED"
-        )
+        stopped = asyncio.ensure_future(stopping.wait())
+        await asyncio.wait([serving, stopped], return_when="FIRST_COMPLETED")
         for each in preview.session.unsaved():  # Before anything that may keep the artist waiting.
             if each.draft.now.table != given:
                 _rescue(each)
@@ -88,7 +86,7 @@ def apply_options(options: Sequence[Source], home: Home) -> None:
 def _rescue(home: Home) -> None:
     """Unsaved changes go to the output folder, under a name of their own."""
     names = (f"{home.name}-unsaved{f'-{n}' if n > 1 else ''}.toml" for n in itertools.count(1))
-    content, logger = home.portable_text(), logging.getLogger("irongall.preview")
+    content = home.portable_text()
     try:
         path = next(FOLDER / name for name in names if not os.path.lexists(FOLDER / name))
         write_new(path, content)

@@ -15,7 +15,7 @@ from irongall.jobs.products import FILM, POSTER
 from irongall.jobs.progress import Item, Studio
 from irongall.preview.draft import Edition
 from irongall.preview.home import Home
-from irongall.preview.player import Publish
+from irongall.preview.screen import Publish
 from irongall.recipe.editing import REMOVED, differences
 from irongall.recipe.merge import Stack
 from irongall.recipe.resolve import amend, resolve

@@ -5,37 +5,29 @@ dropped at once.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from irongall.core.history import MAX_CHARTED_STEPS
-from irongall.core.page import Box, Pair, Size, View
+from irongall.core.page import Box, Size, View
 from irongall.core.settings import MAX_TIME
 from irongall.core.workers import Workers
 from irongall.jobs.running import plan_of
 from irongall.jobs.timeline import Moment, Timeline
 from irongall.preview.charts import Charts
 from irongall.preview.controls import animated_values
-from irongall.preview.easel import Easel, Page, full_size
+from irongall.preview.easel import Easel
 from irongall.preview.pace import FRAME, Pace
+from irongall.preview.screen import Caption, Publish, Purpose, Screen
 from irongall.recipe.schema import Recipe
-from irongall.recipe.sizes import shrunk
-
-Publish = Callable[..., None]
-"""Takes a channel's name, a table and perhaps an image."""
 
 Work = Iterator[float]
 """Each piece says how many seconds may pass before the next."""
-
-Caption = dict[str, Any]
 
 CHECKPOINT_BYTES = 448 << 20
 _PATIENCE = 0.15  # Seconds before work is shown as work, or a still is redrawn sharp.
 _GLIMPSE = 0.5  # Seconds between pictures of unfinished work.
 _RECHART = 0.25  # Seconds between charts of a growing run.
-_LOUPE = 360  # Pixels a side.
 
 
 class _Picture(NamedTuple):
@@ -50,32 +42,20 @@ class Player:
         self.recipe, self.time = recipe, recipe.video.start
         self.is_playing = True
         self.plays_on = False  # past the end, since the artist is at work on the picture
-        self.page: Page = "film"
-        self.playing_side, self.still_side = 640, 640
-        self.loupe: Pair | None = None  # in shares of the page
+        self.screen = Screen(workers, publish)
         self.edition = 0  # counts changes, so that a picture can say which it shows
         self.charts = Charts()
         self._charted = 0.0  # when they were last sent
         self._workers, self._publish = workers, publish
         self._timeline: Timeline | None = None
         self._timed: Recipe | None = None  # what the timeline serves
-        self._easels: dict[str, Easel] = {}
-        self._painter = ThreadPoolExecutor(1, "irongall-painter")
-        self._painting: Future[None] | None = None
         self._moment: tuple[Recipe, float, Moment] | None = None
         self._pace = Pace()
         self._on_screen: _Picture | None = None
 
-    def close(self) -> None:
-        self._painter.shutdown()
-
-    @property
-    def end(self) -> float:
-        return self.recipe.end
-
     def view(self) -> tuple[View, Size]:
         """How the world lies on the picture, and that picture's size."""
-        self._finish_painting()
+        self.screen.finish_painting()
         easel = self._easel("playing")
         moment = self._moment[2] if self._moment and self._moment[0].camera.follow else None
         return easel.composer(self.recipe).view(self.time, moment), easel.size
@@ -104,7 +84,7 @@ class Player:
         return self._timeline
 
     def work(self) -> Work:
-        self.charts.note(self.recipe, None)
+        self.charts.follow(self.recipe)
         self._charted = 0.0
         while self.is_playing:
             yield from self._play_frame()
@@ -115,67 +95,71 @@ class Player:
             yield 0.0
         self._chart(at_once=True)
 
+    def report(self, doing: str | None = None, reached: float | None = None) -> None:
+        status = {
+            "time": self.time,
+            "end": self.recipe.end,
+            "playing": self.is_playing,
+            "page": self.screen.page,
+            "side": self.screen.playing_side,
+            "loupe": bool(self.screen.loupe),
+            "doing": doing,
+            "reached": reached,
+        }
+        self._publish("status", status)
+
     def _chart_ahead(self) -> bool:
-        """Log a few steps beyond the playhead, if the charts want any. Returns whether they did."""
-        timeline, until = self.timeline(), perf_counter() + FRAME / 6
-        log, last = timeline.logbook, min(timeline.steps_to(self.end), MAX_CHARTED_STEPS)
-        if not self.charts.is_open or log.length > last:
-            return False
-        for _ in log.extend(last):
-            if perf_counter() > until:
-                break
-        self._chart()
-        return True
+        """Returns whether the charts had any work to do."""
+        if has_logged := self.charts.log_ahead(self.timeline(), self.recipe.end, FRAME / 6):
+            self._chart()
+        return has_logged
 
     def _chart(self, *, at_once: bool = False) -> None:
         if at_once or perf_counter() > self._charted + _RECHART:
-            timeline, end = self.timeline(), max(self.end, self.time)
-            if self.charts.is_open:
-                log, last = timeline.logbook, timeline.steps_to(end)
-                self.charts.note(self.recipe, log.history(last), is_whole=log.length > last)
+            end = max(self.recipe.end, self.time)
+            self.charts.read(self.timeline(), end)
             self._publish("charts", self.charts.describe(end) | {"edition": self.edition})
             self._charted = perf_counter()
 
-    def report(self, doing: str | None = None, reached: float | None = None) -> None:
-        status: dict[str, Any] = {"time": self.time, "end": self.end, "playing": self.is_playing}
-        status |= {"page": self.page, "side": self.playing_side, "loupe": bool(self.loupe)}
-        self._publish("status", status | {"doing": doing, "reached": reached})
-
     def _play_frame(self) -> Work:
         if self._on_screen and self._on_screen[:2] == (self.edition, self.time):
-            easel = self._easel("playing")
-            while self._pace.wait():
-                if self._chart_ahead():
-                    yield 0.0
-                    continue
-                self._finish_painting()
-                if easel.refinery.is_finished:
-                    yield self._pace.wait()
-                else:
-                    easel.refinery.refine(self._workers)
-                    yield 0.0
-            if not easel.refinery.is_finished:  # Even with no time to spare.
-                self._finish_painting()
-                easel.refinery.refine(self._workers)
+            yield from self._use_spare_time()
             self._advance()
         began = perf_counter()
         yield from self._catch_up()
         moment, simulating = self.moment(), perf_counter() - began
-        self._finish_painting()
+        self.screen.finish_painting()
         self._pace.end_frame(simulating)
         self.report()
-        picture = (self._easel("playing"), self.recipe, moment, self._caption(self.time))
-        self._painting = self._painter.submit(self._sketch, *picture)
+        easel, caption = self._easel("playing"), self._caption(self.time)
+        self.screen.begin_sketch(easel, self.recipe, moment, caption)
         self._on_screen = self._picture("playing", is_exact=False)
         yield 0.0
 
+    def _use_spare_time(self) -> Work:
+        """Until the next frame is due."""
+        refinery = self._easel("playing").refinery
+        while self._pace.wait():
+            if self._chart_ahead():
+                yield 0.0
+                continue
+            self.screen.finish_painting()
+            if refinery.is_finished:
+                yield self._pace.wait()
+            else:
+                refinery.refine(self._workers)
+                yield 0.0
+        if not refinery.is_finished:  # Even with no time to spare.
+            self.screen.finish_painting()
+            refinery.refine(self._workers)
+
     def _advance(self) -> None:
         video, seconds = self.recipe.video, self._pace.begin_frame()
-        if self.time >= (MAX_TIME if self.plays_on else self.end):
+        if self.time >= (MAX_TIME if self.plays_on else self.recipe.end):
             self.seek(video.start)
         else:
             self.seek(self.time + seconds * video.speed)
-            self.time = self.time if self.plays_on else min(self.time, self.end)
+            self.time = self.time if self.plays_on else min(self.time, self.recipe.end)
 
     def _catch_up(self) -> Work:
         if not self._on_screen or self._on_screen.edition != self.edition:
@@ -189,10 +173,10 @@ class Player:
                 self._chart()
                 said = perf_counter()
             if said > glimpsed + _GLIMPSE and step < timeline.steps_to(self.time) * 0.9:
-                self._finish_painting()
+                self.screen.finish_painting()
                 caption = self._caption(step / rate) | {"glimpse": True}
                 moment, self._on_screen = timeline.moment(step / rate), None
-                self._sketch(self._easel("playing"), self.recipe, moment, caption)
+                self.screen.sketch(self._easel("playing"), self.recipe, moment, caption)
                 # Glimpses may take a fifth of the time, and no more.
                 glimpsed = perf_counter() + max(4 * (perf_counter() - said) - _GLIMPSE, 0)
                 steps = timeline.approach(self.time)
@@ -201,16 +185,17 @@ class Player:
     def _show_still(self) -> Work:
         """Small at once, then the loupe, and after a moment's rest as sharp as the screen."""
         yield from self._catch_up()
-        self._finish_painting()
+        self.screen.finish_painting()
         small, sharp = (self._picture(each, is_exact=True) for each in ("playing", "still"))
         if self._on_screen != small and (self._on_screen != sharp or sharp.size < small.size):
             self.report()
             self._on_screen = None
             yield from self._develop(self._easel("playing"), shows_drafts=True)
             self._on_screen = small
-        if self.loupe:
-            yield from self._develop(self._easel("loupe"), shows_drafts=True, crop=self._crop())
-        if self.still_side > self.playing_side and self._on_screen != sharp:
+        if self.screen.loupe:
+            crop = self.screen.under_loupe(self.recipe)
+            yield from self._develop(self._easel("loupe"), shows_drafts=True, crop=crop)
+        if self.screen.still_side > self.screen.playing_side and self._on_screen != sharp:
             rested = perf_counter() + _PATIENCE
             while (wait := rested - perf_counter()) > 0:
                 yield wait
@@ -218,7 +203,7 @@ class Player:
             self._on_screen = sharp
         self.report()
 
-    def _picture(self, purpose: str, *, is_exact: bool) -> _Picture:
+    def _picture(self, purpose: Purpose, *, is_exact: bool) -> _Picture:
         return _Picture(self.edition, self.time, self._easel(purpose).size, is_exact)
 
     def _develop(self, easel: Easel, *, shows_drafts: bool, crop: Box | None = None) -> Work:
@@ -226,11 +211,11 @@ class Player:
         caption, moment = self._caption(self.time) | {"crop": crop}, self.moment()
         while True:
             if shows_drafts:
-                self._sketch(easel, self.recipe, moment, caption)
+                self.screen.sketch(easel, self.recipe, moment, caption)
             if not shows_drafts or easel.refinery.is_finished:
                 image = yield from easel.finish(self.recipe, moment, crop)
                 if easel.refinery.is_finished:
-                    self._send(image, easel, caption | {"exact": True})
+                    self.screen.send(image, easel, caption | {"exact": True})
                     return
             self.report("refining")
             until = perf_counter() + (_PATIENCE if shows_drafts else math.inf)
@@ -238,38 +223,9 @@ class Player:
                 yield 0.0
                 easel.refinery.refine(self._workers)
 
-    def _sketch(self, easel: Easel, recipe: Recipe, moment: Moment, caption: Caption) -> None:
-        self._send(easel.sketch(recipe, moment, caption.get("crop")), easel, caption)
-
-    def _send(self, image: bytes, easel: Easel, caption: Caption) -> None:
-        channel = "loupe" if caption.get("crop") else "frame"
-        self._publish(channel, caption | {"size": easel.size}, image)
-
     def _caption(self, time: float) -> Caption:
         values = dict(animated_values(self.recipe, time))
         return {"time": time, "edition": self.edition, "values": values, "exact": False}
 
-    def _crop(self) -> Box:
-        assert self.loupe
-        size = full_size(self.recipe, "poster")
-        width, height = (min(_LOUPE, side) for side in size)
-        left, top = (
-            min(max(round(share * side - span / 2), 0), side - span)
-            for share, side, span in zip(self.loupe, size, (width, height), strict=True)
-        )
-        return Box(left, top, width, height)
-
-    def _easel(self, purpose: str) -> Easel:
-        if purpose == "loupe":
-            size, window = full_size(self.recipe, "poster"), Size(_LOUPE, _LOUPE)
-        else:
-            side = self.playing_side if purpose == "playing" else self.still_side
-            size = window = shrunk(full_size(self.recipe, self.page), side)
-        if purpose not in self._easels or self._easels[purpose].size != size:
-            self._easels[purpose] = Easel(size, self._workers, window)
-        return self._easels[purpose]
-
-    def _finish_painting(self) -> None:
-        painting, self._painting = self._painting, None
-        if painting:
-            painting.result()
+    def _easel(self, purpose: Purpose) -> Easel:
+        return self.screen.easel(self.recipe, purpose)

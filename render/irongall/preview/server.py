@@ -47,9 +47,8 @@ def listen(port: int | None) -> socket.socket:
         if port is None:
             return listen(0)
         cause = "it is in use" if error.errno == errno.EADDRINUSE else "it is not allowed"
-        raise InputError(
-            f"--port {port}: {cause}. Give another, or leave it out to get a free one."
-        ) from None
+        cure = "Give another, or leave it out to get a free one."
+        raise InputError(f"--port {port}: {cause}. {cure}") from None
 
 
 class Preview:
@@ -107,7 +106,8 @@ class Preview:
         raise web.HTTPNotFound
 
     async def _file(self, request: web.Request) -> web.StreamResponse:
-        if self.session.offers(path := request.query.get("path", "")):
+        path = request.query.get("path", "")
+        if self.session.offers(path):
             return web.FileResponse(path)
         raise web.HTTPNotFound
 

@@ -16,14 +16,14 @@ from irongall.core.errors import InputError, IrongallError
 from irongall.core.log import logger
 from irongall.core.workers import Workers
 from irongall.layers import LAYERS
-from irongall.layers.engraving.layer import engraving_among
 from irongall.preview import controls
 from irongall.preview.actions import Actions
 from irongall.preview.draft import Edition
-from irongall.preview.easel import full_size
 from irongall.preview.favorites import favorites_of
 from irongall.preview.home import Home
-from irongall.preview.player import Player, Publish, Work
+from irongall.preview.player import Player, Work
+from irongall.preview.pointer import perspective_layer
+from irongall.preview.screen import Publish
 from irongall.recipe import library
 from irongall.recipe.restyling import bundled_drawings, styles_used
 
@@ -31,9 +31,7 @@ Reply = Callable[[dict[str, Any]], None]
 
 _WATCH = 0.2  # Seconds between looks at the recipe's files.
 _ABOUT_FAVORITES = {"favor", "forget", "open", "save"}
-_UNEXPECTED = (
-    "That went wrong in a way that irongall did not foresee. The terminal has the details."
-)
+_UNEXPECTED = "That went wrong in a way that irongall did not foresee."
 
 
 class Session:
@@ -60,7 +58,7 @@ class Session:
             order.cancel()
             order.wait()
         self._thread.join()
-        self._player.close()
+        self._player.screen.close()
 
     def ask(self, message: Any, reply: Reply) -> None:
         """From any thread."""
@@ -137,7 +135,7 @@ class Session:
             return None, "Out of memory. Lower sim.count."
         except Exception:
             logger.exception("The preview met a fault of its own.")
-            return None, _UNEXPECTED
+            return None, f"{_UNEXPECTED} The terminal has the details."
 
     def _list_favorites(self) -> None:
         found = favorites_of(self._actions.home.name)
@@ -164,11 +162,11 @@ class Session:
             "film": [recipe.video.start, recipe.video.end],
             "poster": {
                 "at": recipe.poster.at,
-                "size": full_size(recipe, "poster"),
+                "size": recipe.poster_size,
                 "dpi": recipe.poster.dpi,
             },
             "handling": recipe.sim.handling._asdict(),
-            "orbits": bool(engraving_among(recipe.style.layers.values())),
+            "orbits": bool(perspective_layer(recipe)),
             "transparent": recipe.style.paper.transparent,
             "can_keep": bool(recipe.sim.passing_gesture()),
             "controls": controls.describe(draft),
@@ -194,9 +192,8 @@ def _checked(name: str) -> Callable[..., None]:
 @functools.cache
 def _drawings() -> dict[str, list[str]]:
     """What each bundled drawing needs of a system."""
-    return {
-        name: [
-            need for key, table in layers.items() for need in LAYERS[table.get("kind", key)].needs
-        ]
-        for name, layers in bundled_drawings().items()
-    }
+    needs = {}
+    for drawing, layers in bundled_drawings().items():
+        kinds = (table.get("kind", name) for name, table in layers.items())
+        needs[drawing] = [need for kind in kinds for need in LAYERS[kind].needs]
+    return needs

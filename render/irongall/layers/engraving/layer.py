@@ -45,7 +45,3 @@ def printed(
         for each, ink in seen
         if len(each.point)
     ]
-
-
-def engraving_among(layers: Iterable[Layer]) -> Engraving | None:
-    return next((layer for layer in layers if isinstance(layer, Engraving)), None)
