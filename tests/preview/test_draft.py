@@ -21,7 +21,7 @@ from irongall.recipe.text import parse_value
 
 LAYOUTS = [
     'sim.kind = "pendulum"  # dotted\nstyle = "ink"\nsim.bobs = [[1, 2]]\nsim.magnets = 4',
-    'sim = { kind = "filings" }  # inline\n[plate]\nnotes = ["a", { text = "b", at = 1 }]\n',
+    'sim = { kind = "filings" }  # inline\n[plate]\nnotes = ["a", { text = "b", time = 1 }]\n',
     '[style.layers.tendrils]\nFine-Colour = "ink"\n[sim]\nkind = "dipoles"\n[style.paper]\n',
     '[sim]\nkind = "filings"\n[[sim.magnets]]\nat = [0, 1]  # one\n[video]\n[[sim.magnets]]\n',
 ]
