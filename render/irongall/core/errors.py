@@ -24,6 +24,10 @@ class BlowUp(WorkError):
     """The simulation itself failed, and always will."""
 
 
+def blow_up(time: float, cause_and_cure: str) -> BlowUp:
+    return BlowUp(f"The simulation blew up at {time:.2f} s: {cause_and_cure}")
+
+
 class SettingError(Exception):
     """A fault at one key. The recipe reader adds the file and the line."""
 

@@ -24,9 +24,8 @@ def collide(position: Floats, velocity: Floats, diameter: float, workers: Worker
 
 def touching_pairs(position: Floats, diameter: float, workers: Workers, kinds: int = 1) -> Integers:
     """In index order, so that how one pair is parted does not depend on discs far away."""
-    pairs = np.sort(
-        close_pairs(position, _SKIN * diameter, _MOST_CONTACTS * kinds, workers), axis=1
-    )
+    pairs = close_pairs(position, _SKIN * diameter, _MOST_CONTACTS * kinds, workers)
+    pairs = np.sort(pairs, axis=1)
     return pairs[np.argsort(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])]
 
 

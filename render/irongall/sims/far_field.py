@@ -1,14 +1,14 @@
 """How a cloud of particles deals with those that are far away, and with those that are too near."""
 
 import math
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 
 from irongall.core.errors import SettingError
 from irongall.core.jit import inline
 from irongall.core.quadtree import Opening
-from irongall.core.settings import IS_ACCURACY
+from irongall.core.settings import IS_ACCURACY, setting
 
 MAX_COUNT = 10_000_000
 MAX_EXACT_COUNT = 200_000
@@ -20,6 +20,18 @@ FarField = Literal["tree", "exact", "coarse", "none"]
 Accuracy = Annotated[float, IS_ACCURACY]
 
 
+def scale_setting() -> Any:
+    return setting(1.0, "The distance that the law counts as 1.", unit="spacings", ge=0.01, le=100)
+
+
+def opening_angle_setting() -> Any:
+    return setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
+
+
+def has_fixed_range(far_field: FarField) -> bool:
+    return far_field in ("coarse", "none")
+
+
 class Reach(NamedTuple):
     """A far field through the tree, for kernels. Lengths are in the law's own units."""
 
@@ -29,7 +41,7 @@ class Reach(NamedTuple):
 
     @classmethod
     def of(cls, far_field: FarField, opening_angle: float, fixed_range: float) -> "Reach":
-        if far_field in ("coarse", "none"):
+        if has_fixed_range(far_field):
             return cls(opening_angle, fixed_range, 1 if far_field == "coarse" else 0)
         return cls(opening_angle)
 

@@ -36,8 +36,9 @@ class Mask(NamedTuple):
     def read(text: str) -> "Mask":
         """Raises ValueError unless it is what `write` gives."""
         found = re.fullmatch(r"(\d{1,4})x(\d{1,4}):(.*)", text, re.DOTALL)
+        shape = (int(found[2]), int(found[1])) if found else (0, 0)
         try:
-            if found and max(shape := (int(found[2]), int(found[1]))) <= _WORD_SIDE:
+            if found and max(shape) <= _WORD_SIDE:
                 packed = base64.b64decode(found[3])
                 cells = zlib.decompressobj().decompress(packed, _WORD_SIDE * _WORD_SIDE + 1)
                 darkness = np.frombuffer(cells, np.uint8).reshape(shape)
@@ -95,9 +96,8 @@ def mask_of_image(content: bytes) -> Mask:
     gray.thumbnail((_IMAGE_SIDE, _IMAGE_SIDE), Image.Resampling.BOX, reducing_gap=None)
     dark = 255 - np.array(gray, np.int64)
     if is_blank or not dark.any():
-        raise SettingError(
-            ("image",), "nothing in it is dark. Use a dark figure on a light ground."
-        )
+        cure = "Use a dark figure on a light ground."
+        raise SettingError(("image",), f"nothing in it is dark. {cure}")
     levels = np.floor((dark / dark.max() - _PAPER) / (1 - _PAPER) * _DARKEST + 0.5)
     return Mask(levels.clip(0, _DARKEST).astype(np.uint8))
 
@@ -119,11 +119,13 @@ def mask_of_word(text: str) -> Mask:
         problem = f"the font has no {describe(missing)}. Draw it, and give that as sim.image."
         raise SettingError(("word",), problem)
     lines = (face.outline(line, 0.0, row, 0.5) for row, line in enumerate(text.splitlines()))
-    if not (edges := [_edges(outline) for outline in lines if outline]):
+    edges = [_edges(outline) for outline in lines if outline]
+    if not edges:
         raise SettingError(("word",), "this is blank. Give it something to write.")
     ends = np.vstack(edges)
     ends -= ends.min(axis=(0, 1))
-    if not (filled := _filled(ends * (_WORD_SIDE / ends.max()))).any():
+    filled = _filled(ends * (_WORD_SIDE / ends.max()))
+    if not filled.any():
         raise SettingError(("word",), "this is too long for its height. Break it into lines.")
     return Mask(filled * np.uint8(_DARKEST))
 

@@ -23,9 +23,8 @@ class Region(NamedTuple):
     def scatter(self, seed: int, count: int, hole: float = 0.0) -> Floats:
         """(count, 2) positions, evenly likely anywhere inside. A round one may have a hole."""
         if self.is_round:
-            radius = np.sqrt(
-                hole * hole + (1 - hole * hole) * chance.uniform(seed, "radius", count)
-            )
+            draws = chance.uniform(seed, "radius", count)
+            radius = np.sqrt(hole * hole + (1 - hole * hole) * draws)
             unit = chance.directions(seed, "bearing", count) * radius[:, None]
         else:
             unit = np.stack([2 * chance.uniform(seed, axis, count) - 1 for axis in "xy"], axis=1)

@@ -63,7 +63,7 @@ class System(Section):
 
     @abstractmethod
     def advance(self, state: State, step: int, workers: Workers) -> State:
-        """The state at step + 1, in new arrays. Raises WorkError if the simulation blows up."""
+        """The state at step + 1, in new arrays. Raises BlowUp if it cannot follow the motion."""
 
     def ends_at(self) -> float:
         """When what it was told to do is done, so that by default none of it is cut off."""
@@ -87,6 +87,10 @@ class System(Section):
     def measure(self, state: State) -> dict[str, float | None]:
         """Single numbers that sum a state up, in the order of their names."""
         return {}
+
+    def quote(self, names: Iterable[str]) -> str:
+        """Some of its keys with their values, for a message that says what to change."""
+        return " or ".join(f"sim.{name} (now {getattr(self, name):g})" for name in names)
 
     def legend(self, name: str) -> Legend:
         return self.legends.get(name, Legend(name.replace("_", " ")))

@@ -62,9 +62,8 @@ def _solve_ring(diagonal: float, coupling: Floats, wanted: Floats) -> Floats:
     for i in range(count - 2, 0, -1):
         alone[i] -= ratio[i] * alone[i + 1]
         response[i] -= ratio[i] * response[i + 1]
-    first = (wanted[0] - coupling[1] * alone[1] - coupling[0] * alone[-1]) / (
-        diagonal - coupling[1] * response[1] - coupling[0] * response[-1]
-    )
+    remainder = wanted[0] - coupling[1] * alone[1] - coupling[0] * alone[-1]
+    first = remainder / (diagonal - coupling[1] * response[1] - coupling[0] * response[-1])
     for i in range(1, count):
         alone[i] -= first * response[i]
     alone[0] = first

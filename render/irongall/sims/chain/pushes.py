@@ -8,6 +8,7 @@ import numpy as np
 from irongall.core import chance, exact
 from irongall.core.arrays import Floats
 from irongall.core.settings import MAX_TIME, Point, Section, ShortForm, setting
+from irongall.sims.vectors import mean
 
 
 class Poke(Section):
@@ -89,8 +90,3 @@ class Puff(Section):
         phase = 2 * (time - self.time) / self.duration - 1
         strength = np.maximum(1 - dx * dx - dy * dy, 0) * max(1 - phase * phase, 0)
         return (strength * strength)[:, None] * np.array(self.push)
-
-
-def mean(vectors: Floats) -> Floats:
-    """Of (n, 2), added in order."""
-    return vectors.cumsum(axis=0)[-1] / len(vectors)

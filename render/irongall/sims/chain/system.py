@@ -8,16 +8,17 @@ import numpy as np
 
 from irongall.core import exact
 from irongall.core.arrays import Floats
-from irongall.core.errors import BlowUp
+from irongall.core.errors import blow_up
 from irongall.core.page import Extent
 from irongall.core.settings import setting
 from irongall.core.snapshot import Legend, State, linearly
 from irongall.core.workers import Workers
 from irongall.sims.chain.fingers import FARTHEST, MAX_WAYPOINTS, Finger
 from irongall.sims.chain.motion import Law, move
-from irongall.sims.chain.pushes import Poke, Puff, mean
+from irongall.sims.chain.pushes import Poke, Puff
 from irongall.sims.system import System
 from irongall.sims.touch import Edits, Handling, Touch
+from irongall.sims.vectors import mean, squares
 
 MAX_COUNT = 4000
 MAX_POKES, MAX_FINGERS, MAX_PUFFS = 1000, 200, 64
@@ -28,6 +29,10 @@ _VIEW = 3.1  # Radii across.
 _STRIDE = 0.25  # In a substep a wave passes this much of a link, and a bead of a finger.
 _LEAST_SUBSTEPS, _MOST_SUBSTEPS = 4, 4096
 _TOUCHING = 1.02  # Within so many of its radii, a bead lies on a finger.
+_TOO_HARD = (
+    "the chain was pinched or pulled taut between fingers, or driven too hard to follow. Move the "
+    "fingers apart or more slowly, weaken the pokes and puffs, or lower sim.count."
+)
 
 
 class Chain(System):
@@ -106,11 +111,7 @@ class Chain(System):
             if held and np.abs(position).max() < 10 * FARTHEST:
                 return {"position": position, "velocity": velocity, "step": np.array([step + 1])}
             substeps *= 4
-        raise BlowUp(
-            f"The simulation blew up at {step * _TICK:.2f} s: the chain was pinched or pulled taut "
-            "between fingers, or driven too hard to follow. Move the fingers apart or more slowly, "
-            "weaken the pokes and puffs, or lower sim.count."
-        )
+        raise blow_up(step * _TICK, _TOO_HARD)
 
     def export(self, state: State) -> State:
         """`link` runs from each bead to the next. Fingers are rows of x, y and radius."""
@@ -128,14 +129,14 @@ class Chain(System):
         """Angular momentum and radius are about the center of mass."""
         position, velocity = state["position"], state["velocity"]
         arm = position - mean(position)
-        energy = _squares(velocity) + self._law().stiffness * _squares(_links(position))
+        energy = squares(velocity) + self._law().stiffness * squares(_links(position))
         turning = arm[:, 0] * velocity[:, 1] - arm[:, 1] * velocity[:, 0]
         discs = self._discs(int(state["step"][0]))
         values = (
             exact.ordered_sum(energy) / (2 * self.count),
             exact.ordered_sum(turning) / self.count,
             *mean(velocity).tolist(),
-            math.sqrt(exact.ordered_sum(_squares(arm)) / self.count),
+            math.sqrt(exact.ordered_sum(squares(arm)) / self.count),
             max((_wrap(position, disc) for disc in discs if disc[2]), default=0.0),
         )
         return dict(zip(self.legends, values, strict=True))
@@ -201,7 +202,7 @@ class Chain(System):
 
     def _substeps(self, velocity: Floats, discs: Floats) -> int:
         """A first guess. Waves on fixed links travel about as fast as the beads do."""
-        travel = math.sqrt(_squares(velocity).max()) * _TICK
+        travel = math.sqrt(squares(velocity).max()) * _TICK
         waves = travel if self.links == "fixed" else 2 * math.pi * self.rate * _TICK
         wanted = [_LEAST_SUBSTEPS, waves / self._spacing / _STRIDE, self.damping * _TICK]
         for before, after in discs.swapaxes(0, 1):
@@ -214,13 +215,9 @@ def _links(position: Floats) -> Floats:
     return np.roll(position, -1, axis=0) - position
 
 
-def _squares(vectors: Floats) -> Floats:
-    return vectors[:, 0] * vectors[:, 0] + vectors[:, 1] * vectors[:, 1]
-
-
 def _wrap(position: Floats, disc: Floats) -> float:
     """The length of chain that lies on a finger, in turns round it."""
-    squares, reach = _squares(_links(position)), _TOUCHING * disc[2]
-    touches = _squares(position - disc[:2]) < reach * reach + squares / 4
-    lying = np.sqrt(squares) * (touches & np.roll(touches, -1))
+    link_squares, reach = squares(_links(position)), _TOUCHING * disc[2]
+    touches = squares(position - disc[:2]) < reach * reach + link_squares / 4
+    lying = np.sqrt(link_squares) * (touches & np.roll(touches, -1))
     return exact.ordered_sum(lying) / (2 * math.pi * float(disc[2]))

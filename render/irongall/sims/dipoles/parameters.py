@@ -12,7 +12,16 @@ from irongall.sims.dipoles.outside import Magnet, UniformField
 from irongall.sims.dipoles.species import MAX_SPECIES, Matrix, Weights
 from irongall.sims.dipoles.starts import Moments, Shape
 from irongall.sims.dipoles.wires import Electrode
-from irongall.sims.far_field import MAX_COUNT, Accuracy, Core, FarField, check_cost
+from irongall.sims.far_field import (
+    MAX_COUNT,
+    Accuracy,
+    Core,
+    FarField,
+    check_cost,
+    has_fixed_range,
+    opening_angle_setting,
+    scale_setting,
+)
 from irongall.sims.mask import MaskText, mask_of_image, mask_of_word
 from irongall.sims.system import System
 
@@ -30,9 +39,7 @@ class DipoleParameters(System):
     clamp: float = setting(
         2.0, "Nearer than this, the law stops growing.", unit="scales", ge=0, le=1000
     )
-    scale: float = setting(
-        1.0, "The distance that the law counts as 1.", unit="spacings", ge=0.01, le=100
-    )
+    scale: float = scale_setting()
     core: Core = setting("clamp", "Within the clamp: a level law, a smooth one, or hard discs.")
     repulsion: float = setting(0.08, "How hard close neighbours push apart.", ge=0, le=1000)
     repulsion_range: float = setting(1.5, "Where that push ends.", unit="spacings", ge=0, le=1000)
@@ -65,7 +72,7 @@ class DipoleParameters(System):
     far_field: FarField = setting(
         "tree", "Lump distant magnets well, sum all pairs, lump them crudely, or ignore them."
     )
-    opening_angle: Accuracy = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
+    opening_angle: Accuracy = opening_angle_setting()
     approximation_range: Accuracy = setting(
         3.0, 'Where "coarse" and "none" begin.', unit="spacings", ge=0.01, le=1e6
     )
@@ -82,10 +89,12 @@ class DipoleParameters(System):
 
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
-        values = (_FOR_WIRES if values.get("electrodes") else {}) | _with_mask(values, read_file)
-        return super().from_values(
-            (_FOR_BEADS if values.get("core") == "collide" else {}) | values, read_file
-        )
+        values = _with_mask(values, read_file)
+        if values.get("electrodes"):
+            values = _FOR_WIRES | values
+        if values.get("core") == "collide":
+            values = _FOR_BEADS | values
+        return super().from_values(values, read_file)
 
     def seeded(self, seed: int) -> Self:
         return self.model_copy(update={"matrix": self.matrix.filled(self.species, seed)})
@@ -99,13 +108,12 @@ class DipoleParameters(System):
         for now in map(self.as_of, (*times, *((a + b) / 2 for a, b in pairwise(times)))):
             spacing = 1.0 if self.boundary == "open" else min(now.room, 1.0)
             diameter = now.clamp * now.scale
-            glitchy = now.approximation_range if self.far_field in ("coarse", "none") else 0
-            near = max(3 * diameter, now.repulsion_range, glitchy)
+            fixed_range = now.approximation_range if has_fixed_range(self.far_field) else 0.0
+            near = max(3 * diameter, now.repulsion_range, fixed_range)
             check_cost(self.count, self.far_field, near / spacing)
             if self.core == "collide" and not 0 < diameter <= spacing:
-                problem = (
-                    f"hard discs clamp x scale = {diameter:g} across do not fit {spacing:g} apart"
-                )
+                discs = f"hard discs clamp x scale = {diameter:g} across"
+                problem = f"{discs} do not fit {spacing:g} apart"
                 cure = f"Try sim.clamp = 1 and sim.scale = {spacing / 2:g}."
                 raise SettingError(("clamp",), f"{problem}. {cure}")
 
@@ -127,7 +135,6 @@ def _with_mask(values: dict[str, Any], read_file: ReadFile) -> dict[str, Any]:
     elif word is not None:
         values["mask"] = mask_of_word(word).write()
     elif not values.get("mask"):
-        raise SettingError(
-            ("start",), f'there is no {start} to start as. Give sim.{start} = "...".'
-        )
+        cure = f'Give sim.{start} = "...".'
+        raise SettingError(("start",), f"there is no {start} to start as. {cure}")
     return values

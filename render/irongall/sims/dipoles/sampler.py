@@ -29,12 +29,10 @@ class CloudField:
 
     def __call__(self, points: Floats) -> Floats:
         softening, count = max(self.clamp, _SOFTENING / self.scale), len(self.position)
-        nothing = np.zeros(
-            (len(points), 2)
-        )  # The points join the cloud, as magnets of no strength.
-        everyone = Magnets(
-            np.vstack([self.position, points]) / self.scale, np.vstack([self.moment, nothing])
-        )
+        # The points join the cloud, as magnets of no strength.
+        nothing = np.zeros((len(points), 2))
+        position = np.vstack([self.position, points]) / self.scale
+        everyone = Magnets(position, np.vstack([self.moment, nothing]))
         softened = Alteration(np.ones((3, 1, LANES)), (1.0, 1.0, 1.0, 1.0, 1.0, 1.0), softening)
         with Workers(1) as alone:
             sums = tree_sums(everyone, Law(softening, 0.0, False), Reach(0.5), alone, softened)

@@ -9,6 +9,7 @@ from irongall.core import chance
 from irongall.core.arrays import Floats
 from irongall.sims.mask import Mask
 from irongall.sims.region import Region
+from irongall.sims.vectors import loneliest
 
 Shape = Literal["disc", "ring", "box", "clusters", "word", "image"]
 Moments = Literal["random", "aligned", "radial", "circling"]
@@ -51,9 +52,7 @@ class Start(NamedTuple):
         places = Region(1, 1, True).scatter(seed, self.clusters * _TRIES)
         for index, tries in enumerate(places.reshape(-1, _TRIES, 2)):
             tries = tries * np.maximum(np.array(region[:2]) - radius[index], 0)
-            dx, dy = np.moveaxis(tries[:, None] - centers[:index], 2, 0)
-            gaps = np.sqrt(dx * dx + dy * dy) - radius[:index]
-            centers[index] = tries[np.argmax(gaps.min(axis=1, initial=np.inf))]
+            centers[index] = loneliest(tries, centers[:index], radius[:index])
         own = np.repeat(centers, members, axis=0)
         offset = Region(1, 1, True).scatter(seed, self.count) * np.repeat(radius, members)[:, None]
         return own + offset, own

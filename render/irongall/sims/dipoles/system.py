@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from irongall.core import chance, exact
 from irongall.core.arrays import Floats, Integers
-from irongall.core.errors import BlowUp
+from irongall.core.errors import blow_up
 from irongall.core.page import Extent
 from irongall.core.quadtree import CHUNK
 from irongall.core.snapshot import Legend, State, as_direction, linearly, stepwise
@@ -25,6 +26,7 @@ from irongall.sims.dipoles.starts import Start, first_moments
 from irongall.sims.dipoles.sums import Magnets, exact_sums, tree_sums
 from irongall.sims.far_field import Reach
 from irongall.sims.region import Region, confine, enclosure
+from irongall.sims.vectors import rms
 
 # Root mean squares, per step. Past these the step no longer follows the motion.
 _MAX_SPEED = 1.0  # Spacings, and more under a wide clamp. Lively regimes stay under half of it.
@@ -96,9 +98,7 @@ class Dipoles(DipoleParameters):
         if self.electrodes:
             now._drift_to_tips(motion, state, rates)
         else:
-            workers.split(
-                lambda *span: kick_and_drift(motion, pulls, rates, *span), self.count, CHUNK
-            )
+            workers.split(partial(kick_and_drift, motion, pulls, rates), self.count, CHUNK)
 
         time = (step + 1) / self.steps_per_second
         later = self.as_of(time)
@@ -126,7 +126,7 @@ class Dipoles(DipoleParameters):
         # The cloud's own field counts each pair twice, and a field from outside only once.
         energy = -(mean(moment * state["field"]) + float(state["outside_coupling"][0])) / 2
         measures = {
-            "rms_speed": self._rms(state["velocity"]),
+            "rms_speed": rms(state["velocity"]),
             "magnetic_energy": energy,
             "net_moment": math.sqrt(net_x * net_x + net_y * net_y),
             "joined": int(np.count_nonzero(state["parent"] != wires.LOOSE)) / self.count,
@@ -146,15 +146,13 @@ class Dipoles(DipoleParameters):
             magnets = magnets._replace(source=self._sources(motion.moment, parent))
         field, force, push = self._sums(magnets, workers)
         coupling = 0.0
-        if self.magnets or self.field.strength:
+        if self._has_outside_field:
             outside = np.tile(self.field.vector(time), (self.count, 1))
-            add_magnets(
-                motion.position, motion.moment, self._magnets(time), self.scale, outside, force
-            )
+            large = self._magnets(time)
+            add_magnets(motion.position, motion.moment, large, self.scale, outside, force)
             field += outside
-            coupling = (
-                exact.ordered_sum(self._sources(motion.moment, parent) * outside) / self.count
-            )
+            moment = self._sources(motion.moment, parent)
+            coupling = exact.ordered_sum(moment * outside) / self.count
         return {
             **state,
             **motion._asdict(),
@@ -166,9 +164,8 @@ class Dipoles(DipoleParameters):
 
     def _sums(self, magnets: Magnets, workers: Workers) -> Floats:
         inverse_square = self.repulsion_law == "inverse-square"
-        law = Law(
-            self.clamp, self.repulsion_range / self.scale if self.repulsion else 0.0, inverse_square
-        )
+        repulsion_range = self.repulsion_range / self.scale if self.repulsion else 0.0
+        law = Law(self.clamp, repulsion_range, inverse_square)
         if self.far_field == "exact":
             sums = exact_sums(magnets, law, workers, self._alteration())
         else:
@@ -189,7 +186,8 @@ class Dipoles(DipoleParameters):
         """Returns the bead through which each is now joined to an electrode."""
         diameter, parent = self.clamp * self.scale, state["parent"]
         pairs = touching_pairs(motion.position, diameter, workers, self.species)
-        if not (interacts := np.array(self.matrix.interacts or [[1]], bool)).all():
+        interacts = np.array(self.matrix.interacts or [[1]], bool)
+        if not interacts.all():
             first, second = state["species"][pairs].T
             pairs = pairs[(interacts | interacts.T)[first, second]]
         part(motion.position, motion.velocity, (parent == wires.LOOSE) * 1.0, pairs, diameter)
@@ -211,9 +209,12 @@ class Dipoles(DipoleParameters):
         return np.array([magnet.row(time) for magnet in self.magnets]).reshape(-1, 5)
 
     def _electrodes(self) -> Floats:
-        return np.array([(*each.at, each.radius, each.hollow) for each in self.electrodes]).reshape(
-            -1, 4
-        )
+        rows = [(*each.at, each.radius, each.hollow) for each in self.electrodes]
+        return np.array(rows).reshape(-1, 4)
+
+    @property
+    def _has_outside_field(self) -> bool:
+        return bool(self.magnets or self.field.strength)
 
     def _start(self) -> Start:
         return Start(self.start, self.count, self.aspect, self.hole, self.clusters, self.mask)
@@ -225,30 +226,20 @@ class Dipoles(DipoleParameters):
 
     def _stop_if_blown_up(self, motion: Motion, time: float) -> None:
         # Written so that NaN fails too.
-        if not self._rms(motion.velocity) <= _MAX_SPEED * max(self.clamp * self.scale / 3, 1):
+        if not rms(motion.velocity) <= _MAX_SPEED * max(self.clamp * self.scale / 3, 1):
             what, lower, dampen = "fly", ["repulsion", "agitation"], "drag"
             lower += ["drift"] if self.electrodes else ["permeability", "swim"]
-        elif not self._rms(motion.spin) <= _MAX_SPIN:
+        elif not rms(motion.spin) <= _MAX_SPIN:
             what, lower, dampen = "spin", ["torque"], "spin_drag"
         else:
             return
-
-        def quote(names: list[str]) -> str:
-            return " or ".join(f"sim.{name} (now {getattr(self, name):g})" for name in names)
 
         def excess(name: str) -> float:
             return abs(getattr(self, name)) / (type(self).model_fields[name].default or 0.01)
 
         lower = sorted((name for name in lower if excess(name)), key=excess, reverse=True) or lower
-        outside = " or the strength of sim.field or sim.magnets" * bool(
-            self.magnets or self.field.strength
-        )
-        raise BlowUp(
-            f"The simulation blew up at {time:.2f} s: magnets {what} too fast to follow. "
-            f"Lower {quote(lower)}{outside}; "
-            f"or raise {quote(sorted(['clamp', dampen], key=excess))}."
-        )
-
-    def _rms(self, values: Floats) -> float:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return math.sqrt(exact.ordered_sum(values * values) / self.count)
+        to_lower, to_raise = self.quote(lower), self.quote(sorted(["clamp", dampen], key=excess))
+        if self._has_outside_field:
+            to_lower += " or the strength of sim.field or sim.magnets"
+        cure = f"Lower {to_lower}; or raise {to_raise}."
+        raise blow_up(time, f"magnets {what} too fast to follow. {cure}")

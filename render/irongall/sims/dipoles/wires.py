@@ -1,8 +1,8 @@
 """Electrodes, and the wires of beads that grow from them.
 
 Steel balls in oil under a high voltage do this. Here a bead that is joined to an electrode is held
-fast and magnetized along its wire. A chain's field cancels except at its ends,
-so the tips are what draw the loose beads in.
+fast and magnetized along its wire. A chain's field cancels except at its ends, so the tips are what
+draw the loose beads in.
 """
 
 import math
@@ -13,6 +13,7 @@ import numpy as np
 from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import kernel
 from irongall.core.settings import Point, Section, ShortForm, setting
+from irongall.sims.vectors import squares
 
 LOOSE, ROOT = -2, -1  # In place of the bead through which one is joined.
 _CONTACT = 1.1  # Diameters between centers.
@@ -83,10 +84,8 @@ def align(
             least = np.inf
             for row in range(len(electrodes)):
                 dx, dy = position[i, 0] - electrodes[row, 0], position[i, 1] - electrodes[row, 1]
-                gap, side = (
-                    math.sqrt(dx * dx + dy * dy) - electrodes[row, 2],
-                    1 - 2 * electrodes[row, 3],
-                )
+                gap = math.sqrt(dx * dx + dy * dy) - electrodes[row, 2]
+                side = 1 - 2 * electrodes[row, 3]
                 if abs(gap) < least:
                     least, x, y = abs(gap), side * dx, side * dy
         length = math.sqrt(x * x + y * y)
@@ -96,5 +95,5 @@ def align(
 
 def drift(force: Floats, half_pull: float) -> Floats:
     """Toward the stronger field, at a share of full thrust that is a half where |F| = half_pull."""
-    size = np.sqrt(force[:, 0] * force[:, 0] + force[:, 1] * force[:, 1])
+    size = np.sqrt(squares(force))
     return force / (size + half_pull)[:, None]

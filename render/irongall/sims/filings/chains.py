@@ -5,6 +5,8 @@ and behind it, and leaves bare lanes between. This is kept as an offset from whe
 and nothing else in the simulation depends on it.
 """
 
+from functools import partial
+
 import numpy as np
 
 from irongall.core.arrays import Floats, Integers
@@ -43,9 +45,7 @@ def creep(
     place[:, spare:-spare] = sheet[:2, :count] * np.float32(1 / lattice.spacing) + offset[:, :count]
     steps = _NEIGHBOURS[:, 0] * lattice.columns + _NEIGHBOURS[:, 1]
     moved = np.empty_like(offset)
-    workers.split(
-        lambda *span: _creep(place, spare, steps, iron, offset, rate, moved, *span), count, CHUNK
-    )
+    workers.split(partial(_creep, place, spare, steps, iron, offset, rate, moved), count, CHUNK)
     moved[:, count:] = 0
     return moved
 

@@ -72,7 +72,8 @@ def route_of(strokes: Strokes) -> Route:
     is_down: list[bool] = []
     for stroke in strokes:
         points = list(zip(stroke[::2], stroke[1::2], strict=True))
-        points *= 2 if len(points) == 1 else 1  # A dot is a stroke that goes nowhere.
+        if len(points) == 1:  # A dot is a stroke that goes nowhere.
+            points *= 2
         vertices += points
         is_down += [True] * (len(points) - 1) + [False]
     (left, right), (bottom, top) = _ranges(vertices)

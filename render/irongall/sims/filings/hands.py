@@ -73,6 +73,10 @@ class Hand(Section):
         """When its path is done; 0 if it has no end."""
         return 0.0
 
+    def fitted(self, sheet: Sheet, chain_radius: float) -> Self:
+        """With the defaults that depend on the sheet."""
+        return self
+
 
 class Still(Hand):
     """Lies where it is put, though `at` and `angle` can be animated."""
@@ -129,7 +133,8 @@ class Waypoints(Hand):
         if not self.waypoints:
             raise SettingError(("waypoints",), "there are none. Write [[TIME, X, Y], ...].")
         for index, earlier in enumerate(self.waypoints[:-1]):
-            if self.waypoints[index + 1].time <= (leaves := earlier.time + earlier.pause):
+            leaves = earlier.time + earlier.pause
+            if self.waypoints[index + 1].time <= leaves:
                 problem = f"the magnet leaves the one before at {leaves:g} s. Make this time later."
                 raise SettingError(("waypoints", index + 1), problem)
 

@@ -45,9 +45,8 @@ class _Unusable(Exception):
 def _is_drawn(element: Any, svgelements: Any) -> bool:
     if not isinstance(element, svgelements.Shape) or element.values.get("visibility") == "hidden":
         return False
-    return any(
-        paint is not None and paint.value is not None for paint in (element.fill, element.stroke)
-    )
+    paints = (element.fill, element.stroke)
+    return any(paint is not None and paint.value is not None for paint in paints)
 
 
 def _tidied(content: bytes) -> bytes:

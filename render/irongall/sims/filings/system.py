@@ -1,6 +1,7 @@
 """The filings' parameters and their step."""
 
 import math
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from irongall.sims.filings.chains import creep
 from irongall.sims.filings.drawing import MAX_POINTS
 from irongall.sims.filings.field import BarField
 from irongall.sims.filings.gesture import Pose
-from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path
+from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path, Waypoints
 from irongall.sims.filings.scatter import Lattice, ambient_flow
 from irongall.sims.filings.turning import (
     ALONG_X,
@@ -96,9 +97,7 @@ class Filings(System):
         """Fit each pen to its drawing, and unless told otherwise the count to the finest pen."""
         given = super().from_values(values, read_file)
         sheet, radius = (given.width, given.height), given.chain_radius
-        hands = [
-            each.fitted(sheet, radius) if isinstance(each, Path) else each for each in given.magnets
-        ]
+        hands = [hand.fitted(sheet, radius) for hand in given.magnets]
         pens = [max(each.scale * radius, 1e-3) for each in hands if isinstance(each, Path)]
         spacing = min(pens, default=math.inf) / _SPACINGS_PER_PEN
         wanted = round(sheet[0] * sheet[1] / spacing / spacing, -3)
@@ -107,15 +106,13 @@ class Filings(System):
 
     def check(self) -> None:
         super().check()
-        points = sum(
-            len(stroke) // 2 for each in self.magnets for stroke in getattr(each, "points", ())
-        )
-        waypoints = sum(len(getattr(each, "waypoints", ())) for each in self.magnets)
+        strokes = (each for hand in self.magnets if isinstance(hand, Path) for each in hand.points)
+        points = sum(len(stroke) // 2 for stroke in strokes)
+        waypoints = sum(len(hand.waypoints) for hand in self.magnets if isinstance(hand, Waypoints))
         if points > 2 * MAX_POINTS or waypoints > MAX_WAYPOINTS:
-            problem = (
-                f"together they may have {2 * MAX_POINTS:,} points and {MAX_WAYPOINTS:,} waypoints"
-            )
-            raise SettingError(("magnets",), f"{problem}. Simplify their paths.")
+            most = f"{2 * MAX_POINTS:,} points and {MAX_WAYPOINTS:,} waypoints"
+            problem = f"together they may have {most}. Simplify their paths."
+            raise SettingError(("magnets",), problem)
 
     def ends_at(self) -> float:
         gestures = (hand.gesture[-1][0] for hand in self.magnets if hand.gesture)
@@ -175,9 +172,7 @@ class Filings(System):
         rates = Rates(now.turn_rate * tick, now.drift * tick, *phase)
         sheet, before, offset = state["sheet"], state["iron"], state["chain_offset"]
         iron = np.empty_like(before)
-        workers.split(
-            lambda *span: turn(sheet, before, iron, bars, rates, *span), self.count, CHUNK
-        )
+        workers.split(partial(turn, sheet, before, iron, bars, rates), self.count, CHUNK)
         if step % _CREEP_STEPS == 0:
             rate = _CREEP_RATE * _CREEP_STEPS * tick
             offset = creep(sheet, iron, offset, self._lattice(), rate, workers)
@@ -185,9 +180,8 @@ class Filings(System):
         return {"sheet": sheet, "iron": iron, "chain_offset": offset, **hands}
 
     def export(self, state: State) -> State:
-        sheet, iron, offset = (
-            state[name][:, : self.count] for name in ("sheet", "iron", "chain_offset")
-        )
+        used = np.s_[:, : self.count]
+        sheet, iron, offset = state["sheet"][used], state["iron"][used], state["chain_offset"][used]
         return {
             "position": sheet[X : Y + 1].T,
             "direction": iron[ALONG_X : ALONG_Y + 1].T,
@@ -229,9 +223,8 @@ class Filings(System):
     def _swing(self, angle: Floats, velocity: Floats) -> Floats:
         """Ease each axis, exponentially and the short way round, toward the way that it travels."""
         swung = angle.copy()
-        for index, (hand, (x, y, _)) in enumerate(
-            zip(self.magnets, velocity.tolist(), strict=True)
-        ):
+        for index, hand in enumerate(self.magnets):
+            x, y, _ = velocity[index].tolist()
             if not hand.follows:
                 swung[index] = math.pi / 180 * hand.angle
             elif x * x + y * y > self.follow_speed * self.follow_speed:
@@ -255,14 +248,11 @@ class Filings(System):
             np.array([getattr(hand, name) for hand in self.magnets], float)
             for name in ("scale", "strength", "pressure")
         )
+        rate = self.memory_rate / self.steps_per_second
         return Bars(
             poles=poles,
             separation=self.pole_separation * scale,
             strength=self.strength * np.abs(strength) * contact,
             radius=self.chain_radius * scale,
-            teaching=self.memory_rate
-            / self.steps_per_second
-            * pressure
-            * is_down
-            * (strength != 0),
+            teaching=rate * pressure * is_down * (strength != 0),
         )

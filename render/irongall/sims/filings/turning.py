@@ -54,14 +54,9 @@ def turn(
         influence, magnetization = field * saturation, load(before, (MAGNETIZATION, i))
 
         x, y = load(before, (ALONG_X, i)), load(before, (ALONG_Y, i))
-        flow_x = (
-            load(sheet, (FLOW_X, i)) * rates.flow_cosine
-            + load(sheet, (LATER_FLOW_X, i)) * rates.flow_sine
-        )
-        flow_y = (
-            load(sheet, (FLOW_Y, i)) * rates.flow_cosine
-            + load(sheet, (LATER_FLOW_Y, i)) * rates.flow_sine
-        )
+        cosine, sine = rates.flow_cosine, rates.flow_sine
+        flow_x = load(sheet, (FLOW_X, i)) * cosine + load(sheet, (LATER_FLOW_X, i)) * sine
+        flow_y = load(sheet, (FLOW_Y, i)) * cosine + load(sheet, (LATER_FLOW_Y, i)) * sine
         adrift = maximum(1 - influence * (1 / _FEELS_MAGNET), 0)
         tangent = (1 - _STIFFENING * magnetization) * (
             rates.turning * saturation * _sine_to_nearer_end(x, y, field_x, field_y)

@@ -7,6 +7,7 @@ import numpy as np
 from irongall.core import chance, exact
 from irongall.core.arrays import Floats
 from irongall.core.jit import kernel
+from irongall.sims.vectors import dot, squares
 
 RIM = 1.6  # Where a disc thins to nothing, in radii of an even disc of as many stars.
 _WINDING = 2.6  # Radians that an arm trails by as the radius grows e-fold: a pitch of 21 degrees.
@@ -41,7 +42,7 @@ def _gather_into_arms(radius: Floats, bearing: Floats, arms: int, contrast: floa
 def circling(position: Floats, acceleration: Floats) -> Floats:
     """The anticlockwise velocity at which each star balances the mean pull on its ring."""
     count = len(position)
-    radius = np.sqrt(_dot(position, position))
+    radius = np.sqrt(squares(position))
     order = np.argsort(radius, kind="stable")
     rank = np.arange(count)
     # Rings narrow toward the center and the rim, where the rate changes fast from star to star.
@@ -55,22 +56,13 @@ def circling(position: Floats, acceleration: Floats) -> Floats:
         return sums
 
     # By the virial theorem, which a ring then obeys as a whole. A lone star does not turn.
-    virial = np.maximum(over_rings(-_dot(position, acceleration)), 0)
+    virial = np.maximum(over_rings(-dot(position, acceleration)), 0)
     turn_rate = np.sqrt(virial / np.maximum(over_rings(radius * radius), 1e-30))
     return np.stack([-position[:, 1], position[:, 0]], axis=1) * turn_rate[:, None]
 
 
 def stirred(velocity: Floats, seed: int, name: str, dispersion: float) -> Floats:
     """A share of each speed sent in a random direction, so the kinetic energy stays as it was."""
-    speed = np.sqrt(_dot(velocity, velocity))[:, None]
+    speed = np.sqrt(squares(velocity))[:, None]
     random = speed * chance.directions(seed, f"{name} stir", len(velocity))
     return math.sqrt(1 - dispersion * dispersion) * velocity + dispersion * random
-
-
-def centered(vectors: Floats) -> Floats:
-    """With their mean taken away."""
-    return vectors - vectors.cumsum(axis=0)[-1] / len(vectors)
-
-
-def _dot(first: Floats, second: Floats) -> Floats:
-    return first[:, 0] * second[:, 0] + first[:, 1] * second[:, 1]

@@ -7,7 +7,16 @@ import numpy as np
 
 from irongall.core.errors import SettingError
 from irongall.core.settings import setting
-from irongall.sims.far_field import MAX_COUNT, Accuracy, Core, FarField, check_cost
+from irongall.sims.far_field import (
+    MAX_COUNT,
+    Accuracy,
+    Core,
+    FarField,
+    check_cost,
+    has_fixed_range,
+    opening_angle_setting,
+    scale_setting,
+)
 from irongall.sims.gravity.halos import Halos
 from irongall.sims.system import System
 
@@ -19,9 +28,7 @@ class GravitySettings(System):
     gravity: float = setting(0.0004, "How hard stars attract.", ge=0, le=1000, usual=(0, 0.002))
     core: Core = setting("plummer", "What close stars do: pull evenly, pull softly or collide.")
     clamp: float = setting(2.0, "The size of that core.", unit="scales", ge=0, le=1000)
-    scale: float = setting(
-        1.0, "The distance that the law counts as 1.", unit="spacings", ge=0.01, le=100
-    )
+    scale: float = scale_setting()
     cooling: float = setting(
         0.0,
         "The share of closing speed that neighbours lose each step.",
@@ -30,7 +37,7 @@ class GravitySettings(System):
         usual=(0, 0.03),
     )
     far_field: FarField = setting("tree", "Lump distant stars, sum all, lump crudely or ignore.")
-    opening_angle: Accuracy = setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
+    opening_angle: Accuracy = opening_angle_setting()
     approximation_range: Accuracy = setting(
         6.0, 'Where a "coarse" or "none" far field begins.', unit="spacings", ge=0.01, le=1000
     )
@@ -70,10 +77,9 @@ class GravitySettings(System):
         super().check()
         if self.start == "collision" and self.count < 2:
             raise SettingError(("count",), "a collision takes at least 2 stars. Raise it.")
-        ranged = self.far_field in ("coarse", "none")
         for now in map(self.as_of, self.key_times()):
-            near = max(now.core_size, now.approximation_range if ranged else 0.0)
-            check_cost(self.count, self.far_field, near)
+            fixed_range = now.approximation_range if has_fixed_range(self.far_field) else 0.0
+            check_cost(self.count, self.far_field, near=max(now.core_size, fixed_range))
 
     @property
     def core_size(self) -> float:

@@ -9,10 +9,11 @@ from irongall.core.arrays import Floats
 from irongall.core.page import Extent
 from irongall.core.workers import Workers
 from irongall.sims.collisions import collide
-from irongall.sims.gravity.discs import RIM, centered, circling, scatter_disc, stirred
+from irongall.sims.gravity.discs import RIM, circling, scatter_disc, stirred
 from irongall.sims.gravity.forces import find_forces
 from irongall.sims.gravity.settings import GravitySettings
 from irongall.sims.region import Region
+from irongall.sims.vectors import centered
 
 _APART = 1.3  # Two discs start this many times the sum of their radii apart.
 _PARTINGS = 6  # Rounds that clear the overlaps of a random scatter of hard discs.

@@ -1,12 +1,10 @@
 """The stars' step, by velocity Verlet, and their measures."""
 
-import math
 from typing import ClassVar
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.errors import BlowUp
+from irongall.core.errors import blow_up
 from irongall.core.exact import ordered_sum
 from irongall.core.page import Extent
 from irongall.core.snapshot import State, linearly, stepwise
@@ -16,6 +14,7 @@ from irongall.sims.gravity.cooling import cool
 from irongall.sims.gravity.forces import Forces, find_forces
 from irongall.sims.gravity.settings import GravitySettings
 from irongall.sims.gravity.starts import Motion, first_motion, stage
+from irongall.sims.vectors import rms
 
 # The root mean square acceleration, in radii of the world per step squared. Stars would then fall
 # right across it in a few steps.
@@ -72,23 +71,16 @@ class Gravity(GravitySettings):
             "energy": kinetic + float(state["potential_energy"][0]) / self.count,
             "kinetic_energy": kinetic,
             "angular_momentum": ordered_sum(mass * (x * vy - y * vx)) / self.count,
-            "rms_speed": self._rms(state["velocity"]),
-            "rms_radius": self._rms(state["position"]),
+            "rms_speed": rms(state["velocity"]),
+            "rms_radius": rms(state["position"]),
         }
 
     def _forces(self, motion: Motion, time: float, workers: Workers) -> Forces:
         halos = self.halos_of(self.disc_counts)
         forces = find_forces(self, motion.position, halos, motion.halo_position, workers)
         limit = _MAX_ACCELERATION * self.radius_of(self.count)
-        if not self._rms(forces.acceleration) <= limit:  # Written so that NaN fails too.
-            names = ["gravity", "scale", *(["halo"] if len(halos.mass) else [])]
-            lower = " or ".join(f"sim.{name} (now {getattr(self, name):g})" for name in names)
-            raise BlowUp(
-                f"The simulation blew up at {time:.2f} s: stars are pulled too hard to follow. "
-                f"Lower {lower}; or raise sim.clamp (now {self.clamp:g})."
-            )
+        if not rms(forces.acceleration) <= limit:  # Written so that NaN fails too.
+            lower = ["gravity", "scale", "halo"] if len(halos.mass) else ["gravity", "scale"]
+            cure = f"Lower {self.quote(lower)}; or raise {self.quote(['clamp'])}."
+            raise blow_up(time, f"stars are pulled too hard to follow. {cure}")
         return forces
-
-    def _rms(self, vectors: Floats) -> float:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return math.sqrt(ordered_sum(vectors * vectors) / self.count)

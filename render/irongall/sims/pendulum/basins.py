@@ -61,9 +61,8 @@ class Basins:
         table, (traps, clock) = self.pull.table, _prepare(self)
         # float32 can neither break a tie nor see into a very shallow well.
         is_delicate = (traps.magnet < 0) | (traps.depth < _SHALLOW * np.abs(traps.floor))
-        release = np.array(
-            release, np.float64 if precise or is_delicate.any() else np.float32, order="C"
-        )
+        precision = np.float64 if precise or is_delicate.any() else np.float32
+        release = np.array(release, precision, order="C")
         settle(table, traps, clock, release, *fates)
         if not len(traps.x):  # As in a ring-shaped trough. Energy alone must tell.
             energy = np.maximum(survey(table, release)[2] - _lowest(self), 0)
@@ -113,9 +112,8 @@ def _lowest(basins: Basins) -> float:
 def _census(basins: Basins) -> tuple[Floats, float, float]:
     """Over a polar grid of equal cells: the shares, and the median and spread of settling times."""
     rays = unit_vectors(2 * math.pi * (np.arange(_SHARE_RAYS) + 0.25) / _SHARE_RAYS)
-    radii = (
-        VIEW_RADIUS * basins.ring_radius * np.sqrt((np.arange(_SHARE_RINGS) + 0.5) / _SHARE_RINGS)
-    )
+    enclosed = (np.arange(_SHARE_RINGS) + 0.5) / _SHARE_RINGS
+    radii = VIEW_RADIUS * basins.ring_radius * np.sqrt(enclosed)
     basin, settle_time = basins((radii[:, None, None] * rays).reshape(-1, 2), precise=False)
     soon, median, late = np.percentile(settle_time, [15, 50, 85]).tolist()
     shares = np.bincount(basin + 1, minlength=basins.count + 1)[1:] / len(basin)

@@ -8,7 +8,7 @@ import numpy as np
 
 from irongall.core import chance, lanes
 from irongall.core.arrays import Floats
-from irongall.core.errors import BlowUp, Key, SettingError
+from irongall.core.errors import Key, SettingError, blow_up
 from irongall.core.page import Extent
 from irongall.core.settings import setting
 from irongall.core.snapshot import State, linearly, stepwise, with_velocity
@@ -19,6 +19,7 @@ from irongall.sims.pendulum.table import X, Y, longest_step, survey, swing
 from irongall.sims.region import Region
 from irongall.sims.system import System
 from irongall.sims.touch import Edits, Handling, Touch
+from irongall.sims.vectors import loneliest
 
 MAX_MAGNETS = MAX_BOBS = 64
 
@@ -73,9 +74,8 @@ class Pendulum(System):
         }
         for key, numbers in (starts | {("swarm", "at"): self.swarm.at}).items():
             if max(map(abs, numbers)) > _FARTHEST_START:
-                raise SettingError(
-                    key, f"that is far off the table. Keep within {_FARTHEST_START:,}."
-                )
+                cure = f"Keep within {_FARTHEST_START:,}."
+                raise SettingError(key, f"that is far off the table. {cure}")
         for time in self.key_times():
             if longest_step(self.as_of(time)._pull(self._homes(0)).table) < _SHORTEST_STEP:
                 problem = "so near such magnets the bob would swing too fast to follow"
@@ -94,9 +94,8 @@ class Pendulum(System):
         now, count = self.as_of(0), len(self.bobs)
         distance = now.ring_radius * (1.9 + 0.7 * chance.uniform(seed, "release distance", count))
         drawn = chance.directions(seed, "release", count) * distance[:, None]
-        rows = [
-            (*(bob.at or own), *bob.velocity) for bob, own in zip(self.bobs, drawn, strict=True)
-        ]
+        places = zip(self.bobs, drawn, strict=True)
+        rows = [(*(bob.at or own), *bob.velocity) for bob, own in places]
         bobs = np.array(rows).reshape(-1, 4).T
         twins = bobs + np.array([[self.twin_offset], [0], [0], [0]])
         everyone = np.hstack([bobs, twins, self.swarm.releases(seed), np.zeros((4, 1))])
@@ -116,10 +115,8 @@ class Pendulum(System):
         lengths = is_loose * (tick / steps)
         workers.split(lambda *span: swing(table, bobs, lengths, steps, *span), bobs.shape[1], 4096)
         if not np.abs(bobs).max() < _FARTHEST:
-            raise BlowUp(
-                f"The simulation blew up at {step * tick:.2f} s: a bob flew off. "
-                "Lower its velocity, or raise sim.restoring or sim.friction."
-            )
+            cure = "Lower its velocity, or raise sim.restoring or sim.friction."
+            raise blow_up(step * tick, f"a bob flew off. {cure}")
         return {**state, "bobs": bobs, **self.as_of((step + 1) * tick)._layout(state["homes"])}
 
     def export(self, state: State) -> State:
@@ -148,11 +145,8 @@ class Pendulum(System):
         own: list[float | None] = [None] * 3
         if count:
             (x, y, u, v), twin = state["bobs"][:, 0].tolist(), state["bobs"][:, count].tolist()
-            dx, dy, potential = (
-                twin[X] - x,
-                twin[Y] - y,
-                survey(pull.table, np.array([[x, y]]))[2, 0],
-            )
+            dx, dy = twin[X] - x, twin[Y] - y
+            potential = survey(pull.table, np.array([[x, y]]))[2, 0]
             speed = math.sqrt(u * u + v * v)
             own = [float(potential) + speed * speed / 2, speed, math.sqrt(dx * dx + dy * dy)]
         shares = Basins(pull, float(state["constants"][-1])).shares().tolist()
@@ -176,8 +170,7 @@ class Pendulum(System):
         draws = Region(_SCATTER_RADIUS, _SCATTER_RADIUS, True).scatter(seed, count * _SCATTER_TRIES)
         homes = np.empty((count, 2))
         for index, tries in enumerate(draws.reshape(count, _SCATTER_TRIES, 2)):
-            dx, dy = np.moveaxis(tries[:, None] - homes[:index], 2, 0)
-            homes[index] = tries[np.argmax((dx * dx + dy * dy).min(axis=1, initial=np.inf))]
+            homes[index] = loneliest(tries, homes[:index])
         return homes
 
     def _layout(self, homes: Floats) -> State:

@@ -47,9 +47,8 @@ def find_wells(table: Table) -> list[Well]:
             minima.append((x, y))
         unclaimed = unclaimed[_distances(unclaimed, x, y) > table.height / 10]
     places = np.array(minima).reshape(-1, 2)
-    wells = (
-        _trap(table, *place, np.delete(places, i, axis=0), span) for i, place in enumerate(minima)
-    )
+    others = (np.delete(places, index, axis=0) for index in range(len(minima)))
+    wells = (_trap(table, *place, rest, span) for place, rest in zip(minima, others, strict=True))
     return [well for well in wells if well.depth > _LEAST_DEPTH * abs(well.floor)]
 
 
@@ -109,14 +108,12 @@ def _trap(table: Table, x: float, y: float, others: Floats, span: float) -> Well
     stalls = np.minimum.accumulate(np.where(inward > 0, np.inf, potential).min(axis=1))
     # Where the grid is coarser than a magnet's own hollow, that hollow counts as a minimum too.
     magnets = table.magnets[table.magnets[:, 2] > 0, :2]
-    hazards = np.vstack(
-        [others, magnets[_distances(magnets, x, y) * (growth - 1) > table.height / 2]]
-    )
+    is_unresolved = _distances(magnets, x, y) * (growth - 1) > table.height / 2
+    hazards = np.vstack([others, magnets[is_unresolved]])
     if len(hazards):
         enclosed = _distances(hazards, x, y) < growth * radii[:, None]
-        stalls = np.minimum(
-            stalls, np.where(enclosed, survey(table, hazards)[2], np.inf).min(axis=1)
-        )
+        lowest_hazard = np.where(enclosed, survey(table, hazards)[2], np.inf).min(axis=1)
+        stalls = np.minimum(stalls, lowest_hazard)
     depths = _SAFETY * (np.minimum(ceiling, stalls) - floor)
     best = int(np.argmax(depths))
 

@@ -76,10 +76,8 @@ def take_step(constants: Floats, step: int, state: Floats) -> bool:
         note_sample(row, time, motion, response.stance)
         for column in range(COLUMNS):
             least, most = _BOUNDS + column, _BOUNDS + COLUMNS + column
-            state[least], state[most] = (
-                min(state[least], row[column]),
-                max(state[most], row[column]),
-            )
+            state[least] = min(state[least], row[column])
+            state[most] = max(state[most], row[column])
     note_present(log, motion, response)
     _store(state, motion)
     return math.isfinite(energy(model, motion, response))

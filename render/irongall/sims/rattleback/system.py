@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from irongall.core.arrays import Array
-from irongall.core.errors import BlowUp, SettingError
+from irongall.core.errors import SettingError, blow_up
 from irongall.core.page import Extent
 from irongall.core.settings import setting
 from irongall.core.snapshot import Legend, State, linearly, stepwise
@@ -181,10 +181,9 @@ class Rattleback(System):
     def advance(self, state: State, step: int, workers: Workers) -> State:
         constants, motion = state["constants"], state["motion"].copy()
         if not stepping.take_step(constants, step, motion):
-            raise BlowUp(
-                f"The simulation blew up at {step / self.steps_per_second:.2f} s: the force on the "
-                "rattleback grew without bound. Lower sim.spin, sim.tilt or sim.friction."
-            )
+            cause = "the force on the rattleback grew without bound"
+            cure = "Lower sim.spin, sim.tilt or sim.friction."
+            raise blow_up(step / self.steps_per_second, f"{cause}. {cure}")
         return {"constants": constants, "motion": motion}
 
     def export(self, state: State) -> State:
