@@ -46,13 +46,18 @@ def load(
         raise InputError("recipe must be a path or a bundled name. Give values as overrides.")
     if not isinstance(overrides, Mapping | None):
         raise InputError('overrides must map keys to values, as in {"sim.count": 500}.')
-    named = style if isinstance(style, list | tuple) else [style] if style else []
-    styles = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in named]
-    options = [from_option("style", "style.use", styles)]
+    options = [from_option("style", "style.use", _style_names(style))]
     for key, value in (overrides or {}).items():
         options.append(from_option("overrides", str(key), value))
     options += from_arguments("", seed=seed)
     return Artwork(Commission.open(recipe, options, threads, progress, cluster))
+
+
+def _style_names(style: PathLike | Sequence[PathLike] | None) -> list[object]:
+    if not style:
+        return []
+    named = style if isinstance(style, list | tuple) else [style]
+    return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in named]
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,10 +92,8 @@ class Artwork:
         quality: Literal["draft", "good", "master"] | None = None,
     ) -> Path:
         """Write the film as .mp4, .mov, .webm, .gif or "FOLDER/" of frames. Returns its path."""
-        film = self._with(
-            "video", size=size, fps=fps, duration=duration, start=start, quality=quality
-        )
-        return film.make(FILM, path)
+        timing = {"fps": fps, "duration": duration, "start": start}
+        return self._with("video", size=size, **timing, quality=quality).make(FILM, path)
 
     def poster(
         self,
@@ -109,10 +112,8 @@ class Artwork:
         """
         if paper and size:
             raise InputError("paper and size both set the poster's size. Give only one.")
-        poster = self._with(
-            "poster", at=at, paper=paper, dpi=dpi, size=size, bleed=bleed, crop=crop
-        )
-        return poster.make(POSTER, path)
+        sheet = {"paper": paper, "dpi": dpi, "size": size, "bleed": bleed, "crop": crop}
+        return self._with("poster", at=at, **sheet).make(POSTER, path)
 
     def frame(self, at: float | None = None, size: SizeLike | None = None) -> Bytes:
         """One moment as a (height, width, 3) array of sRGB bytes, by default at the film's size.
@@ -155,10 +156,8 @@ class Artwork:
 
     def _repr_png_(self) -> bytes:
         """A notebook shows the poster, small."""
-        pixels, file = (
-            self.frame(size=shrunk(self._recipe.poster_size, _NOTEBOOK_SIDE)),
-            io.BytesIO(),
-        )
+        pixels = self.frame(size=shrunk(self._recipe.poster_size, _NOTEBOOK_SIDE))
+        file = io.BytesIO()
         Image.fromarray(pixels).save(file, "PNG")
         return file.getvalue()
 

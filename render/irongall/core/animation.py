@@ -7,9 +7,15 @@ from typing import Any
 
 from irongall.core import color, exact
 
+
+def smooth(share: float) -> float:
+    """From 0 to 1, starting and ending at rest."""
+    return share * share * (3 - 2 * share)
+
+
 EASES: dict[str, Callable[[float], float]] = {
     "linear": lambda share: share,
-    "smooth": lambda share: share * share * (3 - 2 * share),
+    "smooth": smooth,
     "in": lambda share: share * share,
     "out": lambda share: share * (2 - share),
     "hold": lambda share: 0.0,

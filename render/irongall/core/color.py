@@ -40,6 +40,18 @@ def rgb(color: str) -> Floats:
     return np.array(list(bytes.fromhex(color[1:]))) / 255
 
 
+def from_rgb(srgb: Floats) -> str:
+    return "#" + np.rint(255 * srgb).astype(np.uint8).tobytes().hex()
+
+
+def lightness(color: str) -> float:
+    return float(to_oklab(color)[0])
+
+
+def is_dark(color: str) -> bool:
+    return lightness(color) < 0.5
+
+
 def to_oklab(color: str) -> Floats:
     return srgb_to_oklab(rgb(color))
 
@@ -62,8 +74,7 @@ def gradient(start: str, end: str, shares: Floats) -> Floats:
 
 
 def mix(start: str, end: str, share: float) -> str:
-    levels = np.rint(255 * gradient(start, end, np.array([share]))[0])
-    return "#" + levels.astype(np.uint8).tobytes().hex()
+    return from_rgb(gradient(start, end, np.array([share]))[0])
 
 
 def to_linear(srgb: Floats) -> Floats:

@@ -24,7 +24,8 @@ class Memo:
             for key, (lock, result) in zip(keys, entries, strict=True):
                 if not result and lock.acquire(blocking=waits):
                     try:
-                        result += [] if result else [compute(key)]
+                        if not result:  # Another thread may have had the lock meanwhile.
+                            result.append(compute(key))
                     finally:
                         lock.release()
         return [result[0] for _, result in entries]

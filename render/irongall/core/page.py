@@ -70,10 +70,8 @@ class View:
     def world(self, point: Floats) -> Floats:
         """The reverse of `points`."""
         left, top, width, height = self.frame
-        x, y = (
-            (point[:, 0] - (left + width / 2)) / self.scale,
-            (top + height / 2 - point[:, 1]) / self.scale,
-        )
+        x = (point[:, 0] - (left + width / 2)) / self.scale
+        y = (top + height / 2 - point[:, 1]) / self.scale
         (cosine, sine), (center_x, center_y) = self.turn, self.center
         return np.stack([center_x + (cosine * x + sine * y), center_y + (cosine * y - sine * x)], 1)
 

@@ -8,12 +8,8 @@ from pathlib import Path
 from irongall.formats import ffmpeg, gif, jpeg, pdf, png, tables, tiff
 from irongall.formats.record import NoRecord, Record
 
-CONTAINERS = {
-    ".mp4": "mp4",
-    ".mov": "mp4",
-    ".webm": "matroska",
-    ".gif": "gif",
-}  # as ffmpeg has them
+# As ffmpeg names them.
+CONTAINERS = {".mp4": "mp4", ".mov": "mp4", ".webm": "matroska", ".gif": "gif"}
 
 _SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
     ".png": png.SIGNATURE,
@@ -42,7 +38,8 @@ def suffix_of(path: Path) -> str | None:
 
 def record_reader(path: Path) -> Callable[[Path], Record] | None:
     """The reader for this kind of output, or None if it is none of them."""
-    if (suffix := suffix_of(path)) is None:
+    suffix = suffix_of(path)
+    if suffix is None:
         return None
     readers: dict[str, Callable[[Path], Record]] = {
         **{each: partial(ffmpeg.read_record, container=name) for each, name in CONTAINERS.items()},

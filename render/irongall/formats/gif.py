@@ -15,9 +15,8 @@ _BLOCK = 255
 
 def write_gif(path: Path, source: str, record: Record) -> None:
     """From ffmpeg's arguments for an input that lies beside `path`."""
-    run_ffmpeg(
-        f"{source} -vf palettegen=stats_mode=full -update 1 palette.png".split(), path.parent
-    )
+    choose = "-vf palettegen=stats_mode=full -update 1"
+    run_ffmpeg(f"{source} {choose} palette.png".split(), path.parent)
     # An ordered dither stays still from frame to frame, where a diffused one would crawl.
     use = "-lavfi paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle"
     run_ffmpeg(f"{source} -i palette.png {use} -loop 0 -f gif {path.name}".split(), path.parent)

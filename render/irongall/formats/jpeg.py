@@ -39,7 +39,8 @@ def write_jpeg(
     """Every strip but the last has so many `rows`: a multiple of 8, and at most 64."""
     with path.open("wb") as file:
         for number, strip in enumerate(strips):
-            header = list(_segments(encoded := io.BytesIO(strip)))
+            encoded = io.BytesIO(strip)
+            header = list(_segments(encoded))
             if number:
                 file.write(bytes([0xFF, _FIRST_RESTART + (number - 1) % 8]))
             else:

@@ -71,9 +71,8 @@ class _Document:
         """Its length is known only afterward, so that is an object of its own."""
         number, length, file = number or self._number(), self._number(), self._file
         self._offsets[number] = file.tell()
-        file.write(
-            f"{number} 0 obj\n<<{about}/Filter/FlateDecode/Length {length} 0 R>>\nstream\n".encode()
-        )
+        dictionary = f"<<{about}/Filter/FlateDecode/Length {length} 0 R>>"
+        file.write(f"{number} 0 obj\n{dictionary}\nstream\n".encode())
         start, packer = file.tell(), zlib.compressobj(_LEVEL)
         file.writelines(map(packer.compress, chunks))
         file.write(packer.flush())
@@ -111,15 +110,15 @@ class _Document:
         if isinstance(drawn, Ink):
             left, top, width, height = (side * self._steps for side in window)
             bounds = f"/BBox[{left:.2f} {top:.2f} {left + width:.2f} {top + height:.2f}]"
-            group = "/Group<</S/Transparency/I true>>" * drawn.overprints
+            group = "/Group<</S/Transparency/I true>>" if drawn.overprints else ""
             about = f"/Subtype/Form{bounds}{group}/Resources<<{_PAINTS}>>"
             self._parts.append(self.stream(about, _ink(drawn.pieces)))
-            return f"{'/overprint gs ' * drawn.overprints}/x{self._parts[-1]} Do"
+            blending = "/overprint gs " if drawn.overprints else ""
+            return f"{blending}/x{self._parts[-1]} Do"
         left, top, width, height = (side * self._steps for side in drawn.box)
         self._parts.append(self._image(drawn))
-        return (
-            f"{width:.2f} 0 0 {-height:.2f} {left:.2f} {top + height:.2f} cm /x{self._parts[-1]} Do"
-        )
+        placing = f"{width:.2f} 0 0 {-height:.2f} {left:.2f} {top + height:.2f} cm"
+        return f"{placing} /x{self._parts[-1]} Do"
 
     def _image(self, picture: Picture) -> int:
         _, _, width, height = picture.box
@@ -136,9 +135,8 @@ class _Document:
 
             number = self.stream(f"{about}/ColorSpace{_SRGB}/SMask {mask} 0 R", colors())
             alpha.seek(0)
-            self.stream(
-                f"{about}/ColorSpace/DeviceGray", iter(lambda: alpha.read(1 << 20), b""), mask
-            )
+            chunks = iter(lambda: alpha.read(1 << 20), b"")
+            self.stream(f"{about}/ColorSpace/DeviceGray", chunks, mask)
         return number
 
     def _number(self) -> int:
@@ -162,7 +160,8 @@ def _ink(pieces: Iterable[Piece]) -> Iterator[bytes]:
     for piece in pieces:
         color, alpha, width, coordinates = piece
         if color != last.color:
-            lines.append(f"{(rgb := _rgb(color))} rg {rgb} RG ")
+            rgb = _rgb(color)
+            lines.append(f"{rgb} rg {rgb} RG ")
         if alpha != last.alpha:
             lines.append(f"/a{alpha} gs ")
         path = "%d %d m " + "%d %d l " * (len(coordinates) // 2 - 1)

@@ -29,17 +29,15 @@ class Press:
         # Relative colorimetric with black point compensation, as print shops expect by default.
         flags = ImageCms.Flags.BLACKPOINTCOMPENSATION | ImageCms.Flags.NOCACHE  # for threads
         try:
-            source, target = (
-                ImageCms.getOpenProfile(io.BytesIO(each)) for each in (srgb(), self.profile)
-            )
+            source = ImageCms.getOpenProfile(io.BytesIO(srgb()))
+            target = ImageCms.getOpenProfile(io.BytesIO(self.profile))
             self._transform = ImageCms.buildTransform(
                 source, target, "RGB", "CMYK", ImageCms.Intent.RELATIVE_COLORIMETRIC, flags
             )
         except ImageCms.PyCMSError:
-            problem = (
-                f"{path.name} is not a CMYK printer profile. Ask the printer for their .icc file."
-            )
-            raise SettingError(("poster", "profile"), problem) from None
+            problem = f"{path.name} is not a CMYK printer profile"
+            cure = "Ask the printer for their .icc file."
+            raise SettingError(("poster", "profile"), f"{problem}. {cure}") from None
 
     def separate(self, rgb: Bytes) -> Bytes:
         return np.asarray(self._transform.apply(Image.fromarray(rgb)))

@@ -49,12 +49,10 @@ def write_plot(
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_header(sheet, title, record))
         for number, (color, lines) in enumerate(pens.items(), start=1):
-            layer = (
-                f'id="layer{number}" inkscape:groupmode="layer" inkscape:label="{number} {color}"'
-            )
-            file.write(
-                f'<g {layer} fill="none" stroke="{color}" stroke-width="{pen:g}" {_ROUND}>\n'
-            )
+            layer = f'id="layer{number}" inkscape:groupmode="layer"'
+            label = f'inkscape:label="{number} {color}"'
+            paint = f'fill="none" stroke="{color}" stroke-width="{pen:g}"'
+            file.write(f"<g {layer} {label} {paint} {_ROUND}>\n")
             for line in lines:
                 numbers = tuple((line * to_millimeters).ravel().tolist())
                 file.write(f'<polyline points="{("%.3f,%.3f " * len(line) % numbers)[:-1]}"/>\n')
@@ -63,14 +61,13 @@ def write_plot(
 
 
 def _header(sheet: Sheet, title: str, record: Record) -> str:
-    left, top, width, height = (
-        f"{round(a * b, 4) + 0.0:.10g}" for a, b in zip(sheet.window, sheet.pixel * 2, strict=True)
-    )
+    sides = zip(sheet.window, (*sheet.pixel, *sheet.pixel), strict=True)
+    left, top, width, height = (f"{round(pixels * mm, 4) + 0.0:.10g}" for pixels, mm in sides)
     size = f'width="{width}mm" height="{height}mm" viewBox="{left} {top} {width} {height}"'
     title = escape(re.sub("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", title))  # Not in XML.
-    about = f"<metadata>\n{record.to_word()}\n</metadata>\n" + f"<title>{title}</title>\n" * bool(
-        title
-    )
+    about = f"<metadata>\n{record.to_word()}\n</metadata>\n"
+    if title:
+        about += f"<title>{title}</title>\n"
     return f"{_OPENING} {_NAMESPACES} {size}>\n{about}"
 
 
@@ -125,13 +122,8 @@ def _images(picture: Picture, steps: float) -> Iterator[str]:
         # Reaching a row under the next one hides the join, where that is not see-through.
         if following is not None and (following[0, :, 3:] % 255 > 0).sum() < width / 50:
             rows = np.vstack([band, following[:1]])
-        png.write_image(
-            file := io.BytesIO(),
-            Size(width, len(rows)),
-            [png.deflate(rows)],
-            {},
-            alpha=picture.has_alpha,
-        )
+        file, size = io.BytesIO(), Size(width, len(rows))
+        png.write_image(file, size, [png.deflate(rows)], {}, alpha=picture.has_alpha)
         yield f'<image {_placed((left, top, width, len(rows)), steps)} preserveAspectRatio="none" '
         yield f'xlink:href="data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"/>\n'
         top, band = top + len(band), following

@@ -18,9 +18,7 @@ ZIP_SIGNATURE = b"PK\x03\x04"
 
 def write_npz(path: Path, snapshot: Snapshot, record: Record) -> None:
     """Each array and measure under its name, and the record as one more string."""
-    measures = {
-        name: np.nan if value is None else value for name, value in snapshot.measures.items()
-    }
+    measures = {name: np.nan if each is None else each for name, each in snapshot.measures.items()}
     members: dict[str, Any] = {**measures, **snapshot.arrays, KEYWORD: record.to_word().encode()}
     with path.open("wb") as file:
         np.savez(file, allow_pickle=False, **members)
@@ -49,7 +47,8 @@ def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
-    writer = csv.DictWriter(text := io.StringIO(), list(rows[0]), lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows(map(_cells, rows))
     return text.getvalue()

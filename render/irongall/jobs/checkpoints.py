@@ -24,7 +24,8 @@ class Checkpoints:
         """The last state held that is not after a step."""
         if step not in self._recent:
             earlier = (each for each in (*self._recent, *self._sampled) if each <= step)
-            if (step := max(earlier, default=-1)) < 0:
+            step = max(earlier, default=-1)
+            if step < 0:
                 return None
             if step not in self._recent:
                 self._recent[step] = self._sampled[step]

@@ -27,6 +27,7 @@ Result = TypeVar("Result")
 
 _PATIENCE = 10  # Seconds to wait for a scheduler.
 _POLL = 0.05
+
 _here = threading.local()  # On a worker: the job that this thread last worked on.
 
 
@@ -116,25 +117,23 @@ def connect(address: str, processes: int) -> Iterator[Cluster]:
     try:
         import distributed
     except ImportError:
-        raise InputError(
-            '--cluster needs Dask. In irongall\'s folder, run: pip install ".[cluster]"'
-        ) from None
+        command = 'pip install ".[cluster]"'
+        raise InputError(f"--cluster needs Dask. In irongall's folder, run: {command}") from None
     with ExitStack() as stack:
         target: Any = address
         if address == "local":
-            options = {
-                "host": "127.0.0.1",
-                "dashboard_address": "127.0.0.1:0",  # With None, it would still take port 8787.
-                "scheduler_kwargs": {"dashboard": False},
-                "silence_logs": logging.CRITICAL,
-            }
-            target = stack.enter_context(
-                distributed.LocalCluster(n_workers=processes, threads_per_worker=1, **options)
+            local = distributed.LocalCluster(
+                n_workers=processes,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",  # With None, it would still take port 8787.
+                scheduler_kwargs={"dashboard": False},
+                silence_logs=logging.CRITICAL,
             )
+            target = stack.enter_context(local)
         try:
-            client = stack.enter_context(
-                distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
-            )
+            client = distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
+            stack.enter_context(client)
         except (OSError, ValueError):
             problem = "no Dask scheduler answers there. Give tcp://HOST:PORT, or local"
             raise InputError(f"--cluster {address}: {problem}.") from None
@@ -151,14 +150,16 @@ def _open(box: _Box) -> Any:
 
 
 def _apply(order: tuple[Callable[[Recipe], Result], Parcel]) -> Result:
+    task, parcel = order
     with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
-        return order[0](order[1].unpack(Path(folder)))
+        return task(parcel.unpack(Path(folder)))
 
 
 def _make_part(order: tuple[type[Job], Parcel, str, int]) -> bytes:
     """The job is kept, so that its next part need not simulate from the start."""
     kind, parcel, suffix, part = order
-    if getattr(_here, "order", None) != (wanted := (kind, repr(parcel), suffix)):
+    wanted = (kind, repr(parcel), suffix)
+    if getattr(_here, "order", None) != wanted:
         _here.order, _here.folder = None, tempfile.TemporaryDirectory(prefix="irongall-")
         _here.job = kind(parcel.unpack(Path(_here.folder.name)), suffix, Studio(Workers(1)))
         _here.order = wanted

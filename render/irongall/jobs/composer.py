@@ -158,5 +158,7 @@ def _glide_memo(recipe: Recipe, size: Size) -> Memo | None:
     """Where only the camera moves, layers can keep what they have sampled of the world."""
     camera, style = recipe.camera, recipe.style
     is_world_still = not (recipe.sim.is_animated or style.ink.is_animated)
-    room = max(layer.glide_room(size.width * size.height) for layer in style.layers.values())
-    return Memo(room) if room and is_world_still and (camera.is_animated or camera.follow) else None
+    moves = camera.is_animated or camera.follow
+    pixels = size.width * size.height
+    room = max((layer.glide_room(pixels) for layer in style.layers.values()), default=0)
+    return Memo(room) if room and moves and is_world_still else None

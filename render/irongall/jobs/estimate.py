@@ -38,7 +38,8 @@ def estimate_poster(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
     printer = Printer(recipe, suffix, quiet)
     timeline, time, simulating = _rehearse(recipe, recipe.poster.at, quiet)
     marks, record = printer.composer.marks(timeline.moment(time)), record_at(recipe, timeline, time)
-    left, top, width, height = (sheet := printer.sheet).window
+    sheet = printer.sheet
+    left, top, width, height = sheet.window
 
     def cost(strip: Box, some: Sequence[Mark]) -> tuple[float, float]:
         printer.sheet = sheet._replace(crop=strip)
@@ -46,13 +47,11 @@ def estimate_poster(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
 
     cost(Box(left, top + height // 2, width, 1), marks)  # Loads the kernels.
     # A path costs the same however little of it a strip shows, so paths are written whole.
-    paths, pixels = (_only(marks, False), _only(marks, True)) if suffix in VECTOR else ([], marks)
+    paths, pixels = _paths_and_fields(marks) if suffix in VECTOR else ([], marks)
     rows = min(BAND_HEIGHT * studio.workers.threads, height)
     empty = cost(Box(left, top, 1, 1), pixels)
-    strips = [
-        cost(Box(left, top + int(place * (height - rows)), width, rows), pixels)
-        for place in _STRIPS
-    ]
+    tops = (top + int(place * (height - rows)) for place in _STRIPS)
+    strips = [cost(Box(left, strip_top, width, rows), pixels) for strip_top in tops]
     fixed = cost(sheet.window, paths) if paths else empty
     seconds, size = (
         once + max(sum(each) / len(each) - base, 0) * height / rows
@@ -61,13 +60,17 @@ def estimate_poster(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
     return Estimate(simulating + seconds, _peak_memory(), round(size))
 
 
-def _only(marks: Sequence[Mark], fields: bool) -> list[Mark]:
-    inner = (
-        m._replace(marks=_only(m.marks, fields)) if isinstance(m, Clipped) else m for m in marks
-    )
-    return [
-        each for each in inner if isinstance(each, Clipped) or isinstance(each, Field) == fields
-    ]
+def _paths_and_fields(marks: Sequence[Mark]) -> tuple[list[Mark], list[Mark]]:
+    paths: list[Mark] = []
+    fields: list[Mark] = []
+    for mark in marks:
+        if isinstance(mark, Clipped):
+            inner_paths, inner_fields = _paths_and_fields(mark.marks)
+            paths.append(Clipped(mark.box, inner_paths))
+            fields.append(Clipped(mark.box, inner_fields))
+        else:
+            (fields if isinstance(mark, Field) else paths).append(mark)
+    return paths, fields
 
 
 def estimate_film(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
@@ -75,16 +78,10 @@ def estimate_film(recipe: Recipe, suffix: str, studio: Studio) -> Estimate:
     timeline, time, simulating = _rehearse(recipe, (settings.start + settings.end) / 2, quiet)
     simulating *= 2 * settings.start / (settings.start + settings.end)  # The rest is in the frames.
     sample = settings.model_copy(update={"start": time, "fade_in": 0, "fade_out": 0, "loop": False})
-    composer = Composer(
-        recipe.model_copy(update={"video": sample}),
-        settings.size,
-        is_film=True,
-        is_opaque=not encoding.has_alpha,
-    )
-    frames, count = (
-        paint_frames(composer, timeline, quiet, converter(encoding)),
-        min(_FRAMES, settings.frame_count),
-    )
+    rehearsed = recipe.model_copy(update={"video": sample})
+    composer = Composer(rehearsed, settings.size, is_film=True, is_opaque=not encoding.has_alpha)
+    frames = paint_frames(composer, timeline, quiet, converter(encoding))
+    count = min(_FRAMES, settings.frame_count)
     first = next(frames)  # It loads the kernels, and paints what later frames use again.
 
     record = record_at(recipe, timeline, time)
@@ -138,8 +135,6 @@ def _peak_memory() -> int:
         return 0
     import resource
 
-    peaks = (
-        resource.getrusage(who).ru_maxrss
-        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-    )
-    return sum(peaks) * (1 if sys.platform == "darwin" else 1024)
+    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    encoder = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    return (own + encoder) * (1 if sys.platform == "darwin" else 1024)

@@ -35,9 +35,8 @@ def gather(job: Job, count: int, workshop: Workshop) -> list[Path]:
         notice = "Carrying on: %d of %d parts are already done."
         logger.info(notice, count - len(wanted), count)
     if cluster := job.studio.cluster:
-        made = job.studio.track(
-            cluster.make(job, wanted, workshop.folder), len(wanted), "Gathering", "parts"
-        )
+        arriving = cluster.make(job, wanted, workshop.folder)
+        made = job.studio.track(arriving, len(wanted), "Gathering", "parts")
     else:
         made = job.make(wanted, workshop.folder) if wanted else iter(())
     for part in made:

@@ -35,7 +35,8 @@ class Run:
 
     def reached_by(self, step: int) -> int:
         """The step that `approach` would go on from, or -1 if it would have to begin."""
-        return (self._kept.latest_by(step) or (-1,))[0]
+        kept = self._kept.latest_by(step)
+        return kept[0] if kept else -1
 
     def adopt(self, step: int, state: State) -> None:
         """Take a state that an equal run has computed."""

@@ -1,5 +1,7 @@
 """What every job does with a recipe's simulation: run it to a time, and record where it got."""
 
+from collections.abc import Mapping
+
 from irongall.core.log import logger
 from irongall.core.snapshot import state_hash
 from irongall.core.version import VERSION
@@ -8,6 +10,7 @@ from irongall.jobs.progress import Studio
 from irongall.jobs.shelf import Shelf
 from irongall.jobs.timeline import Plan, Timeline
 from irongall.layers import follower
+from irongall.layers.layer import Layer
 from irongall.recipe.resolve import swept
 from irongall.recipe.schema import Recipe
 
@@ -22,17 +25,18 @@ def follower_of(recipe: Recipe) -> follower.Follower | None:
 def plan_of(recipe: Recipe) -> Plan:
     layers, sweep, until = recipe.style.layers, recipe.sweep, recipe.charted_until()
     watched = recipe.plate.thresholds() if recipe.plate else ()
-    camera = {follower.NAME: each} if (each := follower_of(recipe)) else {}
+    following = follower_of(recipe)
+    camera = {follower.NAME: following} if following else {}
     if not sweep:
         return Plan(recipe.sim, recipe.seed, layers | camera, watched, until)
     repeated = {name: layer for name, layer in layers.items() if sweep.repeats(name)}
     rest = {name: layer for name, layer in layers.items() if name not in repeated}
-    own, theirs = (
-        until if any(each.charts(0) for each in some.values()) else None
-        for some in (rest, repeated)
-    )
-    overlaid = (Plan(run.sim, run.seed, repeated, (), theirs) for run in swept(recipe))
-    return Plan(recipe.sim, recipe.seed, rest | camera, watched, own, tuple(overlaid))
+
+    def charted_until(some: Mapping[str, Layer]) -> float | None:
+        return until if any(layer.charts(recipe.end) for layer in some.values()) else None
+
+    runs = (Plan(run.sim, run.seed, repeated, (), charted_until(repeated)) for run in swept(recipe))
+    return Plan(recipe.sim, recipe.seed, rest | camera, watched, charted_until(rest), tuple(runs))
 
 
 def timeline_at(

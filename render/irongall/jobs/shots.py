@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from irongall.core.animation import smooth
 from irongall.recipe.video import Video
 
 _SHUTTER_SAMPLES = {"draft": 4, "good": 8, "master": 20}
@@ -26,9 +27,8 @@ def shot_of(video: Video, frame: int) -> Shot:
     own = _eased(count - 1 - frame, overlap)
 
     samples = _SHUTTER_SAMPLES[video.quality] if video.shutter else 1
-    opens = [
-        frame + ((each + 0.5) / samples - 0.5) * video.shutter / 360 for each in range(samples)
-    ]
+    offsets = ((each + 0.5) / samples - 0.5 for each in range(samples))
+    opens = [frame + offset * video.shutter / 360 for offset in offsets]
 
     def exposed(frames: list[float], weight: float) -> list[tuple[float, float]]:
         return [(max(video.time_of(each), 0.0), weight / samples) for each in frames if weight]
@@ -39,5 +39,4 @@ def shot_of(video: Video, frame: int) -> Shot:
 
 def _eased(frames: float, span: float) -> float:
     """From 0 to 1 over a span."""
-    share = min(frames / span, 1.0) if span else 1.0
-    return share * share * (3 - 2 * share)
+    return smooth(min(frames / span, 1.0)) if span else 1.0

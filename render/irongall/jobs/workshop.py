@@ -48,9 +48,8 @@ class Workshop:
 
     def has(self, name: str) -> bool:
         try:
-            return (self.folder / (name + _SEAL)).read_bytes() == file_hash(
-                self.folder / name
-            ).encode()
+            seal = (self.folder / (name + _SEAL)).read_bytes()
+            return seal == file_hash(self.folder / name).encode()
         except OSError:
             return False
 
@@ -85,7 +84,8 @@ def workshop_for(
         with explaining(final):
             yield workshop
     except BaseException as error:
-        if stays := lasting and not isinstance(error, BlowUp) and bool(workshop.sealed()):
+        stays = lasting and not isinstance(error, BlowUp) and bool(workshop.sealed())
+        if stays:
             notice = "Finished parts are kept. The same command, with seed %d, carries on."
             logger.warning(notice, recipe.seed)
         raise

@@ -49,11 +49,10 @@ class Bars(Layer):
         corners = place((end, 0.5), (-end, 0.5), (-end, -0.5), (end, -0.5), (end, 0.5))
         hatched = max(0.5 - self.breadth / 2, 0.0)
         levels = (np.arange(_HATCHES) + 0.5) / _HATCHES - 0.5
+        hatching = [place((0, level), (hatched, level)) for level in levels]
         marks = [
             Shape(Outline.of_polygons(corners), color.rgb(scene.paper_color), opacity),
-            lines(
-                [place((0, level), (hatched, level)) for level in levels], 0.04, self.north_color
-            ),
+            lines(hatching, 0.04, self.north_color),
             lines([corners, place((0, -0.5), (0, 0.5))], 0.035, self.color),
         ]
         face = Type(garamond(), 0.72 * breadth)

@@ -13,10 +13,11 @@ from irongall.core.workers import Workers
 from irongall.layers.figures import circles, dots
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import EVERY_STEP, Layer, Memory, Scene
-from irongall.layers.trajectories import trajectories
+from irongall.layers.trajectories import note_bobs, path_of, trajectories
 
 _LINE, _BOB = 0.0024, 0.013  # Page units, at a weight of 1.
 _HAIR = 0.0005
+_LEAST_TOLERANCE = 1.5e-4  # Page units. Faint hairlines hide their corners.
 _FADING = 0.25  # The last share of its life, over which a path fades away.
 
 
@@ -37,31 +38,29 @@ class Path(Layer):
         return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
-        return np.stack([snapshot["bob"], snapshot["twin"]])
+        return note_bobs(snapshot)
 
     def draw(self, scene: Scene) -> list[Mark]:
-        snapshot, view = scene.snapshot, scene.view
         marks: list[Mark] = []
-        which = [(1, "twin", self.twin_color)] * self.twin + [(0, "bob", self.color)]
-        for bob, released in enumerate(snapshot["release_time"].tolist()):
-            since = snapshot.time - released
-            for row, name, ink in which if since >= 0 else ():
-                past = [
-                    each._replace(note=each.note[row, bob, None])
-                    for each in scene.past
-                    if each.age < since + 1e-6
-                ]
-                path = trajectories(past, snapshot[name][bob, None], view, scene.tolerance)
-                weight = self.width * _LINE * (0.4 + 1 / (1.2 + path.speed**2))
-                opacity = self.opacity * np.minimum((1 - path.age / self.duration) / _FADING, 1)
-                rgb, size = scene.inks.rgb(ink), self.width * _BOB
-                marks.append(strokes(path.starts, path.point, weight, opacity, rgb))
-                if since < self.duration:  # A ring marks where it was let go.
-                    ring = circles(path.point[:1], size, self.width * _LINE / 2, rgb)
-                    marks.append(ring._replace(opacity=ring.opacity * np.float32(opacity[0])))
-                marks.append(dots(path.point[-1:], 1.3 * size, color.rgb(scene.paper_color)))
-                marks.append(dots(path.point[-1:], size, rgb))
+        for bob, released in enumerate(scene.snapshot["release_time"].tolist()):
+            since = scene.snapshot.time - released
+            if since >= 0:
+                if self.twin:
+                    marks += self._bob(scene, bob, since, is_twin=True)
+                marks += self._bob(scene, bob, since, is_twin=False)
         return marks
+
+    def _bob(self, scene: Scene, bob: int, since: float, *, is_twin: bool) -> list[Mark]:
+        path = path_of(scene, bob, scene.view, scene.tolerance, is_twin=is_twin)
+        weight = self.width * _LINE * (0.4 + 1 / (1.2 + path.speed**2))
+        opacity = self.opacity * np.minimum((1 - path.age / self.duration) / _FADING, 1)
+        ink, size = scene.inks.rgb(self.twin_color if is_twin else self.color), self.width * _BOB
+        marks: list[Mark] = [strokes(path.starts, path.point, weight, opacity, ink)]
+        if since < self.duration:  # A ring marks where it was let go.
+            ring = circles(path.point[:1], size, self.width * _LINE / 2, ink)
+            marks.append(ring._replace(opacity=ring.opacity * np.float32(opacity[0])))
+        halo = dots(path.point[-1:], 1.3 * size, color.rgb(scene.paper_color))
+        return [*marks, halo, dots(path.point[-1:], size, ink)]
 
 
 class Swarm(Layer):
@@ -86,12 +85,10 @@ class Swarm(Layer):
 
     def draw(self, scene: Scene) -> list[Mark]:
         past = [each for each in scene.past if each.age < scene.snapshot.time + 1e-6]
-        paths = trajectories(
-            past, scene.snapshot["swarm"], scene.view, max(scene.tolerance, 1.5e-4)
-        )
-        slowness = 1 / (
-            1 + (paths.speed / (1.6 * scene.spacing)) ** 2
-        )  # It dwells, and so darkens.
+        tolerance = max(scene.tolerance, _LEAST_TOLERANCE)
+        paths = trajectories(past, scene.snapshot["swarm"], scene.view, tolerance)
+        # A slow bob dwells, and so darkens.
+        slowness = 1 / (1 + (paths.speed / (1.6 * scene.spacing)) ** 2)
         opacity = self.opacity * (0.35 + 0.65 * slowness) * (1 - (paths.age / self.duration) ** 2)
         lines = strokes(paths.starts, paths.point, self.width * _HAIR, opacity)
         return scene.inks.lay(lines, self.fast_color, self.color, 1.5 * slowness)

@@ -59,7 +59,7 @@ class Colored(Layer):
             kinds = inks.model_copy(update={"palette": own}) if own else inks
             stops = kinds.series(int(values.max(initial=0)) + 1)
         else:
-            stops = own or tuple(sorted(inks.palette[:_RAMP_INKS], key=_lightness))
+            stops = own or tuple(sorted(inks.palette[:_RAMP_INKS], key=color.lightness))
         if not own:
             stops = tuple(_legible(each, scene.paper_color, inks.color) for each in stops)
 
@@ -83,14 +83,10 @@ class Colored(Layer):
         return (share * (_SHADES - 1) + 0.5).astype(np.uint8)
 
 
-def _lightness(ink: str) -> float:
-    return float(color.to_oklab(ink)[0])
-
-
 @functools.lru_cache(maxsize=256)
 def _legible(ink: str, paper: str, main: str) -> str:
     """An ink, mixed with as much of the main one as it needs to stand out from the paper."""
-    own, most = (_lightness(each) - _lightness(paper) for each in (ink, main))
+    own, most = (color.lightness(each) - color.lightness(paper) for each in (ink, main))
     if abs(own) >= _LEAST_CONTRAST or abs(most) <= _LEAST_CONTRAST:
         return ink
     return color.mix(ink, main, (np.copysign(_LEAST_CONTRAST, most) - own) / (most - own))

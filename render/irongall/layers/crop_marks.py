@@ -14,15 +14,10 @@ _GAP, _LENGTH, _WEIGHT = 2.0, 5.0, 0.1  # Millimeters.
 def with_crop_marks(marks: Sequence[Mark], sheet: Sheet) -> list[Mark]:
     """The picture ends at the bleed. Beyond it is white, with a pair of marks at each corner."""
     scale, millimeter = min(sheet.trim), 1 / min(sheet.millimeters)
-    bled, whole = (
-        Box(*(side / scale for side in sheet.outset(n)))
-        for n in (sheet.bleed, sheet.bleed + sheet.slug + 1)
-    )
-    near, length, weight = (
-        sheet.bleed / scale + _GAP * millimeter,
-        _LENGTH * millimeter,
-        _WEIGHT * millimeter,
-    )
+    bled = Box(*(side / scale for side in sheet.bled))
+    whole = Box(*(side / scale for side in sheet.outset(sheet.bleed + sheet.slug + 1)))
+    near = sheet.bleed / scale + _GAP * millimeter
+    length, weight = _LENGTH * millimeter, _WEIGHT * millimeter
     width, height = (side / scale for side in sheet.trim)
     boxes = []
     for x, beside in ((0, -near - length), (width, width + near)):

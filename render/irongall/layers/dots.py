@@ -28,9 +28,8 @@ class Dots(Colored):
         center = scene.view.points(scene.snapshot["position"])
         size = np.full(len(center), self.size * scene.spacing * scene.view.scale, np.float32)
         if self.variety:
-            magnitude = (chance.uniform(0, "dot size", len(center)) + _RAREST) ** (
-                -self.variety / 3
-            )
+            commonness = chance.uniform(0, "dot size", len(center)) + _RAREST
+            magnitude = commonness ** (-self.variety / 3)
             size *= magnitude / np.sqrt(np.mean(magnitude**2))  # The same ink in all.
         starts = 2 * np.arange(len(center) + 1)
         dots = strokes(starts, np.repeat(center, 2, axis=0), np.repeat(size, 2), self.opacity)

@@ -88,7 +88,8 @@ class Exposure(Layer):
 
     def _note(self, snapshot: Snapshot) -> Floats:
         points = _subject(snapshot)
-        if len(points) > (most := MAX_POINTS // self.moments):
+        most = MAX_POINTS // self.moments
+        if len(points) > most:
             # A curve is thinned evenly; a cloud at random, since it may be numbered by place.
             within = 0 if "link" in snapshot.arrays else chance.uniform(0, "exposure", most)
             points = points[((np.arange(most) + within) * (len(points) / most)).astype(int)]
@@ -108,9 +109,8 @@ class Exposure(Layer):
 
     def _placed(self, figures: Array, oldness: Floats) -> Floats:
         """(moments x points, 2) in the world."""
-        turned = (
-            figures * (1 - self.shrink * oldness) * np.exp(1j * np.radians(self.rotate) * oldness)
-        )
+        turn = np.exp(1j * np.radians(self.rotate) * oldness)
+        turned = figures * (1 - self.shrink * oldness) * turn
         x = turned.real + self.drift[0] * oldness
         y = turned.imag * np.cos(np.radians(self.tilt)) + self.drift[1] * oldness
         return np.stack([x.ravel(), y.ravel()], axis=1)
@@ -118,10 +118,9 @@ class Exposure(Layer):
 
 def _subject(snapshot: Snapshot) -> Floats:
     """(n, 2) places of whatever a system has: particles, a swarm, or else its first such array."""
-    named = (
-        snapshot.arrays[name] for name in ("position", "swarm", "center") if name in snapshot.arrays
-    )
-    for array in (*named, *snapshot.arrays.values()):
+    arrays = snapshot.arrays
+    named = (arrays[name] for name in ("position", "swarm", "center") if name in arrays)
+    for array in (*named, *arrays.values()):
         rows = np.atleast_2d(array)
         if rows.ndim == 2 and len(rows) and rows.shape[1] >= 2:
             return rows[:, :2]

@@ -29,9 +29,8 @@ class Follower(Layer):
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         rows = snapshot[self.array]
         if self.member is not None and self.member >= len(rows):
-            raise SettingError(
-                ("camera", "follow_only"), f"there are only {len(rows):,}, from 0. Lower it."
-            )
+            problem = f"there are only {len(rows):,}, from 0. Lower it."
+            raise SettingError(("camera", "follow_only"), problem)
         rows = rows if self.member is None else rows[self.member : self.member + 1]
         return rows.reshape(-1, rows.shape[-1])[:, :2].mean(axis=0) if rows.size else np.zeros(2)
 

@@ -54,15 +54,11 @@ class Inks(Section):
 
     def series(self, count: int) -> tuple[str, ...]:
         """So many inks from the palette. Each time round it, they lean further toward the next."""
-        inks = []
+        palette, inks = self.palette, []
+        following = (*palette[1:], palette[0]) if len(palette) > 1 else (self.light,)
         for index in range(count):
-            lap, place = divmod(index, len(self.palette))
-            following = (
-                self.palette[(place + 1) % len(self.palette)]
-                if len(self.palette) > 1
-                else self.light
-            )
-            inks.append(color.mix(self.palette[place], following, lap * 0.382 % 1))
+            lap, place = divmod(index, len(palette))
+            inks.append(color.mix(palette[place], following[place], lap * 0.382 % 1))
         return tuple(inks)
 
     def rgb(self, name: str) -> Floats:

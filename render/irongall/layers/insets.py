@@ -23,6 +23,7 @@ Corner = Literal["top-left", "top-right", "bottom-left", "bottom-right"]
 
 _EM, _INSET = 0.0165, 0.022  # Page units, at a size of 1.
 _RULE = 0.045  # Ems.
+_TICK_STRIDES = (0.2, 1, 2, 5, 10, 20, 50, 100, 200)  # Seconds.
 
 
 class _Card:
@@ -36,9 +37,8 @@ class _Card:
         self._em = min(size * _EM, 0.9 * frame.width / width, 0.9 * frame.height / height)
         spare = np.array([frame.width, frame.height]) - self._em * np.array(ems)
         inset = np.minimum(_INSET, spare / 2)
-        self._origin = np.array(frame[:2]) + np.where(
-            ["right" in corner, "bottom" in corner], spare - inset, inset
-        )
+        is_far_side = ["right" in corner, "bottom" in corner]
+        self._origin = np.array(frame[:2]) + np.where(is_far_side, spare - inset, inset)
         self._ink = scene.inks.rgb("ink")
         self.marks: list[Mark] = []
         self.fill(Box(0, 0, width, height), scene.paper_color)
@@ -49,12 +49,9 @@ class _Card:
         return self._origin + self._em * np.array(points, np.float64)
 
     def fill(self, box: Box, ink: str) -> None:
-        self.marks.append(
-            Shape(
-                Outline.of_box(Box(*self.place(box[:2]), *(self._em * np.array(box[2:])))),
-                color.rgb(ink),
-            )
-        )
+        left, top = self.place(box[:2])
+        placed = Box(left, top, self._em * box.width, self._em * box.height)
+        self.marks.append(Shape(Outline.of_box(placed), color.rgb(ink)))
 
     def line(self, points: ArrayLike, weight: float = 1.0, ink: Floats | None = None) -> None:
         rgb = self._ink if ink is None else ink
@@ -63,9 +60,10 @@ class _Card:
     def write(
         self, text: str, x: float, baseline: float, align: float, *, small_caps: bool = False
     ) -> None:
-        face = Type(
-            garamond(), self._em * (1 if small_caps else 0.9), small_caps, 0.05 * small_caps
-        )
+        if small_caps:
+            face = Type(garamond(), self._em, small_caps=True, tracking=0.05)
+        else:
+            face = Type(garamond(), 0.9 * self._em)
         x, baseline = self.place((x, baseline)).tolist()
         if outline := face.outline(text, x, baseline, align):
             self.marks.append(Shape(outline, self._ink))
@@ -86,10 +84,9 @@ class Shares(Layer):
         top, row, left, bottom = 2.5, 1.3, 1.0, 2.5 + 1.3 * len(shares)
         card = _Card(scene, self.corner, self.size, (13.5, bottom + 0.6), "Shares of the table")
         scale = 8.6 / max(*shares, 0.5)
-        for index, (share, ink) in enumerate(
-            zip(shares, scene.inks.series(len(shares)), strict=True)
-        ):
-            card.fill(Box(left, top + row * index, share * scale, 0.85), ink)
+        inks = scene.inks.series(len(shares))
+        for index, share in enumerate(shares):
+            card.fill(Box(left, top + row * index, share * scale, 0.85), inks[index])
             card.write(f"{share:.1%}", 12.6, top + row * index + 0.7, 1.0)
         card.line([(left, top - 0.3), (left, bottom - 0.15)])
         even = left + scale / len(shares)
@@ -119,37 +116,26 @@ class Separation(Layer):
         time, plot, largest = scene.snapshot.time, Box(3.0, 2.6, 13.0, 7.0), 1
         card = _Card(scene, self.corner, self.size, (17.3, 11.6), "Distance between the twins")
         begins, foot = max(time - self.duration, 0.0), plot.top + plot.height
+        decades = largest - self.smallest
 
         def place(when: Floats | float, decade: Floats | float) -> Floats:
             x = plot.left + plot.width * (np.asarray(when) - begins) / self.duration
-            y = foot - plot.height * (np.asarray(decade) - self.smallest) / (
-                largest - self.smallest
-            )
+            y = foot - plot.height * (np.asarray(decade) - self.smallest) / decades
             return np.stack(np.broadcast_arrays(x, y), axis=-1)
 
         card.line([plot[:2], (plot.left, foot), (plot.left + plot.width, foot)])
-        for decade in range(0, self.smallest - 1, -max((largest - self.smallest) // 3, 1)):
+        for decade in range(0, self.smallest - 1, -max(decades // 3, 1)):
             x, y = place(begins, decade).tolist()
             card.line([(x, y), (x - 0.3, y)])
-            card.write(
-                power_of_ten(decade) if decade else "1",
-                x - 0.5,
-                y + 0.25,
-                1.0,
-            )
-        stride = next(
-            step for step in (0.2, 1, 2, 5, 10, 20, 50, 100, 200) if self.duration / step <= 4
-        )
+            card.write(power_of_ten(decade) if decade else "1", x - 0.5, y + 0.25, 1.0)
+        stride = next(each for each in _TICK_STRIDES if self.duration / each <= 4)
         for tick in range(math.ceil(begins / stride), int((begins + self.duration) / stride) + 1):
             x, y = place(tick * stride, self.smallest).tolist()
             card.line([(x, y), (x, y + 0.3)])
             card.write(f"{tick * stride:g}{'' if tick else ' s'}", x, y + 1.25, 0.5)
 
-        lived = [
-            *(each for each in scene.past if each.age < time + 1e-6),
-            (0.0, _gap(scene.snapshot)),
-        ]
-        ages, gaps = np.array(lived).T
+        lived = [each for each in scene.past if each.age < time + 1e-6]
+        ages, gaps = np.array([*lived, (0.0, _gap(scene.snapshot))]).T
         curve = place(time - ages, np.log10(np.clip(gaps, 10.0**self.smallest, 10.0**largest)))
         card.line(np.vstack([curve, curve[-1:]]), 1.8, scene.inks.rgb(self.color))
         return card.marks

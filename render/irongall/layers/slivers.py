@@ -48,11 +48,11 @@ class Slivers(Layer):
         darkness = np.empty(2 * count, np.float32)
         unit = scene.spacing * view.scale
         look = _Look(
-            self.length * scene.spacing,
-            self.width * _WIDTH * unit,
-            self.loose_opacity,
-            self.opacity,
-            self.chains,
+            length=self.length * scene.spacing,
+            width=self.width * _WIDTH * unit,
+            loose_opacity=self.loose_opacity,
+            opacity=self.opacity,
+            chains=self.chains,
         )
         filings = _Filings(
             middle=view.points(snapshot["position"]),
@@ -95,9 +95,8 @@ def _shapes(count: int, variety: float) -> Floats:
     taper = np.tanh(2.5 * wedge) * 0.6  # Most are thicker toward one end.
     length, width = length / length.mean(), width / width.mean()
     joins = np.clip(1.05 + 1.2 * size, 0.0, 1.0)  # Dust stays between the chains.
-    return np.stack(
-        [length, width * (1 + taper), width * (1 - taper), 0.16 * bell("skew"), joins], axis=1
-    )
+    widths = width * (1 + taper), width * (1 - taper)
+    return np.stack([length, *widths, 0.16 * bell("skew"), joins], axis=1)
 
 
 @kernel
@@ -108,10 +107,8 @@ def _cut(filings: _Filings, shapes: Floats, look: _Look, lines: Strokes, darknes
         # Held filings cling end to end, and so look longer than loose ones.
         half = look.length / 2 * shapes[i, 0] * (0.7 + 0.5 * math.sqrt(max(influence[i], dark)))
         skew, joins = shapes[i, 3], shapes[i, 4] * look.chains
-        half_x, half_y = (
-            half * (along[i, 0] - skew * along[i, 1]),
-            half * (along[i, 1] + skew * along[i, 0]),
-        )
+        half_x = half * (along[i, 0] - skew * along[i, 1])
+        half_y = half * (along[i, 1] + skew * along[i, 0])
         for end in range(2):
             vertex, side = np.uint64(2 * i + end), 2 * end - 1
             lines.point[vertex, 0] = middle[i, 0] + joins * shift[i, 0] + side * half_x

@@ -65,10 +65,8 @@ class Arrows(Layer):
         along = pull * (1.25 * gap * share**0.75 / np.maximum(size, 1e-300))[:, None]
         across, tip = along[:, ::-1] * (-1, 1), middle + along / 2
         barb = tip - _BARB_LENGTH * along
-        arrows = np.stack(
-            [tip - along, tip, barb + _BARB_SPREAD * across, tip, barb - _BARB_SPREAD * across],
-            axis=1,
-        )
+        left, right = barb + _BARB_SPREAD * across, barb - _BARB_SPREAD * across
+        arrows = np.stack([tip - along, tip, left, tip, right], axis=1)
         lines = polylines(arrows, self.width * gap * 0.075 * (0.15 + share), np.zeros(3))
         return scene.inks.lay(lines, self.weak_color, self.color, np.repeat(1.6 * share, 5))
 
@@ -77,11 +75,9 @@ def _hexagonal(frame: Box, gap: float) -> Floats:
     """(n, 2) points, symmetric about a frame's middle and clear of its edges."""
     rise = gap * math.sqrt(3) / 2
     across, down = frame.width / 2 - gap / 2, frame.height / 2 - gap / 2
-    column, row = np.meshgrid(
-        *(np.arange(-n, n + 1) for n in (int(across / gap) + 1, int(down / rise)))
-    )
+    columns, rows = int(across / gap) + 1, int(down / rise)
+    column, row = np.meshgrid(np.arange(-columns, columns + 1), np.arange(-rows, rows + 1))
     x, y = (column + row % 2 / 2) * gap, row * rise
     inside = np.abs(x) <= across
-    return np.stack(
-        [x[inside] + frame.left + frame.width / 2, y[inside] + frame.top + frame.height / 2], axis=1
-    )
+    x, y = x[inside] + frame.left + frame.width / 2, y[inside] + frame.top + frame.height / 2
+    return np.stack([x, y], axis=1)

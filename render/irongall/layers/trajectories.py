@@ -9,7 +9,8 @@ import numpy as np
 from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import inline, kernel
 from irongall.core.page import View
-from irongall.layers.layer import Recollection
+from irongall.core.snapshot import Snapshot
+from irongall.layers.layer import Recollection, Scene
 
 _MOST_PIECES = 16
 
@@ -29,11 +30,26 @@ def trajectories(
     Chords keep within `tolerance` page units of the true curve.
     """
     moments = [*(each for each in past if each.age > 0), Recollection(0.0, present)]
-    moments *= 2 if len(moments) == 1 else 1
+    if len(moments) == 1:
+        moments *= 2
     ages, notes = zip(*moments, strict=True)
     history = np.stack(notes, axis=1, dtype=np.float64)
     starts, curve = _interpolate(history, np.array(ages), tolerance / view.scale)
     return Trajectories(starts, view.points(curve[:, :2]), curve[:, 2], curve[:, 3])
+
+
+def note_bobs(snapshot: Snapshot) -> Floats:
+    """What `path_of` needs of each past step."""
+    return np.stack([snapshot["bob"], snapshot["twin"]])
+
+
+def path_of(scene: Scene, bob: int, view: View, tolerance: float, *, is_twin: bool) -> Trajectories:
+    """Of one bob, or of its twin, since it was let go."""
+    snapshot, row = scene.snapshot, int(is_twin)
+    since = snapshot.time - snapshot["release_time"][bob]
+    lived = (each for each in scene.past if each.age < since + 1e-6)
+    past = [Recollection(age, note[row, bob, None]) for age, note in lived]
+    return trajectories(past, snapshot["twin" if is_twin else "bob"][bob, None], view, tolerance)
 
 
 @kernel
@@ -54,10 +70,8 @@ def _interpolate(history: Floats, ages: Floats, tolerance: float) -> tuple[Integ
                 t, squared_speed = piece / pieces, 0.0
                 for axis in range(2):
                     start, end = history[bob, step, axis], history[bob, step + 1, axis]
-                    leaving, arriving = (
-                        history[bob, step, 2 + axis],
-                        history[bob, step + 1, 2 + axis],
-                    )
+                    leaving = history[bob, step, 2 + axis]
+                    arriving = history[bob, step + 1, 2 + axis]
                     swerve = span * t * (1 - t) * ((1 - t) * leaving - t * arriving)
                     curve[vertex, axis] = start + t * t * (3 - 2 * t) * (end - start) + swerve
                     squared_speed += (leaving + t * (arriving - leaving)) ** 2

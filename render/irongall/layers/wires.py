@@ -37,15 +37,11 @@ class Wires(Layer):
         beads = np.flatnonzero(parent >= 0)
         beads = beads[np.argsort(load[beads], kind="stable")]  # Trunks go on top.
         width = self.width * _TWIG * unit * load[beads] ** self.swell
-        links = polylines(
-            np.stack([point[beads], point[parent[beads]]], axis=1), width, np.zeros(3)
-        )
+        ends = np.stack([point[beads], point[parent[beads]]], axis=1)
+        links = polylines(ends, width, np.zeros(3))
         darkness = np.repeat(load[beads] / (load[beads] + _DARK_LOAD), 2)
-        loose = dots(
-            point[parent < _ON_THE_ELECTRODE],
-            self.loose_size * unit,
-            scene.inks.rgb(self.loose_color),
-        )
+        is_loose = parent < _ON_THE_ELECTRODE
+        loose = dots(point[is_loose], self.loose_size * unit, scene.inks.rgb(self.loose_color))
         wires = scene.inks.lay(links, self.fine_color, self.color, darkness)
         return [loose, *wires, *self._electrodes(scene)]
 

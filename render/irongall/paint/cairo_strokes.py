@@ -74,13 +74,10 @@ def _fill_varying(
     context.pop_group_to_source()
     for i, j in segments:
         heading = math.atan2(point[j, 1] - point[i, 1], point[j, 0] - point[i, 0])
+        one_side, other_side = heading + math.pi / 2, heading - math.pi / 2
         context.new_sub_path()
-        context.arc(
-            point[i, 0], point[i, 1], radius[i], heading + math.pi / 2, heading - math.pi / 2
-        )
-        context.arc(
-            point[j, 0], point[j, 1], radius[j], heading - math.pi / 2, heading + math.pi / 2
-        )
+        context.arc(point[i, 0], point[i, 1], radius[i], one_side, other_side)
+        context.arc(point[j, 0], point[j, 1], radius[j], other_side, one_side)
         context.close_path()
     context.fill()
     context.restore()

@@ -76,10 +76,8 @@ def _vertices(strokes: Strokes, stroke: int) -> Floats:
     table, count = np.empty((stop - first, 7)), 0
     for i in range(first, stop):
         table[count, _X], table[count, _Y] = strokes.point[i, 0] * GRID, strokes.point[i, 1] * GRID
-        table[count, _RADIUS], table[count, _OPACITY] = (
-            strokes.width[i] * GRID / 2,
-            strokes.opacity[i],
-        )
+        table[count, _RADIUS] = strokes.width[i] * GRID / 2
+        table[count, _OPACITY] = strokes.opacity[i]
         for channel in range(3):
             table[count, _RED + channel] = strokes.color[i % len(strokes.color), channel]
         count += count == 0 or _length(table, count - 1, count) > 0.5
@@ -135,21 +133,19 @@ def _side(
     for i in range(first, last + way, way):
         x, y, radius = vertices[i, _X], vertices[i, _Y], vertices[i, _RADIUS]
         before, after = _heading(vertices, i - way, i), _heading(vertices, i, i + way)
-        before, after = (
-            (after if np.isnan(before) else before),
-            (before if np.isnan(after) else after),
-        )
+        if np.isnan(before):
+            before = after
+        elif np.isnan(after):
+            after = before
         turn = (after - before + math.pi) % (2 * math.pi) - math.pi
         if i == last and is_capped:
             used = _arc(points, used, x, y, radius, before - math.pi / 2, math.pi)
         elif math.cos(turn) > _SHARP:
-            used = _arc(
-                points, used, x, y, radius / math.cos(turn / 2), before + (turn - math.pi) / 2, 0.0
-            )
+            mitre = radius / math.cos(turn / 2)
+            used = _arc(points, used, x, y, mitre, before + (turn - math.pi) / 2, 0.0)
         elif i in (first, last):
-            used = _arc(
-                points, used, x, y, radius, (after if i == first else before) - math.pi / 2, 0.0
-            )
+            heading = after if i == first else before
+            used = _arc(points, used, x, y, radius, heading - math.pi / 2, 0.0)
         elif turn > 0:
             used = _arc(points, used, x, y, radius, before - math.pi / 2, turn)
         else:  # On the inside, going by way of the vertex keeps the overlap filled.

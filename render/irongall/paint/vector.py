@@ -23,13 +23,7 @@ def as_paths(marks: Iterable[Mark], size: Size, window: Box, stream: Stream) -> 
         if isinstance(mark, Strokes):
             yield Ink(pieces(mark, Box(*(side / scale for side in window))), mark.overprints)
         elif isinstance(mark, Shape):
-            color = int.from_bytes(np.rint(255 * mark.color).astype(np.uint8).tobytes())
-            coordinates = (
-                np.rint(mark.outline.point * GRID).clip(-2e9, 2e9).astype(np.int64).ravel()
-            )
-            yield Figure(
-                color, round(255 * mark.opacity), mark.outline.verbs, tuple(coordinates.tolist())
-            )
+            yield _figure(mark)
         elif isinstance(mark, Clipped):
             box = Box(*(round(side * scale) for side in mark.box))
             if inside := box.overlap(window):
@@ -38,10 +32,17 @@ def as_paths(marks: Iterable[Mark], size: Size, window: Box, stream: Stream) -> 
             yield _picture(mark, size, window, stream)
 
 
+def _figure(shape: Shape) -> Figure:
+    color = int.from_bytes(np.rint(255 * shape.color).astype(np.uint8).tobytes())
+    points = np.rint(shape.outline.point * GRID).clip(-2e9, 2e9).astype(np.int64)
+    alpha = round(255 * shape.opacity)
+    return Figure(color, alpha, shape.outline.verbs, tuple(points.ravel().tolist()))
+
+
 def _picture(field: Field, size: Size, window: Box, stream: Stream) -> Picture:
     raster, convert = Raster([field], size, window=window), to_rgb if field.is_opaque else to_rgba
-    return Picture(
-        window,
-        lambda: stream(lambda band: convert(raster.band(band)), raster.bands),
-        not field.is_opaque,
-    )
+
+    def bands() -> Iterator[Bytes]:
+        return stream(lambda band: convert(raster.band(band)), raster.bands)
+
+    return Picture(window, bands, has_alpha=not field.is_opaque)

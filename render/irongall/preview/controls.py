@@ -24,7 +24,7 @@ from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview.draft import Draft
 from irongall.recipe.declarations import section_in
 from irongall.recipe.editing import lookup
-from irongall.recipe.values import can_animate, describe_limits, is_varying
+from irongall.recipe.values import can_animate, describe_limits, is_varying, limits_of
 from irongall.recipe.writing import inline
 
 Control = dict[str, Any]
@@ -65,9 +65,8 @@ class _Describer:
                 continue
             if name == "kind":
                 if isinstance(key[-1], int):
-                    yield self._control(field, inner, value, value) | _choice(
-                        section.classes_by_kind
-                    )
+                    kinds = _choice(section.classes_by_kind)
+                    yield self._control(field, inner, value, value) | kinds
             elif _has_controls(field) and len(sections_in(value)) <= _MOST_MEMBERS:
                 yield self._group(field, inner, value, table.get(name))
             elif IS_HIDDEN not in field.metadata:
@@ -175,7 +174,9 @@ def _declared(field: FieldInfo) -> Control:
 
 def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
     """A range to explore by hand, far narrower than the limits. It takes in the `held` values."""
-    least, most = _limit(field, ("ge", "gt"), -math.inf), _limit(field, ("le", "lt"), math.inf)
+    limits = limits_of(field)
+    least = float(limits.get("ge", limits.get("gt", -math.inf)))
+    most = float(limits.get("le", limits.get("lt", math.inf)))
     default, declared = field.default or 0, traits(field)
     scale = "linear"
     if declared.usual:
@@ -193,15 +194,10 @@ def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
     if scale == "log":
         numbers = [each for each in numbers if each > 0]
     low, high = max(min([low, *numbers]), least), min(max([high, *numbers]), most)
-    is_open = any(getattr(limit, "gt", None) == low for limit in field.metadata)
+    is_open = limits.get("gt") == low
     return {
         "low": low + (high - low) / 100 if is_open else low,
         "high": high,
         "scale": scale,
-        "zero": scale == "log" and _limit(field, ("ge",), 1) == 0,  # at the very left
+        "zero": scale == "log" and limits.get("ge") == 0,  # at the very left
     }
-
-
-def _limit(field: FieldInfo, names: tuple[str, ...], otherwise: float) -> float:
-    found = (getattr(limit, name, None) for limit in field.metadata for name in names)
-    return next((float(each) for each in found if each is not None), otherwise)

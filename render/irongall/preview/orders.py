@@ -4,6 +4,7 @@ import shlex
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
@@ -61,9 +62,8 @@ class Order:
         }
         self._verb, self._publish, self._said = words[0], publish, 0.0
         self._cancelled = threading.Event()
-        self._thread = threading.Thread(
-            target=self._make, args=(recipe, edition.stack, home.name, threads)
-        )
+        work = partial(self._make, recipe, edition.stack, home.name, threads)
+        self._thread = threading.Thread(target=work)
         self._thread.start()
 
     @property

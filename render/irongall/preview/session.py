@@ -107,7 +107,8 @@ class Session:
         self._tell(None)
 
     def _do_some_work(self) -> float:
-        if (work := self._work) is None:
+        work = self._work
+        if work is None:
             return math.inf
 
         def piece() -> float:

@@ -12,7 +12,7 @@ from irongall.layers.layer import Layer
 from irongall.recipe.declarations import section_in
 from irongall.recipe.plugins import load_plugins
 from irongall.recipe.schema import Recipe, Style
-from irongall.recipe.values import can_animate
+from irongall.recipe.values import can_animate, limits_of
 
 Schema = dict[str, Any]
 
@@ -94,10 +94,5 @@ def _plain(field: FieldInfo) -> Schema:
     is_parsed = any(isinstance(each, BeforeValidator) for each in field.metadata)
     if is_parsed or "BeforeValidator" in repr(kind):  # It has several spellings.
         return {"type": ["string", "number", "array", "boolean"]}
-    limits = {
-        word: getattr(limit, name)
-        for limit in field.metadata
-        for name, word in _LIMITS.items()
-        if hasattr(limit, name)
-    }
+    limits = {_LIMITS[name]: bound for name, bound in limits_of(field).items()}
     return TypeAdapter(kind).json_schema() | limits

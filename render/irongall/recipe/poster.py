@@ -79,10 +79,8 @@ class Poster(Section):
             return sheet
         left, top, across, down = self.crop
         if left + across > width or top + down > height:
-            problem = (
-                f"this runs off the page, which is {width}x{height} pixels. Move or shrink it."
-            )
-            raise SettingError(("poster", "crop"), problem)
+            problem = f"this runs off the page, which is {width}x{height} pixels"
+            raise SettingError(("poster", "crop"), f"{problem}. Move or shrink it.")
         return sheet._replace(crop=Box(*self.crop))
 
     @property
@@ -94,11 +92,10 @@ class Poster(Section):
         return pixels_in(_SLUG, self.dpi) if self.marks else 0
 
     def _sheet(self, *, landscape: bool | None) -> Sheet:
-        sides = (
-            [each * MM_PER_INCH / self.dpi for each in self.size]
-            if self.size
-            else paper_millimeters(self.paper)
-        )
+        if self.size:
+            sides = tuple(each * MM_PER_INCH / self.dpi for each in self.size)
+        else:
+            sides = paper_millimeters(self.paper)
         width, height = sides if landscape is None else sorted(sides, reverse=landscape)
         trim = Size(*(max(pixels_in(side, self.dpi), 1) for side in (width, height)))
         return Sheet(trim, (width, height), self.dpi, self._bleed, self._slug)

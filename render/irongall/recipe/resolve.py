@@ -20,6 +20,7 @@ _DRAWN_ONCE = (
     "The runs of this sweep share whatever the seed draws into the recipe, such as a matrix, a "
     "poke or a random value. Sweep that key itself, or use irongall explore."
 )
+_LONGEST_DEFAULT_FILM = 600  # Seconds.
 RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
 
 
@@ -37,11 +38,18 @@ def resolve(stack: Stack) -> Recipe:
             another = Builder(stack, seed + 1).build(type(recipe.sim), stack.table["sim"], ("sim",))
             if another.table() != recipe.sim.table():
                 logger.warning(_DRAWN_ONCE)
-    finished = min(math.ceil(max(each.sim.ends_at() for each in (recipe, *runs)) + 1), MAX_TIME)
-    length = (finished - recipe.video.start) / recipe.video.speed
-    for name, key, least in (("poster", "at", finished), ("video", "duration", min(length, 600))):
+    return _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *runs)))
+
+
+def _lengthened(recipe: Recipe, ends_at: float) -> Recipe:
+    """A poster's time and a film's length that were left to default wait for a system to end."""
+    finished = min(math.ceil(ends_at + 1), MAX_TIME)
+    if finished <= 1:
+        return recipe
+    length = min((finished - recipe.video.start) / recipe.video.speed, _LONGEST_DEFAULT_FILM)
+    for name, key, least in (("poster", "at", finished), ("video", "duration", length)):
         section = getattr(recipe, name)
-        if key not in section.model_fields_set and least > getattr(section, key) and finished > 1:
+        if key not in section.model_fields_set and least > getattr(section, key):
             recipe = amend(recipe, name, [Source("the default", {name: {key: least}})])
     return recipe
 
@@ -53,12 +61,11 @@ def amend(recipe: Recipe, name: str, options: Iterable[Source]) -> Recipe:
     with stack.blaming():
         amended = Builder(stack, recipe.seed).build(type(section), stack.table[name], (name,))
     # A file that is still the same one is still at hand.
-    found = {key: old for key, old in section if isinstance(old, Attachment)}
-    kept = {
-        key: old
-        for key, old in found.items()
-        if getattr(amended, key, None) and old.table() == getattr(amended, key).table()
-    }
+    kept = {}
+    for key, old in section:
+        new = getattr(amended, key, None)
+        if isinstance(old, Attachment) and new and old.table() == new.table():
+            kept[key] = old
     return recipe.model_copy(update={name: amended.model_copy(update=kept)})
 
 
@@ -69,12 +76,8 @@ def swept(recipe: Recipe) -> list[Recipe]:
     key, values = Variation(recipe.sweep.key, recipe.sweep.values).suited_to(recipe.table())
     try:
         if key == "seed":
-            return [
-                recipe.model_copy(
-                    update={"seed": checked(each, Recipe.model_fields["seed"], ("seed",))}
-                )
-                for each in values
-            ]
+            seeds = (checked(each, Recipe.model_fields["seed"], ("seed",)) for each in values)
+            return [recipe.model_copy(update={"seed": seed}) for seed in seeds]
         # With no folder, since a resolved recipe reads no files.
         options = (replace(from_option(f"at {each}", key, each), folder=None) for each in values)
         return [amend(recipe, "sim", [option]) for option in options]

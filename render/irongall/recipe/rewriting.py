@@ -48,9 +48,8 @@ def _with_comments_of(original: str, changed: str) -> str:
     old, lines = original.split("\n"), changed.split("\n")
     blocks = difflib.SequenceMatcher(None, old, lines).get_matching_blocks()
     for number, comment in reversed(_comments(original)):
-        following = next(
-            block for block in blocks if block.a + block.size > number or not block.size
-        )
+        # The last block is empty, and stands for the end of the text.
+        following = next(each for each in blocks if each.a + each.size > number or not each.size)
         if lost[comment] and number < following.a:
             lost[comment] -= 1
             lines.insert(min(following.b, len(lines) - 1), comment)
@@ -119,12 +118,9 @@ def _member_by_member(document: Any, key: Key, value: Any) -> str:
     is_remarked = isinstance(members, items.Array) and _comments(members.as_string())
     if not (members and (is_headed or is_remarked) and isinstance(value, list) and value):
         raise LookupError("It is as well written anew.")
-    old, new = (
-        [repr(each) for each in side] for side in (lookup(_read(document.as_string()), key), value)
-    )
-    for verb, start, stop, first, last in reversed(
-        difflib.SequenceMatcher(None, old, new).get_opcodes()
-    ):
+    present = lookup(_read(document.as_string()), key)
+    matcher = difflib.SequenceMatcher(None, [*map(repr, present)], [*map(repr, value)])
+    for verb, start, stop, first, last in reversed(matcher.get_opcodes()):
         if verb != "equal":
             fresh = [tomlkit.item(each) if is_headed else _item(each) for each in value[first:last]]
             for place in reversed(range(start + len(fresh), stop)):

@@ -65,8 +65,8 @@ def parse_paper(value: object) -> str:
     if word.capitalize() in PAPERS:
         return word.capitalize()
     match = re.fullmatch(rf"{_NUMBER}{_UNIT}?\s*{_BY}{_NUMBER}{_UNIT}", word)
-    is_sound = match and float(match[1]) and float(match[3])
-    if not (match and is_sound) or _unit(match[2] or match[4]) != _unit(match[4]):
+    has_area = match and float(match[1]) and float(match[3])
+    if not match or not has_area or _unit(match[2] or match[4]) != _unit(match[4]):
         names = "A0 to A6, B0 to B6, Letter, Legal or Tabloid"
         measure = 'a measure, as "50x70cm" or "18x24in"'
         raise ValueError(f"is not a paper size. Write {names}; or {measure}")
@@ -103,9 +103,8 @@ def parse_crop(value: object) -> tuple[int, ...]:
         word = f"{match[3]},{match[4]},{match[1]},{match[2]}"
     match = re.fullmatch(rf"{whole},{whole},{whole}(?:,|{_BY}){whole}", word)
     if not match or not int(match[3]) or not int(match[4]):
-        raise ValueError(
-            'is not a region. Write LEFT,TOP,WIDTHxHEIGHT in pixels, as "900,1200,800x600"'
-        )
+        cure = 'Write LEFT,TOP,WIDTHxHEIGHT in pixels, as "900,1200,800x600"'
+        raise ValueError(f"is not a region. {cure}")
     return tuple(map(int, match.groups()))
 
 

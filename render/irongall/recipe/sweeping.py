@@ -118,9 +118,8 @@ class Sweep(Section):
         if not is_of_the_simulation or not re.fullmatch(text.DOTTED_KEY, self.key):
             raise SettingError(("key",), 'only the simulation can vary. Write "seed" or "sim.KEY".')
         if len(self.values) > MAX_OVERLAID:
-            raise SettingError(
-                ("values",), f"at most {MAX_OVERLAID} runs can be overlaid. Use fewer."
-            )
+            problem = f"at most {MAX_OVERLAID} runs can be overlaid. Use fewer."
+            raise SettingError(("values",), problem)
 
     def repeats(self, layer: str) -> bool:
         return not self.layers or layer in self.layers

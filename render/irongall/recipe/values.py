@@ -118,9 +118,8 @@ def checked(value: Any, field: FieldInfo, key: Key) -> Any:
         problem = f"is not {_EXPECTED.get(kind, 'what belongs here')}"
     except ValidationError as error:
         problem = _explain(error.errors()[0], value, field, choices)
-    raise SettingError(
-        key, f"{_quote(value)} {problem.rstrip('.')}{'' if problem[-1] == '?' else '.'}"
-    )
+    ending = "" if problem.endswith("?") else "."
+    raise SettingError(key, f"{_quote(value)} {problem.rstrip('.')}{ending}")
 
 
 def _explain(fault: Any, value: Any, field: FieldInfo, choices: tuple[str, ...]) -> str:
@@ -135,20 +134,27 @@ def _explain(fault: Any, value: Any, field: FieldInfo, choices: tuple[str, ...])
         return f"{problem}. Give a finite one"
     if isinstance(value, str) and re.fullmatch(r"[-+\d\s]+,[\d,\s]+", value):
         return f"{problem}. Write decimals with a point, and thousands with no comma"
-    example = (
-        "" if field.is_required() or field.default is None else f", such as {_quote(field.default)}"
-    )
-    return f"{problem}. Give one{example}"
+    if field.is_required() or field.default is None:
+        return f"{problem}. Give one"
+    return f"{problem}. Give one, such as {_quote(field.default)}"
 
 
 def describe_limits(field: FieldInfo) -> str:
     """Such as "at least 0 and at most 1"."""
     return " and ".join(
-        f"{words} {bound:,}" if isinstance(bound, int) else f"{words} {bound:g}"
-        for name, words in _LIMITS.items()
-        for limit in field.metadata
-        if (bound := getattr(limit, name, None)) is not None
+        f"{_LIMITS[name]} {bound:,}" if isinstance(bound, int) else f"{_LIMITS[name]} {bound:g}"
+        for name, bound in limits_of(field).items()
     )
+
+
+def limits_of(field: FieldInfo) -> dict[str, float]:
+    """Whichever of ge, gt, le and lt it has, in that order."""
+    return {
+        name: getattr(limit, name)
+        for name in _LIMITS
+        for limit in field.metadata
+        if hasattr(limit, name)
+    }
 
 
 def _quote(value: Any) -> str:

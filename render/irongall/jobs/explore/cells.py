@@ -54,9 +54,8 @@ class Cell:
 def grid(seeds: Sequence[int], variations: Sequence[Variation]) -> list[Changes]:
     count = len(seeds) * math.prod(len(each.values) for each in variations)
     if count > MAX_CELLS:
-        raise InputError(
-            f"That makes {count:,} cells, and the limit is {MAX_CELLS:,}. Ask for fewer."
-        )
+        problem = f"That makes {count:,} cells, and the limit is {MAX_CELLS:,}"
+        raise InputError(f"{problem}. Ask for fewer.")
     keys = ["seed", *(each.key for each in variations)]
     rows = itertools.product(seeds, *(each.values for each in variations))
     return [dict(zip(keys, row, strict=True)) for row in rows]

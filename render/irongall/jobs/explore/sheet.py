@@ -58,9 +58,8 @@ def write_picture(path: Path, cells: Sequence[Cell], columns: int) -> None:
     width, height = _cell_size(cells)
     across = max(width, 200) + _GAP
     down = height + _LINE * max(len(cell.changes) for cell in cells) + _GAP
-    sheet = Image.new(
-        "RGB", (columns * across + _GAP, -(-len(cells) // columns) * down + _GAP), _DESK
-    )
+    rows = math.ceil(len(cells) / columns)
+    sheet = Image.new("RGB", (columns * across + _GAP, rows * down + _GAP), _DESK)
     pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(garamond_file(), _TYPE)
     for index, cell in enumerate(cells):
         left, top = _GAP + index % columns * across, _GAP + index // columns * down
@@ -70,7 +69,8 @@ def write_picture(path: Path, cells: Sequence[Cell], columns: int) -> None:
         for line, words in enumerate(_label(cell)):
             pen.text((left, top + height + 3 + line * _LINE), words[:40], _TEXT, font)
         pen.text((left + across - _GAP, top + height + 3), cell.flag, _ALARM, font, "ra")
-    (about := PngImagePlugin.PngInfo()).add_text("Software", _SIGNATURE)
+    about = PngImagePlugin.PngInfo()
+    about.add_text("Software", _SIGNATURE)
     sheet.save(path, "PNG", pnginfo=about)
 
 
@@ -98,18 +98,14 @@ def command_for(cell: Cell, command: Sequence[str]) -> str:
 
 
 def _figure(cell: Cell, command: Sequence[str]) -> str:
-    label, image = html.escape(", ".join(_label(cell))), ""
+    label, image, flag = html.escape(", ".join(_label(cell))), "", ""
     if cell.picture:
-        Image.fromarray(cell.picture.pixels).save(
-            file := io.BytesIO(), "JPEG", quality=90, subsampling=0
-        )
+        file = io.BytesIO()
+        Image.fromarray(cell.picture.pixels).save(file, "JPEG", quality=90, subsampling=0)
         encoded = base64.b64encode(file.getvalue()).decode()
         image = f'<img alt="{label}" src="data:image/jpeg;base64,{encoded}">'
-    flag = (
-        f"<em>{html.escape(cell.flag.capitalize())}. {html.escape(cell.reason)}</em>"
-        if cell.flag
-        else ""
-    )
+    if cell.flag:
+        flag = f"<em>{html.escape(cell.flag.capitalize())}. {html.escape(cell.reason)}</em>"
     code = f"<code>{html.escape(command_for(cell, command))}</code>"
     return f"<figure>{image}<figcaption>{label}{flag}{code}</figcaption></figure>"
 

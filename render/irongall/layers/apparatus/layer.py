@@ -24,7 +24,7 @@ from irongall.layers.engraving.lines import Lines, joined, lines
 from irongall.layers.engraving.solids import Solid
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import EVERY_STEP, Memory, Scene
-from irongall.layers.trajectories import trajectories
+from irongall.layers.trajectories import note_bobs, path_of
 
 _PLAN = View(Box(0, 0, 0, 0), (0.0, 0.0), 1.0, (1.0, 0.0))  # The world as it is, but with y down.
 _SHADOW_COVER = 0.45
@@ -48,7 +48,7 @@ class Apparatus(Engraving, Basin):
         return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
-        return np.stack([snapshot["bob"], snapshot["twin"]])
+        return note_bobs(snapshot)
 
     def lens(self, view: View, orbit: Orbit, spacing: float) -> Lens:
         return Lens.framing(Instrument(spacing, self.string).profile(), orbit, view)
@@ -72,17 +72,13 @@ class Apparatus(Engraving, Basin):
         moving += [lines(np.stack([instrument.pivot, each]), 2.2 * burin.hair) for each in centers]
         chords = burin.ruling(BOARD * unit)
         casting = [*frame, *magnets.values(), *bobs]
-        plates = [
-            # On dark paper the map is the light, and a shadow is where the paper comes through.
-            (
-                burin.shadow(chords, casting, _SHADOW_COVER),
-                scene.paper_color if burin.is_on_dark else self.color,
-            ),
-            (joined(moving), self.color),
-        ]
-        for row, ink in [(1, self.twin_color)] * self.twin + [(0, self.path_color)]:
-            paths = (self._path(scene, instrument, burin, bob, row) for bob in loose)
-            plates.append((joined(paths), ink))
+        # On dark paper the map is the light, and a shadow is where the paper comes through.
+        shadow_ink = scene.paper_color if burin.is_on_dark else self.color
+        shadow = burin.shadow(chords, casting, _SHADOW_COVER)
+        plates = [(shadow, shadow_ink), (joined(moving), self.color)]
+        for is_twin in (True, False) if self.twin else (False,):
+            paths = (self._path(scene, instrument, burin, bob, is_twin=is_twin) for bob in loose)
+            plates.append((joined(paths), self.twin_color if is_twin else self.path_color))
 
         return [
             *self._board(scene, lens, frame, magnets),
@@ -94,25 +90,18 @@ class Apparatus(Engraving, Basin):
     def _board(
         self, scene: Scene, lens: Lens, frame: tuple[Solid, ...], magnets: dict[int, Solid]
     ) -> list[Mark]:
-        if not (colorist := self.colorist(scene)):
+        colorist = self.colorist(scene)
+        if not colorist:
             return []
         tinted = tuple((solid, colorist.look.inks[index]) for index, solid in magnets.items())
         x, y, _ = scene.snapshot["magnets"][0].tolist()
         return [Board(colorist, lens, MAP * scene.spacing, frame, tinted, (x, y))]
 
     def _path(
-        self, scene: Scene, instrument: Instrument, burin: Burin, bob: int, row: int
+        self, scene: Scene, instrument: Instrument, burin: Burin, bob: int, *, is_twin: bool
     ) -> Lines:
         """Heavier where the bob was slow, and dwindling with age."""
-        snapshot = scene.snapshot
-        since = snapshot.time - snapshot["release_time"][bob]
-        past = [
-            each._replace(note=each.note[row, bob, None])
-            for each in scene.past
-            if each.age < since + 1e-6
-        ]
-        present = snapshot["twin" if row else "bob"][bob, None]
-        path = trajectories(past, present, _PLAN, scene.tolerance / burin.lens.scale)
+        path = path_of(scene, bob, _PLAN, scene.tolerance / burin.lens.scale, is_twin=is_twin)
         youth = (1 - path.age / self.duration).clip(0, 1)
         width = burin.hair * (3.6 + 4 / (1 + (path.speed / scene.spacing) ** 2)) * np.sqrt(youth)
         return lines(instrument.lifted(path.point * (1, -1)), width)

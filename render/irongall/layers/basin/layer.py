@@ -43,7 +43,8 @@ class Basin(Layer):
         return blocks_for(pixels)
 
     def draw(self, scene: Scene) -> list[Mark]:
-        if not (colorist := self.colorist(scene)):
+        colorist = self.colorist(scene)
+        if not colorist:
             return []
         # Hatching belongs to the page, so it cannot be fixed in the world.
         is_fixed = not (colorist.look.pitch or self.is_animated)
@@ -67,7 +68,7 @@ class Basin(Layer):
             keyline=keyline,
             keyline_ink=scene.inks.color,
             # Only an engraving shows the paper, so only it need be redrawn if that changes.
-            is_on_dark=bool(pitch and color.to_oklab(scene.paper_color)[0] < 0.5),
+            is_on_dark=bool(pitch and color.is_dark(scene.paper_color)),
         )
         return Colorist(basins, look, self.samples, scene.is_deep)
 

@@ -38,10 +38,9 @@ class Look:
 
     def colors(self, basin: Integers, tone: Floats, point: Floats, pixel: float) -> Floats:
         """(n, 4) premultiplied colors of samples at (n, 2) page points."""
-        # An engraving shows tone by weight of line, so its ink keeps to shades that stand out.
-        shade = (
-            (0.35 - 0.1 * tone if self.is_on_dark else 0.66 + 0.3 * tone) if self.pitch else tone
-        )
+        shade = tone
+        if self.pitch:  # Its tone is in the weight of line, so it keeps to shades that stand out.
+            shade = 0.35 - 0.1 * tone if self.is_on_dark else 0.66 + 0.3 * tone
         colors = _shade(_ramps(self.inks, self.light), basin, shade)
         if self.pitch:
             turns = np.pi * (0.17 + np.arange(len(self.inks)) * _turn(len(self.inks)))
@@ -93,9 +92,8 @@ def _hatch(
         phase = point[i, 0] * across[basin[i], 0] + point[i, 1] * across[basin[i], 1]
         phase += _RELIEF * tone[i]
         weight = 0.07 + 0.78 * tone[i]
-        covered = (
-            _ink_up_to(phase + blur / 2, weight) - _ink_up_to(phase - blur / 2, weight)
-        ) / blur
+        inked = _ink_up_to(phase + blur / 2, weight) - _ink_up_to(phase - blur / 2, weight)
+        covered = inked / blur
         for channel in range(4):
             colors[i, channel] *= covered
 

@@ -37,9 +37,7 @@ def resample(colorist: Colorist, world: Floats, pixel: float, blocks: Memo) -> F
             texels = world[:, left : left + _PIECE] / 2.0**level - 0.5
             first = np.floor(texels.min(axis=(0, 1)) / _BLOCK).astype(np.int64)
             last = np.floor((texels.max(axis=(0, 1)) + 1) / _BLOCK).astype(np.int64)
-            across, down = (
-                range(*ends) for ends in zip(first.tolist(), (last + 1).tolist(), strict=True)
-            )
+            across, down = range(first[0], last[0] + 1), range(first[1], last[1] + 1)
             wanted = [(colorist, level, i, j) for j in down for i in across]
             found = iter(blocks.get_all(wanted, _block))
             patch = np.vstack([np.hstack([next(found) for _ in across]) for _ in down])
@@ -60,10 +58,9 @@ def _add_bilinear(colors: Floats, left: int, patch: Floats, texels: Floats, weig
         for column in range(texels.shape[1]):
             x, y = texels[row, column, 0], texels[row, column, 1]
             i, j = min(int(x), patch.shape[1] - 2), min(int(y), patch.shape[0] - 2)
-            right, down = x - i, y - j
+            right, down, below = x - i, y - j, j + 1
             for channel in range(4):
                 upper = patch[j, i, channel] * (1 - right) + patch[j, i + 1, channel] * right
-                lower = (
-                    patch[j + 1, i, channel] * (1 - right) + patch[j + 1, i + 1, channel] * right
-                )
+                lower = patch[below, i, channel] * (1 - right)
+                lower += patch[below, i + 1, channel] * right
                 colors[row, left + column, channel] += weight * (upper * (1 - down) + lower * down)

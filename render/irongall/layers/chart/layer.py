@@ -62,8 +62,11 @@ class Chart(Layer):
         return Charted(self.measures, self.until or end)
 
     def divide(self, frame: Box, *, is_alone: bool) -> tuple[Box, Box]:
+        if is_alone:
+            return frame, frame
         left, top, width, height = frame
-        side = self.side if self.side != "auto" else "right" if width > height else "bottom"
+        roomier = "right" if width > height else "bottom"
+        side = roomier if self.side == "auto" else self.side
         first = self.share if side in ("left", "top") else 1 - self.share
         if side in ("left", "right"):
             cut = first * width
@@ -71,8 +74,6 @@ class Chart(Layer):
         else:
             cut = first * height
             parts = Box(left, top, width, cut), Box(left, top + cut, width, height - cut)
-        if is_alone:
-            return frame, frame
         return parts if side in ("left", "top") else parts[::-1]
 
     def draw(self, scene: Scene) -> list[Mark]:
@@ -126,19 +127,14 @@ def _lay_out(
     time, legends = histories[0].time, histories[0].legends
     count = max(int(np.searchsorted(time, until or np.inf, side="right")), 2)
     lacking = np.full(count, np.nan)
-    curves = [
-        [
-            envelope(time[:count], run.values.get(name, lacking)[:count], _COLUMNS)
-            for run in histories
-        ]
-        for name in names
-    ]
+
+    def curve(run: History, name: str) -> tuple[Floats, Floats]:
+        return envelope(time[:count], run.values.get(name, lacking)[:count], _COLUMNS)
+
+    curves = [[curve(run, name) for run in histories] for name in names]
     series = [
         (legends.get(name, Legend(name)), np.concatenate([y for _, y in runs]))
         for name, runs in zip(names, curves, strict=True)
     ]
     inset = min(_INSET, frame.width / 10, frame.height / 10)
-    box = Box(
-        frame.left + inset, frame.top + inset, frame.width - 2 * inset, frame.height - 2 * inset
-    )
-    return Panels(box, em, time[:count], _TIME, series), curves
+    return Panels(frame.outset(-inset), em, time[:count], _TIME, series), curves

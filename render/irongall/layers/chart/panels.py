@@ -70,12 +70,8 @@ class Panels:
         self.panels = []
         for index, (legend, values) in enumerate(series):
             column, row = divmod(index, rows)
-            place = Box(
-                box.left + column * across + _LEFT * em,
-                box.top + row * down + _TITLE * em,
-                width,
-                height,
-            )
+            left = box.left + column * across + _LEFT * em
+            place = Box(left, box.top + row * down + _TITLE * em, width, height)
             values = values if legend.level is None else np.append(values, legend.level)
             y_scale = scale_over(values, min(int(height / em / 1.15), 7), padded=True)
             is_lowest = row == rows - 1 or index == len(series) - 1
@@ -108,9 +104,8 @@ class Panels:
     def _lettering(self, panel: Panel) -> Iterator[Outline | None]:
         (left, top, width, height), em = panel.box, self.em
         figures, words = Type(garamond(), _FIGURES * em), Type(garamond(italic=True), em)
-        yield _fitted(words, _title(panel.legend, panel.y), width).outline(
-            _title(panel.legend, panel.y), left, top - 0.42 * em
-        )
+        title = _title(panel.legend, panel.y)
+        yield _fitted(words, title, width).outline(title, left, top - 0.42 * em)
         sideways = _fitted(figures, max(panel.y.labels, key=len), (_LEFT - 2 * _TICK) * em)
         for tick, label in zip(panel.y.ticks, panel.y.labels, strict=True):
             y = top + height * (1 - float(panel.y.share(tick))) + 0.3 * sideways.size
@@ -120,9 +115,8 @@ class Panels:
                 x = left + width * float(panel.x.share(tick))
                 yield figures.outline(label, x, top + height + 1.1 * em, 0.5)
             title = _title(self._x_legend, panel.x)
-            yield _fitted(words, title, width).outline(
-                title, left + width / 2, top + height + 2.2 * em, 0.5
-            )
+            face = _fitted(words, title, width)
+            yield face.outline(title, left + width / 2, top + height + 2.2 * em, 0.5)
 
 
 def _misfit(box: Box, columns: int, count: int) -> float:

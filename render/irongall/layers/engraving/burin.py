@@ -72,9 +72,8 @@ class Burin:
         low, high = math.asin(solid.low), math.asin(solid.high)
         latitude = np.linspace(low, high, math.ceil((high - low) / math.tau * _LEAST_PIECES) + 1)
         across = around(meridians, np.cos(latitude), np.sin(latitude))
-        count = self.count(
-            (high - low) * np.hypot(girth * np.sin(latitude), length * np.cos(latitude)).mean()
-        )
+        pace = np.hypot(girth * np.sin(latitude), length * np.cos(latitude)).mean()
+        count = self.count((high - low) * pace)
         latitude = (high + low + (high - low) * evenly(count)) / 2
         rings = around(self._turn(solid), np.cos(latitude), np.sin(latitude))
         return joined([self.hatch(solid, rings), self.hatch(solid, across, is_crossing=True)])

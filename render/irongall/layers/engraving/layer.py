@@ -32,7 +32,7 @@ class Engraving(Layer):
 
     def burin(self, scene: Scene, lens: Lens, board_radius: float) -> Burin:
         pitch = 2 * board_radius / (_LINES_ACROSS * self.fineness)
-        return Burin(lens, pitch, self.width, bool(color.to_oklab(scene.paper_color)[0] < 0.5))
+        return Burin(lens, pitch, self.width, color.is_dark(scene.paper_color))
 
 
 def printed(

@@ -46,9 +46,8 @@ def turned_face(burin: Burin, inner: float, outer: float) -> Lines:
     turn = full_turn(240)
     radius = np.linspace(inner, outer, burin.count(0.62 * (outer - inner)) + 2)[1:-1, None]
     sheen = np.cos(turn - math.atan2(burin.light[1], burin.light[0]) - 0.5) ** 4
-    return burin.swelling(
-        around(turn, radius), 0.06 + 0.2 * (sheen if burin.is_on_dark else 1 - sheen)
-    )
+    cover = 0.06 + 0.2 * (sheen if burin.is_on_dark else 1 - sheen)
+    return burin.swelling(around(turn, radius), cover)
 
 
 def ground(burin: Burin, radius: float) -> Lines:

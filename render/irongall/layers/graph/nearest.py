@@ -23,9 +23,8 @@ class Nearest(NamedTuple):
 def find_nearest(tree: Quadtree, wanted: int, reach: float) -> Nearest:
     """Up to so many neighbours within reach. The search narrows as it goes, for crowds' sake."""
     count = len(tree.order)
-    found = Nearest(
-        np.full((count, wanted), NOBODY, np.int32), np.full((count, wanted), reach, np.float32)
-    )
+    shape = (count, wanted)
+    found = Nearest(np.full(shape, NOBODY, np.int32), np.full(shape, reach, np.float32))
     for i in range(count):
         row, bound = tree.order[i], min(_enough(tree.position, i, wanted), reach)
         cell = 0

@@ -64,14 +64,11 @@ class Hull(Engraving):
             shade = burin.shadow(burin.ruling(radius), [solid], 0.5)
         plates = [(joined([_table(burin, radius), shade, body.figure(burin, solid)]), self.color)]
         if len(history.time) > 1:
-            inner, outer = (radius * share for share in _SPIRAL)
+            ring = (radius * _SPIRAL[0], radius * _SPIRAL[1])
+            fine, heavy = 1.3 * self.track * burin.hair, 4.5 * self.spiral * burin.hair
             for is_reversed, ink in ((False, self.trace_color), (True, self.reversed_color)):
-                track = traces.track(
-                    history, 1.3 * self.track * burin.hair, is_reversed=is_reversed
-                )
-                spiral = traces.spiral(
-                    history, inner, outer, 4.5 * self.spiral * burin.hair, is_reversed=is_reversed
-                )
+                track = traces.track(history, fine, is_reversed=is_reversed)
+                spiral = traces.spiral(history, *ring, heavy, is_reversed=is_reversed)
                 plates.append((joined([track, spiral]).inked(), ink))
         return printed(scene, lens, [solid], plates)
 
@@ -85,9 +82,8 @@ class Hull(Engraving):
         # Taken abeam, where the hull itself does not hide the newest part of the spiral.
         x, y, _ = poses.semi_axes[:, 1].T
         heading, youth = np.unwrap(np.arctan2(y, x)), (1 - age / self.duration).clip(0, 1)
-        history = traces.History(
-            now.time - age, poses.contact, heading, reversal[:, 0] > 0.5, youth
-        )
+        is_reversed = reversal[:, 0] > 0.5
+        history = traces.History(now.time - age, poses.contact, heading, is_reversed, youth)
         return poses.last(), history
 
 

@@ -41,9 +41,8 @@ def spiral(
 
     # Arrowheads belong to moments, and so stay where they were laid. One more leads the way.
     first, last = history.time[[0, -1]]
-    times = np.append(
-        _ARROWS_APART * np.arange(first // _ARROWS_APART + 1, last / _ARROWS_APART), last
-    )
+    laid = _ARROWS_APART * np.arange(first // _ARROWS_APART + 1, last / _ARROWS_APART)
+    times = np.append(laid, last)
     spin = np.gradient(history.heading, history.time)
     heading, radius, weight, spin, mine = (
         np.interp(times, history.time, each)[:, None, None]
@@ -51,9 +50,8 @@ def spiral(
     )
     size = _ARROW * (outer - inner) * weight * (spin / _SLOWEST).clip(-1, 1)
     back = np.array([0, 1]) * size
-    fans = around(
-        heading - back * (0.8 + 0.2 * np.abs(_BARBS)) / radius, radius + 0.26 * back * _BARBS
-    )
+    lag = back * (0.8 + 0.2 * np.abs(_BARBS)) / radius
+    fans = around(heading - lag, radius + 0.26 * back * _BARBS)
     is_shown = mine.ravel() > 0.5
     return joined([line, lines(fans[is_shown], 0.55 * width * weight[is_shown])])
 

@@ -18,9 +18,8 @@ def colophon(recipe: dict[str, Any], keys: Sequence[str]) -> str:
             problem = f"the recipe has no value {name}. {suggest(key, values)}"
             raise SettingError(("plate", "colophon"), problem)
         value = values[key] if key == "seed" else _spell(values[key])
-        entries.append(
-            f"{key.rpartition('.')[2].replace('_', ' ')} {value}".replace(" ", _NO_BREAK)
-        )
+        label = key.rpartition(".")[2].replace("_", " ")
+        entries.append(f"{label} {value}".replace(" ", _NO_BREAK))
     return f"{_NO_BREAK}· ".join(entries)
 
 

@@ -95,9 +95,8 @@ class Column:
         if not self.pieces:
             return self
         x = np.concatenate([piece.outline.point[:, 0] for piece in self.pieces])
-        return Column(
-            self.width, self.height, self.placed((self.width - x.min() - x.max()) / 2, 0.0)
-        )
+        shift = (self.width - x.min() - x.max()) / 2
+        return Column(self.width, self.height, self.placed(shift, 0.0))
 
 
 def require_glyphs(text: str, face: Type, key: Key) -> None:

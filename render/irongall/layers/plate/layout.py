@@ -87,9 +87,8 @@ class _Setter:
             note, key = self.plate.notes[index], ("plate", "notes", index)
             column.skip(0.75 * self.em)
             require_glyphs(numerals[index], face, key)
-            column.beside_next_line(
-                numerals[index], face, indent - 0.5 * self.em, 1.0, "wash", note
-            )
+            right = indent - 0.5 * self.em
+            column.beside_next_line(numerals[index], face, right, 1.0, "wash", note)
             column.paragraph(note.text, face, key, indent=indent, note=note)
         return column
 
@@ -125,7 +124,7 @@ def _with_foot(
     setter: _Setter, space: Box, aspect: float | None, inset: float
 ) -> tuple[Box, list[Piece]]:
     column, count = setter.label(space.width, 0.5), len(setter.plate.notes)
-    across = 1 if count == 1 else 3 if count % 3 == 0 and setter.plate.text_size <= 1 else 2
+    across = _columns_of_notes(setter.plate)
     down = -(-count // across)
     width = (space.width - (across - 1) * _GAP) / across
     notes = Column(space.width)
@@ -140,6 +139,12 @@ def _with_foot(
 
     border = _hug(space._replace(height=space.height - column.height - gap), aspect, inset)
     return border, column.placed(space.left, border.top + border.height + gap)
+
+
+def _columns_of_notes(plate: Plate) -> int:
+    if len(plate.notes) == 1:
+        return 1
+    return 3 if len(plate.notes) % 3 == 0 and plate.text_size <= 1 else 2
 
 
 def _require_fit(needed: float, room: float) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
+from irongall.core.animation import smooth
 from irongall.core.attachment import Attachment
 from irongall.core.errors import SettingError
 from irongall.core.lettering import Font, garamond
@@ -73,7 +74,7 @@ class Note(Section):
         if not cues:
             return 1.0
         share = min(max((time - max(cues)) / (FADE * speed), 0), 1)
-        return share * share * (3 - 2 * share)
+        return smooth(share)
 
 
 class FontFile(Attachment):

@@ -37,9 +37,8 @@ def trace(links: Links, weight: Floats, point: Floats, heading: Floats, toleranc
             continues[following[link]] = True
 
     most = pieces.sum() + len(pieces)
-    curves = Curves(
-        np.zeros(len(pieces) + 1, np.int64), np.empty((most, 2)), np.empty(most), np.empty(most)
-    )
+    starts = np.zeros(len(pieces) + 1, np.int64)
+    curves = Curves(starts, np.empty((most, 2)), np.empty(most), np.empty(most))
     stroke = vertex = 0
     for rings_too in (False, True):  # Whatever the open chains leave undrawn is a closed ring.
         for first in range(len(pieces)):
@@ -50,9 +49,8 @@ def trace(links: Links, weight: Floats, point: Floats, heading: Floats, toleranc
                 i, j = links.source[link], links.target[link]
                 for piece in range(0 if link == first else 1, pieces[link] + 1):
                     share = piece / pieces[link]
-                    curves.point[vertex, 0], curves.point[vertex, 1] = _hermite(
-                        point, heading, i, j, share
-                    )
+                    x, y = _hermite(point, heading, i, j, share)
+                    curves.point[vertex, 0], curves.point[vertex, 1] = x, y
                     curves.weight[vertex] = weight[link, 0] * (1 - share) + weight[link, 1] * share
                     curves.place[vertex] = link + min(share, _ALMOST_ALL)
                     vertex += 1
@@ -60,8 +58,8 @@ def trace(links: Links, weight: Floats, point: Floats, heading: Floats, toleranc
                 link = following[link]
             stroke += 1
             curves.starts[stroke] = vertex
-    starts = curves.starts[: stroke + 1]
-    return Curves(starts, curves.point[:vertex], curves.weight[:vertex], curves.place[:vertex])
+    used = slice(0, vertex)
+    return Curves(starts[: stroke + 1], curves.point[used], curves.weight[used], curves.place[used])
 
 
 def blend_along(curves: Curves, links: Links, values: Floats) -> Floats:
@@ -116,10 +114,8 @@ def _join(links: Links, weight: Floats, count: int) -> Integers:
 def _pieces(point: Floats, heading: Floats, i: int, j: int, tolerance: float) -> int:
     """How many chords keep a curve within tolerance. The gap falls as their number squared."""
     dx, dy = point[j, 0] - point[i, 0], point[j, 1] - point[i, 1]
-    leaving, arriving = (
-        heading[i, 0] * dy - heading[i, 1] * dx,
-        heading[j, 0] * dy - heading[j, 1] * dx,
-    )
+    leaving = heading[i, 0] * dy - heading[i, 1] * dx
+    arriving = heading[j, 0] * dy - heading[j, 1] * dx
     bend = max(abs(2 * leaving + arriving), abs(leaving + 2 * arriving))
     return min(int(math.sqrt(bend / (4 * tolerance))) + 1, _MOST_PIECES)
 
@@ -128,11 +124,8 @@ def _pieces(point: Floats, heading: Floats, i: int, j: int, tolerance: float) ->
 def _hermite(point: Floats, heading: Floats, i: int, j: int, t: float) -> tuple[float, float]:
     dx, dy = point[j, 0] - point[i, 0], point[j, 1] - point[i, 1]
     length = math.sqrt(dx * dx + dy * dy)
-    along, leaving, arriving = (
-        t * t * (3 - 2 * t),
-        length * t * (1 - t) ** 2,
-        length * t * t * (t - 1),
-    )
+    along = t * t * (3 - 2 * t)
+    leaving, arriving = length * t * (1 - t) ** 2, length * t * t * (t - 1)
     return (
         point[i, 0] + along * dx + leaving * heading[i, 0] + arriving * heading[j, 0],
         point[i, 1] + along * dy + leaving * heading[i, 1] + arriving * heading[j, 1],

@@ -86,14 +86,8 @@ class Tendrils(Colored):
         # A step's vote rises from nothing and returns to it, so the tally never jumps.
         votes = np.sin(np.pi * np.array(ages) / self.linger) ** 2
         rule = self._rule(scene.spacing)
-        links = weigh_links(
-            np.array(partners),
-            votes / votes.sum(),
-            position,
-            moment,
-            rule,
-            _FULL_VOTE / max(self.linger, 1),
-        )
+        votes, full_vote = votes / votes.sum(), _FULL_VOTE / max(self.linger, 1)
+        links = weigh_links(np.array(partners), votes, position, moment, rule, full_vote)
 
         upstream = gather(links.source, links.target, links.share, len(position), _UPSTREAM_HOPS)
         flow = links.share * (upstream[links.source] + 1)

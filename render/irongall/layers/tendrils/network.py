@@ -62,9 +62,8 @@ def _hold(position: Floats, moment: Floats, i: int, j: int, rule: Rule) -> float
     dx, dy = position[j, 0] - position[i, 0], position[j, 1] - position[i, 1]
     ahead = max(dx * moment[i, 0] + dy * moment[i, 1], 1e-30)
     aside = abs(dx * moment[i, 1] - dy * moment[i, 0])
-    return smoothstep(3 - 2 * length_of(dx, dy) / rule.reach) * smoothstep(
-        1.5 - aside / ahead / rule.slope
-    )
+    nearness = smoothstep(3 - 2 * length_of(dx, dy) / rule.reach)
+    return nearness * smoothstep(1.5 - aside / ahead / rule.slope)
 
 
 @inline

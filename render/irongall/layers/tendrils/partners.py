@@ -1,5 +1,6 @@
 """Which neighbour each particle points at."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +26,7 @@ def find_partners(position: Floats, moment: Floats, rule: Rule, workers: Workers
     tree = build_quadtree(position, workers)
     moment = np.take(moment, tree.order, axis=0).astype(np.float32)
     partners = np.empty(len(position), np.int32)
-    workers.split(
-        lambda *span: _search(tree, moment, rule, partners, *span), len(position), 128 * GROUP_SIZE
-    )
+    workers.split(partial(_search, tree, moment, rule, partners), len(position), 128 * GROUP_SIZE)
     return partners
 
 

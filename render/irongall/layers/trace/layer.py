@@ -81,7 +81,8 @@ class Trace(Layer):
         parts = ((slice(change + 1), self.color), (slice(change, None), self.reversed_color))
         marks: list[Mark] = []
         for part, ink in parts:
-            if (count := len(time[part])) > 1:
+            count = len(time[part])
+            if count > 1:
                 line = strokes(np.array([0, count]), point[part], width[part], opacity[part])
                 marks.append(scene.inks.plate(line, ink))
         return marks

@@ -64,9 +64,8 @@ class Trails(Colored):
         detail = Detail(tolerance, min(max(pieces, 1), _MOST_PIECES))
         starts, value, age = splines(history, ages, self.duration, detail)
 
-        life = (
-            ((1 - age / self.duration) / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
-        )
+        youth = 1 - age / self.duration
+        life = (youth / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
         weight = self.width * _WIDTH * scene.spacing * view.scale
         width = weight * (_TAIL + (1 - _TAIL) * life)
         lines = strokes(starts, view.points(value[:, :2]), width, self.opacity * life * (2 - life))

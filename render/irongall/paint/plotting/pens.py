@@ -1,6 +1,6 @@
 """Sorts a picture's lines among a few pens."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,20 +36,17 @@ def plot(
             clipped(batch.lines, found == pen, batch.clip)
             for batch, found in zip(batches, nearest, strict=True)
         ]
-        if len((lines := Lines.joining(parts)).point):
-            levels = np.rint(255 * color.from_oklab(inks[pen : pen + 1])).astype(np.uint8)
-            pens[f"#{levels.tobytes().hex()}"] = ordered(lines, pen_width / 4)
+        lines = Lines.joining(parts)
+        if len(lines.point):
+            ink = color.from_rgb(color.from_oklab(inks[pen : pen + 1]))
+            pens[ink] = ordered(lines, pen_width / 4)
     return pens
 
 
-def has_maps(marks: Iterable[Mark]) -> bool:
+def has_maps(marks: Sequence[Mark]) -> bool:
     """Whether there is a field other than the paper, which no pen can draw."""
-    return any(
-        has_maps(mark.marks)
-        if isinstance(mark, Clipped)
-        else isinstance(mark, Field) and not mark.is_opaque
-        for mark in marks
-    )
+    is_map = (isinstance(mark, Field) and not mark.is_opaque for mark in marks)
+    return any(is_map) or any(has_maps(mark.marks) for mark in marks if isinstance(mark, Clipped))
 
 
 def _batches(marks: Iterable[Mark], clip: Box, pen_width: float) -> Iterator[_Batch]:
@@ -58,9 +55,8 @@ def _batches(marks: Iterable[Mark], clip: Box, pen_width: float) -> Iterator[_Ba
             yield from _batches(mark.marks, inside, pen_width)
         elif isinstance(mark, Shape) and mark.opacity > _FAINTEST:
             lines = _flattened(mark.outline)
-            yield _Batch(
-                lines, color.srgb_to_oklab(np.tile(mark.color, (len(lines.starts) - 1, 1))), clip
-            )
+            colors = np.tile(mark.color, (len(lines.starts) - 1, 1))
+            yield _Batch(lines, color.srgb_to_oklab(colors), clip)
         elif isinstance(mark, Strokes) and len(mark.point):
             yield from _stroke_batches(mark, clip, pen_width)
 
@@ -79,9 +75,8 @@ def _stroke_batches(strokes: Strokes, clip: Box, pen_width: float) -> Iterator[_
     yield _Batch(Lines(starts, strokes.point[np.repeat(is_line, lengths)]), lab[is_line], clip)
     radius = (width[is_disc] - pen_width) / 2
     rings = strokes.point[first[is_disc], None] + radius[:, None, None] * _CIRCLE
-    yield _Batch(
-        Lines(len(_CIRCLE) * np.arange(len(rings) + 1), rings.reshape(-1, 2)), lab[is_disc], clip
-    )
+    circles = Lines(len(_CIRCLE) * np.arange(len(rings) + 1), rings.reshape(-1, 2))
+    yield _Batch(circles, lab[is_disc], clip)
 
 
 def _flattened(outline: Outline) -> Lines:
@@ -91,9 +86,8 @@ def _flattened(outline: Outline) -> Lines:
 
 def _inks(lab: Floats, paper: str) -> Floats:
     """The paper's color, and then each that is unlike those before it, the commonest first."""
-    _, firsts, counts = np.unique(
-        np.rint(lab * 50) @ [1e6, 1e3, 1], return_index=True, return_counts=True
-    )
+    bins = np.rint(lab * 50) @ [1e6, 1e3, 1]
+    _, firsts, counts = np.unique(bins, return_index=True, return_counts=True)
     inks = [color.to_oklab(paper)]
     for ink in lab[firsts[np.argsort(-counts, kind="stable")]]:
         if np.linalg.norm(np.array(inks) - ink, axis=1).min() > _ALIKE:

@@ -23,9 +23,8 @@ class Lines(NamedTuple):
 
 def clipped(lines: Lines, chosen: Array, box: Box) -> Lines:
     low = np.array(box[:2], float)
-    return _clip(
-        lines.starts.astype(np.int64), np.array(lines.point, float), chosen, low, low + box[2:]
-    )
+    starts, point = lines.starts.astype(np.int64), np.array(lines.point, float)
+    return _clip(starts, point, chosen, low, low + box[2:])
 
 
 def ordered(lines: Lines, gap: float) -> Iterator[Floats]:
@@ -57,9 +56,8 @@ def _clip(starts: Integers, point: Floats, chosen: Array, low: Floats, high: Flo
                 for share in (enters, leaves):
                     if share == leaves or not is_down:
                         for axis in range(2):
-                            kept[used, axis] = point[i, axis] + share * (
-                                point[i + 1, axis] - point[i, axis]
-                            )
+                            run = point[i + 1, axis] - point[i, axis]
+                            kept[used, axis] = point[i, axis] + share * run
                         used += 1
             is_down = enters <= leaves == 1
     cuts[count] = used
@@ -93,9 +91,8 @@ def _tour(ends: Floats) -> Integers:
     while ranges:
         first, stop, axis = ranges.pop()
         if first < stop:
-            order[first:stop] = order[first:stop][
-                np.argsort(ends[:, axis][order[first:stop]], kind="mergesort")
-            ]
+            within = order[first:stop]
+            order[first:stop] = within[np.argsort(ends[:, axis][within], kind="mergesort")]
             middle = (first + stop) // 2
             unvisited[middle] = stop - first
             ranges += [(first, middle, 1 - axis), (middle + 1, stop, 1 - axis)]
