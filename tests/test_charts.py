@@ -13,8 +13,9 @@ from PIL import Image
 import irongall
 from helpers import FLAT_PAPER, decode, difference, resolved, write
 from irongall.core.history import envelope
+from irongall.jobs.sweep import _legend
 from irongall.layers.chart.scales import scale_over
-from irongall.recipe.sweeping import parse_values
+from irongall.recipe.sweeping import Variation, parse_values
 
 # With no magnets and no friction, the speed is |sin t|.
 SWING = """
@@ -83,6 +84,12 @@ def test_a_sweep_tabulates_and_charts(cli):
         assert cli(f"{words} -o {name}").out == f"{name}\n"
         assert resolved(name)["sim"]["restoring"] == 1
     assert np.array(Image.open("a.png").convert("L")).min() < 80
+
+
+def test_a_swept_key_has_its_unit_however_it_is_written():
+    art = irongall.load(write('sim.kind = "chain"'))
+    for key in ("sim.pokes[0].width", "sim.pokes.0.width"):
+        assert _legend(art._recipe, Variation.of(key, [1, 2])).unit == "degrees"
 
 
 def test_a_sweep_rounds_counts_and_outlives_a_blow_up(small, caplog):
