@@ -77,7 +77,7 @@ def test_the_map_has_no_seams(style, monkeypatch):
 
 
 def test_an_engraving_is_lines_on_paper_heavier_where_later():
-    art = load("engraved", style__layers__basin__pitch=40, sim__friction=0.5)
+    art = load("engraved", style__layers__basin__gap=40, sim__friction=0.5)
     is_paper = (art.frame(0, (300, 300)) == (0xF4, 0xEC, 0xE0)).all(axis=2)
     assert is_paper[90:110, 135:165].mean() > 0.6 > 0.35 > is_paper[:30, :30].mean() > 0.02
 

@@ -104,9 +104,9 @@ def test_a_longer_word_gets_a_finer_pen_and_all_the_time_it_needs():
 
 
 def test_one_key_of_a_member_can_be_set_and_the_rest_stays():
-    overrides = {"plate.notes.0.at": 2, "sim.magnets.waypoints.1.pause": 0.2}
+    overrides = {"plate.notes.0.time": 2, "sim.magnets.waypoints.1.pause": 0.2}
     recipe = resolved("lodestone", overrides=overrides)
-    assert recipe["plate"]["notes"][0] == resolved("lodestone")["plate"]["notes"][0] | {"at": 2}
+    assert recipe["plate"]["notes"][0] == resolved("lodestone")["plate"]["notes"][0] | {"time": 2}
     assert recipe["sim"]["magnets"][0]["waypoints"][1] == {
         "time": 2.9,
         "at": [-0.8, 0.45],
