@@ -1,8 +1,8 @@
 """A system stepped from a seed."""
 
-import logging
 from collections.abc import Iterator
 
+from irongall.core.log import logger
 from irongall.core.snapshot import State, frozen
 from irongall.core.workers import Workers
 from irongall.jobs.checkpoints import Checkpoints
@@ -35,7 +35,8 @@ class Run:
 
     def reached_by(self, step: int) -> int:
         """The step that `approach` would go on from, or -1 if it would have to begin."""
-        return (self._kept.latest_by(step) or (-1,))[0]
+        kept = self._kept.latest_by(step)
+        return kept[0] if kept else -1
 
     def adopt(self, step: int, state: State) -> None:
         """Take a state that an equal run has computed."""
@@ -54,7 +55,7 @@ class Run:
         for warning in self.system.warnings(state):
             if warning not in self._told:
                 self._told.add(warning)
-                logging.getLogger("irongall").warning(warning)
+                logger.warning(warning)
 
     def _latest_by(self, step: int) -> tuple[int, State]:
         if kept := self._kept.latest_by(step):

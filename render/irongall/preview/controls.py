@@ -9,18 +9,26 @@ from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key, dotted
 from irongall.core.page import Size
-from irongall.core.settings import IS_COLOR, IS_GRID, Point, Section, sections_in, traits
+from irongall.core.settings import (
+    IS_COLOR,
+    IS_GRID,
+    IS_HIDDEN,
+    IS_SWITCHES,
+    Point,
+    Section,
+    sections_in,
+    traits,
+)
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview.draft import Draft
-from irongall.recipe.building import KINDS, section_in
+from irongall.recipe.declarations import section_in
 from irongall.recipe.editing import lookup
-from irongall.recipe.values import can_animate, describe_limits, is_varying
+from irongall.recipe.values import can_animate, describe_limits, is_varying, limits_of
 from irongall.recipe.writing import inline
 
 Control = dict[str, Any]
 
-_HIDDEN = {"format", "seed", "revision", "mask"}
 _MOST_MEMBERS = 12  # A longer list is shown as text.
 _LONGEST_TEXT = 2000
 _REACH = 20  # A slider runs from the default over this, to the default times this.
@@ -57,11 +65,11 @@ class _Describer:
                 continue
             if name == "kind":
                 if isinstance(key[-1], int):
-                    kinds = next(k for family, k in KINDS.items() if isinstance(section, family))
-                    yield self._control(field, inner, value, value) | _choice(kinds)
+                    kinds = _choice(section.classes_by_kind)
+                    yield self._control(field, inner, value, value) | kinds
             elif _has_controls(field) and len(sections_in(value)) <= _MOST_MEMBERS:
                 yield self._group(field, inner, value, table.get(name))
-            elif name not in _HIDDEN:
+            elif IS_HIDDEN not in field.metadata:
                 yield self._control(field, inner, value, table.get(name))
 
     def _group(self, field: FieldInfo | None, key: Key, value: Any, table: Any) -> Control:
@@ -75,9 +83,8 @@ class _Describer:
             group["members"] = [self._group(None, (*key, n), v, table[n]) for (n,), v in members]
         if field is None:
             group["removable"] = True
-            group["among"] = (
-                None if isinstance(key[-1], int) else list(self._now.recipe.style.layers)
-            )
+            is_layer = isinstance(key[-1], str)
+            group["among"] = list(self._now.recipe.style.layers) if is_layer else None
         elif isinstance(value, tuple):
             group["adds"] = {"": [*key, len(value)]}
         elif isinstance(value, dict):
@@ -106,9 +113,7 @@ class _Describer:
         if is_varying(written):
             control["varies"] = "animated" if "keys" in written else "seeded"
             control["expression"] = inline(written)
-        if control["type"] == "colors" and not (
-            value and all(each[0] == "#" for each in value)
-        ):  # With no wells to pick in, it is typed.
+        if control["type"] == "colors" and not _can_be_picked(value):
             control["type"], value = "text", inline(list(value)) if value else ""
         if control["type"] == "grid":
             control["inks"] = self._now.recipe.style.ink.series(len(value))
@@ -121,9 +126,13 @@ def _named(key: Key) -> Control:
 
 def _has_controls(field: FieldInfo) -> bool:
     section = section_in(field.annotation)
-    return bool(
-        section and any(f.description or f.is_required() for f in section.model_fields.values())
-    )
+    fields = section.model_fields.values() if section else ()
+    return any(each.description or each.is_required() for each in fields)
+
+
+def _can_be_picked(colors: tuple[str, ...]) -> bool:
+    """A well cannot show a role, so a list with one in it is typed, as an empty one is."""
+    return bool(colors) and all(each.startswith("#") for each in colors)
 
 
 def _choice(options: Any) -> Control:
@@ -133,7 +142,9 @@ def _choice(options: Any) -> Control:
 def _as_text(value: Any) -> str:
     if isinstance(value, dict) and "sha256" in value:
         return str(value["name"])
-    return "" if value is None else value if isinstance(value, str) else inline(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else inline(value)
 
 
 @functools.cache
@@ -153,7 +164,7 @@ def _declared(field: FieldInfo) -> Control:
     if get_origin(kind) is tuple and any(IS_COLOR in get_args(each) for each in get_args(kind)):
         return control | {"type": "colors"}
     if IS_GRID in field.metadata:
-        return control | {"type": "grid"}
+        return control | {"type": "grid", "switches": IS_SWITCHES in field.metadata}
     if kind in (int, int | None, float, float | None):
         return control | {"type": "number", "whole": kind in (int, int | None)}
     if kind in (Point, Point | None):
@@ -163,7 +174,9 @@ def _declared(field: FieldInfo) -> Control:
 
 def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
     """A range to explore by hand, far narrower than the limits. It takes in the `held` values."""
-    least, most = _limit(field, ("ge", "gt"), -math.inf), _limit(field, ("le", "lt"), math.inf)
+    limits = limits_of(field)
+    least = float(limits.get("ge", limits.get("gt", -math.inf)))
+    most = float(limits.get("le", limits.get("lt", math.inf)))
     default, declared = field.default or 0, traits(field)
     scale = "linear"
     if declared.usual:
@@ -177,19 +190,14 @@ def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
     else:
         span = 4 * abs(default) or 1
         low, high = _NATURAL.get(declared.unit, (-span, span))
-    numbers = [
-        each for each in held if isinstance(each, int | float) and (each > 0 or scale != "log")
-    ]
+    numbers = [each for each in held if isinstance(each, int | float)]
+    if scale == "log":
+        numbers = [each for each in numbers if each > 0]
     low, high = max(min([low, *numbers]), least), min(max([high, *numbers]), most)
-    is_open = any(getattr(limit, "gt", None) == low for limit in field.metadata)
+    is_open = limits.get("gt") == low
     return {
-        "low": low + is_open * (high - low) / 100,
+        "low": low + (high - low) / 100 if is_open else low,
         "high": high,
         "scale": scale,
-        "zero": scale == "log" and _limit(field, ("ge",), 1) == 0,  # at the very left
+        "zero": scale == "log" and limits.get("ge") == 0,  # at the very left
     }
-
-
-def _limit(field: FieldInfo, names: tuple[str, ...], otherwise: float) -> float:
-    found = (getattr(limit, name, None) for limit in field.metadata for name in names)
-    return next((float(each) for each in found if each is not None), otherwise)

@@ -22,12 +22,7 @@ Page = Literal["film", "poster"]
 
 
 def full_size(recipe: Recipe, page: Page) -> Size:
-    return recipe.video.size if page == "film" else recipe.poster.pixels(recipe.sim.extent())
-
-
-def shrunk(size: Size, long_side: int) -> Size:
-    """The same shape, with so many pixels along its longer side."""
-    return Size(*(max(round(side * long_side / max(size)), 1) for side in size))
+    return recipe.video.size if page == "film" else recipe.poster_size
 
 
 class Easel:
@@ -71,7 +66,8 @@ class Easel:
         for first in range(0, len(strips), self._workers.threads):
             yield 0.0
             bands += self._workers.stream(packed, strips[first : first + self._workers.threads])
-        png.write_image(file := io.BytesIO(), Size(width, height), bands, {}, alpha=alpha)
+        file = io.BytesIO()
+        png.write_image(file, Size(width, height), bands, {}, alpha=alpha)
         return file.getvalue()
 
     def _prepare(self, recipe: Recipe, moment: Moment) -> Raster:

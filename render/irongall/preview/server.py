@@ -16,6 +16,7 @@ from aiohttp import WSMsgType, web
 
 from irongall.core.errors import InputError
 from irongall.core.lettering import garamond_file
+from irongall.core.log import logger
 from irongall.core.workers import Workers
 from irongall.preview.home import Home
 from irongall.preview.session import Session
@@ -46,9 +47,8 @@ def listen(port: int | None) -> socket.socket:
         if port is None:
             return listen(0)
         cause = "it is in use" if error.errno == errno.EADDRINUSE else "it is not allowed"
-        raise InputError(
-            f"--port {port}: {cause}. Give another, or leave it out to get a free one."
-        ) from None
+        cure = "Give another, or leave it out to get a free one."
+        raise InputError(f"--port {port}: {cause}. {cure}") from None
 
 
 class Preview:
@@ -106,7 +106,8 @@ class Preview:
         raise web.HTTPNotFound
 
     async def _file(self, request: web.Request) -> web.StreamResponse:
-        if self.session.offers(path := request.query.get("path", "")):
+        path = request.query.get("path", "")
+        if self.session.offers(path):
             return web.FileResponse(path)
         raise web.HTTPNotFound
 
@@ -147,7 +148,6 @@ def _notices_to(tabs: Tabs) -> Iterator[None]:
             tabs.publish("notice", {"text": record.getMessage()})
         return record.levelno >= logging.ERROR
 
-    logger = logging.getLogger("irongall")
     level = logger.level
     logger.setLevel(logging.INFO)
     logger.addFilter(divert)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from irongall.core import chance
 from irongall.core.arrays import Bytes
 from irongall.core.errors import InputError, SettingError, WorkError
-from irongall.core.page import Size
+from irongall.core.settings import IS_ACCURACY
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
 from irongall.jobs.progress import Studio
@@ -17,21 +17,27 @@ from irongall.jobs.running import timeline_at
 from irongall.paint.pixels import to_rgb
 from irongall.paint.raster import Raster
 from irongall.recipe.merge import Stack
+from irongall.recipe.poster import Poster
 from irongall.recipe.resolve import resolve
 from irongall.recipe.schema import Recipe
+from irongall.recipe.sizes import shrunk
 from irongall.recipe.sources import from_option
 from irongall.recipe.sweeping import Variation
+from irongall.sims.system import System
 
 MAX_CELLS = 1000
 _NUDGED = 3  # Parameters that each neighbour changes.
-_NOT_OF_THE_LOOK = {"opening_angle", "approximation_range"}
-
 Changes = dict[str, Any]
 
 
 class Thumbnail(NamedTuple):
     pixels: Bytes
     paper: Bytes  # the same with nothing on it
+
+
+class Failure(NamedTuple):
+    flag: str
+    reason: str
 
 
 @dataclass
@@ -48,9 +54,8 @@ class Cell:
 def grid(seeds: Sequence[int], variations: Sequence[Variation]) -> list[Changes]:
     count = len(seeds) * math.prod(len(each.values) for each in variations)
     if count > MAX_CELLS:
-        raise InputError(
-            f"That makes {count:,} cells, and the limit is {MAX_CELLS:,}. Ask for fewer."
-        )
+        problem = f"That makes {count:,} cells, and the limit is {MAX_CELLS:,}"
+        raise InputError(f"{problem}. Ask for fewer.")
     keys = ["seed", *(each.key for each in variations)]
     rows = itertools.product(seeds, *(each.values for each in variations))
     return [dict(zip(keys, row, strict=True)) for row in rows]
@@ -58,30 +63,33 @@ def grid(seeds: Sequence[int], variations: Sequence[Variation]) -> list[Changes]
 
 def neighbours(recipe: Recipe, count: int, amount: float) -> list[Changes]:
     """The artwork itself, and then others with a few of its parameters each nudged by a share."""
-    sim = recipe.sim
-    names = [
-        name
-        for name, declared in type(sim).model_fields.items()
-        if type(getattr(sim, name)) is float
-        and getattr(sim, name)
-        and name not in {*sim.animated_names(), *_NOT_OF_THE_LOOK}
-    ]
-    # Those that the recipe bothers to set are the likeliest to matter.
-    own = [name for name in names if getattr(sim, name) != type(sim).model_fields[name].default]
-    names = own if len(own) >= _NUDGED else names
+    values = _worth_nudging(recipe.sim)
     found: list[Changes] = [{"seed": recipe.seed}]
     for number in range(1, count):
-        order, shares = chance.uniform(recipe.seed, f"around {number}", 2 * len(names)).reshape(
-            2, -1
-        )
-        nudged = {
-            f"sim.{names[i]}": float(
-                f"{getattr(sim, names[i]) * (1 + amount) ** (2 * shares[i] - 1):.3g}"
-            )
-            for i in sorted(order.argsort()[:_NUDGED].tolist())
-        }
-        found.append({"seed": recipe.seed} | nudged)
+        draws = chance.uniform(recipe.seed, f"around {number}", 2 * len(values))
+        order, shares = draws.reshape(2, -1)
+        changes: Changes = {"seed": recipe.seed}
+        for index in sorted(order.argsort()[:_NUDGED].tolist()):
+            name, value = values[index]
+            nudged = value * (1 + amount) ** (2 * shares[index] - 1)
+            changes[f"sim.{name}"] = float(f"{nudged:.3g}")
+        found.append(changes)
     return found
+
+
+def _worth_nudging(sim: System) -> list[tuple[str, float]]:
+    fields = type(sim).model_fields
+    numbers = [
+        (name, value)
+        for name, value in sim
+        if type(value) is float
+        and value
+        and name not in sim.animated_names()
+        and IS_ACCURACY not in fields[name].metadata
+    ]
+    # Those that the recipe bothers to set are the likeliest to matter.
+    own = [(name, value) for name, value in numbers if value != fields[name].default]
+    return own if len(own) >= _NUDGED else numbers
 
 
 def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:
@@ -90,13 +98,11 @@ def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:
     for cell in cells:
         options = [from_option(f"{key}={value}", key, value) for key, value in cell.changes.items()]
         try:
-            recipe = resolve(Stack(stack.recipe, [*stack.options, *options]))
+            recipe = resolve(stack.with_options(*options))
         except InputError as error:
             cell.flag, cell.reason = "refused", str(error)
             continue
-        size = recipe.poster.pixels(recipe.sim.extent())
-        small = Size(*(max(round(each * side / max(size)), 1) for each in size))
-        poster = type(recipe.poster)(at=recipe.poster.at, size=small)
+        poster = Poster(at=recipe.poster.at, size=shrunk(recipe.poster_size, side))
         cell.recipe = recipe.model_copy(update={"plate": None, "poster": poster})
     if not any(cell.recipe for cell in cells):
         raise InputError(cells[0].reason)
@@ -107,11 +113,11 @@ def paint(cells: Sequence[Cell], studio: Studio) -> None:
     """A cell to a thread, or to a worker of the cluster."""
     sound = [(cell, cell.recipe) for cell in cells if cell.recipe]
     recipes = [recipe for _, recipe in sound]
-    results: Iterator[tuple[int, Thumbnail | tuple[str, str]]] = (
-        studio.cluster.map(thumbnail, recipes)
-        if studio.cluster
-        else enumerate(studio.workers.stream(thumbnail, recipes))
-    )
+    results: Iterator[tuple[int, Thumbnail | Failure]]
+    if studio.cluster:
+        results = studio.cluster.map(thumbnail, recipes)
+    else:
+        results = enumerate(studio.workers.stream(thumbnail, recipes))
     for number, result in studio.track(results, len(recipes), "Exploring", "cells"):
         cell = sound[number][0]
         if isinstance(result, Thumbnail):
@@ -120,18 +126,16 @@ def paint(cells: Sequence[Cell], studio: Studio) -> None:
             cell.flag, cell.reason = result
 
 
-def thumbnail(recipe: Recipe) -> Thumbnail | tuple[str, str]:
-    """Or a flag and a reason."""
-    size, time = recipe.poster.pixels(recipe.sim.extent()), recipe.poster.at
+def thumbnail(recipe: Recipe) -> Thumbnail | Failure:
+    size, time = recipe.poster_size, recipe.poster.at
     try:
         with Workers(1) as alone:
             composer = Composer(recipe, size, is_opaque=True)
             marks = composer.marks(timeline_at(recipe, time, Studio(alone)).moment(time))
     except WorkError as error:
-        return "blew up", str(error)
+        return Failure("blew up", str(error))
     except SettingError as error:
-        return "refused", str(error)
-    picture, paper = (
-        Raster(each, size, recipe.painter).whole() for each in (marks, composer.paper(time))
-    )
+        return Failure("refused", str(error))
+    picture = Raster(marks, size, recipe.painter).whole()
+    paper = Raster(composer.paper(time), size, recipe.painter).whole()
     return Thumbnail(to_rgb(picture), to_rgb(paper))

@@ -12,7 +12,7 @@ from irongall.core.memo import Memo
 from irongall.core.page import View
 from irongall.core.settings import setting
 from irongall.layers.basin.looks import Look
-from irongall.layers.basin.pyramid import resample
+from irongall.layers.basin.pyramid import blocks_for, resample
 from irongall.layers.basin.sampling import Colorist
 from irongall.layers.layer import Layer, Scene
 
@@ -23,6 +23,7 @@ class Basin(Layer):
     """Each point in the ink of the magnet where a bob let go there ends, brighter if sooner."""
 
     needs: ClassVar[tuple[str, ...]] = ("basins",)
+    is_map: ClassVar = True
 
     look: Literal["inks", "engraved"] = setting("inks", "Shaded flat inks, or hatched lines.")
     shading: float = setting(1.0, "From flat (0) to fully shaded by settling time.", ge=0, le=1)
@@ -38,8 +39,12 @@ class Basin(Layer):
         16, "The most for a pixel on a boundary. 1 is a quick draft.", ge=1, le=64
     )
 
+    def glide_room(self, pixels: int) -> int:
+        return blocks_for(pixels)
+
     def draw(self, scene: Scene) -> list[Mark]:
-        if not (colorist := self.colorist(scene)):
+        colorist = self.colorist(scene)
+        if not colorist:
             return []
         # Hatching belongs to the page, so it cannot be fixed in the world.
         is_fixed = not (colorist.look.pitch or self.is_animated)
@@ -63,7 +68,7 @@ class Basin(Layer):
             keyline=keyline,
             keyline_ink=scene.inks.color,
             # Only an engraving shows the paper, so only it need be redrawn if that changes.
-            is_on_dark=bool(pitch and color.to_oklab(scene.paper_color)[0] < 0.5),
+            is_on_dark=bool(pitch and color.is_dark(scene.paper_color)),
         )
         return Colorist(basins, look, self.samples, scene.is_deep)
 

@@ -1,13 +1,13 @@
 """The trails' parameters, what they remember, and how they fade."""
 
 import functools
-import logging
 from typing import ClassVar
 
 import numpy as np
 
 from irongall.core import chance
 from irongall.core.arrays import Floats, Integers
+from irongall.core.log import logger
 from irongall.core.marks import Mark, strokes
 from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
@@ -64,9 +64,8 @@ class Trails(Colored):
         detail = Detail(tolerance, min(max(pieces, 1), _MOST_PIECES))
         starts, value, age = splines(history, ages, self.duration, detail)
 
-        life = (
-            ((1 - age / self.duration) / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
-        )
+        youth = 1 - age / self.duration
+        life = (youth / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
         weight = self.width * _WIDTH * scene.spacing * view.scale
         width = weight * (_TAIL + (1 - _TAIL) * life)
         lines = strokes(starts, view.points(value[:, :2]), width, self.opacity * life * (2 - life))
@@ -92,7 +91,7 @@ def _choose(count: int, share: float, most: int) -> Integers:
     """At random, since particles may be numbered by species or by place."""
     wanted = max(round(count * share), 1)
     if wanted > most:
-        logging.getLogger("irongall").info(
+        logger.info(
             f"To bound memory, {most:,} particles of {count:,} leave trails. "
             "For more, lower the trails' samples."
         )

@@ -1,17 +1,20 @@
 """What pushes the chain without holding it: taps, and puffs of air."""
 
 import math
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from irongall.core import chance, exact
 from irongall.core.arrays import Floats
-from irongall.core.settings import MAX_TIME, Point, Section, setting
+from irongall.core.settings import MAX_TIME, Point, Section, ShortForm, setting
+from irongall.sims.vectors import mean
 
 
 class Poke(Section):
     """One of `sim.pokes`, or for short [x, y]: a tap on the part of the chain nearest a point."""
+
+    short_form: ClassVar = ShortForm(list, "at")
 
     at: Point | None = setting(
         None, "That point. Without one, the seed designs the poke.", fixed=True
@@ -34,10 +37,6 @@ class Poke(Section):
     copies: int | None = setting(
         None, "So many, evenly round the ring: 1, or the seed's. 2 are opposite.", ge=1, le=24
     )
-
-    @classmethod
-    def longhand(cls, written: Any) -> Any:
-        return {"at": written} if isinstance(written, list) else written
 
     def designed(self, seed: int, index: int) -> Self:
         """With all that was left open filled in. A seed's pokes share one symmetry."""
@@ -91,8 +90,3 @@ class Puff(Section):
         phase = 2 * (time - self.time) / self.duration - 1
         strength = np.maximum(1 - dx * dx - dy * dy, 0) * max(1 - phase * phase, 0)
         return (strength * strength)[:, None] * np.array(self.push)
-
-
-def mean(vectors: Floats) -> Floats:
-    """Of (n, 2), added in order."""
-    return vectors.cumsum(axis=0)[-1] / len(vectors)

@@ -3,13 +3,13 @@
 import math
 from abc import abstractmethod
 from bisect import bisect_right
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
 from irongall.core.errors import SettingError
 from irongall.core.exact import cos_sin
-from irongall.core.settings import MAX_TIME, Point, ReadFile, Section, setting
+from irongall.core.settings import IS_FILE, MAX_TIME, Point, ReadFile, Section, rivals, setting
 from irongall.sims.filings.drawing import Points, route_of
 from irongall.sims.filings.gesture import Gesture, Handover, Pose, guided, parting_time
 from irongall.sims.filings.svg import trace_svg
@@ -73,6 +73,10 @@ class Hand(Section):
         """When its path is done; 0 if it has no end."""
         return 0.0
 
+    def fitted(self, sheet: Sheet, chain_radius: float) -> Self:
+        """With the defaults that depend on the sheet."""
+        return self
+
 
 class Still(Hand):
     """Lies where it is put, though `at` and `angle` can be animated."""
@@ -129,7 +133,8 @@ class Waypoints(Hand):
         if not self.waypoints:
             raise SettingError(("waypoints",), "there are none. Write [[TIME, X, Y], ...].")
         for index, earlier in enumerate(self.waypoints[:-1]):
-            if self.waypoints[index + 1].time <= (leaves := earlier.time + earlier.pause):
+            leaves = earlier.time + earlier.pause
+            if self.waypoints[index + 1].time <= leaves:
                 problem = f"the magnet leaves the one before at {leaves:g} s. Make this time later."
                 raise SettingError(("waypoints", index + 1), problem)
 
@@ -163,10 +168,14 @@ class Waypoints(Hand):
 class Path(Hand):
     """Draws a word or an SVG at an even pace, lifting between strokes and at the end."""
 
+    displaces: ClassVar = rivals("word", "svg", "points")
+
     word: Annotated[str, Field(coerce_numbers_to_str=True, max_length=200)] | None = setting(
         None, "Text to write in a joined hand."
     )
-    svg: str | None = setting(None, 'An SVG file, or path data such as "M 0 0 L 5 5".')
+    svg: Annotated[str | None, IS_FILE] = setting(
+        None, 'An SVG file, or path data such as "M 0 0 L 5 5".'
+    )
     reach: float = setting(0.8, "The share of the sheet that it fits in.", gt=0, le=10, fixed=True)
     time: float = setting(0.0, "When it begins.", unit="s", ge=0, le=MAX_TIME, fixed=True)
     duration: float = setting(
@@ -232,6 +241,7 @@ HANDS: dict[str, type[Hand]] = {
     "waypoints": Waypoints,
     "path": Path,
 }
+Hand.classes_by_kind = HANDS
 _TELLING_KEYS = {
     "path": {"word", "svg", "points"},
     "waypoints": {"waypoints"},
