@@ -16,7 +16,7 @@ from helpers import ROOT
 from irongall.cli import irongall as commands
 from irongall.core.exact import unit_vectors
 from irongall.core.settings import Section, traits
-from irongall.recipe.building import tables
+from irongall.recipe.declarations import tables
 from irongall.recipe.library import bundled
 from irongall.sims import SYSTEMS
 

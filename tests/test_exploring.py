@@ -155,3 +155,19 @@ def test_refusals(cli, command, words):
     write("precious", "mine.png")
     outcome = cli(command)
     assert (outcome.code, words in outcome.err) == (2, True), outcome
+
+
+def test_verify_sees_damage_within_a_gif(cli, small):
+    content = bytearray(irongall.load(small).render("a.gif").read_bytes())
+    middle = len(content) * 2 // 3
+    content[middle : middle + 40] = b"\xff" * 40
+    assert cli("verify", write(bytes(content), "a.gif")).code == 1
+
+
+def test_another_recipes_edition_has_its_own_manifest(cli, small):
+    first, again, other = (
+        cli(f"poster {small} --seeds {more}").out.split()[-1]
+        for more in ("3,7", "4", "3 --set sim.swim=0.01")
+    )
+    assert first == again != other
+    assert [Path(each).read_text().count('"seed"') for each in (first, other)] == [3, 1]

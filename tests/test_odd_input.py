@@ -117,3 +117,22 @@ def test_any_value_in_a_record_is_read_or_refused(name, value, data):
     write_png(Path("a.png"), Size(1, 1), 300, Record(table, "0", 0, ""), [])
     with suppress(irongall.InputError):
         assert irongall.load("a.png").to_toml()
+
+
+@pytest.mark.parametrize("written", ["18.000", '"18.000"'])
+def test_a_count_with_a_thousands_point_is_not_guessed(cli, written):
+    for command in ("show whorls --set sim.count=" + written, "show recipe.toml"):
+        write(f'[sim]\nkind = "dipoles"\ncount = {written}')
+        assert "could be 18 or 18000" in cli(command).err
+    assert "clamp = 2.0\n" in cli("show whorls --set sim.clamp=2.000 --set sim.count=7.0").out
+
+
+def test_false_takes_an_optional_value_out(cli, small):
+    assert "poster.crop=false" in cli(f"poster {small} --crop 1,1,20x20 -o proof.png").err
+    whole = irongall.load("proof.png", overrides={"poster.crop": False}).poster("whole.png")
+    assert whole.read_bytes() == irongall.load(small).poster("plain.png").read_bytes()
+
+
+def test_an_override_may_be_a_path(small):
+    image = irongall.load(small).poster("a.png")
+    assert "mask" in irongall.load(small, overrides={"sim.image": image}).to_toml()

@@ -5,8 +5,8 @@ from irongall.core.errors import BlowUp, SettingError
 from irongall.core.exact import atan2, cos_sin, exp, log
 from irongall.core.marks import strokes
 from irongall.core.page import Extent
-from irongall.core.settings import setting
-from irongall.core.snapshot import as_direction, linearly, stepwise
+from irongall.core.settings import Point, setting
+from irongall.core.snapshot import Legend, as_direction, linearly, stepwise
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Memory, Scene
 from irongall.sims.system import System
@@ -16,7 +16,9 @@ __all__ = [
     "Extent",
     "InkColor",
     "Layer",
+    "Legend",
     "Memory",
+    "Point",
     "Scene",
     "SettingError",
     "System",

@@ -15,7 +15,7 @@ from irongall.cli.options import (
 )
 from irongall.core.errors import InputError, WorkError
 
-_USUAL_CELLS = 24
+_USUAL_CELLS, _USUAL_AMOUNT = 24, 0.2
 
 
 @click.command()
@@ -40,7 +40,6 @@ _USUAL_CELLS = 24
 @click.option(
     "--amount",
     type=click.FloatRange(0, 10, min_open=True),
-    default=0.2,
     metavar="SHARE",
     help="How far --around goes. Default: 0.2.",
 )
@@ -60,7 +59,7 @@ def explore(
     vary: tuple[str, ...],
     best: int | None,
     around: bool,
-    amount: float,
+    amount: float | None,
     cell: int,
     **options: Any,
 ) -> None:
@@ -72,14 +71,14 @@ def explore(
 
     if len(vary) > 2 or (around and (vary or seeds)):
         raise InputError("Give up to two --vary, with or without --seeds; or else --around.")
-    if math.isnan(amount):
-        raise InputError("--amount must be a number, such as 0.2.")
+    if amount is not None and (math.isnan(amount) or not around):
+        raise InputError("--amount must be a number, and goes with --around.")
     listed = parse_seeds(seeds, options["seed"])
     commission = commission_of(**options)
     recipe, table = commission.recipe, commission.recipe.table()
     variations = [Variation.of(*each.partition("=")[::2]).suited_to(table) for each in vary]
     if around:
-        wanted = cells.neighbours(recipe, _USUAL_CELLS, amount)
+        wanted = cells.neighbours(recipe, _USUAL_CELLS, amount or _USUAL_AMOUNT)
     else:
         first = recipe.seed if vary or options["seed"] else 1
         usual = range(first, first + (1 if vary else _USUAL_CELLS))

@@ -7,7 +7,6 @@ bits on every CPU. Kernels are serial and release the GIL; `Workers` runs them o
 import atexit
 import functools
 import hashlib
-import logging
 import os
 import shutil
 import tempfile
@@ -19,8 +18,11 @@ import numba
 import platformdirs
 from numba.core import event
 
+from irongall.core.log import logger
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_PASSING = "irongall-kernels-"  # A cache that lasts for one run.
 _PACKAGE = Path(__file__).parent.parent
 # The numpy error model drops the zero check before each division.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -50,7 +52,7 @@ def _cache_root() -> Path:
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
     except OSError:
-        root = Path(tempfile.mkdtemp(prefix="irongall-kernels-"))
+        root = Path(tempfile.mkdtemp(prefix=_PASSING))
         atexit.register(shutil.rmtree, root, ignore_errors=True)
     return root
 
@@ -79,9 +81,10 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, _: Any) -> None:
         if not self.said:
             self.said = True
-            logging.getLogger("irongall").info(
-                "Compiling kernels for this machine. Later runs skip this."
-            )
+            later = "Later runs skip this."
+            if _cache_root().name.startswith(_PASSING):
+                later = "To keep them, set NUMBA_CACHE_DIR to a folder that you can write to."
+            logger.info("Compiling kernels for this machine. %s", later)
 
     def on_end(self, _: Any) -> None:
         pass

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from irongall.core.arrays import Array
 from irongall.core.page import Size
@@ -33,6 +33,10 @@ _SVG_IMAGE = re.compile(rb"data:image/png;base64,([^\"]*)")
 
 
 def film_contents(path: Path, suffix: str, size: Size, rate: Fraction) -> Iterator[Content]:
+    if suffix == ".gif":  # ffmpeg passes over damage in one.
+        with Image.open(path) as image:
+            for each in ImageSequence.Iterator(image):
+                each.load()
     if suffix:
         yield from ffmpeg.decode(path, embedded.CONTAINERS[suffix], size, rate)
     else:

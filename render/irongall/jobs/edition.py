@@ -1,10 +1,12 @@
 """One recipe made with many seeds, and a manifest of the files."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from irongall.core.errors import BlowUp, WorkError
 from irongall.core.log import logger
@@ -21,6 +23,29 @@ from irongall.recipe.sources import from_arguments
 Entry = dict[str, Any]
 
 
+class Manifest(NamedTuple):
+    path: Path
+    recipe: str  # a hash of it, but for the seed
+
+    def is_free(self) -> bool:
+        return not self.path.exists() or bool(self.read())
+
+    def read(self) -> dict[int, Entry]:
+        """By seed. Nothing, if the file is damaged or lists another recipe's edition."""
+        try:
+            listed = json.loads(self.path.read_bytes())
+            entries = listed["edition"] if listed["recipe"] == self.recipe else []
+            return {int(entry["seed"]): entry for entry in entries}
+        except (OSError, ValueError, KeyError, TypeError, RecursionError, OverflowError):
+            return {}
+
+    def write(self, entries: list[Entry]) -> None:
+        text = json.dumps({"recipe": self.recipe, "edition": entries}, indent=2)
+        with scratch_beside(self.path) as scratch:
+            (scratch / "manifest").write_text(text + "\n")
+            (scratch / "manifest").replace(self.path)
+
+
 def make_edition(
     commission: Commission, product: Product, seeds: Sequence[int], path: str | None
 ) -> Iterator[Path]:
@@ -29,7 +54,11 @@ def make_edition(
     stem = commission.name if given.is_default else given.stem
     stacks = (commission.stack.with_options(*from_arguments("", seed=seed)) for seed in seeds)
     recipes = [resolve(stack) for stack in stacks]
-    manifest = given.path.with_name(f"{stem}-edition{given.suffix}.json")
+    unseeded = repr(sorted((commission.stack.table | {"seed": 0}).items()))
+    digest = hashlib.sha256(unseeded.encode(errors="surrogatepass")).hexdigest()[:16]
+    names = (f"{stem}-edition{f'-{n}' if n > 1 else ''}{given.suffix}.json" for n in count(1))
+    manifests = (Manifest(given.path.with_name(name), digest) for name in names)
+    manifest = next(each for each in manifests if not given.is_default or each.is_free())
 
     def make(recipe: Recipe) -> Path:
         own_path = given.path.with_name(f"{stem}-{recipe.seed}{given.suffix}")
@@ -37,17 +66,17 @@ def make_edition(
 
     with commission.studio() as studio:
         yield from _make_each(recipes, make, manifest)
-    yield manifest
+    yield manifest.path
 
 
 def _make_each(
-    recipes: Sequence[Recipe], make: Callable[[Recipe], Path], manifest: Path
+    recipes: Sequence[Recipe], make: Callable[[Recipe], Path], manifest: Manifest
 ) -> Iterator[Path]:
     """Those that the manifest lacks. A seed that fails does not stop the rest."""
-    earlier, entries = _read(manifest), []
+    earlier, entries = manifest.read(), []
     for recipe in recipes:
         entry = earlier.pop(recipe.seed, {})
-        if _still_holds(entry, manifest.parent, recipe):
+        if _still_holds(entry, manifest.path.parent, recipe):
             logger.info("Seed %d is already done.", recipe.seed)
         else:
             try:
@@ -56,11 +85,11 @@ def _make_each(
                 logger.warning("Seed %d failed. %s", recipe.seed, error)
                 entry = {"seed": recipe.seed, "error": str(error)}
         entries.append(entry)
-        _write(manifest, [*entries, *earlier.values()])
+        manifest.write([*entries, *earlier.values()])
         if "file" in entry:
-            yield manifest.parent / entry["file"]
+            yield manifest.path.parent / entry["file"]
     if failed := ", ".join(str(entry["seed"]) for entry in entries if "error" in entry):
-        raise WorkError(f"These seeds failed: {failed}. The rest are listed in {manifest}.")
+        raise WorkError(f"These seeds failed: {failed}. The rest are listed in {manifest.path}.")
 
 
 def _entry(path: Path, recipe: Recipe) -> Entry:
@@ -78,16 +107,3 @@ def _still_holds(entry: Entry, folder: Path, recipe: Recipe) -> bool:
         return entry == _entry(folder / Path(entry["file"]).name, recipe)
     except (KeyError, TypeError, ValueError, OSError, NoRecord):
         return False
-
-
-def _read(manifest: Path) -> dict[int, Entry]:
-    try:
-        return {int(entry["seed"]): entry for entry in json.loads(manifest.read_bytes())["edition"]}
-    except (OSError, ValueError, KeyError, TypeError, RecursionError, OverflowError):
-        return {}
-
-
-def _write(manifest: Path, entries: list[Entry]) -> None:
-    with scratch_beside(manifest) as scratch:
-        (scratch / "manifest").write_text(json.dumps({"edition": entries}, indent=2) + "\n")
-        (scratch / "manifest").replace(manifest)

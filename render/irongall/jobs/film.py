@@ -1,7 +1,6 @@
 """A film as a file, made a run of frames at a time."""
 
 import io
-import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -10,13 +9,14 @@ from typing import Any
 
 from irongall.core.arrays import Array
 from irongall.core.errors import SettingError
+from irongall.core.log import logger
 from irongall.formats import gif, png, video
 from irongall.formats.record import Record
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.cautions import warn_of_a_full_disk
 from irongall.jobs.composer import Composer
 from irongall.jobs.frames import Convert, first_time, paint_frames
-from irongall.jobs.parts import Job, gather, part_name, read_pieces, write_pieces
+from irongall.jobs.parts import Job, gather, in_runs, part_name, read_pieces, write_pieces
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
 from irongall.jobs.shelf import Shelf
@@ -33,7 +33,7 @@ _LEAST_HEVC_SIDE = 32
 
 def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
     """Raises SettingError if the format cannot hold this film."""
-    settings, notice = recipe.video, logging.getLogger("irongall").info
+    settings = recipe.video
     transparent = recipe.style.paper.transparent
     if not suffix:
         encoding = video.Encoding(
@@ -57,9 +57,9 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
             ("video", "fps"), f"a GIF plays at most {gif.MAX_FPS} frames a second. Lower it."
         )
     if transparent and not encoding.has_alpha:
-        notice(f"{name} has no transparency, so the paper is a flat color.")
+        logger.info(f"{name} has no transparency, so the paper is a flat color.")
     if settings.soundtrack and not encoding.audio:
-        notice(f"{name} has no sound, so the soundtrack is left out.")
+        logger.info(f"{name} has no sound, so the soundtrack is left out.")
     return encoding
 
 
@@ -80,17 +80,12 @@ class Film(Job):
         )
         self._timeline: Timeline | None = None
         everything = range(settings.frame_count)
-        runs = [
-            everything[first : first + _STILLS_IN_A_PART]
-            for first in everything[::_STILLS_IN_A_PART]
-        ]
+        runs = in_runs(everything, _STILLS_IN_A_PART)
         self.runs = video.segments(len(everything)) if suffix else runs
 
     def make(self, parts: Sequence[int], folder: Path) -> Iterator[int]:
-        settings, numbers = (
-            self.recipe.video,
-            [frame for part in parts for frame in self.runs[part]],
-        )
+        settings = self.recipe.video
+        numbers = [frame for part in parts for frame in self.runs[part]]
         made: Iterator[Any] = self._paint(numbers) if self.suffix else self.stills(numbers)
         frames = self.studio.track(made, len(numbers), "Filming", "frames")
         for part in parts:
@@ -109,19 +104,11 @@ class Film(Job):
         painted = self._paint(
             numbers, lambda time: records.append(record_at(recipe, timeline, time))
         )
-        for number, band in zip(
-            numbers, self.studio.workers.stream(png.deflate, painted), strict=True
-        ):
-            about = png.chunks_about(
-                recipe.poster.dpi, records.popleft()._replace(shows=f"frame {number}")
-            )
-            png.write_image(
-                file := io.BytesIO(),
-                recipe.video.size,
-                [band],
-                about,
-                alpha=self.encoding.has_alpha,
-            )
+        bands = self.studio.workers.stream(png.deflate, painted)
+        for number, band in zip(numbers, bands, strict=True):
+            record, file = records.popleft()._replace(shows=f"frame {number}"), io.BytesIO()
+            about = png.chunks_about(recipe.poster.dpi, record)
+            png.write_image(file, recipe.video.size, [band], about, alpha=self.encoding.has_alpha)
             yield file.getvalue()
 
     def timeline(self, time: float) -> Timeline:
@@ -154,9 +141,8 @@ def write_film(recipe: Recipe, path: Path, studio: Studio, workshop: Workshop) -
     film = Film(recipe, path.suffix, studio, Shelf(workshop))
     settings, encoding = recipe.video, film.encoding
     pixels = settings.frame_count * settings.size.width * settings.size.height
-    warn_of_a_full_disk(
-        path, 2 * pixels * encoding.bits_per_pixel / 8
-    )  # The parts, then the whole.
+    copies = 2  # The parts, then the whole.
+    warn_of_a_full_disk(path, copies * pixels * encoding.bits_per_pixel / 8)
     sound = sound_beside(path, recipe, encoding)
     parts = gather(film, len(film.runs), workshop)
     if path.suffix:

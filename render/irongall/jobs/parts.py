@@ -24,6 +24,10 @@ class Job(ABC):
         """Write some parts in rising order, named by `part_name`, and yield each when whole."""
 
 
+def in_runs(numbers: range, length: int) -> list[range]:
+    return [numbers[first : first + length] for first in range(0, len(numbers), length)]
+
+
 def part_name(part: int) -> str:
     return f"part-{part}"
 

@@ -1,12 +1,12 @@
 """Marks on a sheet, as a file in any of the still formats."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from irongall.core import color
 from irongall.core.errors import SettingError
+from irongall.core.log import logger
 from irongall.core.marks import Mark
 from irongall.core.page import Box
 from irongall.formats import jpeg, pdf, png, profiles, svg, tiff
@@ -32,25 +32,27 @@ class Printer:
 
     def __init__(self, recipe: Recipe, suffix: str, studio: Studio) -> None:
         self._recipe, self._suffix, self._studio = recipe, suffix, studio
-        poster, notice = recipe.poster, logging.getLogger("irongall").info
+        poster = recipe.poster
         self.sheet = sheet = poster.sheet(recipe.sim.extent())
         self.is_plot = poster.plotter and suffix == ".svg"
         if self.is_plot and (sheet.bleed or sheet.slug):
-            notice("A plot has no bleed or crop marks, so those are left out.")
+            logger.info("A plot has no bleed or crop marks, so those are left out.")
             self.sheet = sheet = sheet._replace(bleed=0, slug=0)
+        if poster.crop:
+            logger.info("This is a proof of one region. For the whole, --set poster.crop=false.")
         self._press = None
         if poster.profile and suffix in TIFF:
             self._press = profiles.Press(poster.profile.path(("poster", "profile")))
         elif poster.profile:
-            notice("Only a TIFF is separated into CMYK, so this file is in sRGB.")
+            logger.info("Only a TIFF is separated into CMYK, so this file is in sRGB.")
         if poster.plotter and suffix != ".svg":
-            notice("Only an SVG is made for a plotter, so this file shows the whole picture.")
+            logger.info("Only an SVG is made for a plotter, so this file shows the whole picture.")
         if suffix in JPEG and max(sheet.size) > jpeg.MAX_SIDE:
             problem = f"a JPEG has at most {jpeg.MAX_SIDE:,} pixels a side. Lower it, or use PNG."
             raise SettingError(("poster", "size" if poster.size else "dpi"), problem)
         self._has_alpha = recipe.style.paper.transparent and suffix not in JPEG and not self._press
         if recipe.style.paper.transparent and suffix in JPEG:
-            notice("JPEG has no transparency, so the paper is a flat color.")
+            logger.info("JPEG has no transparency, so the paper is a flat color.")
         bleed = sheet.bleed / min(sheet.trim)
         self.composer = Composer(recipe, sheet.trim, is_opaque=suffix in JPEG, bleed=bleed)
 
@@ -106,22 +108,14 @@ class Printer:
 
     def _write_plot(self, path: Path, marks: Sequence[Mark], title: str, record: Record) -> None:
         if pens.has_maps(marks):
-            logging.getLogger("irongall").warning("A pen cannot draw a map, so that is left out.")
+            logger.warning("A pen cannot draw a map, so that is left out.")
         sheet, pen = self.sheet, self._recipe.poster.pen
         page = Box(*(side / min(sheet.trim) for side in sheet.window))
         paper = self._recipe.style.paper.as_of(self._recipe.poster.at).color
-        if color.to_oklab(paper)[0] < 0.5:
-            logging.getLogger("irongall").info(
-                "These pens are for dark paper. For white, add --style ink."
-            )
-        svg.write_plot(
-            path,
-            sheet,
-            title,
-            record,
-            pen,
-            pens.plot(marks, page, paper, pen / min(sheet.millimeters)),
-        )
+        if color.is_dark(paper):
+            logger.info("These pens are for dark paper. For white, add --style ink.")
+        lines = pens.plot(marks, page, paper, pen / min(sheet.millimeters))
+        svg.write_plot(path, sheet, title, record, pen, lines)
 
     def _stream(self, task: Callable[[int], Packed], bands: Sequence[int]) -> Iterator[Packed]:
         return self._studio.track(

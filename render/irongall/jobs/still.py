@@ -11,7 +11,7 @@ from irongall.core.page import Size
 from irongall.formats.record import Record
 from irongall.jobs.cautions import warn_of_a_full_disk, warn_of_fine_lines
 from irongall.jobs.composer import Composer
-from irongall.jobs.parts import Job, gather, part_name, read_pieces, write_pieces
+from irongall.jobs.parts import Job, gather, in_runs, part_name, read_pieces, write_pieces
 from irongall.jobs.printer import JPEG, VECTOR, Printer
 from irongall.jobs.progress import Studio
 from irongall.jobs.running import record_at, timeline_at
@@ -38,7 +38,7 @@ class Still(Job):
         super().__init__(recipe, suffix, studio)
         self.printer, self._shelf = Printer(recipe, suffix, studio), shelf
         bands = range(-(-self.printer.sheet.size.height // BAND_HEIGHT))
-        self.runs = [bands[first : first + _BANDS_IN_A_PART] for first in bands[::_BANDS_IN_A_PART]]
+        self.runs = in_runs(bands, _BANDS_IN_A_PART)
 
     @functools.cached_property
     def subject(self) -> tuple[list[Mark], Record]:

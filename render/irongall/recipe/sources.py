@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -80,7 +80,7 @@ def read_file(path: Path, root: Key = ()) -> Source:
     except NoRecord:
         raise InputError(
             f"{label} holds no recipe: irongall did not make it, or it was damaged or saved again "
-            "by another program. Use the original file."
+            "by another program. Use the original film or poster, and not a contact sheet."
         ) from None
     table = text.parse(content, label)
     if root and root[0] in table:  # A style file may have the [style] header, or be a whole recipe.
@@ -126,6 +126,8 @@ def tidied(source: Source) -> Source:
             return list(value)  # Most of a long gesture.
         if len(key) > MAX_DEPTH:
             raise source.error(key[:3], f"this is nested more than {MAX_DEPTH} deep. Flatten it.")
+        if isinstance(value, PurePath):
+            return str(value)
         if isinstance(value, np.ndarray | np.generic):
             value = value.tolist()
         if isinstance(value, list | tuple):

@@ -24,7 +24,7 @@ _SLIPS = (
     (r"^```", "Take out the lines of backticks, which are Markdown."),
     (r"[“”‘’„]", 'Replace the curly quotes with straight ones (").'),
     (r"[−–—]\s*\d", "Write the minus sign as a plain hyphen (-)."),
-    (r"=\s*[-+]?\d{1,3}(,\d{3})+\s*(#|$)", "Take the comma out, or make it a decimal point."),
+    (r"=\s*[-+]?[1-9]\d{0,2}(,\d{3})+\s*(#|$)", "Take the comma out, or make it a decimal point."),
     (r"=\s*[-+]?\d+,\d", "Write decimals with a point, not a comma."),
     (r"=\s*[-+]?(\.\d|\d+\.(\s|$))", "Put a digit on both sides of the point, as in 0.5."),
     (r"=\s*(True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
@@ -75,9 +75,24 @@ def _plain_spaces(text: str) -> str:
     return re.sub(pattern, lambda match: match[1] or " ", text)
 
 
+class _PointedThousands(float):
+    """Written as 18.000, which in much of the world is eighteen thousand."""
+
+
+def _number(written: str) -> float:
+    return _PointedThousands(written) if is_ambiguous(written) else float(written)
+
+
+def is_ambiguous(value: object) -> bool:
+    """Whether it would be, as a whole number."""
+    if isinstance(value, str):
+        return bool(re.fullmatch(r"\s*[1-9]\d{0,2}\.000\s*", value))
+    return isinstance(value, _PointedThousands)
+
+
 def parse(text: str, label: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=_number)
     except RecursionError:
         raise InputError(f"{label} is nested too deeply to be a recipe or style.") from None
     except ValueError as error:
@@ -97,7 +112,7 @@ def parse(text: str, label: str) -> dict[str, Any]:
 def parse_value(text: str) -> Any:
     """A value from the command line: TOML, or else a bare word."""
     try:
-        table = tomllib.loads(f"value = {text}")
+        table = tomllib.loads(f"value = {text}", parse_float=_number)
     except (ValueError, RecursionError):
         table = {}
     if len(table) == 1 and not text.strip().startswith("0x"):  # 0x100 is a size with no width.

@@ -14,6 +14,7 @@ from irongall.core import chance
 from irongall.core.animation import EASES, Curve, between
 from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import IS_COLOR, MAX_TIME, Point, traits
+from irongall.recipe.text import is_ambiguous
 
 _FORMS = ("random", "choice", "keys")
 _NUMBERS = (float, float | None, Point, Point | None)
@@ -106,6 +107,11 @@ def _allow_only(table: dict[str, Any], names: tuple[str, ...], key: Key) -> None
 def checked(value: Any, field: FieldInfo, key: Key) -> Any:
     """A plain value in its declared type, or a SettingError that says what would do."""
     kind = field.annotation
+    if value is False and field.default is None:  # TOML has no word for none.
+        return None
+    if kind in (int, int | None) and is_ambiguous(value):
+        problem = f"{float(value):.3f} could be {float(value):g} or {float(value):g}000"
+        raise SettingError(key, f"{problem}. Write whole numbers with no point.")
     choices = get_args(kind) if get_origin(kind) is Literal else ()
     if isinstance(value, str) and choices:
         value = re.sub(r"[\s_]+", "-", value.strip().lower())

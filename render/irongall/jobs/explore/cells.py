@@ -87,9 +87,9 @@ def _worth_nudging(sim: System) -> list[tuple[str, float]]:
         and name not in sim.animated_names()
         and IS_ACCURACY not in fields[name].metadata
     ]
-    # Those that the recipe bothers to set are the likeliest to matter.
+    # Those that the recipe bothers to set are the likeliest to matter, then the first declared.
     own = [(name, value) for name, value in numbers if value != fields[name].default]
-    return own if len(own) >= _NUDGED else numbers
+    return own if len(own) >= _NUDGED else list(dict.fromkeys([*own, *numbers[: 2 * _NUDGED]]))
 
 
 def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:

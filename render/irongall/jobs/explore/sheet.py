@@ -111,8 +111,14 @@ def _figure(cell: Cell, command: Sequence[str]) -> str:
 
 
 def _label(cell: Cell) -> list[str]:
-    first, *rest = (f"{key.removeprefix('sim.')} {value}" for key, value in cell.changes.items())
+    first, *rest = (
+        f"{key.removeprefix('sim.')} {_short(value)}" for key, value in cell.changes.items()
+    )
     return [f"{cell.place}.  {first}", *rest]
+
+
+def _short(value: object) -> str:
+    return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 
 def _cell_size(cells: Sequence[Cell]) -> tuple[int, int]:
