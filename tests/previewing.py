@@ -77,27 +77,24 @@ class Tab:
             {body}
         }}""")
 
-    def wait(self, condition):
-        self.script(f"await until(() => {condition})")
+    def wait(self, condition, then="null"):
+        """`then` is read in the same breath, before another picture can arrive."""
+        return self.script(f"await until(() => {condition}); return {then}")
 
     def still(self):
         """Pause, and return the time and pixels of the finished picture."""
         self.script('await ask("play", { playing: false }); await ask("look", { still_side: 64 })')
-        self.wait(
+        time, address = self.wait(
             "!latest.status.playing && latest.frame.exact && latest.frame.edition === "
-            "latest.recipe.edition && latest.frame.time === latest.status.time"
-        )
-        time, address = self.script(
-            'return [latest.frame.time, document.querySelector("#picture").toDataURL()]'
+            "latest.recipe.edition && latest.frame.time === latest.status.time",
+            then='[latest.frame.time, document.querySelector("#picture").toDataURL()]',
         )
         return time, _pixels(address)
 
     def loupe(self):
         self.script('await ask("look")')
-        self.wait("latest.loupe?.exact && !latest.status.doing")
-        crop, address = self.script(
-            'return [latest.loupe.crop, document.querySelector("#loupe canvas").toDataURL()]'
-        )
+        shown = '[latest.loupe.crop, document.querySelector("#loupe canvas").toDataURL()]'
+        crop, address = self.wait("latest.loupe?.exact && !latest.status.doing", then=shown)
         return crop, _pixels(address)
 
     def control(self, key, part=":is(input[type=text], textarea)"):

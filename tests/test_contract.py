@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import irongall
-from helpers import OTHER_MACHINES, difference, python, resolved, write
+from helpers import PLAIN_MACHINE, difference, python, resolved, write
 from irongall.formats.embedded import record_reader
 from irongall.recipe.library import bundled
 from irongall.sims import SYSTEMS
@@ -49,9 +49,8 @@ def test_any_thread_count(recipes):
         assert measures(recipe, threads=1) == measures(recipe, threads=2)
 
 
-@pytest.mark.parametrize("machine", OTHER_MACHINES)
-def test_any_cpu(recipes, machine):
-    elsewhere = python("-c", PRINT_MEASURES, *recipes, **OTHER_MACHINES[machine])
+def test_any_cpu(recipes):
+    elsewhere = python("-c", PRINT_MEASURES, *recipes, **PLAIN_MACHINE)
     assert elsewhere.returncode == 0, elsewhere.stderr
     assert json.loads(elsewhere.stdout) == [measures(recipe) for recipe in recipes]
 

@@ -18,11 +18,10 @@ import pytest
 import irongall
 import reference
 from helpers import ROOT, write
-from irongall import artwork
 from irongall.cli import exploring, making, options
 from irongall.cli import irongall as command_line
+from irongall.jobs.commission import Commission
 from irongall.recipe.library import bundled
-from irongall.recipe.resolve import amend
 from irongall.recipe.sources import from_option
 from irongall.sims import SYSTEMS
 from previewing import served
@@ -121,22 +120,24 @@ def smaller(recipe):
 
 @pytest.fixture
 def in_miniature(monkeypatch):
-    open_artwork, with_arguments = artwork.open_artwork, artwork.Artwork._with
+    open_as_written, amend_as_written = Commission.open, Commission.amended
 
     def open_smaller(name, given, *rest):
-        as_written = open_artwork(name, given, *rest)
-        return open_artwork(name, [*given, *smaller(as_written._recipe)], *rest)
+        as_written = open_as_written(name, given, *rest)
+        return open_as_written(name, [*given, *smaller(as_written.recipe)], *rest)
 
-    def with_smaller(art, table, **arguments):
-        as_written = with_arguments(art, table, **arguments)
-        settings = [each for each in smaller(as_written) if table in each.table]
-        return amend(as_written, table, settings) if settings else as_written
+    def amend_smaller(commission, table, given):
+        as_written = amend_as_written(commission, table, given)
+        settings = [each for each in smaller(as_written.recipe) if table in each.table]
+        return amend_as_written(as_written, table, settings)
 
-    monkeypatch.setattr(artwork, "open_artwork", open_smaller)
-    monkeypatch.setattr(artwork.Artwork, "_with", with_smaller)
+    monkeypatch.setattr(Commission, "open", open_smaller)
+    monkeypatch.setattr(Commission, "amended", amend_smaller)
     monkeypatch.setattr(exploring, "_USUAL_CELLS", SEEDS)
     for module in (exploring, making):
-        monkeypatch.setattr(module, "parse_seeds", lambda text: options.parse_seeds(text)[:SEEDS])
+        monkeypatch.setattr(
+            module, "parse_seeds", lambda *given: options.parse_seeds(*given)[:SEEDS]
+        )
 
 
 def press_profile():

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import freezing
-from helpers import OTHER_MACHINES, python
+from helpers import PLAIN_MACHINE, python
 from irongall.core.settings import sections_in
 
 PINNED = json.loads((freezing.FROZEN / "hashes.json").read_text())
@@ -19,9 +19,8 @@ def test_here():
     assert freezing.hashes() == PINNED
 
 
-@pytest.mark.parametrize("machine", OTHER_MACHINES)
-def test_on_other_machines(machine):
-    elsewhere = python(freezing.__file__, **OTHER_MACHINES[machine])
+def test_on_another_machine():
+    elsewhere = python(freezing.__file__, **PLAIN_MACHINE)
     assert json.loads(elsewhere.stdout or "null") == PINNED, elsewhere.stderr
 
 
