@@ -1,4 +1,7 @@
-"""Draws the poster of each bundled recipe, or of those named, small, into docs/gallery/."""
+"""Writes docs/gallery.md, and in docs/gallery/ a picture of each bundled recipe and a sheet of all.
+
+Given names, it draws only those again. The page and the sheet are always rewritten.
+"""
 
 import sys
 from pathlib import Path
@@ -6,22 +9,127 @@ from pathlib import Path
 from PIL import Image
 
 import irongall
-from irongall.core.arrays import Bytes
-from irongall.recipe.library import bundled
+from irongall.recipe.library import bundled, summary
+from irongall.sims import SYSTEMS
 
-GALLERY = Path(__file__).parent.parent / "docs" / "gallery"
-LONG_SIDE = 1280
+DOCS = Path(__file__).parent.parent / "docs"
+PAGE = DOCS / "gallery.md"
+PICTURES = DOCS / "gallery"
+SHEET = PICTURES / "sheet.jpg"
+
+LONG_SIDE = 1200
+SHOWN_HEIGHT = 440
+SHEET_WIDTH = 2000
+SHEET_ROWS = 5
+SHEET_GAP = 14
+WALL = "#2a2622"
+
+HEAD = """\
+# Gallery
+
+Every bundled recipe, at its poster's moment. Each is a short, commented file, and
+`irongall new mine --from NAME` makes a copy to change. In a checkout, `scripts/run` stands for
+`irongall`. `scripts/regenerate gallery` writes this page and its pictures.
+
+![Every recipe on one sheet](gallery/sheet.jpg)
+"""
 
 
-def _small(art: irongall.Artwork) -> Bytes:
-    width, height = size = art._recipe.video.size
-    return art.frame(size=(width * LONG_SIDE // max(size), height * LONG_SIDE // max(size)))
+def picture_of(name: str) -> Path:
+    return PICTURES / f"{name}.jpg"
+
+
+def is_poster(art: irongall.Artwork) -> bool:
+    """A recipe that says how its paper lies is composed for print, and any other for its film."""
+    return art._recipe.poster.orientation != "auto"
+
+
+def by_system() -> dict[str, list[irongall.Artwork]]:
+    arts = [irongall.load(name, progress=True) for name in bundled("recipes")]
+    return {kind: [art for art in arts if art._recipe.sim.kind == kind] for kind in SYSTEMS}
+
+
+def page() -> str:
+    systems = by_system()
+    parts = [HEAD, " · ".join(f"[{kind.title()}](#{kind})" for kind in systems) + "\n"]
+    for kind, arts in systems.items():
+        parts += [f"## {kind.title()}\n", *map(_entry, arts)]
+    return "\n".join(parts)
+
+
+def draw(art: irongall.Artwork) -> Image.Image:
+    width, height = shape = _shape(art)
+    scale = LONG_SIDE / max(shape)
+    return Image.fromarray(art.frame(size=(round(width * scale), round(height * scale))))
+
+
+def sheet(pictures: list[Image.Image]) -> Image.Image:
+    """The pictures in order and uncropped, in rows that each fill the width."""
+    placed, top = [], SHEET_GAP
+    for row in _rows(pictures):
+        height = (SHEET_WIDTH - SHEET_GAP * (len(row) + 1)) / sum(map(_aspect, row))
+        left = float(SHEET_GAP)
+        for picture in row:
+            width = height * _aspect(picture)
+            small = picture.resize((round(width), round(height)), Image.Resampling.LANCZOS)
+            placed.append((small, (round(left), top)))
+            left += width + SHEET_GAP
+        top += round(height) + SHEET_GAP
+    wall = Image.new("RGB", (SHEET_WIDTH, top), WALL)
+    for small, corner in placed:
+        wall.paste(small, corner)
+    return wall
+
+
+def _shape(art: irongall.Artwork) -> tuple[int, int]:
+    recipe = art._recipe
+    return recipe.poster.pixels(recipe.sim.extent()) if is_poster(art) else recipe.video.size
+
+
+def _entry(art: irongall.Artwork) -> str:
+    name, (width, height) = art.name, _shape(art)
+    command = "poster" if is_poster(art) else "render"
+    shown = round(SHOWN_HEIGHT * width / height)
+    return (
+        f"### {name}\n\n"
+        f'<img src="gallery/{name}.jpg" alt="{name}" width="{shown}">\n\n'
+        f"{summary(bundled('recipes')[name])}\n\n"
+        f"[{name}.toml](../recipes/{name}.toml) · `irongall {command} {name}`\n"
+    )
+
+
+def _aspect(picture: Image.Image) -> float:
+    return picture.width / picture.height
+
+
+def _rows(pictures: list[Image.Image]) -> list[list[Image.Image]]:
+    """Laid end to end and cut into equal lengths, each picture goes where its middle falls."""
+    length = sum(map(_aspect, pictures)) / SHEET_ROWS
+    rows: dict[int, list[Image.Image]] = {}
+    along = 0.0
+    for picture in pictures:
+        rows.setdefault(int((along + _aspect(picture) / 2) / length), []).append(picture)
+        along += _aspect(picture)
+    return list(rows.values())
+
+
+def _save(picture: Image.Image, path: Path) -> None:
+    picture.save(path, quality=80, optimize=True, progressive=True)
+    print(path)
+
+
+def main(names: list[str]) -> None:
+    arts = {art.name: art for system in by_system().values() for art in system}
+    if unknown := [name for name in names if name not in arts]:
+        sys.exit(f"Not a bundled recipe: {', '.join(unknown)}. `irongall list` names them.")
+    PICTURES.mkdir(exist_ok=True)
+    for name, art in arts.items():
+        if not names or name in names or not picture_of(name).exists():
+            _save(draw(art), picture_of(name))
+    _save(sheet([Image.open(picture_of(name)) for name in arts]), SHEET)
+    PAGE.write_text(page(), encoding="utf-8")
+    print(PAGE)
 
 
 if __name__ == "__main__":
-    GALLERY.mkdir(exist_ok=True)
-    for name in sys.argv[1:] or bundled("recipes"):
-        path = GALLERY / f"{name}.jpg"
-        picture = Image.fromarray(_small(irongall.load(name, progress=True)))
-        picture.save(path, quality=82)
-        print(path)
+    main(sys.argv[1:])
