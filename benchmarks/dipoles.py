@@ -47,7 +47,7 @@ def run() -> Iterator[bool]:
         def tree(angle: float, workers: Workers = one) -> Floats:
             return tree_sums(Magnets(position, moment), LAW, Reach(angle), workers)
 
-        theirs, default = errors(peer()), Dipoles().opening_angle
+        theirs, default = errors(peer()), Dipoles.model_fields["opening_angle"].default
         angle = next(angle for angle in ANGLES if (errors(tree(angle)) <= theirs).all())
         (peer_time,) = best_times(3, peer)
         matched, usual, threaded = best_times(

@@ -4,12 +4,12 @@ import os
 import subprocess
 import sys
 import time
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
+from zlib_ng import zlib_ng
 
 from benchmarks.timing import at_most, note, verdict
 from irongall.formats import png
@@ -29,9 +29,9 @@ def poster(path: Path, *options: str) -> tuple[float, float]:
 
 
 def deflating(path: Path) -> float:
-    """At the same level, with the pixels at hand."""
+    """With the same library and level, and with the pixels at hand."""
     with Image.open(path) as image:
-        packer, seconds = zlib.compressobj(png._LEVEL), 0.0
+        packer, seconds = zlib_ng.compressobj(png._LEVEL), 0.0
         for top in range(0, image.height, ROWS):
             strip = image.crop((0, top, image.width, min(top + ROWS, image.height))).tobytes()
             began = time.process_time()

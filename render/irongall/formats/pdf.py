@@ -4,10 +4,11 @@ cairo's own writer holds a whole page in memory, images and all, and cannot set 
 """
 
 import tempfile
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
+
+from zlib_ng import zlib_ng
 
 from irongall.core.marks import CURVE, MOVE
 from irongall.core.page import Box
@@ -73,7 +74,7 @@ class _Document:
         self._offsets[number] = file.tell()
         dictionary = f"<<{about}/Filter/FlateDecode/Length {length} 0 R>>"
         file.write(f"{number} 0 obj\n{dictionary}\nstream\n".encode())
-        start, packer = file.tell(), zlib.compressobj(_LEVEL)
+        start, packer = file.tell(), zlib_ng.compressobj(_LEVEL)
         file.writelines(map(packer.compress, chunks))
         file.write(packer.flush())
         size = file.tell() - start

@@ -2,12 +2,12 @@
 
 import os
 import struct
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from irongall.core.arrays import Bytes
 from irongall.core.page import Size
@@ -46,9 +46,9 @@ def deflate(rgb: Bytes) -> Deflated:
     # Each row begins with its filter. None does best on grain.
     rows = np.zeros((len(rgb), 1 + rgb[0].size), np.uint8)
     rows[:, 1:] = rgb.reshape(len(rgb), -1)
-    packer = zlib.compressobj(_LEVEL, wbits=-zlib.MAX_WBITS)
-    data = packer.compress(rows.data) + packer.flush(zlib.Z_SYNC_FLUSH)
-    return Deflated(data, zlib.adler32(rows.data), rows.size)
+    packer = zlib_ng.compressobj(_LEVEL, wbits=-zlib_ng.MAX_WBITS)
+    data = packer.compress(rows.data) + packer.flush(zlib_ng.Z_SYNC_FLUSH)
+    return Deflated(data, zlib_ng.adler32(rows.data), rows.size)
 
 
 def write_png(
@@ -67,7 +67,7 @@ def write_png(
 def chunks_about(dpi: float, record: Record) -> dict[bytes, bytes]:
     per_meter = round(dpi / _METERS_PER_INCH)
     return {
-        b"iCCP": b"sRGB\0\0" + zlib.compress(profiles.srgb()),
+        b"iCCP": b"sRGB\0\0" + zlib_ng.compress(profiles.srgb()),
         b"pHYs": struct.pack(">IIB", per_meter, per_meter, 1),
         b"iTXt": _RECORD_HEADER + record.to_json().encode(),
     }
@@ -81,7 +81,7 @@ def write_image(
     header = struct.pack(">IIBBBBB", *size, 8, _RGBA if alpha else _RGB, 0, 0, 0)
     for kind, data in {b"IHDR": header, **about, b"IDAT": _ZLIB_HEADER}.items():
         _write_chunk(file, kind, data)
-    checksum = zlib.adler32(b"")
+    checksum = zlib_ng.adler32(b"")
     for band in bands:
         _write_chunk(file, b"IDAT", band.data)
         checksum = _extend_checksum(checksum, band)
@@ -108,7 +108,7 @@ def _write_chunk(file: BinaryIO, kind: bytes, data: bytes) -> None:
 
 
 def _crc(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
+    return struct.pack(">I", zlib_ng.crc32(data, zlib_ng.crc32(kind)))
 
 
 def _extend_checksum(checksum: int, band: Deflated) -> int:

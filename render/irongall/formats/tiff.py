@@ -1,10 +1,11 @@
 """A TIFF written strip by strip."""
 
-import zlib
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal
+
+from zlib_ng import zlib_ng
 
 from irongall.core.arrays import Bytes
 from irongall.core.page import Size
@@ -18,7 +19,7 @@ Channels = Literal["RGB", "RGBA", "CMYK"]
 
 
 def deflate(pixels: Bytes) -> bytes:
-    return zlib.compress(pixels.data, _LEVEL)
+    return zlib_ng.compress(pixels.data, _LEVEL)
 
 
 def write_tiff(

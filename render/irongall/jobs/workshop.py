@@ -18,7 +18,7 @@ from irongall.formats.staging import explaining, make_folder
 from irongall.recipe.plugins import plugin_files
 from irongall.recipe.schema import Recipe
 
-_LIBRARIES = ("imageio-ffmpeg", "numba", "numpy", "pillow", "uharfbuzz")
+_LIBRARIES = ("imageio-ffmpeg", "numba", "numpy", "pillow", "uharfbuzz", "zlib-ng")
 _SEAL = ".sha256"
 
 
