@@ -8,8 +8,10 @@ from helpers import difference
 from irongall.core.marks import strokes
 from irongall.core.page import Size
 from irongall.paint import tiles
+from irongall.paint.ink import _lay_strokes, _most_patches
 from irongall.paint.pixels import to_rgb
 from irongall.paint.raster import Raster
+from irongall.paint.tiles import Tile
 
 SIDE = 200
 BLACK = np.zeros(3)
@@ -110,3 +112,16 @@ def test_a_painted_frame_is_freed_without_the_cycle_collector(small):
         assert not any(isinstance(each, Raster) for each in gc.get_objects())
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("width", [0.1, 9, 5000])
+def test_a_stroke_far_larger_than_the_page_stays_within_its_tables(width):
+    lines = strokes(
+        np.array([0, 200]), np.random.default_rng(1).normal(0, 30, (200, 2)), width / 64, 1.0
+    )
+    tile, chosen = Tile(0, 0, 2048, 64, 64.0), np.zeros(1, np.int32)
+    sheet = np.ones((2, 64, 2048 + 16), np.float32)
+    patches = np.full((_most_patches(lines, chosen, tile) + 9, 4), -1, np.int32)
+    _lay_strokes(sheet, lines, chosen, tile, patches)
+    assert (patches[0] >= 0).all()
+    assert (patches[-9:] == -1).all()

@@ -32,7 +32,8 @@ _CLEAR = 0  # the share of what lies beneath that still shows
 _WET = 1  # the stroke being laid, gathered so that its joints are inked once
 _RED = 2  # then green and blue, premultiplied
 
-_DIRECT, _GATHER, _DRY = range(3)
+# Columns of a table of wet patches, each eight pixels wide, that a stroke has yet to dry.
+_COLUMN, _FIRST_ROW, _STOP_ROW, _VERTEX = range(4)
 
 
 class _Segment(NamedTuple):
@@ -57,29 +58,47 @@ def ink_tile(strokes: Strokes, chosen: Integers, tile: Tile) -> Array:
     # The spare columns take the lanes that run past either edge.
     sheet = np.zeros((planes, tile.height, tile.width + 2 * LANES), np.float32)
     sheet[_CLEAR] = 1
-    _lay_strokes(sheet, strokes, chosen, tile)
+    patches = np.empty((_most_patches(strokes, chosen, tile), 4), np.int32)
+    _lay_strokes(sheet, strokes, chosen, tile, patches)
     pixels = np.empty((tile.height, tile.width), np.uint32)
     _round_to_pixels(sheet, strokes.color, pixels)
     return pixels
 
 
 @kernel
-def _lay_strokes(sheet: Floats, strokes: Strokes, chosen: Integers, tile: Tile) -> None:
+def _most_patches(strokes: Strokes, chosen: Integers, tile: Tile) -> int:
+    starts, point, width, most = strokes.starts, strokes.point, strokes.width, 0.0
+    for stroke in chosen:
+        across = 0.0
+        for i in range(np.uint64(starts[stroke]), np.uint64(starts[stroke + 1] - 1)):
+            j = i + np.uint64(1)
+            span = (abs(point[j, 0] - point[i, 0]) + max(width[i], width[j], 0.0)) * tile.scale
+            across += (span if span < tile.width else tile.width) + 3 * LANES
+        most = max(most, across)
+    return int(most) // LANES + 1
+
+
+@kernel
+def _lay_strokes(
+    sheet: Floats, strokes: Strokes, chosen: Integers, tile: Tile, patches: Integers
+) -> None:
     starts, point, width, opacity, color, pointed, _ = strokes
+    top, bottom = (tile.top - 1) / tile.scale, (tile.top + tile.height + 1) / tile.scale
     for stroke in chosen:
         first, last = starts[stroke], starts[stroke + 1] - 1
         if last == first + 1:
             weight = _area_correction(point, width, first, last, pointed, tile.scale)
             segment = _segment(point, width, opacity, first, weight, pointed, tile.scale)
-            _sweep(sheet, tile, segment, _color(color, first), _DIRECT)
+            _lay(sheet, tile, segment, _color(color, first))
             continue
-        weight = _area_correction(point, width, first, last, 0.0, tile.scale)
+        weight, count = _area_correction(point, width, first, last, 0.0, tile.scale), 0
         for vertex in range(first, last):
-            segment = _segment(point, width, opacity, vertex, weight, 0.0, tile.scale)
-            _sweep(sheet, tile, segment, _color(color, vertex), _GATHER)
-        for vertex in range(first, last):
-            segment = _segment(point, width, opacity, vertex, weight, 0.0, tile.scale)
-            _sweep(sheet, tile, segment, _color(color, vertex), _DRY)
+            i, j = np.uint64(vertex), np.uint64(vertex + 1)
+            y, next_y, radius = point[i, 1], point[j, 1], max(width[i], width[j]) / 2
+            if max(y, next_y) + radius > top and min(y, next_y) - radius < bottom:
+                segment = _segment(point, width, opacity, vertex, weight, 0.0, tile.scale)
+                count = _wet(sheet, tile, segment, vertex, patches, count)
+        _dry(sheet, patches, count, color)
 
 
 @inline
@@ -163,44 +182,80 @@ def _alpha(segment: _Segment, x: Lanes, y: Lanes) -> Lanes:
 
 
 @inline
-def _sweep(
-    sheet: Floats, tile: Tile, segment: _Segment, color: tuple[float, float, float], action: int
-) -> None:
-    """Visit the pixels that a segment can touch, in columns eight wide.
-
-    The columns are counted from the segment's own left end, so they fall alike in every tile.
-    """
-    run_x, run_y = segment.along_x * segment.length, segment.along_y * segment.length
-    left = np.floor(segment.x + min(run_x, 0.0) - segment.reach + 0.5)
-    left += LANES * max(np.floor((tile.left - left) / LANES), 0.0)
-    right = min(segment.x + max(run_x, 0.0) + segment.reach - 0.5, tile.left + tile.width)
-    top, bottom = segment.y + min(run_y, 0.0), segment.y + max(run_y, 0.0)
-    is_steep = abs(run_x) < LANES / 2
-    slope = 0.0 if is_steep else run_y / run_x
+def _lay(sheet: Floats, tile: Tile, segment: _Segment, color: tuple[float, float, float]) -> None:
+    """A stroke of one segment has no joints, and so can dry at once."""
+    left, right = _span(segment, tile)
     while left < right:
-        # Only the stretch of the axis within reach of this column can ink it.
-        middle = segment.y + (left + LANES / 2 - segment.x) * slope
-        half = np.inf if is_steep else abs(slope) * (LANES / 2 - 0.5 + segment.reach)
-        first = _row(max(middle - half, top) - segment.reach, tile)
-        stop = _row(min(middle + half, bottom) + segment.reach, tile)
-        column = int(left) - tile.left + LANES
-        x = lane_numbers() + (left + 0.5 - segment.x)
-        whole_y = spread(np.float32(first + tile.top - np.floor(segment.y)))  # Exact in any tile.
+        column, first, stop, x, whole_y = _patch(segment, tile, left)
+        for row in range(first, stop):
+            _deposit(sheet, row, column, _alpha(segment, x, _below(segment, whole_y)), color)
+            whole_y += 1
+        left += LANES
+
+
+@inline
+def _wet(
+    sheet: Floats, tile: Tile, segment: _Segment, vertex: int, patches: Integers, count: int
+) -> int:
+    """Gather a segment into the wet plane, and list its patches. Returns their new count."""
+    left, right = _span(segment, tile)
+    while left < right:
+        column, first, stop, x, whole_y = _patch(segment, tile, left)
         for row in range(first, stop):
             place = (_WET, row, column)
-            if action == _DRY:
-                _deposit(sheet, row, column, load(sheet, place), color)
-                store(sheet, place, spread(np.float32(0)))
-                continue
-            alpha = _alpha(segment, x, whole_y + (0.5 - (segment.y - np.floor(segment.y))))
+            alpha, wet = _alpha(segment, x, _below(segment, whole_y)), load(sheet, place)
+            # The greater of the two. Said so, LLVM uses a masked store, which is slow on AMD.
+            store(sheet, place, wet + maximum(alpha - wet, 0))
             whole_y += 1
-            if action == _GATHER:
-                # The greater of the two. Said so, LLVM uses a masked store, which is slow on AMD.
-                wet = load(sheet, place)
-                store(sheet, place, wet + maximum(alpha - wet, 0))
-            else:
-                _deposit(sheet, row, column, alpha, color)
-        left += LANES
+        patch = np.uint64(count)
+        patches[patch, _COLUMN], patches[patch, _VERTEX] = column, vertex
+        patches[patch, _FIRST_ROW], patches[patch, _STOP_ROW] = first, stop
+        left, count = left + LANES, count + 1
+    return count
+
+
+@inline
+def _dry(sheet: Floats, patches: Integers, count: int, color: Floats) -> None:
+    for patch in range(count):
+        column, ink = patches[patch, _COLUMN], _color(color, patches[patch, _VERTEX])
+        for row in range(patches[patch, _FIRST_ROW], patches[patch, _STOP_ROW]):
+            _deposit(sheet, row, column, load(sheet, (_WET, row, column)), ink)
+            store(sheet, (_WET, row, column), spread(np.float32(0)))
+
+
+@inline
+def _span(segment: _Segment, tile: Tile) -> tuple[float, float]:
+    """The pixels across that a segment can touch.
+
+    Patches are counted from the segment's own left end, so they fall alike in every tile.
+    """
+    run_x = segment.along_x * segment.length
+    left = np.floor(segment.x + min(run_x, 0.0) - segment.reach + 0.5)
+    left += LANES * max(np.floor((tile.left - left) / LANES), 0.0)
+    return left, min(segment.x + max(run_x, 0.0) + segment.reach - 0.5, tile.left + tile.width)
+
+
+@inline
+def _patch(segment: _Segment, tile: Tile, left: float) -> tuple[int, int, int, Lanes, Lanes]:
+    """For eight pixels from `left`: their column, the rows that the segment can touch, their x
+    from its start, and the first row's y from the whole pixel in which it starts.
+    """
+    run_x, run_y = segment.along_x * segment.length, segment.along_y * segment.length
+    top, bottom = segment.y + min(run_y, 0.0), segment.y + max(run_y, 0.0)
+    if abs(run_x) >= LANES / 2:  # Only the stretch of the axis within reach can ink them.
+        slope = run_y / run_x
+        middle = segment.y + (left + LANES / 2 - segment.x) * slope
+        half = abs(slope) * (LANES / 2 - 0.5 + segment.reach)
+        top, bottom = max(middle - half, top), min(middle + half, bottom)
+    first, stop = _row(top - segment.reach, tile), _row(bottom + segment.reach, tile)
+    x = lane_numbers() + (left + 0.5 - segment.x)
+    whole_y = spread(np.float32(first + tile.top - np.floor(segment.y)))  # Exact in any tile.
+    return int(left) - tile.left + LANES, first, stop, x, whole_y
+
+
+@inline
+def _below(segment: _Segment, whole_y: Lanes) -> Lanes:
+    return whole_y + (0.5 - (segment.y - np.floor(segment.y)))
 
 
 @inline
