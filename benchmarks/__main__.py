@@ -1,5 +1,6 @@
 import importlib
 import os
+import subprocess
 import sys
 
 NAMES = (
@@ -20,9 +21,11 @@ os.environ["OMP_NUM_THREADS"] = "1"  # Peers are timed on one core, as irongall 
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(NAMES)}.")
-met = []
-for name in sys.argv[1:] or NAMES:
-    benchmark = importlib.import_module(f"benchmarks.{name}")
-    print(f"\n{benchmark.__doc__}")
-    met += benchmark.run()
+if len(names := sys.argv[1:] or NAMES) > 1:
+    # Each in its own process, since a child's peak memory would count its parent's.
+    codes = [subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in names]
+    sys.exit(any(codes))
+benchmark = importlib.import_module(f"benchmarks.{names[0]}")
+print(f"\n{benchmark.__doc__}")
+met = list(benchmark.run())
 sys.exit(0 if all(met) else 1)

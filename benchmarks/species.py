@@ -1,6 +1,7 @@
 """The dipole sums per core: eight species against one, and how the cost grows with the count."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -24,30 +25,35 @@ SAMPLES = 100
 
 def run() -> Iterator[bool]:
     for shape in ("even", "clustered"):
-        times = [_measure(shape, count) for count in COUNTS]
-        worst = max(eight / one for one, eight in times)
+        clouds = [_cloud(shape, count) for count in COUNTS]
+        with Workers(1) as alone:
+            jobs = [
+                partial(tree_sums, cloud, LAW, Reach(0.5), alone, alteration)
+                for cloud in clouds
+                for alteration in (None, EIGHT)
+            ]
+            times = best_times(10, *jobs)
+            ones, eights = times[::2], times[1::2]
+            for cloud, job, one, eight in zip(clouds, jobs[1::2], ones, eights, strict=True):
+                field, force = _errors(job(), cloud)
+                figures = f"{one * 1e3:.0f} ms; eight {eight * 1e3:.0f} ms"
+                note(
+                    f"{len(cloud.position):,} {shape}",
+                    f"{figures}, error {field:.2%} and {force:.2%}",
+                )
+        worst = max(eight / one for one, eight in zip(ones, eights, strict=True))
         yield at_most(f"{shape.capitalize()}: eight species over one, at worst", worst, 2)
-        growth = max(b[kind] / a[kind] for a, b in pairwise(times) for kind in range(2))
+        growth = max(many / few for each in (ones, eights) for few, many in pairwise(each))
         yield at_most(f"{shape.capitalize()}: ten times the count, at worst", growth, 14)
 
 
-def _measure(shape: str, count: int) -> list[float]:
+def _cloud(shape: str, count: int) -> Magnets:
     position = Region.of_area(count, 1, is_round=True).scatter(1, count)
     if shape == "clustered":  # Gaussian clumps of 500, about three times as dense at their hearts.
-        position = position[np.arange(count) // 500] + np.random.default_rng(1).normal(
-            0, 5, (count, 2)
-        )
+        offset = np.random.default_rng(1).normal(0, 5, (count, 2))
+        position = position[np.arange(count) // 500] + offset
     species = (np.arange(count) % 8).astype(np.uint8)
-    magnets = Magnets(position, chance.directions(1, "moment", count), species)
-    with Workers(1) as alone:
-        jobs = [
-            lambda a=each: tree_sums(magnets, LAW, Reach(0.5), alone, a) for each in (None, EIGHT)
-        ]
-        field, force = _errors(jobs[1](), magnets)
-        one, eight = times = best_times(max(2_000_000 // count // 5, 2), *jobs)
-    figures = f"{one * 1e3:.0f} ms; eight {eight * 1e3:.0f} ms, error {field:.2%} and {force:.2%}"
-    note(f"{count:,} {shape}", figures)
-    return times
+    return Magnets(position, chance.directions(1, "moment", count), species)
 
 
 def _errors(found: Floats, magnets: Magnets) -> Floats:
