@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.timing import best_times, command, note, verdict
 
-# For each system, the recipe with the most kernels.
+# For each system, a recipe with many kernels.
 RECIPES = ("shoals", "lodestone", "galaxy", "apparatus", "tangle", "reversal")
 
 
