@@ -277,7 +277,7 @@ def test_a_dry_run_writes_nothing_and_knows_the_size(cli, small, job):
 
 
 def test_a_large_svg_has_no_attribute_that_readers_refuse(small):
-    path = irongall.load(small).poster("a.svg", size=(3200, 3200))
+    path = irongall.load(small).poster("a.svg", size=(3500, 3500))
     assert path.stat().st_size > 11e6 > 10 * max(map(len, path.read_bytes().splitlines()))
 
 
