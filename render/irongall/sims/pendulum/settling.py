@@ -54,6 +54,8 @@ def settle(
     bank = np.zeros((_TRAP + 1, _BANK), release.dtype)
     counted = np.zeros((len(traps.x), _BANK), release.dtype)  # Looks, for each possible well.
     serving = np.full(_BANK, _FREE)
+    # Rounded once here, and not again at every pull.
+    rounded = Table(table.magnets.astype(release.dtype), *table[1:])
     waiting, unfinished = 0, len(release)
     while unfinished:
         for lane in range(_BANK):
@@ -79,7 +81,7 @@ def settle(
                 bank[_LIMIT, lane], bank[_TRAP, lane] = clock.most_steps, _FREE
                 serving[lane] = waiting
                 waiting += 1
-        _advance(table, bank, clock.step)
+        _advance(rounded, bank, clock.step)
         _look(traps, bank, counted)
 
 
