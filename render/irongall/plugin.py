@@ -3,7 +3,7 @@
 from irongall.core.chance import directions, uniform
 from irongall.core.errors import BlowUp, SettingError
 from irongall.core.exact import atan2, cos_sin, exp, log
-from irongall.core.marks import strokes
+from irongall.core.marks import checked_strokes
 from irongall.core.page import Extent
 from irongall.core.settings import Point, setting
 from irongall.core.snapshot import Legend, as_direction, linearly, stepwise
@@ -34,3 +34,5 @@ __all__ = [
     "strokes",
     "uniform",
 ]
+
+strokes = checked_strokes  # The kernels that paint them check no bounds.

@@ -5,6 +5,7 @@ import pytest
 
 import irongall
 from helpers import difference
+from irongall import plugin
 from irongall.core.marks import strokes
 from irongall.core.page import Size
 from irongall.paint import tiles
@@ -125,3 +126,35 @@ def test_a_stroke_far_larger_than_the_page_stays_within_its_tables(width):
     _lay_strokes(sheet, lines, chosen, tile, patches)
     assert (patches[0] >= 0).all()
     assert (patches[-9:] == -1).all()
+
+
+@pytest.mark.parametrize("far", np.geomspace(1e17, 1e22, 12))
+def test_a_stroke_from_absurdly_far_stays_within_its_tile(far):
+    lines = strokes(np.array([0, 3]), np.array([[-far, 0.5], [far, 0.5], [far, 0.6]]), 0.5, 0.9)
+    tile, chosen = Tile(2048, 0, 2048, 64, 64.0), np.zeros(1, np.int32)
+    room = np.ones((6, 64, 2048 + 16), np.float32)
+    patches = np.full((8 * _most_patches(lines, chosen, tile), 4), -1, np.int32)
+    _lay_strokes(room[2:4], lines, chosen, tile, patches)
+    assert (patches[patches[:, 1] >= 0, 0] > 0).all()
+    assert (patches[len(patches) // 8 :] == -1).all()
+
+
+@pytest.mark.parametrize(
+    ("slip", "blamed"),
+    [
+        ({"starts": [0, 50]}, "starts"),
+        ({"starts": [0]}, "starts"),
+        ({"starts": []}, "starts"),
+        ({"starts": [0, 3, 4]}, "starts"),
+        ({"point": np.full((4, 2), np.nan)}, "point"),
+        ({"point": np.zeros((4, 3))}, "point"),
+        ({"color": np.zeros((2, 3))}, "color"),
+        ({"color": [255, 0, 0]}, "color"),
+        ({"width": np.inf}, "width"),
+    ],
+)
+def test_a_plugins_strokes_are_checked(slip, blamed):
+    sound = {"starts": [0, 2, 4], "point": np.zeros((4, 2)), "width": 0.01, "opacity": 1}
+    assert len(plugin.strokes(**sound).point) == 4
+    with pytest.raises(ValueError, match=blamed):
+        plugin.strokes(**sound | slip)

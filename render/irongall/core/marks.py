@@ -51,6 +51,33 @@ def strokes(
     )
 
 
+def checked_strokes(
+    starts: Integers,
+    point: Floats,
+    width: Floats | float,
+    opacity: Floats | float,
+    color: Floats = _BLACK,
+) -> Strokes:
+    """Polylines in page units: stroke i runs through point[starts[i] : starts[i + 1]].
+
+    `width`, `opacity` and `color` are given once, or for each point. Raises ValueError.
+    """
+    made = strokes(starts, point, width, opacity, color)
+    starts, count = made.starts, len(made.point)
+    if made.point.shape != (count, 2) or not np.isfinite(made.point).all():
+        raise ValueError("point must be (n, 2) finite numbers.")
+    spans_the_points = starts.ndim == 1 and [*starts[:1], *starts[-1:]] == [0, count]
+    if not spans_the_points or (np.diff(starts) < 2).any():
+        raise ValueError(f"starts must rise from 0 to len(point), {count}, by 2 or more at a time.")
+    if len(made.color) not in (1, count):
+        raise ValueError("color must be one (red, green, blue), or one for each point.")
+    if not (np.isfinite(made.width) & (made.width >= 0)).all():
+        raise ValueError("width must be finite, and at least 0.")
+    if not all(((each >= 0) & (each <= 1)).all() for each in (made.opacity, made.color)):
+        raise ValueError("opacity and color must be from 0 to 1.")
+    return made
+
+
 class Field(ABC):
     """A color at every position, such as paper. Equal fields must hash alike, to be cached."""
 

@@ -232,6 +232,8 @@ def _span(segment: _Segment, tile: Tile) -> tuple[float, float]:
     run_x = segment.along_x * segment.length
     left = np.floor(segment.x + min(run_x, 0.0) - segment.reach + 0.5)
     left += LANES * max(np.floor((tile.left - left) / LANES), 0.0)
+    if left <= tile.left - LANES:  # Only by rounding, from absurdly far away.
+        left = tile.left
     return left, min(segment.x + max(run_x, 0.0) + segment.reach - 0.5, tile.left + tile.width)
 
 
