@@ -176,3 +176,25 @@ def test_only_declared_rivals_displace_one_another():
     drawn = write('[sim]\nkind = "filings"\nmagnets = [{ word = "A" }]', "drawn.toml")
     (hand,) = resolved(drawn, overrides={"sim.magnets.svg": "M 0 0 L 5 0"})["sim"]["magnets"]
     assert hand["points"] == [[0, 0, 5000, 0]]
+
+
+def test_clearing_a_key_leaves_its_rivals():
+    recipe = write('[sim]\nkind = "dipoles"\nword = "Hi"\n[poster]\norientation = "landscape"\n')
+    assert resolved(recipe, overrides={"sim.image": False, "poster.size": False}) == resolved(
+        recipe
+    )
+
+
+@pytest.mark.parametrize("quotes", ['"', "'", '"""', "'''"])
+def test_odd_spaces_in_text_are_kept(quotes):
+    title = "Oui\u202f! a\xa0b"
+    between = "\n" if len(quotes) == 3 else ""
+    lines = f"# It's 6\"\nplate.title\xa0=\xa0{quotes}{between}{title}{quotes}\xa0\n"
+    assert resolved(write(f'{lines}sim.kind\xa0= "dipoles"'))["plate"]["title"] == title
+
+
+def test_a_mixture_of_encodings_gets_a_warning(cli):
+    clean = 'sim.kind = "dipoles"\nplate.title = "Étude"\n'
+    mixed = cli("show", write(clean.encode() + "# café".encode("cp1252")))
+    assert "line 3, is not UTF-8" in mixed.err
+    assert not cli("show", write(clean.encode("cp1252"))).err

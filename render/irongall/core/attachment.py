@@ -24,6 +24,8 @@ class Attachment(Section):
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
         recorded = values.get("sha256")
+        if not values.get("name"):
+            raise SettingError((), f"give the path of the {cls.what}, in quotes.")
         try:
             path = read_file.locate("name", values.get("name", ""), cls.most_bytes)
         except SettingError as error:

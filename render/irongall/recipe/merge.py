@@ -150,7 +150,8 @@ def _merged_members(earlier: list[Any], later: Table, section: type[Section] | N
 
 def _merged_tables(earlier: Table, later: Table, section: type[Section] | None) -> Table:
     own = likely_class(section, earlier | later) if section else Section
-    displaced = {rival for name in later for rival in own.displaces.get(name, ())}
+    given = (name for name, value in later.items() if value is not False)
+    displaced = {rival for name in given for rival in own.displaces.get(name, ())}
     table = {name: value for name, value in earlier.items() if name not in displaced}
     for name, value in later.items():
         inner = section if name.isdecimal() else section_under(own, name)

@@ -155,8 +155,8 @@ class Recipe(Section):
             if missing := self.sim.lacks(layer.needs):
                 raise SettingError(
                     ("style", "layers", name),
-                    f"{layer.kind} draws from {' and '.join(missing)}, which {self.sim.kind} does "
-                    f"not have. Use a style that suits it, such as {self.sim.drawing}.",
+                    f"{layer.kind} cannot draw {self.sim.kind}, a system that gives no "
+                    f"{' or '.join(missing)}. Use a style such as {self.sim.drawing}.",
                 )
             if missing := [each for each in layer.chosen_arrays() if each not in self.sim.exports]:
                 raise SettingError(

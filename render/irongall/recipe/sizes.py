@@ -7,6 +7,7 @@ from pydantic import BeforeValidator
 
 from irongall.core.page import Size
 from irongall.core.sheet import MM_PER_INCH
+from irongall.recipe.text import is_ambiguous
 
 
 def _series(letter: str, short: int, long: int) -> dict[str, tuple[float, float]]:
@@ -43,6 +44,8 @@ _BY = "[x×*]"
 def parse_size(value: object) -> Size:
     """From "1920x1080", [1920, 1080] or "1080p"."""
     if isinstance(value, list | tuple):
+        if any(map(is_ambiguous, value)):
+            raise ValueError("has a point that could mark thousands. Write whole numbers with none")
         value = "x".join(str(side).removesuffix(".0") for side in value)
     word = str(value).strip().lower()
     match = re.fullmatch(rf"([0-9]{{1,9}})\s*{_BY}\s*([0-9]{{1,9}})\s*(px)?", word)
@@ -50,7 +53,9 @@ def parse_size(value: object) -> Size:
         return Size(int(match[1]), int(match[2]))
     if word not in SCREENS:
         cure = f'Write width and height in pixels, as "1920x1080", or one of {", ".join(SCREENS)}'
-        raise ValueError(f"is not a size. {cure}")
+        if word.capitalize() in PAPERS or re.search(rf"\d\s*{_UNIT}$", word):
+            cure = "For a poster on such a sheet, give it as --paper or poster.paper"
+        raise ValueError(f"is not a size in pixels. {cure}")
     return SCREENS[word]
 
 

@@ -52,7 +52,10 @@ def _spread(written: str) -> list[float] | None:
         values = [exact.exp((1 - share) * first + share * last) for share in shares]
     else:
         raise ValueError("has equal ratios, so both ends must be above 0")
-    return [float(f"{value:.13g}") for value in values]
+    ends = {
+        float(end): text.parse_value(end) for end in found.groups()[:2] if text.is_ambiguous(end)
+    }
+    return [ends.get(value, value) for value in (float(f"{each:.13g}") for each in values)]
 
 
 class Variation(NamedTuple):
@@ -85,6 +88,8 @@ class Variation(NamedTuple):
             present = present.get(part) if isinstance(present, dict) else None
         if type(present) is not int:
             return self
+        if unclear := tuple(filter(text.is_ambiguous, self.values)):  # So that no run is made.
+            return self._replace(values=unclear)
         values = (round(v) if isinstance(v, float) and math.isfinite(v) else v for v in self.values)
         return self._replace(values=tuple(dict.fromkeys(values)))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from irongall.core.errors import InputError, Key
+from irongall.core.log import logger
 
 MAX_BYTES = 1 << 20
 DOTTED_KEY = r"[\w-]+(\.[\w-]+|\[\d+\])*"
@@ -19,6 +20,14 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _SPELLINGS = {"colour": "color", "centre": "center"}
+# Comments, and TOML's four kinds of string. One that never closes runs to the end.
+_LEFT_ALONE = (
+    r"#.*",
+    r'"""(?s:[^"\\]|\\.|"(?!""))*+"{0,5}',
+    r"'''(?:[^']|'(?!''))*+'{0,5}",
+    r'"(?:[^"\\\n]|\\.)*+"?',
+    r"'[^'\n]*+'?",
+)
 # What a line that does not parse may contain, and the cure. The first match is reported.
 _SLIPS = (
     (r"^```", "Take out the lines of backticks, which are Markdown."),
@@ -37,9 +46,12 @@ def decode(data: bytes, label: str) -> str:
     """Text from UTF-8, -16 or -32 or Windows-1252, with plain spaces and line ends."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{label} is too large for a recipe or style: the limit is 1 MiB.")
-    text = data.decode(_encoding_of(data), errors="replace").removeprefix("\ufeff")
+    encoding = _encoding_of(data)
+    text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
     if "\0" in text:
         raise InputError(f"{label} is neither TOML text nor a file that irongall made.")
+    if encoding == "cp1252":
+        _warn_if_partly_utf8(data, label)
     text = re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a")
     return _plain_spaces(text)
 
@@ -69,9 +81,20 @@ def _encoding_of(data: bytes) -> str:
     return encoding
 
 
+def _warn_if_partly_utf8(data: bytes, label: str) -> None:
+    if not data.decode(errors="ignore").isascii():
+        sound = data.decode(errors="replace").partition("\ufffd")[0]
+        logger.warning(
+            "%s, line %d, is not UTF-8, so the whole file is read as Windows-1252. "
+            "If letters come out wrong, retype that line and save the file as UTF-8.",
+            label,
+            sound.count("\n") + 1,
+        )
+
+
 def _plain_spaces(text: str) -> str:
     """Pasted text often has no-break or invisible spaces. Those within quotes are left alone."""
-    pattern = r"""("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|["'].*)|[\u00a0\u202f\u200b\ufeff]"""
+    pattern = rf"({'|'.join(_LEFT_ALONE)})|[\u00a0\u202f\u200b\ufeff]"
     return re.sub(pattern, lambda match: match[1] or " ", text)
 
 
@@ -86,7 +109,7 @@ def _number(written: str) -> float:
 def is_ambiguous(value: object) -> bool:
     """Whether it would be, as a whole number."""
     if isinstance(value, str):
-        return bool(re.fullmatch(r"\s*[1-9]\d{0,2}\.000\s*", value))
+        return bool(re.fullmatch(r"\s*[-+]?[1-9]\d{0,2}\.000\s*", value))
     return isinstance(value, _PointedThousands)
 
 

@@ -17,7 +17,9 @@ from irongall.core.settings import IS_COLOR, MAX_TIME, Point, traits
 from irongall.recipe.text import is_ambiguous
 
 _FORMS = ("random", "choice", "keys")
+_WHOLE = (int, int | None)
 _NUMBERS = (float, float | None, Point, Point | None)
+_EXPONENTIAL = r"\d+(\.\d+)?[eE]\+?\d+"
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 _EXPECTED: dict[Any, str] = {
     float: "a number",
@@ -57,11 +59,11 @@ def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
     if len(options) != 2:
         raise SettingError(key, "a random range has two ends: { random = [LOW, HIGH] }.")
     low, high = options
-    if field.annotation is int:
-        return min(options) + min(int(shares[0] * (abs(high - low) + 1)), abs(high - low))
-    if not _has_in_betweens(field):
+    if field.annotation not in _WHOLE and not _has_in_betweens(field):
         raise SettingError(key, "there is nothing between such values. Use { choice = [A, B] }.")
-    _refuse_roles(options, key)
+    _refuse_unblendable(options, key)
+    if field.annotation in _WHOLE:
+        return min(options) + min(int(shares[0] * (abs(high - low) + 1)), abs(high - low))
     if isinstance(low, tuple):
         return tuple(map(between, low, high, shares))
     return between(low, high, shares[0])
@@ -81,7 +83,7 @@ def _curve(table: dict[str, Any], field: FieldInfo, key: Key, seed: int) -> Curv
     if any(later <= earlier for earlier, later in pairwise(times)):
         raise SettingError(key, "the times of keyframes must rise. Put them in order.")
     values = [_drawn(value, field, (*key, "keys", i), seed) for i, (_, value) in enumerate(frames)]
-    _refuse_roles(values, key)
+    _refuse_unblendable(values, key)
     return Curve(times, tuple(values), ease, traits(field).geometric)
 
 
@@ -93,7 +95,9 @@ def _has_in_betweens(field: FieldInfo) -> bool:
     return field.annotation in _NUMBERS or IS_COLOR in field.metadata
 
 
-def _refuse_roles(values: list[Any], key: Key) -> None:
+def _refuse_unblendable(values: list[Any], key: Key) -> None:
+    if None in values:
+        raise SettingError(key, "nothing lies between false and a value. Put a value in its place.")
     if any(isinstance(value, str) and not value.startswith("#") for value in values):
         raise SettingError(key, 'to blend colors, spell each one out, as "#1a150e".')
 
@@ -109,17 +113,17 @@ def checked(value: Any, field: FieldInfo, key: Key) -> Any:
     kind = field.annotation
     if value is False and field.default is None:  # TOML has no word for none.
         return None
-    if kind in (int, int | None) and is_ambiguous(value):
+    if kind in _WHOLE and is_ambiguous(value):
         problem = f"{float(value):.3f} could be {float(value):g} or {float(value):g}000"
         raise SettingError(key, f"{problem}. Write whole numbers with no point.")
     choices = get_args(kind) if get_origin(kind) is Literal else ()
     if isinstance(value, str) and choices:
         value = re.sub(r"[\s_]+", "-", value.strip().lower())
-    if isinstance(value, str) and kind is int and re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d+", value):
+    if isinstance(value, str) and kind in _WHOLE and re.fullmatch(_EXPONENTIAL, value):
         value = float(value)
     parts = value if isinstance(value, list) else [value]
     try:
-        if kind not in (int, *_NUMBERS) or not any(isinstance(part, bool) for part in parts):
+        if kind not in (*_WHOLE, *_NUMBERS) or not any(isinstance(part, bool) for part in parts):
             return _adapter(field).validate_python(value)
         problem = f"is not {_EXPECTED.get(kind, 'what belongs here')}"
     except ValidationError as error:
