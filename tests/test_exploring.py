@@ -82,6 +82,22 @@ def test_verify_passes_a_whole_file_and_not_a_cut_one(cli, small, name):
     assert re.search("cut short|holds no recipe", cut.out + cut.err)
 
 
+@pytest.mark.parametrize(("command", "name"), [("poster", "a.svg"), ("data", "a.csv")])
+def test_verify_passes_text_as_an_editor_saves_it(cli, small, command, name):
+    cli(f"{command} {small} -o {name}")
+    content = Path(name).read_bytes()
+    for saved in (b"\xef\xbb\xbf" + content, content.rstrip()):
+        outcome = cli(f"verify {write(saved, name)}")
+        assert outcome.code == 0, outcome
+
+
+def test_verify_of_an_archive_with_a_damaged_directory(cli, small):
+    cli(f"data {small} -o a.npz")
+    content = bytearray(Path("a.npz").read_bytes())
+    content[content.index(b"PK\x01\x02") + 8] |= 1  # Marks its first member as encrypted.
+    assert "damaged" in cli(f"verify {write(bytes(content), 'a.npz')}").out
+
+
 def test_verify_of_frames(cli, small):
     cli(f"render {small} --shutter 180 -o frames/")
     assert cli("verify frames").code == cli("verify frames/frame-00004.png").code == 0
@@ -145,7 +161,6 @@ def test_verify_sees_a_slowed_film(cli, small):
     ("command", "words"),
     [
         ("verify whorls", "is a recipe, not an output"),
-        ("verify whorls --seed 3", "Leave them out"),
         ("explore whorls --around --amount nan", "--amount must be a number"),
         ("explore whorls -o mine.html", "mine.png would be replaced"),
         ("render whorls --seeds 1..2 -o ./", "Name a new folder"),
@@ -164,10 +179,12 @@ def test_verify_sees_damage_within_a_gif(cli, small):
     assert cli("verify", write(bytes(content), "a.gif")).code == 1
 
 
-def test_another_recipes_edition_has_its_own_manifest(cli, small):
+@pytest.mark.parametrize("output", ["", "-o a.png"])
+def test_another_recipes_edition_has_its_own_manifest(cli, small, output):
+    drag, torque = "--set sim.drag=0.2", "--set sim.torque=0.1"
     first, again, other = (
-        cli(f"poster {small} --seeds {more}").out.split()[-1]
-        for more in ("3,7", "4", "3 --set sim.swim=0.01")
+        cli(f"poster {small} {output} --seeds {more}").out.split()[-1]
+        for more in (f"3,7 {drag} {torque}", f"4 {torque} {drag}", "3")
     )
     assert first == again != other
     assert [Path(each).read_text().count('"seed"') for each in (first, other)] == [3, 1]

@@ -9,6 +9,7 @@ import click
 from irongall.cli.options import (
     cluster_option,
     commission_of,
+    output_options,
     parse_seeds,
     recipe_options,
     shortcut,
@@ -113,17 +114,16 @@ def _poster_command(options: dict[str, Any]) -> list[str]:
 
 
 @click.command()
-@recipe_options
+@output_options
 def verify(**options: Any) -> None:
     """Simulate again, and say whether a file is what its recipe gives."""
     from irongall.jobs.verify import verify
 
-    if options["seed"] or options["styles"] or options["painter"]:
-        raise InputError("verify takes the seed, style and painter from the file. Leave them out.")
     commission = commission_of(**options)
     with commission.studio() as studio:
         findings = verify(Path(options["recipe"]).expanduser(), commission.recipe, studio)
     for name, finding in findings.items():
         click.echo(f"{name + ':':<9}{finding.words}")
     if not all(finding.matches for finding in findings.values()):
-        raise WorkError(f"{options['recipe']} is not what its recipe gives.")
+        hint = " That may be the doing of --set, and no edit." if options["assignments"] else ""
+        raise WorkError(f"{options['recipe']} is not what its recipe gives.{hint}")

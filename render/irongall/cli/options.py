@@ -72,32 +72,45 @@ def _completing(shelf: Literal["recipes", "styles"]) -> Callable[..., list[Compl
     return complete
 
 
+_RECIPE = click.argument("recipe", shell_complete=_completing("recipes"))
+_SET = click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Change one value, as in sim.count=20000. Repeatable.",
+)
+_LOOK = (
+    shortcut("--seed", "seed", "N|random", "The seed of every random draw."),
+    click.option(
+        "--style",
+        "styles",
+        metavar="NAME|FILE",
+        shell_complete=_completing("styles"),
+        multiple=True,
+        help="Use this drawing or theme instead. Repeatable.",
+    ),
+    shortcut(
+        "--painter", "painter", "ink|cairo", "What draws strokes; cairo is the slow reference."
+    ),
+)
+_WORKING = (
+    click.option("--threads", type=int, metavar="N", help="Default: one for each core."),
+    click.option("-q", "--quiet", is_flag=True, help="Show no progress or notices."),
+)
+
+
 def recipe_options(command: Command) -> Command:
     """RECIPE, and the options that alter it or say how to work. `commission_of` takes them all."""
-    decorators = [
-        click.argument("recipe", shell_complete=_completing("recipes")),
-        shortcut("--seed", "seed", "N|random", "The seed of every random draw."),
-        click.option(
-            "--set",
-            "assignments",
-            metavar="KEY=VALUE",
-            multiple=True,
-            help="Change one value, as in sim.count=20000. Repeatable.",
-        ),
-        click.option(
-            "--style",
-            "styles",
-            metavar="NAME|FILE",
-            shell_complete=_completing("styles"),
-            multiple=True,
-            help="Use this drawing or theme instead. Repeatable.",
-        ),
-        shortcut(
-            "--painter", "painter", "ink|cairo", "What draws strokes; cairo is the slow reference."
-        ),
-        click.option("--threads", type=int, metavar="N", help="Default: one for each core."),
-        click.option("-q", "--quiet", is_flag=True, help="Show no progress or notices."),
-    ]
+    return _decorated(command, _RECIPE, *_LOOK, _SET, *_WORKING)
+
+
+def output_options(command: Command) -> Command:
+    """The same for a finished file, whose look is settled. `--set` can give its font again."""
+    return _decorated(command, _RECIPE, _SET, *_WORKING)
+
+
+def _decorated(command: Command, *decorators: Callable[[Any], Any]) -> Command:
     for decorate in reversed(decorators):
         command = decorate(command)
     return command
@@ -112,7 +125,7 @@ def commission_of(
 
 
 def sources_of(
-    assignments: tuple[str, ...], styles: tuple[str, ...], quiet: bool, **shortcuts: str | None
+    assignments: tuple[str, ...], quiet: bool, styles: tuple[str, ...] = (), **shortcuts: str | None
 ) -> list["Source"]:
     from irongall.recipe.sources import from_assignment, from_option
     from irongall.recipe.text import parse_value

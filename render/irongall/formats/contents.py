@@ -1,6 +1,7 @@
 """What an output shows, apart from its record and from how it happens to be compressed."""
 
 import base64
+import codecs
 import io
 import mmap
 import re
@@ -23,7 +24,7 @@ from irongall.formats.record import KEYWORD, WORD
 Content = Array | bytes
 """Pixels, which rounding may alter; or text and numbers, which it may not."""
 
-DAMAGE = (OSError, ValueError, SyntaxError, EOFError, zlib.error, zipfile.BadZipFile)
+DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile)
 
 _STRIP = 256  # rows
 _CHUNK = 1 << 20
@@ -59,7 +60,8 @@ def contents(path: Path, suffix: str, size: Size) -> Iterator[Content]:
             for line in file:
                 if image := _SVG_IMAGE.search(line):
                     yield from _strips(io.BytesIO(base64.b64decode(image[1])), size)
-                yield WORD.sub(b"", _SVG_IMAGE.sub(b"", line)).rstrip(b"\r\n")
+                rest = WORD.sub(b"", _SVG_IMAGE.sub(b"", line))
+                yield rest.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
     else:
         yield from _strips(path, size)
 

@@ -1,5 +1,6 @@
 """Finds the record in any file that irongall makes."""
 
+import codecs
 import re
 from collections.abc import Callable
 from functools import partial
@@ -29,7 +30,7 @@ def suffix_of(path: Path) -> str | None:
     if path.is_dir():
         return ""
     with path.open("rb") as file:
-        head = file.read(12)
+        head = file.read(12).removeprefix(codecs.BOM_UTF8)
     if head[4:8] == b"ftyp":
         return ".mov" if head[8:10] == b"qt" else ".mp4"
     known = (suffix for suffix, signature in _SIGNATURES.items() if head.startswith(signature))

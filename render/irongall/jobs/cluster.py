@@ -120,6 +120,8 @@ def connect(address: str, processes: int) -> Iterator[Cluster]:
         command = 'pip install ".[cluster]"'
         raise InputError(f"--cluster needs Dask. In irongall's folder, run: {command}") from None
     with ExitStack() as stack:
+        # It logs tracebacks for what is reported here in a line.
+        stack.enter_context(distributed.utils.silence_logging_cmgr(logging.CRITICAL))
         target: Any = address
         if address == "local":
             local = distributed.LocalCluster(

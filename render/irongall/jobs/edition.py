@@ -54,11 +54,11 @@ def make_edition(
     stem = commission.name if given.is_default else given.stem
     stacks = (commission.stack.with_options(*from_arguments("", seed=seed)) for seed in seeds)
     recipes = [resolve(stack) for stack in stacks]
-    unseeded = repr(sorted((commission.stack.table | {"seed": 0}).items()))
+    unseeded = repr(_in_order(commission.stack.table | {"seed": 0}))
     digest = hashlib.sha256(unseeded.encode(errors="surrogatepass")).hexdigest()[:16]
     names = (f"{stem}-edition{f'-{n}' if n > 1 else ''}{given.suffix}.json" for n in count(1))
     manifests = (Manifest(given.path.with_name(name), digest) for name in names)
-    manifest = next(each for each in manifests if not given.is_default or each.is_free())
+    manifest = next(each for each in manifests if each.is_free())
 
     def make(recipe: Recipe) -> Path:
         own_path = given.path.with_name(f"{stem}-{recipe.seed}{given.suffix}")
@@ -67,6 +67,14 @@ def make_edition(
     with commission.studio() as studio:
         yield from _make_each(recipes, make, manifest)
     yield manifest.path
+
+
+def _in_order(value: Any, name: str = "") -> Any:
+    """The same however its keys were written. Only the order of layers means anything."""
+    if isinstance(value, dict):
+        names = value if name == "layers" else sorted(value)
+        return {each: _in_order(value[each], each) for each in names}
+    return list(map(_in_order, value)) if isinstance(value, list) else value
 
 
 def _make_each(

@@ -99,7 +99,7 @@ def _compare(path: Path, again: Path, recipe: Recipe) -> Finding:
     suffix = again.suffix
     if suffix and filecmp.cmp(path, again, shallow=False):
         return Finding(True, "matches, byte for byte")
-    if suffix and _begins(again, path):
+    if suffix and _is_cut_from(again, path):
         return Finding(False, "differs. The file is cut short.")
     if _lost_its_sound(path, suffix, recipe):
         return Finding(False, "has no sound, and its recipe has. The file was edited.")
@@ -140,10 +140,12 @@ def _lost_its_sound(path: Path, suffix: str, recipe: Recipe) -> bool:
     return bool(should_sound) and not ffmpeg.has_sound(path, embedded.CONTAINERS[suffix])
 
 
-def _begins(whole: Path, part: Path) -> bool:
+def _is_cut_from(whole: Path, part: Path) -> bool:
+    """By more than the last line end, which editors drop."""
     with whole.open("rb") as long, part.open("rb") as short:
         chunks = iter(lambda: short.read(1 << 20), b"")
-        return all(chunk == long.read(len(chunk)) for chunk in chunks)
+        begins = all(chunk == long.read(len(chunk)) for chunk in chunks)
+        return begins and long.read(3) not in (b"\n", b"\r\n")
 
 
 def _gap(first: Array, second: Array, block: int) -> Array:
