@@ -14,6 +14,7 @@ from irongall.core.errors import InputError
 from irongall.preview.controls import describe
 from irongall.preview.home import Home
 from irongall.preview.launch import apply_options
+from irongall.preview.pointer import kept
 from irongall.recipe.editing import REMOVED
 from irongall.recipe.library import bundled
 from irongall.recipe.sources import from_assignment, from_option
@@ -217,3 +218,22 @@ def test_layers_can_be_reordered(text):
     home.draft.become(home.draft.now.with_layers(["path", "basin"]))
     assert_saved_as_shown(home)
     assert list(resolved(home.path)["style"]["layers"]) == ["path", "basin"]
+
+
+def test_a_title_that_cannot_be_set_is_a_fault_of_the_file():
+    text = '[sim]\nkind = "dipoles"\n[plate]\ntitle = "Iron"\n'
+    home = Home(str(write(text)))
+    edit(home, ("sim", "count"), 6)
+    write(text.replace("Iron", "Iron 🧲"))
+    home.refresh()
+    assert "recipe.toml, line 4: plate.title" in home.fault
+    assert home.draft.now.recipe.plate.title == "Iron"
+    with pytest.raises(InputError, match="left as it is"):
+        home.save()
+
+
+def test_a_kept_gesture_is_all_in_the_film_and_the_poster():
+    hand = {"gesture": [[12, 0, 0], [19, 1, 0]], "handover": "resume"}
+    recipe = irongall.load("lodestone", overrides={"sim.magnets": [hand]})._recipe
+    edits = kept(recipe)
+    assert edits["poster", "at"] == edits["video", "duration"] == 20

@@ -9,10 +9,9 @@ from pydantic import Field
 from irongall.core.errors import InputError, Key
 from irongall.core.settings import Section
 from irongall.core.workers import Workers
-from irongall.jobs.composer import Composer
 from irongall.preview import favorites, pointer
 from irongall.preview.draft import Edition
-from irongall.preview.easel import Page, full_size
+from irongall.preview.easel import Page
 from irongall.preview.home import Home
 from irongall.preview.orders import Order, ProductName
 from irongall.preview.player import Player
@@ -218,9 +217,8 @@ class Actions:
 
     def _edit(self, edits: dict[Key, Any], stroke: str | None = None) -> None:
         edition = self.home.draft.now.with_values(edits.items())
-        if any(key[0] == "plate" for key in edits):  # Only setting the text shows if it can be set.
-            with edition.stack.blaming():
-                Composer(edition.recipe, full_size(edition.recipe, self._screen.page))
+        if any(key[0] == "plate" for key in edits):
+            edition.check_lettering()
         self.home.draft.become(edition, stroke)
 
     def _rewind(self) -> None:

@@ -94,9 +94,12 @@ class Home:
         source = read_file(self.path) if self.is_own else saved.source
         if saved.drew_seed and asks_for_any_seed(source.table):  # It has had its draw.
             source = replace(source, table=source.table | {"seed": saved.recipe.seed})
-            self.draft.rebase(Edition.of(source)._replace(drew_seed=True))
+            edition = Edition.of(source)._replace(drew_seed=True)
         else:
-            self.draft.rebase(Edition.of(source))
+            edition = Edition.of(source)
+        if edition.table.get("plate") != saved.table.get("plate"):
+            edition.check_lettering()
+        self.draft.rebase(edition)
 
     def _adopt(self, path: Path) -> None:
         self.path, self.name, self.is_own, self.is_bundled = path, path.stem, True, False

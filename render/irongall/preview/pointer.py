@@ -38,12 +38,14 @@ def touched(
 
 
 def kept(recipe: Recipe) -> Edits:
-    """A passing gesture made lasting. The film is lengthened if it would cut the gesture short."""
+    """A passing gesture made lasting. The film and the poster move on to show all of it."""
     passing, video = recipe.sim.passing_gesture(), recipe.video
     edits = dict(passing.to_keep) if passing else {}
     end = recipe.sim.ends_at() + 1
     if end > video.end:
         edits["video", "duration"] = round((end - video.start) / video.speed, 1)
+    if end - 1 > recipe.poster.at:
+        edits["poster", "at"] = round(end, 1)
     return edits
 
 
