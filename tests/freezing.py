@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import math
 import re
 import tomllib
 from typing import Literal, get_args, get_origin
@@ -15,10 +16,13 @@ import irongall.plugin
 from helpers import ROOT
 from irongall.cli import irongall as commands
 from irongall.core.exact import unit_vectors
+from irongall.core.page import View
 from irongall.core.settings import Section, traits
+from irongall.core.snapshot import Snapshot
+from irongall.layers.inks import Inks
 from irongall.recipe.declarations import tables
 from irongall.recipe.library import bundled
-from irongall.sims import SYSTEMS
+from irongall.recipe.values import can_animate, limits_of
 
 FROZEN = ROOT / "tests" / "release" / "frozen"
 MODES = tomllib.loads((FROZEN / "modes.toml").read_text(encoding="utf-8"))
@@ -35,6 +39,7 @@ _NAMED_IN_THE_MANUAL = {
     )
     for word in re.findall(r"\b[a-z]\w*", code)
 }
+_HANDED_OVER = {Snapshot: ("time", "arrays", "measures"), View: ("points",), Inks: ("rgb",)}
 _TRAITS = ("unit", "geometric")
 
 
@@ -86,12 +91,35 @@ def _keys():
                 f"{each}={value}" for each in _TRAITS if (value := getattr(traits(field), each))
             )
             yield " ".join([f"key {heading}: {name} = {default}", *marks]).strip()
+            if can_animate(field):
+                yield f"key {heading}: {name} may be animated"
+            if {int, float} & {field.annotation, *get_args(field.annotation)}:
+                yield "key {}: {} ranges from {!r} to {!r}".format(heading, name, *_range(field))
             if get_origin(field.annotation) is Literal:
                 yield from (f"key {heading}: {name} may be {c}" for c in get_args(field.annotation))
 
 
+def _range(field):
+    limits = limits_of(field)
+    low = limits.get("ge", math.nextafter(limits["gt"], math.inf) if "gt" in limits else -math.inf)
+    high = limits.get("le", math.nextafter(limits["lt"], -math.inf) if "lt" in limits else math.inf)
+    return low, high
+
+
+def is_widened(line, lines):
+    """Whether it states a range that one of the others takes in."""
+
+    def parts(text):
+        found = re.fullmatch(r"(.* ranges from) (\S+) to (\S+)", text)
+        return found and (found[1], float(found[2]), float(found[3]))
+
+    was = parts(line)
+    ranges = filter(None, map(parts, lines)) if was else ()
+    return any(key == was[0] and low <= was[1] and high >= was[2] for key, low, high in ranges)
+
+
 def _systems():
-    for kind in sorted({each["kind"] for each in MODES.values()} & SYSTEMS.keys()):
+    for kind in sorted({each["kind"] for each in MODES.values()}):
         snapshot = mode(kind).snapshot(0)
         yield from (f"system {kind} array {name}" for name in snapshot.arrays)
         yield from (f"system {kind} measure {name}" for name in snapshot.measures)
@@ -110,6 +138,10 @@ def _python():
     for module in (irongall, irongall.plugin):
         for name in module.__all__:
             yield from _describe(f"python {module.__name__}.{name}", getattr(module, name))
+    for handed_over, names in _HANDED_OVER.items():
+        for name in set(names) & {*dir(handed_over), *inspect.get_annotations(handed_over)}:
+            member = inspect.getattr_static(handed_over, name, None)
+            yield from _describe(f"python {handed_over.__name__.lower()}.{name}", member)
 
 
 def _describe(name, thing):

@@ -9,6 +9,8 @@ import irongall
 from freezing import FROZEN, PICTURE_SIZE, PICTURES
 from helpers import difference, resolved
 from irongall.formats.embedded import record_reader
+from irongall.layers import LAYERS
+from irongall.sims import SYSTEMS
 
 OUTPUTS = sorted((FROZEN / "outputs").glob("format-*"))
 
@@ -61,5 +63,27 @@ def test_the_public_surface_only_grows_and_on_purpose():
         set((FROZEN / "surface.txt").read_text(encoding="utf-8").splitlines()),
         set(freezing.surface()),
     )
-    assert sorted(stored - now) == [], "This was released, and must keep working."
+    lost = [line for line in sorted(stored - now) if not freezing.is_widened(line, now)]
+    assert lost == [], "This was released, and must keep working."
     assert sorted(now - stored) == [], "To promise this for good, run: scripts/regenerate release"
+
+
+@pytest.mark.parametrize(
+    ("now", "is_kept"),
+    [
+        ("a ranges from 0 to 9", True),
+        ("a ranges from 1 to 9", False),
+        ("b ranges from 0 to 9", False),
+    ],
+)
+def test_a_range_may_widen_and_not_narrow(now, is_kept):
+    assert freezing.is_widened("a ranges from 0 to 5", [now]) == is_kept
+
+
+def test_every_bundled_system_and_layer_is_pinned():
+    def bundled(kinds):
+        return {kind for kind, each in kinds.items() if each.__module__.startswith("irongall.")}
+
+    drawn = (resolved(recipe)["style"]["layers"].values() for recipe in PICTURES)
+    assert {layer["kind"] for layers in drawn for layer in layers} == bundled(LAYERS)
+    assert {mode["kind"] for mode in freezing.MODES.values()} == bundled(SYSTEMS)
