@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import irongall
 from benchmarks.plain_pendulum import plain_solver, square_grid
-from benchmarks.timing import at_least, best_times, note
+from benchmarks.timing import at_least, note, race
 from irongall.core.page import Size
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
@@ -24,9 +24,9 @@ def run() -> Iterator[bool]:
     agreement = (found == plain(release)).mean()
 
     with Workers(1) as one, Workers(2) as two:
-        (peer,) = best_times(2, lambda: plain(release))
-        alone, threaded = best_times(
-            12,
+        peer, alone, threaded = race(
+            3,
+            lambda: plain(release),
             *(lambda each=each: Raster(marks, size, workers=each).whole() for each in (one, two)),
         )
     note("Plain RK4, basins only", f"{peer:.2f} s")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import fmm3dpy
 import numpy as np
 
-from benchmarks.timing import at_least, best_times, note, verdict
+from benchmarks.timing import at_least, note, race, verdict
 from irongall.core import chance
 from irongall.core.arrays import Floats
 from irongall.core.workers import Workers
@@ -49,9 +49,8 @@ def run() -> Iterator[bool]:
 
         theirs, default = errors(peer()), Dipoles.model_fields["opening_angle"].default
         angle = next(angle for angle in ANGLES if (errors(tree(angle)) <= theirs).all())
-        (peer_time,) = best_times(3, peer)
-        matched, usual, threaded = best_times(
-            40, lambda: tree(angle), lambda: tree(default), lambda: tree(angle, two)
+        peer_time, matched, usual, threaded = race(
+            8, peer, lambda: tree(angle), lambda: tree(default), lambda: tree(angle, two)
         )
         for what, seconds, (field, force) in (
             ("fmm3dpy", peer_time, theirs),

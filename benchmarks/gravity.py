@@ -8,7 +8,7 @@ import numpy as np
 import pytreegrav
 import rebound
 
-from benchmarks.timing import at_least, at_most, best_times, note
+from benchmarks.timing import at_least, at_most, best_times, note, race
 from irongall.core import chance
 from irongall.core.arrays import Floats
 from irongall.core.workers import Workers
@@ -18,7 +18,7 @@ from irongall.sims.gravity.sums import tree_sums
 from irongall.sims.gravity.system import Gravity
 from irongall.sims.region import Region
 
-ROUNDS = {10_000: (5, 100), 100_000: (3, 15), 1_000_000: (1, 2)}  # for the peer, and for irongall
+ROUNDS = {10_000: 40, 100_000: 12, 1_000_000: 2}
 SAMPLE = 4000  # Targets at which the error is taken.
 LAW = Law(clamp=0.0, softening=0.0)
 ANGLES = (0.6, 0.5, 0.45, 0.425, 0.4, 0.375, 0.35, 0.325, 0.3, 0.25, 0.2)
@@ -75,12 +75,10 @@ def lead(position: Floats, workers: Workers) -> float:
     def tree(angle: float) -> Floats:
         return tree_sums(position, LAW, Reach(angle), workers).force
 
-    peer_rounds, rounds = ROUNDS[len(position)]
-    results = []
-    (peer_time,) = best_times(peer_rounds, lambda: results.append(peer(position)))
-    theirs, default = error(results[0]), Gravity().opening_angle
+    theirs, default = error(peer(position)), Gravity().opening_angle
     angle = next(angle for angle in ANGLES if error(tree(angle)) <= theirs)
-    matched, usual = best_times(rounds, lambda: tree(angle), lambda: tree(default))
+    jobs = partial(peer, position), partial(tree, angle), partial(tree, default)
+    peer_time, matched, usual = race(ROUNDS[len(position)], *jobs)
     for what, seconds, miss in (
         ("pytreegrav", peer_time, theirs),
         (f"irongall at opening angle {angle}", matched, error(tree(angle))),
@@ -89,12 +87,10 @@ def lead(position: Floats, workers: Workers) -> float:
         note(what, f"{seconds * 1e3:.1f} ms; error {miss:.3%}")
     if len(position) == 100_000:
         simulation = rebound_simulation(position)
-        (seconds,) = best_times(2, lambda: simulation.steps(1))
+        seconds, ours = race(3, lambda: simulation.steps(1), partial(tree, angle))
         pull = np.array([(each.m, each.ax, each.ay) for each in simulation.particles])
         miss = error(pull[np.argsort(pull[:, 0]), 1:])
-        figures = (
-            f"{seconds * 1e3:.1f} ms; error {miss:.3%}; {seconds / matched:.0f}x irongall's time"
-        )
+        figures = f"{seconds * 1e3:.1f} ms; error {miss:.3%}; {seconds / ours:.0f}x irongall's time"
         note(f"REBOUND {rebound.__version__}, a step", figures)
     return peer_time / matched
 

@@ -6,7 +6,7 @@ import cairo
 import numpy as np
 import skia
 
-from benchmarks.timing import at_least, best_times, note
+from benchmarks.timing import at_least, note, race
 from irongall.core import chance
 from irongall.core.arrays import Array
 from irongall.core.marks import strokes
@@ -65,8 +65,7 @@ def run() -> Iterator[bool]:
             f"cairo {cairo.cairo_version_string()}": with_cairo,
             f"Skia {skia.__version__}": with_skia,
         }
-        peer_times = best_times(5, *peers.values())
-        alone, threaded = best_times(200, lambda: ink(one), lambda: ink(two))
+        *peer_times, alone, threaded = race(16, *peers.values(), lambda: ink(one), lambda: ink(two))
     for (name, peer), seconds in zip(peers.items(), peer_times, strict=True):
         apart = np.abs(coverage - (peer() >> 24)).mean()
         note(name, f"{seconds * 1e3:.0f} ms; {apart:.1f} levels of 255 from irongall on average")

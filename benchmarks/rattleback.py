@@ -1,30 +1,18 @@
 """An 8 s run of the rattleback under Coulomb friction, against scipy's solve_ivp."""
 
-import time
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 import irongall
 from benchmarks.plain_rattleback import final_spin
-from benchmarks.timing import at_least, note
+from benchmarks.timing import at_least, note, race
 from irongall.core.arrays import Floats
 
 DURATION = 8
 METHOD = "LSODA"  # The quickest of scipy's methods on these equations.
 TOLERANCE = 1e-9  # At which it is still a little less accurate than irongall.
-Result = TypeVar("Result")
-
-
-def timed(rounds: int, job: Callable[[], Result]) -> tuple[float, Result]:
-    """The least processor time, and what the job gives."""
-    times = []
-    for _ in range(rounds):
-        began = time.process_time()
-        result = job()
-        times.append(time.process_time() - began)
-    return min(times), result
 
 
 def run() -> Iterator[bool]:
@@ -34,9 +22,10 @@ def run() -> Iterator[bool]:
     def error(spin: Floats) -> str:
         return f"final spin out by {np.abs(spin - true).max():.0e} rad/s"
 
-    peer, (spin, evaluations) = timed(2, lambda: final_spin(DURATION, METHOD, TOLERANCE))
+    theirs, ours = partial(final_spin, DURATION, METHOD, TOLERANCE), partial(art.snapshot, DURATION)
+    (spin, evaluations), snapshot = theirs(), ours()
+    peer, own = race(4, theirs, ours)
     note(f"solve_ivp, {METHOD}, {evaluations:,} evaluations", f"{peer:.2f} s; {error(spin)}")
-    own, snapshot = timed(8, lambda: art.snapshot(DURATION))
     spin = np.array([snapshot.measures[name] for name in ("roll_rate", "pitch_rate", "spin")])
     note("irongall, with its traces and checks", f"{own:.3f} s; {error(spin)}")
     yield at_least("Per core", peer / own, 30)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 
@@ -39,6 +40,21 @@ def best_times(rounds: int, *jobs: Callable[[], object]) -> list[Measured]:
             job()
             own.append(time.perf_counter() - began)
     return list(map(Measured.best_of, times))
+
+
+def race(rounds: int, *jobs: Callable[[], object]) -> list[Measured]:
+    """The same for jobs of unlike length. A short one would find the machine's quiet moments, so
+    each is repeated to fill a turn as long as the slowest's, and its mean over the turn counts.
+    """
+    once = best_times(1, *jobs)
+    repeats = [round(max(once) / seconds) for seconds in once]
+    turns = (partial(_repeat, job, count) for job, count in zip(jobs, repeats, strict=True))
+    return [turn / count for turn, count in zip(best_times(rounds, *turns), repeats, strict=True)]
+
+
+def _repeat(job: Callable[[], object], count: int) -> None:
+    for _ in range(count):
+        job()
 
 
 def command(words: str, folder: Path, cores: int | None = None, **environment: str) -> None:
