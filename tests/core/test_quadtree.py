@@ -3,6 +3,7 @@ import threading
 import numpy as np
 import pytest
 
+from irongall.core.hilbert import INDEX_BITS, sorted_by_place
 from irongall.core.quadtree import LEAF_SIZE, Opening, build_quadtree, patch_around, walk
 
 RANDOM = np.random.default_rng(0)
@@ -46,3 +47,10 @@ def test_work_is_really_shared_between_threads(workers):
     spans = []
     workers.split(lambda *span: spans.append((both_at_once.wait(), span)[1]), 7, 4)
     assert sorted(spans) == [(0, 4), (4, 7)]
+
+
+@pytest.mark.parametrize("places", [3, 1 << 40])
+def test_keys_sort_as_numpy_sorts_them(places):
+    place = np.random.default_rng(1).integers(0, places, 5000, dtype=np.uint64)
+    keys = place << np.uint64(INDEX_BITS) | np.arange(5000, dtype=np.uint64)
+    assert (sorted_by_place(keys.copy()) == np.sort(keys)).all()

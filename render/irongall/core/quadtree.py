@@ -11,18 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from irongall.core.arrays import Array, Floats, Integers
+from irongall.core.hilbert import INDEX_BITS, LEVELS, Square, fill_keys, sorted_by_place
 from irongall.core.jit import inline, kernel
 from irongall.core.workers import Workers
 
 LEAF_SIZE = 16  # Fewer points are quicker to sum one by one than to walk.
 GROUP_SIZE = 32  # Targets that share one walk: more walks less often, but opens more cells.
 CHUNK = 16_384  # Points per task, for loops that do little with each.
-
-# A sort key is a place on the curve above the point's own index. Keys are therefore unique, and
-# every sorting algorithm puts them in the same order.
-_LEVELS = 20
-_INDEX_BITS = 24
-_LEVELS_PER_LOOKUP = 4
 
 
 class Quadtree(NamedTuple):
@@ -64,14 +59,14 @@ class Squares(NamedTuple):
 def build_quadtree(position: Floats, workers: Workers) -> Quadtree:
     """The tree over (points, 2) finite positions."""
     count = len(position)
-    bounds = patch_around(position, 0, count)
+    square = _root_square(position)
     keys = np.empty(count, np.uint64)
-    workers.split(lambda *span: _hilbert_keys(position, bounds, _CURVE, keys, *span), count, CHUNK)
-    keys.sort()
-    order = (keys & np.uint64((1 << _INDEX_BITS) - 1)).view(np.int64)
+    workers.split(lambda *span: fill_keys(position, square, keys, *span), count, CHUNK)
+    keys = sorted_by_place(keys)
+    order = (keys & np.uint64((1 << INDEX_BITS) - 1)).view(np.int64)
     first, stop, after = _divide(keys)
     cells = len(first)
-    sorted_position = np.take(position, order, axis=0)
+    sorted_position = in_order(position, order, workers)
     tree = Quadtree(
         order, sorted_position, first, stop, after, np.empty((cells, 2)), np.empty(cells)
     )
@@ -79,19 +74,34 @@ def build_quadtree(position: Floats, workers: Workers) -> Quadtree:
     return tree
 
 
+def _root_square(position: Floats) -> Square:
+    x, y, half_width, half_height = patch_around(position, 0, len(position))
+    return Square(x, y, max(half_width, half_height, 1e-30))
+
+
+def in_order(rows: Array, order: Integers, workers: Workers) -> Array:
+    """rows[order], on several threads."""
+    taken = np.empty(rows.shape, rows.dtype)
+
+    def take(start: int, stop: int) -> None:
+        rows.take(order[start:stop], axis=0, out=taken[start:stop], mode="clip")  # Unbuffered.
+
+    workers.split(take, len(order), CHUNK)
+    return taken
+
+
 def cell_squares(tree: Quadtree) -> Squares:
     """A parent's square is the one that it divides, and a leaf's is a quarter of its parent's."""
-    bounds = patch_around(tree.position, 0, len(tree.position))
-    half_side, last = max(bounds.half_width, bounds.half_height, 1e-30), (1 << _LEVELS) - 1
-    to_grid, middle = last / (2 * half_side), np.array([bounds.x, bounds.y])
+    (x, y, half_side), last = _root_square(tree.position), (1 << LEVELS) - 1
+    to_grid, middle = last / (2 * half_side), np.array([x, y])
     # On a curve that fills one square after another, a run's two ends tell which square holds it.
     first, final = (
         ((tree.position[end] - middle + half_side) * to_grid).astype(np.int64).clip(0, last)
         for end in (tree.first, tree.stop - 1)
     )
-    level = _LEVELS - np.frexp((first ^ final).max(axis=1))[1].astype(np.int64)
+    level = LEVELS - np.frexp((first ^ final).max(axis=1))[1].astype(np.int64)
     _level_leaves(tree.after, level)
-    place = first >> (_LEVELS - level)[:, None]
+    place = first >> (LEVELS - level)[:, None]
     return Squares(middle - half_side, (last + 1) / to_grid, level, place)
 
 
@@ -145,46 +155,6 @@ def walk(
     return near_count, far_count
 
 
-def _hilbert_table() -> Array:
-    """[orientation, x, y] -> (place along the curve) * 4 + orientation, for a few levels at once.
-
-    An orientation has two bits: swap the axes, and mirror both.
-    """
-    side = 1 << _LEVELS_PER_LOOKUP
-    orientation, x, y = np.indices((4, side, side))
-    place = np.zeros_like(x)
-    for level in reversed(range(_LEVELS_PER_LOOKUP)):
-        swapped, mirrored = orientation & 1, orientation >> 1
-        right = (np.where(swapped, y, x) >> level & 1) ^ mirrored
-        upper = (np.where(swapped, x, y) >> level & 1) ^ mirrored
-        place = place * 4 + ((3 * right) ^ upper)
-        orientation = orientation ^ np.where(upper, 0, 1 + 2 * right)
-    table: Array = (place * 4 + orientation).astype(np.uint16)
-    return table
-
-
-_CURVE = _hilbert_table()
-
-
-@kernel
-def _hilbert_keys(
-    position: Floats, bounds: Patch, curve: Array, keys: Array, start: int, stop: int
-) -> None:
-    half_side = max(bounds.half_width, bounds.half_height, 1e-30)
-    last = (1 << _LEVELS) - 1
-    to_grid = last / (2 * half_side)
-    digit = (1 << _LEVELS_PER_LOOKUP) - 1
-    for i in range(start, stop):
-        x = min(max(int((position[i, 0] - bounds.x + half_side) * to_grid), 0), last)
-        y = min(max(int((position[i, 1] - bounds.y + half_side) * to_grid), 0), last)
-        place = orientation = 0
-        for shift in range(_LEVELS - _LEVELS_PER_LOOKUP, -1, -_LEVELS_PER_LOOKUP):
-            entry = int(curve[orientation, x >> shift & digit, y >> shift & digit])
-            place = place << 2 * _LEVELS_PER_LOOKUP | entry >> 2
-            orientation = entry & 3
-        keys[i] = place << _INDEX_BITS | i
-
-
 @kernel
 def _divide(keys: Array) -> tuple[Integers, Integers, Integers]:
     """Cut sorted keys into nested runs. A cell with only one child is left out."""
@@ -195,14 +165,14 @@ def _divide(keys: Array) -> tuple[Integers, Integers, Integers]:
         np.empty(most, np.int32),
     )
     # For each cell that is still open: its number, and the key bits that tell its children apart.
-    parents, shifts = np.empty(_LEVELS + 1, np.int64), np.empty(_LEVELS + 1, np.uint64)
+    parents, shifts = np.empty(LEVELS + 1, np.int64), np.empty(LEVELS + 1, np.uint64)
     cell = depth = start = 0
     end = len(keys)
     while True:
         first[cell], stop[cell], after[cell] = start, end, cell + 1
         differing = keys[start] ^ keys[end - 1]
-        if end - start > LEAF_SIZE and differing >> np.uint64(_INDEX_BITS):
-            shift = _INDEX_BITS + 2 * (_LEVELS - 1)
+        if end - start > LEAF_SIZE and differing >> np.uint64(INDEX_BITS):
+            shift = INDEX_BITS + 2 * (LEVELS - 1)
             while not differing >> np.uint64(shift):
                 shift -= 2
             parents[depth], shifts[depth] = cell, shift

@@ -11,7 +11,7 @@ import numpy as np
 
 from irongall.core import lanes
 from irongall.core.arrays import Floats, Integers
-from irongall.core.quadtree import GROUP_SIZE, build_quadtree, split_cells
+from irongall.core.quadtree import GROUP_SIZE, build_quadtree, in_order, split_cells
 from irongall.core.workers import Workers
 from irongall.sims.dipoles import altered, plain
 from irongall.sims.dipoles.altered_law import CELL_TERMS, Alteration
@@ -53,11 +53,11 @@ def tree_sums(
     """Near dipoles one by one and far cells as clusters, in single precision."""
     position, moment, species, source = magnets
     tree = build_quadtree(position, workers)
-    moment = np.take(moment, tree.order, axis=0)
+    moment = in_order(moment, tree.order, workers)
     cloud = Cloud(
         tree,
         moment,
-        moment if source is None else np.take(source, tree.order, axis=0),
+        moment if source is None else in_order(source, tree.order, workers),
         np.zeros(len(moment), np.uint8) if species is None else np.take(species, tree.order),
     )
     sums, cells = np.empty((3, len(position), 2)), len(tree.first)
