@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 import irongall
 from helpers import resolved, write
 from irongall.core.errors import InputError
+from irongall.preview.actions import Actions
 from irongall.preview.controls import describe
 from irongall.preview.home import Home
 from irongall.preview.launch import apply_options
+from irongall.preview.player import Player
 from irongall.preview.pointer import kept
 from irongall.recipe.editing import REMOVED
 from irongall.recipe.library import bundled
@@ -237,3 +239,18 @@ def test_a_kept_gesture_is_all_in_the_film_and_the_poster():
     recipe = irongall.load("lodestone", overrides={"sim.magnets": [hand]})._recipe
     edits = kept(recipe)
     assert edits["poster", "at"] == edits["video", "duration"] == 20
+
+
+def test_typed_text_must_fit_the_page_that_is_shown(workers):
+    pages = '[video]\nsize = "400x200"\n[poster]\nsize = "200x400"\n'
+    home = Home(str(write(f'[sim]\nkind = "dipoles"\ncount = 9\n[plate]\n{pages}')))
+    player = Player(home.draft.now.recipe, workers, lambda *_: None)
+    actions = Actions(home, player, workers, lambda *_: None)
+    try:
+        with pytest.raises(InputError, match="too wide"):
+            actions.set(("plate", "title"), "Electromagnetohydrodynamically")
+        actions.look(page="poster")
+        actions.set(("plate", "title"), "Electromagnetohydrodynamically")
+    finally:
+        player.screen.close()
+    assert home.draft.is_changed

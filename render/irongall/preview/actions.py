@@ -11,7 +11,7 @@ from irongall.core.settings import Section
 from irongall.core.workers import Workers
 from irongall.preview import favorites, pointer
 from irongall.preview.draft import Edition
-from irongall.preview.easel import Page
+from irongall.preview.easel import Page, full_size
 from irongall.preview.home import Home
 from irongall.preview.orders import Order, ProductName
 from irongall.preview.player import Player
@@ -218,7 +218,7 @@ class Actions:
     def _edit(self, edits: dict[Key, Any], stroke: str | None = None) -> None:
         edition = self.home.draft.now.with_values(edits.items())
         if any(key[0] == "plate" for key in edits):
-            edition.check_lettering()
+            edition.check_lettering(full_size(edition.recipe, self._screen.page))
         self.home.draft.become(edition, stroke)
 
     def _rewind(self) -> None:

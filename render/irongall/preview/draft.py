@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from irongall.core.errors import InputError, Key, SettingError, dotted
+from irongall.core.errors import InputError, Key, dotted
 from irongall.core.log import logger
+from irongall.core.page import Size
 from irongall.jobs.composer import Composer
 from irongall.recipe.declarations import file_keys
 from irongall.recipe.editing import REMOVED, differences, lookup, put, rebased
@@ -51,13 +52,10 @@ class Edition(NamedTuple):
         orders = [list(each.recipe.style.layers) for each in (self, other)]
         return self.table != other.table or orders[0] != orders[1]
 
-    def check_lettering(self) -> None:
-        """Only setting the text shows if it can be set. One page that holds it is enough."""
+    def check_lettering(self, page: Size) -> None:
+        """Only setting the text shows if it can be set."""
         with self.stack.blaming():
-            try:
-                Composer(self.recipe, self.recipe.poster_size)
-            except SettingError:
-                Composer(self.recipe, self.recipe.video.size)
+            Composer(self.recipe, page)
 
     def with_table(self, table: Table) -> "Edition":
         # The text is left out, since its line numbers no longer say where a value came from.

@@ -98,7 +98,10 @@ class Home:
         else:
             edition = Edition.of(source)
         if edition.table.get("plate") != saved.table.get("plate"):
-            edition.check_lettering()
+            try:  # A file may be meant for only one of its pages.
+                edition.check_lettering(edition.recipe.poster_size)
+            except InputError:
+                edition.check_lettering(edition.recipe.video.size)
         self.draft.rebase(edition)
 
     def _adopt(self, path: Path) -> None:
