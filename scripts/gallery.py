@@ -9,7 +9,9 @@ from pathlib import Path
 from PIL import Image
 
 import irongall
+from irongall.core.page import Size
 from irongall.recipe.library import bundled, summary
+from irongall.recipe.sizes import shrunk
 from irongall.sims import SYSTEMS
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -58,9 +60,7 @@ def page() -> str:
 
 
 def draw(art: irongall.Artwork) -> Image.Image:
-    width, height = shape = _shape(art)
-    scale = LONG_SIDE / max(shape)
-    return Image.fromarray(art.frame(size=(round(width * scale), round(height * scale))))
+    return Image.fromarray(art.frame(size=shrunk(_shape(art), LONG_SIDE)))
 
 
 def sheet(pictures: list[Image.Image]) -> Image.Image:
@@ -81,9 +81,9 @@ def sheet(pictures: list[Image.Image]) -> Image.Image:
     return wall
 
 
-def _shape(art: irongall.Artwork) -> tuple[int, int]:
+def _shape(art: irongall.Artwork) -> Size:
     recipe = art._recipe
-    return recipe.poster.pixels(recipe.sim.extent()) if is_poster(art) else recipe.video.size
+    return recipe.poster_size if is_poster(art) else recipe.video.size
 
 
 def _entry(art: irongall.Artwork) -> str:

@@ -27,7 +27,7 @@ class Attachment(Section):
         if not values.get("name"):
             raise SettingError((), f"give the path of the {cls.what}, in quotes.")
         try:
-            path = read_file.locate("name", values.get("name", ""), cls.most_bytes)
+            path = read_file.locate("name", values["name"], cls.most_bytes)
         except SettingError as error:
             if recorded:  # It is not needed until something is made.
                 return cls(**values)

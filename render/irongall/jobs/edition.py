@@ -54,7 +54,7 @@ def make_edition(
     stem = commission.name if given.is_default else given.stem
     stacks = (commission.stack.with_options(*from_arguments("", seed=seed)) for seed in seeds)
     recipes = [resolve(stack) for stack in stacks]
-    unseeded = repr(_in_order(commission.stack.table | {"seed": 0}))
+    unseeded = repr(_keys_sorted(commission.stack.table | {"seed": 0}))
     digest = hashlib.sha256(unseeded.encode(errors="surrogatepass")).hexdigest()[:16]
     names = (f"{stem}-edition{f'-{n}' if n > 1 else ''}{given.suffix}.json" for n in count(1))
     manifests = (Manifest(given.path.with_name(name), digest) for name in names)
@@ -69,12 +69,12 @@ def make_edition(
     yield manifest.path
 
 
-def _in_order(value: Any, name: str = "") -> Any:
+def _keys_sorted(value: Any, name: str = "") -> Any:
     """The same however its keys were written. Only the order of layers means anything."""
     if isinstance(value, dict):
         names = value if name == "layers" else sorted(value)
-        return {each: _in_order(value[each], each) for each in names}
-    return list(map(_in_order, value)) if isinstance(value, list) else value
+        return {each: _keys_sorted(value[each], each) for each in names}
+    return list(map(_keys_sorted, value)) if isinstance(value, list) else value
 
 
 def _make_each(

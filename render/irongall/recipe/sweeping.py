@@ -52,6 +52,7 @@ def _spread(written: str) -> list[float] | None:
         values = [exact.exp((1 - share) * first + share * last) for share in shares]
     else:
         raise ValueError("has equal ratios, so both ends must be above 0")
+    # An end written as 18.000 stays marked as such, so that a count can refuse it.
     ends = {
         float(end): text.parse_value(end) for end in found.groups()[:2] if text.is_ambiguous(end)
     }

@@ -8,7 +8,15 @@ import numpy as np
 from irongall.core.arrays import Floats, Integers
 from irongall.core.jit import kernel
 from irongall.core.lanes import LANES, load, maximum, spread, store, where
-from irongall.core.quadtree import GROUP_SIZE, Opening, Quadtree, build_quadtree, patch_around, walk
+from irongall.core.quadtree import (
+    GROUP_SIZE,
+    Opening,
+    Quadtree,
+    build_quadtree,
+    in_order,
+    patch_around,
+    walk,
+)
 from irongall.core.workers import Workers
 
 NO_PARTNER = -1
@@ -24,7 +32,7 @@ class Rule(NamedTuple):
 def find_partners(position: Floats, moment: Floats, rule: Rule, workers: Workers) -> Integers:
     """For each particle, the aligned neighbour ahead that lies nearest its axis, if any."""
     tree = build_quadtree(position, workers)
-    moment = np.take(moment, tree.order, axis=0).astype(np.float32)
+    moment = in_order(moment, tree.order, workers).astype(np.float32)
     partners = np.empty(len(position), np.int32)
     workers.split(partial(_search, tree, moment, rule, partners), len(position), 128 * GROUP_SIZE)
     return partners

@@ -58,7 +58,9 @@ def tree_sums(
         tree,
         moment,
         moment if source is None else in_order(source, tree.order, workers),
-        np.zeros(len(moment), np.uint8) if species is None else np.take(species, tree.order),
+        np.zeros(len(moment), np.uint8)
+        if species is None
+        else in_order(species, tree.order, workers),
     )
     sums, cells = np.empty((3, len(position), 2)), len(tree.first)
     if alteration:
