@@ -23,6 +23,10 @@ STILLS = [
     (".svg", "chain", {}),
     ("-plot.svg", "chain", {"poster.plotter": True}),
 ]
+PROOFS = [  # At 300 dpi, where the paper's grain shows.
+    ("-proof.png", "tendrils", {"poster.crop": "2400,1700,160x120"}),
+    ("-marks.png", "needles", {"poster": {"paper": "20x15mm", "bleed": 2, "marks": True}}),
+]
 FILMS = [
     (".mp4", "tendrils", {}),
     ("-hevc.mp4", "stars", {"video.codec": "hevc"}),
@@ -37,6 +41,7 @@ TABLES = [(".npz", "chain", {}), (".csv", "rattleback", {"poster.at": 0.2})]
 def freeze_outputs() -> None:
     for outputs, make in (
         (STILLS, lambda art, path: art.poster(path, size=(160, 120))),
+        (PROOFS, lambda art, path: art.poster(path)),
         (FILMS, lambda art, path: art.render(path, size=(96, 64), start=1, duration=0.1)),
         (TABLES, lambda art, path: art.snapshot(save=path)),
     ):

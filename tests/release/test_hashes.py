@@ -3,14 +3,12 @@ keep the old arithmetic under the old `revision`, and give the new one the next 
 """
 
 import json
-from typing import Literal, get_args, get_origin
 
 import numpy as np
 import pytest
 
 import freezing
-from helpers import PLAIN_MACHINE, python
-from irongall.core.settings import sections_in
+from helpers import PLAIN_MACHINES, python
 
 PINNED = json.loads((freezing.FROZEN / "hashes.json").read_text())
 
@@ -19,25 +17,17 @@ def test_here():
     assert freezing.hashes() == PINNED
 
 
-def test_on_another_machine():
-    elsewhere = python(freezing.__file__, **PLAIN_MACHINE)
+@pytest.mark.parametrize("machine", PLAIN_MACHINES)
+def test_on_other_machines(machine):
+    elsewhere = python(freezing.__file__, **PLAIN_MACHINES[machine])
     assert json.loads(elsewhere.stdout or "null") == PINNED, elsewhere.stderr
-
-
-def choices(section):
-    """Each choice that a section and those within it offer, with whether it is taken."""
-    for name, field in type(section).model_fields.items():
-        value = getattr(section, name)
-        for choice in get_args(field.annotation) if get_origin(field.annotation) is Literal else ():
-            yield (name, choice), choice == value
-        for inner in sections_in(value).values():
-            yield from choices(inner)
 
 
 def test_every_mode_is_pinned():
     sims = [freezing.mode(name)._recipe.sim for name in freezing.MODES]
-    found = [((sim.kind, choice), is_taken) for sim in sims for choice, is_taken in choices(sim)]
-    assert {choice for choice, _ in found} == {choice for choice, is_taken in found if is_taken}
+    found = [(sim.kind, each) for sim in sims for each in freezing.choices(sim)]
+    offered = {(kind, each.key[-1], option) for kind, each in found for option in each.options}
+    assert {(kind, each.key[-1], each.taken) for kind, each in found} == offered
 
 
 @pytest.mark.parametrize(

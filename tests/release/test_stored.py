@@ -1,5 +1,8 @@
 """What a release made or offered still opens, verifies, looks the same and is there."""
 
+import functools
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,6 +11,7 @@ import freezing
 import irongall
 from freezing import FROZEN, PICTURE_SIZE, PICTURES
 from helpers import difference, resolved
+from irongall.core.errors import dotted
 from irongall.formats.embedded import record_reader
 from irongall.layers import LAYERS
 from irongall.sims import SYSTEMS
@@ -49,13 +53,73 @@ def test_a_stored_output_opens_whole_and_verifies(cli, path):
     assert outcome.code == 0, outcome
 
 
+def looks_as_stored(recipe, overrides=None):
+    stored = np.array(Image.open(recipe.with_suffix(".png")))
+    assert stored.std() > 10
+    drawn = irongall.load(recipe, overrides=overrides).frame(size=PICTURE_SIZE)
+    if drawn.shape != stored.shape:
+        return False
+    apart = difference(drawn, stored)
+    return apart.mean() < 0.3 and (apart > 12).mean() < 0.001
+
+
 @pytest.mark.parametrize("recipe", PICTURES, ids=lambda path: path.stem)
 def test_a_stored_recipe_looks_the_same(recipe):
-    stored = np.array(Image.open(recipe.with_suffix(".png")))
-    apart = difference(irongall.load(recipe).frame(size=PICTURE_SIZE), stored)
-    assert stored.std() > 10
-    assert apart.mean() < 0.3
-    assert (apart > 12).mean() < 0.001
+    assert looks_as_stored(recipe)
+
+
+@functools.cache
+def drawing_choices():
+    """Each choice of how to draw, with the stored recipe that makes it."""
+    return [
+        (recipe, choice)
+        for recipe in PICTURES
+        for choice in freezing.choices(irongall.load(recipe)._recipe, switches=True)
+        if choice.key[0] not in ("sim", "video", "poster")
+    ]
+
+
+def test_every_choice_of_how_to_draw_is_pinned():
+    found = [choice for _, choice in drawing_choices()]
+    offered = {(each.section, each.key[-1], option) for each in found for option in each.options}
+    assert {(each.section, each.key[-1], each.taken) for each in found} == offered
+
+
+def test_every_choice_shows_in_a_stored_picture():
+    """So that the pin would fail if that choice began to draw as another does."""
+    unseen = {(each.section, each.key[-1], each.taken) for _, each in drawing_choices()}
+    for recipe, choice in drawing_choices():
+        if (pin := (choice.section, choice.key[-1], choice.taken)) in unseen:
+            key, others = dotted(choice.key), (o for o in choice.options if o != choice.taken)
+            with suppress(irongall.InputError):  # This system may not have what another needs.
+                if any(not looks_as_stored(recipe, {key: other}) for other in others):
+                    unseen.remove(pin)
+    # The two painters are meant to agree, and tests/paint holds them to it.
+    assert {pin for pin in unseen if pin[1] != "painter"} == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("thorns", {"style.layers.tendrils.thorns": 0.8}),
+        ("ghosts", {"style.layers.tendrils.ghosts": 3}),
+        ("paper", {"style.paper.grain": 0}),
+        ("paper", {"style.paper.stains": 3}),
+        ("paper", {"style.paper.vignette": 3}),
+        ("camera-moved", {"camera.rotate": 21}),
+        ("camera-following", {"camera.lag": 0.7}),
+        ("engraved-apparatus", {"camera.distance": 3.2}),
+        ("sweep", {"sweep.shift": [0.2, 0.28]}),
+    ],
+)
+def test_a_small_change_fails_its_pin(name, change):
+    assert not looks_as_stored(FROZEN / "pictures" / f"{name}.toml", change)
+
+
+def test_the_usual_grain_is_pinned_at_print_size(cli):
+    assert (
+        cli("verify", FROZEN / "outputs/format-1-proof.png", "--set=style.paper.grain=0").code == 1
+    )
 
 
 def test_the_public_surface_only_grows_and_on_purpose():
