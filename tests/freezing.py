@@ -6,7 +6,7 @@ import json
 import math
 import re
 import tomllib
-from typing import Literal, get_args, get_origin
+from typing import Literal, NamedTuple, get_args, get_origin
 
 import click
 import numpy as np
@@ -17,7 +17,7 @@ from helpers import ROOT
 from irongall.cli import irongall as commands
 from irongall.core.exact import unit_vectors
 from irongall.core.page import View
-from irongall.core.settings import Section, traits
+from irongall.core.settings import Section, sections_in, traits
 from irongall.core.snapshot import Snapshot
 from irongall.layers.inks import Inks
 from irongall.recipe.declarations import tables
@@ -63,6 +63,25 @@ def hashes():
             fates = basins(2.5 * unit_vectors(np.arange(64.0)), precise=precise)
             found[f"{name} map, precise={precise}"] = _digest(b"".join(a.tobytes() for a in fates))
     return found
+
+
+class Choice(NamedTuple):
+    section: type
+    key: tuple
+    options: tuple
+    taken: object
+
+
+def choices(section, key=(), *, switches=False):
+    """Each choice that a section and those within it offer. `switches` adds true or false."""
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if get_origin(field.annotation) is Literal:
+            yield Choice(type(section), (*key, name), get_args(field.annotation), value)
+        elif switches and field.annotation is bool:
+            yield Choice(type(section), (*key, name), (False, True), value)
+        for place, inner in sections_in(value).items():
+            yield from choices(inner, (*key, name, *place), switches=switches)
 
 
 def surface():

@@ -11,10 +11,12 @@ import irongall
 
 ROOT = Path(__file__).parent.parent
 FLAT_PAPER = {"style.paper.grain": 0, "style.paper.stains": 0, "style.paper.vignette": 0}
-PLAIN_MACHINE = {  # With no SIMD and no FMA, in kernels, numpy or the C library.
-    "NUMBA_CPU_NAME": "generic",
-    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2",
-    "NPY_DISABLE_CPU_FEATURES": "X86_V3",
+PLAIN_MACHINES = {  # Apart, so that a fault of one cannot hide or cancel a fault of the other.
+    "no SIMD": {"NUMBA_CPU_NAME": "generic"},
+    "no FMA": {
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2",
+        "NPY_DISABLE_CPU_FEATURES": "X86_V3",
+    },
 }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import irongall
-from helpers import PLAIN_MACHINE, difference, python, resolved, write
+from helpers import PLAIN_MACHINES, difference, python, resolved, write
 from irongall.formats.embedded import record_reader
 from irongall.recipe.library import bundled
 from irongall.sims import SYSTEMS
@@ -49,8 +49,9 @@ def test_any_thread_count(recipes):
         assert measures(recipe, threads=1) == measures(recipe, threads=2)
 
 
-def test_any_cpu(recipes):
-    elsewhere = python("-c", PRINT_MEASURES, *recipes, **PLAIN_MACHINE)
+@pytest.mark.parametrize("machine", PLAIN_MACHINES)
+def test_any_cpu(recipes, machine):
+    elsewhere = python("-c", PRINT_MEASURES, *recipes, **PLAIN_MACHINES[machine])
     assert elsewhere.returncode == 0, elsewhere.stderr
     assert json.loads(elsewhere.stdout) == [measures(recipe) for recipe in recipes]
 
@@ -96,7 +97,9 @@ def test_a_large_still_has_the_tone_of_a_small_one(kind, recipes):
     side = 80 if SYSTEMS[kind].has_map else 500  # A map simulates each pixel.
     for recipe in recipes:
         side = side if recipe == recipes[0] else min(side, 200)
+        # By default a rattleback is one hairline, which at this time has hardly begun.
+        least = 6 if kind == "rattleback" and recipe == recipes[0] else 8
         art = irongall.load(recipe)
         large, small = art.frame(TIME, (8 * side, 8 * side)), art.frame(TIME, (side, side))
         assert np.abs(large.mean(axis=(0, 1)) - small.mean(axis=(0, 1))).max() < 2
-        assert small.std(axis=(0, 1)).max() > 6  # There is something on the page.
+        assert small.std(axis=(0, 1)).min() > least  # There is something on the page.

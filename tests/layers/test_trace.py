@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import irongall
-from helpers import write
+from helpers import FLAT_PAPER, write
 from irongall.core.page import Size
 from irongall.core.workers import Workers
 from irongall.jobs.composer import Composer
@@ -82,8 +82,10 @@ def test_the_pen_moves_between_steps_and_an_old_line_fades():
     assert first.opacity[0] < 0.02 < 0.9 < first.opacity[-1]
 
 
-def test_the_launch_and_a_body_at_rest_can_be_drawn():
-    for sim, time in (({}, 0), ({}, 1e-4), ({"spin": 0, "tilt": 0}, 0.5)):
-        for style in ("trace", "trace-table", "trace-hull"):
-            recipe = write('sim.kind = "rattleback"')
-            irongall.load(recipe, style=style, overrides={"sim": sim}).frame(time, (40, 40))
+@pytest.mark.parametrize("style", ["trace", "trace-table", "trace-hull"])
+@pytest.mark.parametrize(("sim", "time"), [({}, 0), ({}, 1e-4), ({"spin": 0, "tilt": 0}, 0.5)])
+def test_the_launch_and_a_body_at_rest_leave_at_most_a_speck(style, sim, time):
+    overrides = {"sim": sim} | FLAT_PAPER
+    art = irongall.load(write('sim.kind = "rattleback"'), style=style, overrides=overrides)
+    inked = (art.frame(time, (200, 200)) != (0xF4, 0xEC, 0xE0)).any(axis=2)
+    assert inked.sum() <= 9

@@ -145,7 +145,7 @@ def dotted_keys(table, prefix=""):
 
 @pytest.mark.parametrize("name", bundled("recipes"))
 def test_any_value_at_any_key_is_taken_or_clearly_refused(name):
-    @settings(max_examples=70)
+    @settings(max_examples=200)
     @given(st.sampled_from([*dotted_keys(resolved(name)), "style.use"]), VALUES)
     def check(key, value):
         try:

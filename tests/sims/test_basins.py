@@ -52,7 +52,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_stopping_early_is_sound(name):
     """Against bobs followed with no stopping rule at all, until they are truly at rest."""
-    table, release = snapshot(**LAYOUTS[name]), square_grid(26) + 0.013
+    table, release = snapshot(**LAYOUTS[name]), square_grid(36) + 0.013
     basins = table.samplers["basins"]
     pull, (traps, clock) = basins.pull, _prepare(basins)
     until = 80 if (traps.magnet < 0).any() else 160  # A tie is decided at time 80.
