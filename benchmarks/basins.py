@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import irongall
 from benchmarks.plain_pendulum import plain_solver, square_grid
 from benchmarks.timing import at_least, note, race
+from irongall.compose.composer import Composer
 from irongall.core.page import Size
-from irongall.core.workers import Workers
-from irongall.jobs.composer import Composer
-from irongall.jobs.timeline import Plan, Timeline
+from irongall.kernels.workers import Workers
 from irongall.paint.raster import Raster
+from irongall.timeline.timeline import Plan, Timeline
 
 SIDE = 512
 BARE = {"style.layers.basin.samples": 1, "plate": False, "camera.fit": "contain"}

@@ -9,9 +9,9 @@ import fmm3dpy
 import numpy as np
 
 from benchmarks.timing import at_least, note, race, verdict
-from irongall.core import chance
-from irongall.core.arrays import Floats
-from irongall.core.workers import Workers
+from irongall.kernels import chance
+from irongall.kernels.arrays import Floats
+from irongall.kernels.workers import Workers
 from irongall.sims.dipoles.law import Law
 from irongall.sims.dipoles.sums import Magnets, exact_sums, tree_sums
 from irongall.sims.dipoles.system import Dipoles

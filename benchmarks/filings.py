@@ -10,15 +10,15 @@ import numpy as np
 
 import irongall
 from benchmarks.timing import Measured, at_most, best_times, command, note
+from irongall.compose.composer import Composer
 from irongall.core.snapshot import State
-from irongall.core.workers import Workers
 from irongall.formats import video as films
 from irongall.formats.ffmpeg import run_ffmpeg
 from irongall.formats.yuv import to_yuv420
-from irongall.jobs.composer import Composer
-from irongall.jobs.frames import paint_frames
-from irongall.jobs.progress import Studio
-from irongall.jobs.running import timeline_at
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.film.frames import paint_frames
+from irongall.jobs.simulating import timeline_at
+from irongall.kernels.workers import Workers
 from irongall.sims.filings.system import Filings
 
 ROUNDS = 2
@@ -47,9 +47,9 @@ def encoder_alone(folder: Path, *, given_rgb: bool) -> float:
     source = f"-f rawvideo -pix_fmt bgr0 -s {video.size.width}x{video.size.height} -framerate 30"
     from_rgb = f"{source} -i - -vf {TO_BT709} {ENCODING.arguments} part.mp4".split()
     with Workers() as workers:
-        studio, convert = Studio(workers), np.asarray if given_rgb else to_yuv420
-        timeline = timeline_at(recipe, video.start, studio)
-        frames = paint_frames(Composer(recipe, video.size), timeline, studio, convert)
+        context, convert = JobContext(workers), np.asarray if given_rgb else to_yuv420
+        timeline = timeline_at(recipe, video.start, context)
+        frames = paint_frames(Composer(recipe, video.size), timeline, context, convert)
         for segment in films.segments(video.frame_count):
             ready = list(islice(frames, len(segment)))
             if given_rgb:

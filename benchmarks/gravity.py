@@ -9,9 +9,9 @@ import pytreegrav
 import rebound
 
 from benchmarks.timing import at_least, at_most, best_times, note, race
-from irongall.core import chance
-from irongall.core.arrays import Floats
-from irongall.core.workers import Workers
+from irongall.kernels import chance
+from irongall.kernels.arrays import Floats
+from irongall.kernels.workers import Workers
 from irongall.sims.far_field import Reach
 from irongall.sims.gravity.law import Law
 from irongall.sims.gravity.sums import tree_sums

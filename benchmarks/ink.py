@@ -7,11 +7,11 @@ import numpy as np
 import skia
 
 from benchmarks.timing import at_least, note, race
-from irongall.core import chance
-from irongall.core.arrays import Array
 from irongall.core.marks import strokes
 from irongall.core.page import Size
-from irongall.core.workers import Workers
+from irongall.kernels import chance
+from irongall.kernels.arrays import Array
+from irongall.kernels.workers import Workers
 from irongall.paint.raster import Raster
 
 COUNT, LENGTH, WIDTH, OPACITY = 100_000, 9.0, 1.2, 0.7

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.integrate import solve_ivp
 
-from irongall.core.arrays import Floats
+from irongall.kernels.arrays import Floats
 
 SQUARED_AXES = np.array([0.2, 0.03, 0.02]) ** 2
 CENTER = np.array([0, 0, 0.005])

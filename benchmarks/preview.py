@@ -28,7 +28,7 @@ RESTYLING = """
         const key = ["style", "layers", "LAYER", "width"];
         if (i % 3) await ask("set", { key, value: 1 + i / 50 });
         else await ask("style", { name: i % 2 ? "nocturne" : "cyanotype" });
-        await until(() => latest.frame.edition === latest.reply.edition);
+        await until(() => latest.frame.serial === latest.reply.serial);
         delays.push(performance.now() - began);
         await new Promise((wake) => setTimeout(wake, 400));
     }

@@ -8,7 +8,7 @@ import numpy as np
 import irongall
 from benchmarks.plain_rattleback import final_spin
 from benchmarks.timing import at_least, note, race
-from irongall.core.arrays import Floats
+from irongall.kernels.arrays import Floats
 
 DURATION = 8
 METHOD = "LSODA"  # The quickest of scipy's methods on these equations.

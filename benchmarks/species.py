@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from benchmarks.timing import at_most, best_times, note
-from irongall.core import chance
-from irongall.core.arrays import Floats
-from irongall.core.workers import Workers
+from irongall.kernels import chance
+from irongall.kernels.arrays import Floats
+from irongall.kernels.workers import Workers
 from irongall.sims.dipoles.altered_law import Alteration
 from irongall.sims.dipoles.law import Law
 from irongall.sims.dipoles.species import Matrix

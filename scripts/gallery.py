@@ -10,8 +10,8 @@ from PIL import Image
 
 import irongall
 from irongall.core.page import Size
-from irongall.recipe.library import bundled, summary
-from irongall.recipe.sizes import shrunk
+from irongall.recipe.loading.library import bundled, summary
+from irongall.recipe.tables.sizes import shrunk
 from irongall.sims import SYSTEMS
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -7,9 +7,9 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from irongall.core.settings import Section, sections_in, traits
-from irongall.recipe.declarations import tables
-from irongall.recipe.values import can_animate, describe_limits
+from irongall.core.settings import Section, hints, sections_in
+from irongall.recipe.loading.values import can_animate, describe_limits
+from irongall.recipe.tables.declarations import tables
 
 PAGE = Path(__file__).parent.parent / "docs" / "parameters.md"
 
@@ -40,7 +40,7 @@ def _table(heading: str, section: type[Section]) -> Iterator[str]:
 def _values(field: FieldInfo) -> str:
     if get_origin(field.annotation) is Literal:
         return ", ".join(get_args(field.annotation))
-    return "; ".join(filter(None, [describe_limits(field), traits(field).unit]))
+    return "; ".join(filter(None, [describe_limits(field), hints(field).unit]))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 import freezing
 from freezing import FROZEN
-from irongall.recipe.schema import FORMAT
+from irongall.recipe.tables.recipe import FORMAT
 
 # For each output: the end of its name, the picture's recipe that it shows, and what to change.
 STILLS = [

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from irongall.cli import main
-from irongall.core.workers import Workers
+from irongall.kernels.workers import Workers
 
 settings.register_profile(
     "quick",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from irongall.core.page import Box, View
-from irongall.core.snapshot import Snapshot
+from irongall.core.snapshot import Snapshot, Subject
 from irongall.layers.inks import Inks
 from irongall.layers.layer import Scene
 
@@ -11,7 +11,8 @@ VIEW = View(Box(0, 0, 1, 1), (0, 0), 0.01, (1, 0))  # A hundred spacings across.
 
 
 def scene(past=(), samplers=None, inks=None, paper="#f4ece0", **arrays):
-    snapshot = Snapshot(0, {name: np.array(each) for name, each in arrays.items()}, {}, samplers)
+    arrays = {name: np.array(each) for name, each in arrays.items()}
+    snapshot = Snapshot(0, arrays, {}, samplers, Subject(arrays.get("position"), is_loop=False))
     return Scene(snapshot, past, VIEW, 1.0, inks or Inks(), paper)
 
 

@@ -15,14 +15,14 @@ import irongall
 import irongall.plugin
 from helpers import ROOT
 from irongall.cli import irongall as commands
-from irongall.core.exact import unit_vectors
 from irongall.core.page import View
-from irongall.core.settings import Section, sections_in, traits
+from irongall.core.settings import Section, hints, sections_in
 from irongall.core.snapshot import Snapshot
+from irongall.kernels.exact import unit_vectors
 from irongall.layers.inks import Inks
-from irongall.recipe.declarations import tables
-from irongall.recipe.library import bundled
-from irongall.recipe.values import can_animate, limits_of
+from irongall.recipe.loading.library import bundled
+from irongall.recipe.loading.values import can_animate, limits_of
+from irongall.recipe.tables.declarations import tables
 
 FROZEN = ROOT / "tests" / "release" / "frozen"
 MODES = tomllib.loads((FROZEN / "modes.toml").read_text(encoding="utf-8"))
@@ -40,7 +40,7 @@ _NAMED_IN_THE_MANUAL = {
     for word in re.findall(r"\b[a-z]\w*", code)
 }
 _HANDED_OVER = {Snapshot: ("time", "arrays", "measures"), View: ("points",), Inks: ("rgb",)}
-_TRAITS = ("unit", "geometric")
+_HINTS = ("unit", "geometric")
 
 
 def mode(name, **changes):
@@ -106,9 +106,7 @@ def _keys():
             default = (
                 "" if field.is_required() else json.dumps(field.default, default=Section.table)
             )
-            marks = (
-                f"{each}={value}" for each in _TRAITS if (value := getattr(traits(field), each))
-            )
+            marks = (f"{each}={value}" for each in _HINTS if (value := getattr(hints(field), each)))
             yield " ".join([f"key {heading}: {name} = {default}", *marks]).strip()
             if can_animate(field):
                 yield f"key {heading}: {name} may be animated"
@@ -147,10 +145,10 @@ def _systems():
 
 def _bundled():
     """Comments may change, and values may not."""
-    for shelf in ("recipes", "styles"):
-        for name, path in bundled(shelf).items():
+    for collection in ("recipes", "styles"):
+        for name, path in bundled(collection).items():
             values = json.dumps(tomllib.loads(path.read_text(encoding="utf-8")))
-            yield f"bundled {shelf}/{name} {_digest(values.encode())}"
+            yield f"bundled {collection}/{name} {_digest(values.encode())}"
 
 
 def _python():

@@ -85,8 +85,8 @@ class Tab:
         """Pause, and return the time and pixels of the finished picture."""
         self.script('await ask("play", { playing: false }); await ask("look", { still_side: 64 })')
         time, address = self.wait(
-            "!latest.status.playing && latest.frame.exact && latest.frame.edition === "
-            "latest.recipe.edition && latest.frame.time === latest.status.time",
+            "!latest.status.playing && latest.frame.exact && latest.frame.serial === "
+            "latest.recipe.serial && latest.frame.time === latest.status.time",
             then='[latest.frame.time, document.querySelector("#picture").toDataURL()]',
         )
         return time, _pixels(address)

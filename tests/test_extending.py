@@ -15,14 +15,14 @@ import irongall
 from helpers import ROOT, python, resolved, write
 from irongall.plugin import Extent, System, linearly, setting
 from irongall.preview.controls import describe
-from irongall.preview.home import Home
-from irongall.recipe.library import bundled
+from irongall.preview.recipe_file import RecipeFile
+from irongall.recipe.loading.library import bundled
 from irongall.sims import SYSTEMS
 
 CONTROLS = """
 from irongall.preview.controls import describe
-from irongall.preview.home import Home
-draft = Home("a.toml").draft
+from irongall.preview.recipe_file import RecipeFile
+draft = RecipeFile("a.toml").draft
 draft.become(draft.now.with_values([(("style", "layers", "thread", "width"), 2.0)]))
 print(describe(draft))
 """
@@ -134,7 +134,7 @@ def bare(monkeypatch):
 
 def test_a_systems_keys_are_its_own(bare):
     assert resolved(bare, overrides={"sim.image": 3})["sim"]["mask"] == 2
-    physics = describe(Home(str(bare)).draft)[0]
+    physics = describe(RecipeFile(str(bare)).draft)[0]
     assert [control["name"] for control in physics["members"]] == ["image", "mask"]
 
 
@@ -145,3 +145,22 @@ def test_what_a_system_lacks_is_refused(bare):
         irongall.load(bare, overrides={"style.layers.chart": {}}).frame(0, (32, 32))
     with pytest.raises(irongall.InputError, match="no measures to chart"):
         irongall.load(bare).sweep("sim.mask", [1, 2], save="chart.png")
+
+
+class Charged(Bare):
+    exports: ClassVar = {"field": linearly}
+
+    def begin(self, seed, workers):
+        return {"field": np.ones((1, 2))}
+
+
+def test_an_array_does_not_pass_for_a_sampler_of_the_same_name(bare, monkeypatch):
+    monkeypatch.setitem(SYSTEMS, "bare", Charged)
+    with pytest.raises(irongall.InputError, match="field_lines cannot draw bare"):
+        irongall.load(bare, style="field-lines")
+
+
+def test_an_exposure_draws_a_plugins_own_array(bare):
+    art = irongall.load(bare, overrides={"style.layers.exposure.width": 50})
+    dark = np.argwhere(art.frame(1, (101, 101))[..., 0] < 100)
+    assert dark.mean(axis=0) == pytest.approx([50, 50])

@@ -6,7 +6,7 @@ from PIL import Image
 import gallery
 import irongall
 from irongall.layers import LAYERS
-from irongall.recipe.library import bundled, summary
+from irongall.recipe.loading.library import bundled, summary
 from irongall.sims import SYSTEMS
 
 NAMES = list(bundled("recipes"))

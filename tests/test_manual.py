@@ -20,9 +20,9 @@ import reference
 from helpers import ROOT, write
 from irongall.cli import exploring, making, options
 from irongall.cli import irongall as command_line
-from irongall.jobs.commission import Commission
-from irongall.recipe.library import bundled
-from irongall.recipe.sources import from_option
+from irongall.jobs.loaded import LoadedRecipe
+from irongall.recipe.loading.library import bundled
+from irongall.recipe.loading.sources import from_option
 from irongall.sims import SYSTEMS
 from previewing import served
 
@@ -120,19 +120,18 @@ def smaller(recipe):
 
 @pytest.fixture
 def in_miniature(monkeypatch):
-    open_as_written, amend_as_written = Commission.open, Commission.amended
+    open_as_written, with_options = LoadedRecipe.open, LoadedRecipe.with_options
 
     def open_smaller(name, given, *rest):
         as_written = open_as_written(name, given, *rest)
         return open_as_written(name, [*given, *smaller(as_written.recipe)], *rest)
 
-    def amend_smaller(commission, table, given):
-        as_written = amend_as_written(commission, table, given)
-        settings = [each for each in smaller(as_written.recipe) if table in each.table]
-        return amend_as_written(as_written, table, settings)
+    def with_smaller(loaded, given):
+        as_written = with_options(loaded, given)
+        return with_options(as_written, smaller(as_written.recipe))
 
-    monkeypatch.setattr(Commission, "open", open_smaller)
-    monkeypatch.setattr(Commission, "amended", amend_smaller)
+    monkeypatch.setattr(LoadedRecipe, "open", open_smaller)
+    monkeypatch.setattr(LoadedRecipe, "with_options", with_smaller)
     monkeypatch.setattr(exploring, "_USUAL_CELLS", SEEDS)
     for module in (exploring, making):
         monkeypatch.setattr(

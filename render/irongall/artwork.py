@@ -9,19 +9,20 @@ from typing import Any, Literal
 
 from PIL import Image
 
-from irongall.core.arrays import Bytes
 from irongall.core.errors import InputError
 from irongall.core.snapshot import Snapshot
-from irongall.jobs import still
-from irongall.jobs.commission import Commission, PathLike
 from irongall.jobs.data import take_snapshot, write_data
+from irongall.jobs.execution.context import JobOptions
+from irongall.jobs.loaded import LoadedRecipe, PathLike
+from irongall.jobs.poster.job import paint_still
 from irongall.jobs.products import FILM, POSTER
 from irongall.jobs.sweep import sweep
-from irongall.recipe.schema import Recipe
-from irongall.recipe.sizes import shrunk
-from irongall.recipe.sources import from_arguments, from_option
-from irongall.recipe.sweeping import Variation
-from irongall.recipe.writing import to_toml
+from irongall.kernels.arrays import Bytes
+from irongall.recipe.editing.writing import to_toml
+from irongall.recipe.loading.sources import from_arguments, from_option
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.sizes import shrunk
+from irongall.recipe.tables.sweep import Variation
 
 SizeLike = tuple[int, int] | str
 
@@ -50,7 +51,7 @@ def load(
     for key, value in (overrides or {}).items():
         options.append(from_option("overrides", str(key), value))
     options += from_arguments("", seed=seed)
-    return Artwork(Commission.open(recipe, options, threads, progress, cluster))
+    return Artwork(LoadedRecipe.open(recipe, options, JobOptions(threads, progress, cluster)))
 
 
 def _style_names(style: PathLike | Sequence[PathLike] | None) -> list[object]:
@@ -67,11 +68,11 @@ class Artwork:
     Arguments left out take the recipe's values. With no path, a file goes to `output/NAME-SEED`.
     """
 
-    _commission: Commission
+    _loaded: LoadedRecipe
 
     @property
     def name(self) -> str:
-        return self._commission.name
+        return self._loaded.name
 
     @property
     def seed(self) -> int:
@@ -121,8 +122,8 @@ class Artwork:
         On transparent paper there is a fourth channel, alpha.
         """
         recipe = self._with("poster", at=at, size=size or self._recipe.video.size).recipe
-        with self._commission.studio() as studio:
-            return still.paint_still(recipe, recipe.poster_size, studio)
+        with self._loaded.context() as context:
+            return paint_still(recipe, recipe.poster_size, context)
 
     def snapshot(self, at: float | None = None, *, save: PathLike | None = None) -> Snapshot:
         """The simulation's arrays and measures at the last whole step of a time.
@@ -130,11 +131,11 @@ class Artwork:
         `save` also writes the arrays to an .npz file, or the measures of every step to a .csv.
         """
         recipe = self._with("poster", at=at).recipe
-        with self._commission.studio() as studio:
+        with self._loaded.context() as context:
             if save is None:
-                return take_snapshot(recipe, studio)
-            with self._commission.output(save, (".npz", ".csv")).draft() as draft:
-                return write_data(recipe, draft, studio)
+                return take_snapshot(recipe, context)
+            with self._loaded.output(save, (".npz", ".csv")).staging() as staged:
+                return write_data(recipe, staged, context)
 
     def sweep(
         self,
@@ -149,7 +150,7 @@ class Artwork:
         `save` also writes them to a .csv file, or charts them in a .png.
         """
         variation = Variation.of(key, values).suited_to(self._recipe.table())
-        return sweep(self._commission, variation, at, save)
+        return sweep(self._loaded, variation, at, save)
 
     def __repr__(self) -> str:
         return f"Artwork(name={self.name!r})"
@@ -163,7 +164,7 @@ class Artwork:
 
     @property
     def _recipe(self) -> Recipe:
-        return self._commission.recipe
+        return self._loaded.recipe
 
-    def _with(self, table: str, **arguments: Any) -> Commission:
-        return self._commission.amended(table, from_arguments(f"{table}.", **arguments))
+    def _with(self, table: str, **arguments: Any) -> LoadedRecipe:
+        return self._loaded.with_options(from_arguments(f"{table}.", **arguments))

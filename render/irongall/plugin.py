@@ -1,14 +1,15 @@
 """What another package needs in order to add a system or a layer. These names are public."""
 
-from irongall.core.chance import directions, uniform
 from irongall.core.errors import BlowUp, SettingError
-from irongall.core.exact import atan2, cos_sin, exp, log
 from irongall.core.marks import checked_strokes
+from irongall.core.memory import Memory
 from irongall.core.page import Extent
 from irongall.core.settings import Point, setting
 from irongall.core.snapshot import Legend, as_direction, linearly, stepwise
+from irongall.kernels.chance import directions, uniform
+from irongall.kernels.exact import atan2, cos_sin, exp, log
 from irongall.layers.inks import InkColor
-from irongall.layers.layer import Layer, Memory, Scene
+from irongall.layers.layer import Layer, Scene
 from irongall.sims.system import System
 
 __all__ = [

@@ -13,13 +13,13 @@ from helpers import resolved, write
 from irongall.core.errors import InputError
 from irongall.preview.actions import Actions
 from irongall.preview.controls import describe
-from irongall.preview.home import Home
 from irongall.preview.launch import apply_options
 from irongall.preview.player import Player
 from irongall.preview.pointer import kept
-from irongall.recipe.editing import REMOVED
-from irongall.recipe.library import bundled
-from irongall.recipe.sources import from_assignment, from_option
+from irongall.preview.recipe_file import RecipeFile
+from irongall.recipe.editing.changes import REMOVED
+from irongall.recipe.loading.library import bundled
+from irongall.recipe.loading.sources import from_assignment, from_option
 from irongall.recipe.text import parse_value
 
 LAYOUTS = [
@@ -36,19 +36,19 @@ def leaves(controls):
         yield from leaves(control["members"]) if "members" in control else [control]
 
 
-def edit(home, key, value):
-    home.draft.become(home.draft.now.with_values([(key, value)]))
+def edit(file, key, value):
+    file.draft.become(file.draft.now.with_values([(key, value)]))
 
 
-def assert_saved_as_shown(home):
-    shown = home.draft.now.recipe.table()
-    home.save()
-    assert repr(irongall.load(home.path)._recipe.table()) == repr(shown)
+def assert_saved_as_shown(file):
+    shown = file.draft.now.recipe.table()
+    file.save()
+    assert repr(irongall.load(file.path)._recipe.table()) == repr(shown)
 
 
 @pytest.mark.parametrize("name", bundled("recipes"))
 def test_every_control_holds_its_value(name):
-    draft = Home(name).draft
+    draft = RecipeFile(name).draft
     for control in leaves(describe(draft)):
         assert control["help"], control["id"]
         value = control["value"]
@@ -62,9 +62,9 @@ def test_every_control_holds_its_value(name):
 @settings(max_examples=120)
 @given(st.sampled_from(TEXTS), st.randoms(use_true_random=False))
 def test_any_edits_are_saved_as_shown_with_comments(text, chance):
-    home = Home(str(write(text)))
+    file = RecipeFile(str(write(text)))
     for _ in range(4):
-        control = chance.choice(list(leaves(describe(home.draft))))
+        control = chance.choice(list(leaves(describe(file.draft))))
         values = {
             "number": lambda c: (int if c["whole"] else float)(c["slider"]["high"]),
             "choice": lambda c: chance.choice(c["options"]),
@@ -74,22 +74,22 @@ def test_any_edits_are_saved_as_shown_with_comments(text, chance):
         }
         try:
             if chance.random() < 0.15:
-                home.draft.become(home.draft.now.with_style(chance.choice(list(bundled("styles")))))
-            edit(home, control["key"], values.get(control["type"], lambda c: REMOVED)(control))
+                file.draft.become(file.draft.now.with_style(chance.choice(list(bundled("styles")))))
+            edit(file, control["key"], values.get(control["type"], lambda c: REMOVED)(control))
         except InputError:
             continue
-    assert_saved_as_shown(home)
-    assert set(re.findall(r"(?m)^#.*", text)) <= set(home.path.read_text().splitlines())
+    assert_saved_as_shown(file)
+    assert set(re.findall(r"(?m)^#.*", text)) <= set(file.path.read_text().splitlines())
 
 
 def test_a_value_changes_in_its_place():
     text = bundled("recipes")["whorls"].read_text()
-    home = Home(str(write(text)))
-    edit(home, ("sim", "clamp"), 3.5)
-    edit(home, ("style", "layers", "tendrils", "swell"), 0.7)
-    home.save()
+    file = RecipeFile(str(write(text)))
+    edit(file, ("sim", "clamp"), 3.5)
+    edit(file, ("style", "layers", "tendrils", "swell"), 0.7)
+    file.save()
     added = "linger = 1.0\nlayers.tendrils.swell = 0.7\n"
-    assert home.path.read_text() == text.replace("2.5 ", "3.5 ").replace("linger = 1.0\n", added)
+    assert file.path.read_text() == text.replace("2.5 ", "3.5 ").replace("linger = 1.0\n", added)
 
 
 @pytest.mark.parametrize(
@@ -101,53 +101,53 @@ def test_saving_keeps_the_encoding_the_mode_and_a_link(mark, encoding):
     real = write(mark + text.encode(encoding))
     real.chmod(0o640)
     Path("link.toml").symlink_to(real)
-    home = Home("link.toml")
-    edit(home, ("sim", "count"), 6)
-    home.save()
+    file = RecipeFile("link.toml")
+    edit(file, ("sim", "count"), 6)
+    file.save()
     assert real.read_bytes() == mark + text.replace("5", "6").encode(encoding)
     assert real.stat().st_mode & 0o777 == 0o640
 
 
 def test_an_edit_made_meanwhile_wins_and_outlasts_undo():
-    home = Home(str(write('[sim]\nkind = "dipoles"\ncount = 5\n')))
-    edit(home, ("sim", "count"), 6)
-    edit(home, ("sim", "drag"), 0.3)
+    file = RecipeFile(str(write('[sim]\nkind = "dipoles"\ncount = 5\n')))
+    edit(file, ("sim", "count"), 6)
+    edit(file, ("sim", "drag"), 0.3)
     write('[sim]\nkind = "dipoles"\ncount = 7  # mine\n')
-    home.save()
-    assert home.path.read_text() == '[sim]\nkind = "dipoles"\ncount = 7  # mine\ndrag = 0.3\n'
-    home.draft.undo()
-    assert (home.draft.now.recipe.sim.count, home.draft.now.recipe.sim.drag) == (7, 0.15)
+    file.save()
+    assert file.path.read_text() == '[sim]\nkind = "dipoles"\ncount = 7  # mine\ndrag = 0.3\n'
+    file.draft.undo()
+    assert (file.draft.now.recipe.sim.count, file.draft.now.recipe.sim.drag) == (7, 0.15)
 
 
 def test_changing_one_default_layer_keeps_the_others():
-    home = Home(str(write('[sim]\nkind = "pendulum"')))
-    edit(home, ("style", "layers", "path", "width"), 2.0)
-    assert list(home.draft.now.recipe.style.layers) == ["basin", "magnets", "path"]
+    file = RecipeFile(str(write('[sim]\nkind = "pendulum"')))
+    edit(file, ("style", "layers", "path", "width"), 2.0)
+    assert list(file.draft.now.recipe.style.layers) == ["basin", "magnets", "path"]
 
 
 def test_moving_a_hand_keeps_its_kind():
-    home = Home(str(write('[sim]\nkind = "filings"')))
-    edit(home, ("sim", "magnets", 0, "at"), [0.2, 0.0])
-    assert home.draft.now.recipe.sim.magnets[0].kind == "lissajous"
+    file = RecipeFile(str(write('[sim]\nkind = "filings"')))
+    edit(file, ("sim", "magnets", 0, "at"), [0.2, 0.0])
+    assert file.draft.now.recipe.sim.magnets[0].kind == "lissajous"
 
 
 def test_options_become_the_first_changes():
-    home = Home(str(write(bundled("recipes")["basins"].read_text())))
+    file = RecipeFile(str(write(bundled("recipes")["basins"].read_text())))
     options = [from_option("--style", "style.use", ["arrows", "nocturne"])]
-    apply_options([*options, from_assignment("sim.magnets.1.strength=2")], home)
-    home.save()
-    assert resolved(home.path) == resolved(
+    apply_options([*options, from_assignment("sim.magnets.1.strength=2")], file)
+    file.save()
+    assert resolved(file.path) == resolved(
         "basins", style=["arrows", "nocturne"], overrides={"sim.magnets.1.strength": 2}
     )
-    assert home.path.read_text().startswith("# Three magnets")
+    assert file.path.read_text().startswith("# Three magnets")
 
 
 def test_an_output_is_saved_as_a_new_recipe(small):
-    home = Home(str(irongall.load(small).poster("a.png")))
-    edit(home, ("sim", "count"), 50)
+    file = RecipeFile(str(irongall.load(small).poster("a.png")))
+    edit(file, ("sim", "count"), 50)
     with pytest.raises(InputError, match="new name"):
-        home.save()
-    home.save_as("b")
+        file.save()
+    file.save_as("b")
     assert resolved("b.toml") == resolved(small, overrides={"sim.count": 50})
 
 
@@ -183,55 +183,55 @@ notes = [
     ],
 )
 def test_a_list_keeps_its_comments(key, value, kept):
-    home = Home(str(write(BOBS)))
-    edit(home, key, value)
-    assert_saved_as_shown(home)
-    assert kept in home.path.read_text()
-    assert all(comment in home.path.read_text() for comment in re.findall("#.*", BOBS))
+    file = RecipeFile(str(write(BOBS)))
+    edit(file, key, value)
+    assert_saved_as_shown(file)
+    assert kept in file.path.read_text()
+    assert all(comment in file.path.read_text() for comment in re.findall("#.*", BOBS))
 
 
 def test_changes_follow_what_an_editor_reorders():
-    home = Home(str(write(BOBS)))
-    edit(home, ("sim", "bobs", 0, "time"), 3.0)
+    file = RecipeFile(str(write(BOBS)))
+    edit(file, ("sim", "bobs", 0, "time"), 3.0)
     swaps = {"[1, 1]": "[2, 1]", "[2, 1]": "[1, 1]", "basin]": "path]", "path]": "basin]"}
     write(
         re.sub("|".join(map(re.escape, swaps)), lambda found: swaps[found[0]], BOBS)
         + "[[sim.bobs]]"
     )
-    home.save()
-    recipe = resolved(home.path)
+    file.save()
+    recipe = resolved(file.path)
     assert [bob["time"] for bob in recipe["sim"]["bobs"]] == [0, 3, 0]
     assert list(recipe["style"]["layers"]) == ["path", "basin"]
 
 
 def test_a_conflict_costs_only_the_change_that_it_is_with(caplog):
-    home = Home(str(write('[sim]\nkind = "pendulum"')))
-    edit(home, ("sim", "friction"), 0.3)
-    edit(home, ("seed",), 9)
+    file = RecipeFile(str(write('[sim]\nkind = "pendulum"')))
+    edit(file, ("sim", "friction"), 0.3)
+    edit(file, ("seed",), 9)
     write('[sim]\nkind = "filings"')
-    home.refresh()
-    assert home.draft.now.recipe.seed == 9
+    file.refresh()
+    assert file.draft.now.recipe.seed == 9
     assert "sim.friction" in caplog.text
 
 
 @pytest.mark.parametrize("text", [BOBS, bundled("recipes")["basins"].read_text()])
 def test_layers_can_be_reordered(text):
-    home = Home(str(write(text)))
-    home.draft.become(home.draft.now.with_layers(["path", "basin"]))
-    assert_saved_as_shown(home)
-    assert list(resolved(home.path)["style"]["layers"]) == ["path", "basin"]
+    file = RecipeFile(str(write(text)))
+    file.draft.become(file.draft.now.with_layers(["path", "basin"]))
+    assert_saved_as_shown(file)
+    assert list(resolved(file.path)["style"]["layers"]) == ["path", "basin"]
 
 
 def test_a_title_that_cannot_be_set_is_a_fault_of_the_file():
     text = '[sim]\nkind = "dipoles"\n[plate]\ntitle = "Iron"\n'
-    home = Home(str(write(text)))
-    edit(home, ("sim", "count"), 6)
+    file = RecipeFile(str(write(text)))
+    edit(file, ("sim", "count"), 6)
     write(text.replace("Iron", "Iron 🧲"))
-    home.refresh()
-    assert "recipe.toml, line 4: plate.title" in home.fault
-    assert home.draft.now.recipe.plate.title == "Iron"
+    file.refresh()
+    assert "recipe.toml, line 4: plate.title" in file.fault
+    assert file.draft.now.recipe.plate.title == "Iron"
     with pytest.raises(InputError, match="left as it is"):
-        home.save()
+        file.save()
 
 
 def test_a_kept_gesture_is_all_in_the_film_and_the_poster():
@@ -243,9 +243,9 @@ def test_a_kept_gesture_is_all_in_the_film_and_the_poster():
 
 def test_typed_text_must_fit_the_page_that_is_shown(workers):
     pages = '[video]\nsize = "400x200"\n[poster]\nsize = "200x400"\n'
-    home = Home(str(write(f'[sim]\nkind = "dipoles"\ncount = 9\n[plate]\n{pages}')))
-    player = Player(home.draft.now.recipe, workers, lambda *_: None)
-    actions = Actions(home, player, workers, lambda *_: None)
+    file = RecipeFile(str(write(f'[sim]\nkind = "dipoles"\ncount = 9\n[plate]\n{pages}')))
+    player = Player(file.draft.now.recipe, workers, lambda *_: None)
+    actions = Actions(file, player, workers, lambda *_: None)
     try:
         with pytest.raises(InputError, match="too wide"):
             actions.set(("plate", "title"), "Electromagnetohydrodynamically")
@@ -253,4 +253,4 @@ def test_typed_text_must_fit_the_page_that_is_shown(workers):
         actions.set(("plate", "title"), "Electromagnetohydrodynamically")
     finally:
         player.screen.close()
-    assert home.draft.is_changed
+    assert file.draft.is_changed

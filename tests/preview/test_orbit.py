@@ -3,28 +3,28 @@
 import numpy as np
 import pytest
 
-from irongall.core.workers import Workers
+from irongall.kernels.workers import Workers
 from irongall.preview.actions import Actions
-from irongall.preview.home import Home
 from irongall.preview.player import Player
+from irongall.preview.recipe_file import RecipeFile
 
 
 class Preview:
     def __init__(self, name):
-        home, workers = Home(name), Workers(1)
-        self.player = Player(home.draft.now.recipe, workers, print)
-        self.actions = Actions(home, self.player, workers, print)
+        file, workers = RecipeFile(name), Workers(1)
+        self.player = Player(file.draft.now.recipe, workers, print)
+        self.actions = Actions(file, self.player, workers, print)
 
     def do(self, action, *arguments):
         getattr(self.actions, action)(*arguments)
-        self.player.recipe = self.actions.home.draft.now.recipe
+        self.player.recipe = self.actions.file.draft.now.recipe
         return self.player.recipe
 
     def shares(self, x, y):
         """Where a point of the board is shown."""
         recipe, (view, size) = self.player.recipe, self.player.view()
-        lens = recipe.style.layers["apparatus"].lens(view, recipe.camera.orbit, 1.0)
-        return tuple((lens.points(np.array([x, y, 0.0])) * min(size) / size).tolist())
+        projection = recipe.style.layers["apparatus"].projection(view, recipe.camera.orbit, 1.0)
+        return tuple((projection.points(np.array([x, y, 0.0])) * min(size) / size).tolist())
 
 
 @pytest.fixture

@@ -209,15 +209,15 @@ def test_the_loupe_the_poster_and_its_command_agree(preview, cli):
     tab.wait("latest.loupe?.crop[0] < 500")
     (left, top, width, height), crop = tab.loupe()
     tab.page.click("#make-poster")
-    tab.page.wait_for_selector("#order[data-state=done]")
-    poster = Path(tab.page.inner_text("#order a"))
+    tab.page.wait_for_selector("#export[data-state=done]")
+    poster = Path(tab.page.inner_text("#export a"))
     assert (np.array(Image.open(poster))[top : top + height, left : left + width] == crop).all()
-    words = shlex.split(tab.page.inner_text("#order code"))
+    words = shlex.split(tab.page.inner_text("#export code"))
     assert words[:3] == ["irongall", "poster", "mine.toml"]
     assert cli(*words[1:], "-o", "again.png").code == 0
     assert Path("again.png").read_bytes() == poster.read_bytes()
     with tab.page.expect_download() as download:
-        tab.page.click("#order a")
+        tab.page.click("#export a")
     assert Path(download.value.path()).read_bytes() == poster.read_bytes()
 
 
@@ -225,13 +225,13 @@ def test_a_film_can_be_cancelled_or_finished(preview):
     tab = preview(DIPOLES)
     tab.type("video.duration", "3000")
     tab.page.click("#make-film")
-    tab.wait("latest.order?.share > 0")
-    tab.page.click("#order-end")
-    tab.wait('latest.order.state === "cancelled"')
+    tab.wait("latest.export?.share > 0")
+    tab.page.click("#export-end")
+    tab.wait('latest.export.state === "cancelled"')
     assert not list(Path("output").iterdir())
     tab.type("video.duration", "0.3")
     tab.page.click("#make-film")
-    tab.page.wait_for_selector("#order[data-state=done]")
+    tab.page.wait_for_selector("#export[data-state=done]")
     assert resolved("output/mine-1.mp4")["video"]["duration"] == 0.3
 
 
@@ -295,7 +295,7 @@ def test_charts_seek_zoom_and_compare_runs(preview):
     for drag in range(14):
         tab.script(f'await ask("set", {{ key: ["sim", "drag"], value: {drag + 20} / 100 }})')
         tab.wait(
-            "latest.charts.edition === latest.reply.edition && latest.charts.runs[0]?.reached === 1"
+            "latest.charts.serial === latest.reply.serial && latest.charts.runs[0]?.reached === 1"
         )
     assert tab.page.locator("#runs tbody tr").count() == 12
     assert "drag 0.32" in tab.page.inner_text("#runs tbody tr")

@@ -91,7 +91,7 @@ def test_ctrl_c_cancels_the_film_and_loses_no_change(small):
     async def talk(line):
         await line.send_json({"do": "set", "key": ["video", "duration"], "value": 3000})
         await line.send_json({"do": "make", "product": "film"})
-        await next_of(line, "order", lambda order: order["state"] == "filming")
+        await next_of(line, "export", lambda export: export["state"] == "filming")
         preview.send_signal(signal.SIGINT)
         return await asyncio.to_thread(preview.wait)
 

@@ -8,7 +8,7 @@ import click
 
 from irongall.cli.options import (
     cluster_option,
-    commission_of,
+    load_recipe,
     output_options,
     parse_seeds,
     recipe_options,
@@ -66,17 +66,17 @@ def explore(
 ) -> None:
     """Make a contact sheet over seeds and parameters."""
     from irongall.formats.staging import scratch_beside
+    from irongall.jobs.execution.output import Output
     from irongall.jobs.explore import cells, judging, sheet
-    from irongall.jobs.output import Output
-    from irongall.recipe.sweeping import Variation
+    from irongall.recipe.tables.sweep import Variation
 
     if len(vary) > 2 or (around and (vary or seeds)):
         raise InputError("Give up to two --vary, with or without --seeds; or else --around.")
     if amount is not None and (math.isnan(amount) or not around):
         raise InputError("--amount must be a number, and goes with --around.")
     listed = parse_seeds(seeds, options["seed"])
-    commission = commission_of(**options)
-    recipe, table = commission.recipe, commission.recipe.table()
+    loaded = load_recipe(**options)
+    recipe, table = loaded.recipe, loaded.recipe.table()
     variations = [Variation.of(*each.partition("=")[::2]).suited_to(table) for each in vary]
     if around:
         wanted = cells.neighbours(recipe, _USUAL_CELLS, amount or _USUAL_AMOUNT)
@@ -84,23 +84,23 @@ def explore(
         first = recipe.seed if vary or options["seed"] else 1
         usual = range(first, first + (1 if vary else _USUAL_CELLS))
         wanted = cells.grid(listed or usual, variations)
-    target = Output.choose(output, f"{commission.name}-explore", (".png", ".html"))
+    target = Output.choose(output, f"{loaded.name}-explore", (".png", ".html"))
     paths = target.free_pair(".png", ".html")
     for path in paths:
         if path != target.path and path.exists() and not sheet.is_ours(path):
             raise InputError(f"{path} would be replaced, and is no contact sheet. Use another -o.")
 
-    found = cells.resolved(commission.stack, wanted, cell)
-    with scratch_beside(paths[0]) as scratch, commission.studio() as studio:
-        cells.paint(found, studio)
+    found = cells.resolved(loaded.stack, wanted, cell)
+    with scratch_beside(paths[0]) as scratch, loaded.context() as context:
+        cells.paint(found, context)
         shown = judging.shortlist(found, best)
         in_a_row = len(variations[-1].values) if vary and not best else None
         columns = sheet.columns_for(shown, in_a_row)
-        picture, page = drafts = scratch / "picture", scratch / "page"
+        picture, page = staged = scratch / "picture", scratch / "page"
         sheet.write_picture(picture, shown, columns)
-        sheet.write_page(page, shown, columns, commission.name, _poster_command(options))
-        for draft, path in zip(drafts, paths, strict=True):
-            click.echo(draft.replace(path))
+        sheet.write_page(page, shown, columns, loaded.name, _poster_command(options))
+        for each, path in zip(staged, paths, strict=True):
+            click.echo(each.replace(path))
 
 
 def _poster_command(options: dict[str, Any]) -> list[str]:
@@ -119,9 +119,9 @@ def verify(**options: Any) -> None:
     """Simulate again, and say whether a file is what its recipe gives."""
     from irongall.jobs.verify import verify
 
-    commission = commission_of(**options)
-    with commission.studio() as studio:
-        findings = verify(Path(options["recipe"]).expanduser(), commission.recipe, studio)
+    loaded = load_recipe(**options)
+    with loaded.context() as context:
+        findings = verify(Path(options["recipe"]).expanduser(), loaded.recipe, context)
     for name, finding in findings.items():
         click.echo(f"{name + ':':<9}{finding.words}")
     if not all(finding.matches for finding in findings.values()):

@@ -7,7 +7,7 @@ import click
 
 from irongall.cli.options import (
     cluster_option,
-    commission_of,
+    load_recipe,
     parse_seeds,
     recipe_options,
     shortcut,
@@ -17,7 +17,7 @@ from irongall.core.errors import InputError
 from irongall.core.log import logger
 
 if TYPE_CHECKING:
-    from irongall.jobs.commission import Commission
+    from irongall.jobs.loaded import LoadedRecipe
     from irongall.jobs.products import Product
 
 _at = shortcut("--at", "poster.at", "T", "The moment, in simulated seconds.")
@@ -92,21 +92,21 @@ def _make(
     from irongall.jobs.edition import make_edition
 
     edition = parse_seeds(seeds, options["seed"])
-    commission = commission_of(**options)
+    loaded = load_recipe(**options)
     if dry_run:
-        _estimate(commission, product, output, copies=len(edition) or 1)
+        _estimate(loaded, product, output, copies=len(edition) or 1)
     elif edition:
-        for path in make_edition(commission, product, edition, output):
+        for path in make_edition(loaded, product, edition, output):
             click.echo(path)
     else:
-        click.echo(commission.make(product, output))
+        click.echo(loaded.make(product, output))
 
 
-def _estimate(commission: "Commission", product: "Product", path: str | None, copies: int) -> None:
-    from irongall.jobs.cautions import in_bytes
+def _estimate(loaded: "LoadedRecipe", product: "Product", path: str | None, copies: int) -> None:
+    from irongall.jobs.execution.disk import in_bytes
 
-    output = commission.output_of(product, path)
-    cost = commission.estimate(product, output)
+    output = loaded.output_of(product, path)
+    cost = loaded.estimate(product, output)
     seconds = copies * cost.seconds
     time = f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
     click.echo(f"Output:    {output.path}")
@@ -141,13 +141,13 @@ def data(output: str | None, vary: tuple[str, ...], **options: Any) -> None:
     wants_map = options["poster__size"] and not vary
     if wants_map and not str(output).lower().endswith(".npz"):
         raise InputError("--size adds a basin map to the arrays. Give -o NAME.npz as well.")
-    commission = commission_of(**options)
+    loaded = load_recipe(**options)
     if vary:
         key, _, values = vary[0].partition("=")
-        _report_sweep(Artwork(commission).sweep(key, values, save=output), output)
+        _report_sweep(Artwork(loaded).sweep(key, values, save=output), output)
         return
-    snapshot = Artwork(commission).snapshot(save=output)
-    if wants_map and not commission.recipe.sim.has_map:
+    snapshot = Artwork(loaded).snapshot(save=output)
+    if wants_map and not loaded.recipe.sim.has_map:
         logger.warning("This system has no map, so --size added nothing.")
     click.echo(json.dumps(dict(snapshot.measures)))
     if output:  # Not on stdout, which stays one JSON object.

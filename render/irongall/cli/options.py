@@ -12,8 +12,8 @@ from irongall.core.errors import InputError
 from irongall.core.log import logger
 
 if TYPE_CHECKING:
-    from irongall.jobs.commission import Commission
-    from irongall.recipe.sources import Source
+    from irongall.jobs.loaded import LoadedRecipe
+    from irongall.recipe.loading.sources import Source
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -39,8 +39,8 @@ cluster_option = click.option(
 
 def parse_seeds(written: str | None, seed: str | None) -> list[int]:
     """The value of --seeds, if it was given. `seed` is that of --seed."""
-    from irongall.recipe.schema import MAX_SEED
-    from irongall.recipe.sweeping import parse_values
+    from irongall.recipe.tables.recipe import MAX_SEED
+    from irongall.recipe.tables.sweep import parse_values
 
     if not written:
         return []
@@ -57,13 +57,13 @@ def parse_seeds(written: str | None, seed: str | None) -> list[int]:
     return seeds
 
 
-def _completing(shelf: Literal["recipes", "styles"]) -> Callable[..., list[CompletionItem]]:
+def _completing(collection: Literal["recipes", "styles"]) -> Callable[..., list[CompletionItem]]:
     def complete(
         _context: click.Context, _option: click.Parameter, begun: str
     ) -> list[CompletionItem]:
-        from irongall.recipe.library import bundled
+        from irongall.recipe.loading.library import bundled
 
-        names = [name for name in bundled(shelf) if name.startswith(begun)]
+        names = [name for name in bundled(collection) if name.startswith(begun)]
         if not names:
             return [CompletionItem(begun, type="file")]
         files = [path.name for path in Path().glob("*.toml") if path.name.startswith(begun)]
@@ -101,7 +101,7 @@ _WORKING = (
 
 
 def recipe_options(command: Command) -> Command:
-    """RECIPE, and the options that alter it or say how to work. `commission_of` takes them all."""
+    """RECIPE, and the options that alter it or say how to work. `load_recipe` takes them all."""
     return _decorated(command, _RECIPE, *_LOOK, _SET, *_WORKING)
 
 
@@ -116,18 +116,20 @@ def _decorated(command: Command, *decorators: Callable[[Any], Any]) -> Command:
     return command
 
 
-def commission_of(
+def load_recipe(
     recipe: str, threads: int | None, cluster: str | None = None, **options: Any
-) -> "Commission":
-    from irongall.jobs.commission import Commission
+) -> "LoadedRecipe":
+    from irongall.jobs.execution.context import JobOptions
+    from irongall.jobs.loaded import LoadedRecipe
 
-    return Commission.open(recipe, sources_of(**options), threads, not options["quiet"], cluster)
+    job_options = JobOptions(threads, not options["quiet"], cluster)
+    return LoadedRecipe.open(recipe, sources_of(**options), job_options)
 
 
 def sources_of(
     assignments: tuple[str, ...], quiet: bool, styles: tuple[str, ...] = (), **shortcuts: str | None
 ) -> list["Source"]:
-    from irongall.recipe.sources import from_assignment, from_option
+    from irongall.recipe.loading.sources import from_assignment, from_option
     from irongall.recipe.text import parse_value
 
     logger.setLevel(logging.ERROR if quiet else logging.INFO)

@@ -17,6 +17,7 @@ def preview(
     recipe: str, port: int | None, no_open: bool, threads: int | None, **options: Any
 ) -> None:
     """Tune a recipe in the browser, as it plays."""
+    from irongall.jobs.execution.context import JobOptions
     from irongall.preview.launch import run_preview
 
     def announce(url: str) -> None:
@@ -24,4 +25,5 @@ def preview(
         if not options["quiet"]:
             click.echo("The preview is at that address. Ctrl-C ends it.", err=True)
 
-    run_preview(recipe, sources_of(**options), threads, port, announce, opens_browser=not no_open)
+    sources, job_options = sources_of(**options), JobOptions(threads)
+    run_preview(recipe, sources, job_options, port, announce, opens_browser=not no_open)

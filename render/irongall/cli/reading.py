@@ -1,42 +1,46 @@
 """Commands about recipes themselves."""
 
 import json
+import logging
 from typing import Any
 
 import click
 from click.shell_completion import get_completion_class
 
-from irongall.cli.options import commission_of, recipe_options
+from irongall.cli.options import load_recipe, recipe_options
+from irongall.core.log import logger
 
 
 @click.command()
 @recipe_options
 def show(**options: Any) -> None:
     """Print the resolved recipe as TOML."""
-    from irongall.recipe.writing import to_toml
+    from irongall.recipe.editing.writing import to_toml
 
-    click.echo(to_toml(commission_of(**options).recipe).encode(), nl=False)
+    click.echo(to_toml(load_recipe(**options).recipe).encode(), nl=False)
 
 
 @click.command("list")
 @click.option("--json", "as_json", is_flag=True, help="Print the names as one JSON object.")
 def list_(as_json: bool) -> None:
     """List the bundled recipes, styles and systems."""
-    from irongall.recipe.library import bundled, summary
-    from irongall.recipe.plugins import load_plugins
+    from irongall.recipe.loading.library import bundled, summary
+    from irongall.recipe.loading.plugins import load_plugins
     from irongall.sims import SYSTEMS
 
     load_plugins()
-    shelves = {
+    collections = {
         "recipes": {name: summary(path) for name, path in bundled("recipes").items()},
         "styles": {name: summary(path) for name, path in bundled("styles").items()},
         "sims": {name: str(system.__doc__).splitlines()[0] for name, system in SYSTEMS.items()},
     }
     if as_json:
-        click.echo(json.dumps({shelf: list(entries) for shelf, entries in shelves.items()}))
+        click.echo(
+            json.dumps({collection: list(entries) for collection, entries in collections.items()})
+        )
         return
-    for shelf, entries in shelves.items():
-        click.echo(f"{shelf.capitalize()}:")
+    for collection, entries in collections.items():
+        click.echo(f"{collection.capitalize()}:")
         for name, about in entries.items():
             click.echo(f"  {name:<12} {about}")
 
@@ -48,15 +52,16 @@ def list_(as_json: bool) -> None:
 )
 def new(name: str, origin: str) -> None:
     """Write NAME.toml: a commented copy of a recipe, to edit."""
-    from irongall.recipe.copying import copy_recipe
+    from irongall.recipe.editing.copying import copy_recipe
 
+    logger.setLevel(logging.INFO)
     click.echo(copy_recipe(origin, name))
 
 
 @click.command()
 def schema() -> None:
     """Print a JSON Schema of recipes, for an editor."""
-    from irongall.recipe.json_schema import json_schema
+    from irongall.recipe.editing.json_schema import json_schema
 
     click.echo(json.dumps(json_schema()))
 

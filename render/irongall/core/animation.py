@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from irongall.core import color, exact
+from irongall.core import color
+from irongall.kernels import exact
 
 
 def smooth(share: float) -> float:

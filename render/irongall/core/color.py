@@ -5,7 +5,7 @@ import re
 import numpy as np
 from PIL import ImageColor
 
-from irongall.core.arrays import Floats
+from irongall.kernels.arrays import Floats
 
 _LINEAR_TO_CONES = np.array(
     [

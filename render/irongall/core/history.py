@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irongall.core.arrays import Floats
 from irongall.core.snapshot import Legend
+from irongall.kernels.arrays import Floats
 
 MAX_CHARTED_STEPS = 1_000_000
 

@@ -12,8 +12,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
 from irongall.core.page import Box
+from irongall.kernels.arrays import Floats, Integers
 
 _BLACK = np.zeros(3)
 
@@ -87,7 +87,7 @@ class Field(ABC):
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
         """(len(y), len(x), 4) float32 premultiplied sRGBA, for pixels `pixel` wide at x and y."""
 
-    def draft(self) -> "Field | None":
+    def coarse(self) -> "Field | None":
         """If it is slow to sample, a quicker likeness to show meanwhile."""
         return None
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import kernel
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import kernel
 
 Pair = tuple[float, float]
 

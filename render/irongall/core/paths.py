@@ -6,13 +6,13 @@ Coordinates are whole numbers, GRID to the page's shorter side, with y down.
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from irongall.core.arrays import Bytes
 from irongall.core.page import Box
+from irongall.kernels.arrays import Bytes
 
 GRID = 200_000  # A step is four thousandths of a millimeter on an A0 sheet.
 
 
-class Piece(NamedTuple):
+class InkPath(NamedTuple):
     """A polygon to fill, or if it has a width a line to stroke, with round ends and joints."""
 
     color: int  # 0xRRGGBB
@@ -21,12 +21,12 @@ class Piece(NamedTuple):
     coordinates: tuple[int, ...]  # x, y, x, y ...
 
 
-class Ink(NamedTuple):
-    pieces: Iterable[Piece]
+class InkPaths(NamedTuple):
+    pieces: Iterable[InkPath]
     overprints: bool
 
 
-class Figure(NamedTuple):
+class FilledPath(NamedTuple):
     """Closed contours, as in an Outline."""
 
     color: int
@@ -46,4 +46,4 @@ class Group(NamedTuple):
     members: Iterable["Drawn"]
 
 
-Drawn = Ink | Figure | Picture | Group
+Drawn = InkPaths | FilledPath | Picture | Group

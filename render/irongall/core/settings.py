@@ -36,7 +36,7 @@ class ReadFile(Protocol):
 
 
 @dataclass(frozen=True)
-class Traits:
+class Hints:
     """What a declaration says that pydantic has no word for."""
 
     unit: str = ""
@@ -62,12 +62,12 @@ def setting(
     cannot be guessed from the default and the limits.
     """
     field = Field(default, description=help, **limits)
-    field.metadata.append(Traits(unit, fixed, geometric, usual))
+    field.metadata.append(Hints(unit, fixed, geometric, usual))
     return field
 
 
-def traits(field: FieldInfo) -> Traits:
-    return next((each for each in field.metadata if isinstance(each, Traits)), Traits())
+def hints(field: FieldInfo) -> Hints:
+    return next((each for each in field.metadata if isinstance(each, Hints)), Hints())
 
 
 class ShortForm(NamedTuple):

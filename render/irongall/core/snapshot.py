@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Array
 from irongall.core.errors import suggest
+from irongall.kernels.arrays import Array
 
 State = Mapping[str, Array]
 """All that a simulation needs to take its next step. Never changed once made."""
@@ -44,6 +44,13 @@ def stepwise(before: Array, after: Array, share: float) -> Array:
     return before
 
 
+class Subject(NamedTuple):
+    """The points that stand for a whole system, for layers that can draw any."""
+
+    points: Array  # (n, 2)
+    is_loop: bool  # whether they lie in order along one closed curve
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """Named read-only arrays at a time in seconds. `snapshot["position"]` reads one."""
@@ -51,7 +58,8 @@ class Snapshot:
     time: float
     arrays: Mapping[str, Array]
     measures: Mapping[str, float | str | None]
-    samplers: Mapping[str, Any] = field(default_factory=dict)  # see `core.samplers`
+    samplers: Mapping[str, Any] = field(default_factory=dict)  # see `System.sample`
+    subject: Subject | None = None
 
     def __post_init__(self) -> None:
         frozen(self.arrays)

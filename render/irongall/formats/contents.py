@@ -3,7 +3,6 @@
 import base64
 import codecs
 import io
-import mmap
 import re
 import warnings
 import zipfile
@@ -16,10 +15,10 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageSequence
 
-from irongall.core.arrays import Array
 from irongall.core.page import Size
 from irongall.formats import embedded, ffmpeg
 from irongall.formats.record import KEYWORD, WORD
+from irongall.kernels.arrays import Array
 
 Content = Array | bytes
 """Pixels, which rounding may alter; or text and numbers, which it may not."""
@@ -28,8 +27,6 @@ DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, zlib.error, 
 
 _STRIP = 256  # rows
 _CHUNK = 1 << 20
-_PDF_STREAM = re.compile(rb"/FlateDecode/Length \d+ 0 R>>\nstream\n")
-_PDF_LENGTHS = re.compile(rb"/Length \d+|obj\n\d+\nendobj|\nxref\n.*(?=%%EOF)", re.DOTALL)
 _SVG_IMAGE = re.compile(rb"data:image/png;base64,([^\"]*)")
 
 
@@ -81,29 +78,38 @@ def _strips(source: Path | BinaryIO, largest: Size) -> Iterator[Array]:
 
 
 def _pdf_contents(path: Path) -> Iterator[Content]:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
-        while True:
-            stream = _PDF_STREAM.search(whole, whole.tell())
-            plain = whole.read(stream.end() - whole.tell() if stream else None)
-            yield _PDF_LENGTHS.sub(b"", WORD.sub(b"", plain))
-            if not stream:
-                return
-            is_image = b"/Subtype/Image" in plain
-            for chunk in _inflated(whole):
-                yield np.frombuffer(chunk, np.uint8) if is_image else chunk
+    """Every object of a PDF in turn, with its stream unpacked."""
+    import pikepdf  # Slow to import, and seldom needed.
+
+    try:
+        with pikepdf.open(path, attempt_recovery=False) as document:
+            # A bare number is the length of a stream, which depends on the compressor.
+            for each in (each for each in document.objects if isinstance(each, pikepdf.Object)):
+                if not isinstance(each, pikepdf.Stream):
+                    yield each.unparse(resolved=True)
+                    continue
+                about = {name: value for name, value in each.items() if name != "/Length"}
+                yield pikepdf.Dictionary(about).unparse()
+                if "/Filter" not in about:
+                    yield WORD.sub(b"", each.read_raw_bytes())
+                    continue
+                is_image = about.get("/Subtype") == "/Image"
+                for chunk in _inflated(each.read_raw_bytes()):
+                    yield np.frombuffer(chunk, np.uint8) if is_image else chunk
+            if document.get_warnings():
+                raise ValueError("It is damaged.")
+    except (pikepdf.PdfError, pikepdf.PasswordError) as error:
+        raise ValueError("It is damaged.") from error
 
 
-def _inflated(source: mmap.mmap) -> Iterator[bytes]:
-    """One stream in equal chunks. It leaves `source` just past the stream's end."""
-    unpacker, chunk = zlib.decompressobj(), b""
+def _inflated(packed: bytes) -> Iterator[bytes]:
+    """A zlib stream in equal chunks, since a poster's image is too large to unpack at once."""
+    source, unpacker, chunk = io.BytesIO(packed), zlib.decompressobj(), b""
     while not unpacker.eof:
-        packed = unpacker.unconsumed_tail or source.read(_CHUNK)
-        if not packed:
+        more = unpacker.unconsumed_tail or source.read(_CHUNK)
+        if not more:
             raise EOFError
-        chunk += unpacker.decompress(packed, _CHUNK - len(chunk))
-        if len(chunk) == _CHUNK:
+        chunk += unpacker.decompress(more, _CHUNK - len(chunk))
+        if len(chunk) == _CHUNK or (chunk and unpacker.eof):
             yield chunk
             chunk = b""
-    source.seek(source.tell() - len(unpacker.unused_data))
-    if chunk:
-        yield chunk

@@ -16,10 +16,10 @@ from subprocess import DEVNULL, PIPE
 import imageio_ffmpeg
 import numpy as np
 
-from irongall.core.arrays import Array
 from irongall.core.errors import WorkError
 from irongall.core.page import Size
 from irongall.formats.record import NoRecord, Record
+from irongall.kernels.arrays import Array
 
 
 class EncoderError(WorkError):

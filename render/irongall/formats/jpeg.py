@@ -12,10 +12,10 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from irongall.core.arrays import Bytes
 from irongall.core.page import Size
 from irongall.formats import profiles
 from irongall.formats.record import MAX_BYTES, Record
+from irongall.kernels.arrays import Bytes
 
 SIGNATURE = b"\xff\xd8\xff"
 MAX_SIDE = 65_500

@@ -12,7 +12,7 @@ from zlib_ng import zlib_ng
 
 from irongall.core.marks import CURVE, MOVE
 from irongall.core.page import Box
-from irongall.core.paths import GRID, Drawn, Figure, Group, Ink, Picture, Piece
+from irongall.core.paths import GRID, Drawn, FilledPath, Group, InkPath, InkPaths, Picture
 from irongall.core.sheet import MM_PER_INCH, Sheet
 from irongall.formats import profiles
 from irongall.formats.record import Record
@@ -103,12 +103,12 @@ class _Document:
         self._file.write(table.encode())
 
     def _operators(self, drawn: Drawn, window: Box) -> str:
-        if isinstance(drawn, Figure):
+        if isinstance(drawn, FilledPath):
             return f"{_rgb(drawn.color)} rg /a{drawn.alpha} gs {''.join(_contours(drawn))}f"
         if isinstance(drawn, Group):
             box = " ".join(f"{side * self._steps:.2f}" for side in drawn.clip)
             return f"{box} re W n\n{self.draw(drawn.members, drawn.clip)}"
-        if isinstance(drawn, Ink):
+        if isinstance(drawn, InkPaths):
             left, top, width, height = (side * self._steps for side in window)
             bounds = f"/BBox[{left:.2f} {top:.2f} {left + width:.2f} {top + height:.2f}]"
             group = "/Group<</S/Transparency/I true>>" if drawn.overprints else ""
@@ -149,15 +149,15 @@ def _rgb(color: int) -> str:
     return " ".join(f"{level / 255:.3f}" for level in color.to_bytes(3))
 
 
-def _contours(figure: Figure) -> Iterator[str]:
+def _contours(figure: FilledPath) -> Iterator[str]:
     numbers = iter(figure.coordinates)
     for verb in figure.verbs:
         count, operator = (6, "c") if verb == CURVE else (2, "m" if verb == MOVE else "l")
         yield f"{' '.join(str(next(numbers)) for _ in range(count))} {operator} "
 
 
-def _ink(pieces: Iterable[Piece]) -> Iterator[bytes]:
-    lines, last = ["1 J 1 j\n"], Piece(-1, -1, 0, ())
+def _ink(pieces: Iterable[InkPath]) -> Iterator[bytes]:
+    lines, last = ["1 J 1 j\n"], InkPath(-1, -1, 0, ())
     for piece in pieces:
         color, alpha, width, coordinates = piece
         if color != last.color:

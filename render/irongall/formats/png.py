@@ -9,10 +9,10 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from zlib_ng import zlib_ng
 
-from irongall.core.arrays import Bytes
 from irongall.core.page import Size
 from irongall.formats import profiles
 from irongall.formats.record import KEYWORD, MAX_BYTES, NoRecord, Record
+from irongall.kernels.arrays import Bytes
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 

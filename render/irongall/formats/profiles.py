@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageCms
 
-from irongall.core.arrays import Bytes
 from irongall.core.errors import SettingError
+from irongall.kernels.arrays import Bytes
 
 _DATE = slice(24, 36)
 
@@ -21,7 +21,7 @@ def srgb() -> bytes:
     return bytes(profile)
 
 
-class Press:
+class CmykConverter:
     """Separates colors into a printer's four inks."""
 
     def __init__(self, path: Path) -> None:

@@ -55,15 +55,15 @@ def replace_content(path: Path, expected: bytes, content: bytes) -> bool:
     """Rewrite a file all at once, keeping its mode and any link to it, unless it has changed."""
     path = path.resolve()
     handle, name = tempfile.mkstemp(prefix=".irongall-", dir=path.parent)
-    draft = Path(name)
+    staged = Path(name)
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(content)
             file.flush()
             os.fsync(handle)
-        shutil.copymode(path, draft)
+        shutil.copymode(path, staged)
         if is_as_expected := path.read_bytes() == expected:
-            draft.replace(path)
+            staged.replace(path)
         return is_as_expected
     finally:
-        draft.unlink(missing_ok=True)
+        staged.unlink(missing_ok=True)

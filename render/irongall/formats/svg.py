@@ -10,13 +10,13 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from irongall.core.arrays import Floats
 from irongall.core.marks import CURVE, MOVE
 from irongall.core.page import Size
-from irongall.core.paths import GRID, Drawn, Figure, Group, Ink, Picture
+from irongall.core.paths import GRID, Drawn, FilledPath, Group, InkPaths, Picture
 from irongall.core.sheet import Sheet
 from irongall.formats import png
 from irongall.formats.record import Record
+from irongall.kernels.arrays import Floats
 
 _OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n<svg'
 
@@ -73,7 +73,7 @@ def _header(sheet: Sheet, title: str, record: Record) -> str:
 
 def _elements(drawn: Iterable[Drawn], steps: float, names: Iterator[int]) -> Iterator[str]:
     for each in drawn:
-        if isinstance(each, Ink):
+        if isinstance(each, InkPaths):
             yield '<g style="mix-blend-mode:multiply">\n' if each.overprints else "<g>\n"
             for color, alpha, width, numbers in each.pieces:
                 paint = f'fill="none" stroke-width="{width}" stroke' if width else "fill"
@@ -81,7 +81,7 @@ def _elements(drawn: Iterable[Drawn], steps: float, names: Iterator[int]) -> Ite
                 path = ("%d " * len(numbers) % numbers)[:-1]
                 yield f'<path {paint}="#{color:06x}"{opacity} d="M{path}"/>\n'
             yield "</g>\n"
-        elif isinstance(each, Figure):
+        elif isinstance(each, FilledPath):
             opacity = _opacity("fill", each.alpha)
             yield f'<path fill="#{each.color:06x}"{opacity} d="{_contours(each)}"/>\n'
         elif isinstance(each, Group):
@@ -89,7 +89,7 @@ def _elements(drawn: Iterable[Drawn], steps: float, names: Iterator[int]) -> Ite
             yield f'<clipPath id="{name}"><rect {_placed(each.clip, steps)}/></clipPath>\n'
             # On each member, since a clipped group would stop its inks multiplying with the paper.
             for member in each.members:
-                blends = isinstance(member, Ink) and member.overprints
+                blends = isinstance(member, InkPaths) and member.overprints
                 style = ' style="mix-blend-mode:multiply"' if blends else ""
                 yield f'<g clip-path="url(#{name})"{style}>\n'
                 yield from _elements([member], steps, names)
@@ -107,7 +107,7 @@ def _placed(box: Sequence[float], steps: float) -> str:
     return " ".join(f'{name}="{side * steps:.2f}"' for name, side in sides)
 
 
-def _contours(figure: Figure) -> str:
+def _contours(figure: FilledPath) -> str:
     letters = {MOVE: "M%d %d", CURVE: "C%d %d %d %d %d %d"}
     return "".join(letters.get(verb, "L%d %d") for verb in figure.verbs) % figure.coordinates
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 from zlib_ng import zlib_ng
 
-from irongall.core.arrays import Bytes
 from irongall.core.page import Size
 from irongall.formats.record import Record
+from irongall.kernels.arrays import Bytes
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _LEVEL = 3

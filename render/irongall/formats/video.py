@@ -6,12 +6,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from irongall.core.arrays import Array
 from irongall.core.errors import SettingError
 from irongall.core.page import Size
 from irongall.formats import gif
 from irongall.formats.ffmpeg import EncoderError, run_ffmpeg
 from irongall.formats.record import Record
+from irongall.kernels.arrays import Array
 
 Quality = Literal["draft", "good", "master"]
 

@@ -1,4 +1,4 @@
-"""ARGB32 pixels as the planes that H.264 takes: BT.709, studio range, 4:2:0.
+"""ARGB32 pixels as the planes that H.264 takes: BT.709, context range, 4:2:0.
 
 ffmpeg's accurate conversion costs several times as much, and nearly triples what must be piped.
 """
@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from irongall.core.arrays import Array, Bytes
-from irongall.core.jit import inline, kernel
+from irongall.kernels.arrays import Array, Bytes
+from irongall.kernels.jit import inline, kernel
 
 _RED, _BLUE = 0.2126, 0.0722  # Their shares of luma, from ITU-R BT.709.
 _GREEN = 1 - _RED - _BLUE

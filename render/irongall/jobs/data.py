@@ -7,40 +7,42 @@ from typing import Any
 
 import numpy as np
 
+from irongall.compose.composer import Composer
 from irongall.core.errors import SettingError
 from irongall.core.snapshot import Snapshot, State
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
-from irongall.jobs.composer import Composer
-from irongall.jobs.progress import Studio
-from irongall.jobs.running import record_at, timeline_at
-from irongall.jobs.timeline import Timeline
-from irongall.recipe.schema import Recipe
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.simulating import record_at, timeline_at
+from irongall.recipe.tables.recipe import Recipe
+from irongall.timeline.timeline import Timeline
 
 MAX_MAP_PIXELS = 50_000_000
 
 
-def take_snapshot(recipe: Recipe, studio: Studio) -> Snapshot:
-    return timeline_at(recipe, recipe.poster.at, studio, drawn=False).snapshot(recipe.poster.at)
+def take_snapshot(recipe: Recipe, context: JobContext) -> Snapshot:
+    return timeline_at(recipe, recipe.poster.at, context, drawn=False).snapshot(recipe.poster.at)
 
 
-def write_data(recipe: Recipe, path: Path, studio: Studio) -> Snapshot:
+def write_data(recipe: Recipe, path: Path, context: JobContext) -> Snapshot:
     """Write the arrays (.npz) or the measures over time (.csv), and return the last snapshot."""
     time = recipe.poster.at
     over_time = path.suffix == ".csv"
-    timeline = timeline_at(recipe, 0 if over_time else time, studio, drawn=False)
+    timeline = timeline_at(recipe, 0 if over_time else time, context, drawn=False)
     if over_time:
         steps = timeline.steps_to(time) + 1
-        tables.write_csv(path, studio.track(_rows(recipe, timeline), steps, "Simulating", "steps"))
+        tables.write_csv(
+            path, context.progress.track(_rows(recipe, timeline), steps, "Simulating", "steps")
+        )
         return timeline.snapshot(time)
     snapshot = timeline.snapshot(time)
     has_map = recipe.poster.size and recipe.sim.has_map
-    written = _with_map(snapshot, recipe, studio) if has_map else snapshot
+    written = _with_map(snapshot, recipe, context) if has_map else snapshot
     tables.write_npz(path, written, record_at(recipe, timeline, time))
     return snapshot
 
 
-def _with_map(snapshot: Snapshot, recipe: Recipe, studio: Studio) -> Snapshot:
+def _with_map(snapshot: Snapshot, recipe: Recipe, context: JobContext) -> Snapshot:
     """Add what the system maps at the center of each of the poster's pixels."""
     size = recipe.poster_size
     if size.width * size.height > MAX_MAP_PIXELS:
@@ -53,8 +55,8 @@ def _with_map(snapshot: Snapshot, recipe: Recipe, studio: Studio) -> Snapshot:
         points = view.world(np.stack([x, np.full_like(x, row + 0.5)], axis=1) / min(size))
         return recipe.sim.map_at(snapshot.samplers, points, precise=composer.is_deep)
 
-    mapping = studio.workers.stream(map_row, range(size.height))
-    rows = list(studio.track(mapping, size.height, "Mapping", "rows"))
+    mapping = context.workers.stream(map_row, range(size.height))
+    rows = list(context.progress.track(mapping, size.height, "Mapping", "rows"))
     mapped = {name: np.stack([row[name] for row in rows]) for name in rows[0]}
     return replace(snapshot, arrays={**snapshot.arrays, **mapped})
 

@@ -13,12 +13,13 @@ from irongall.core.log import logger
 from irongall.formats.embedded import frames_in, record_reader
 from irongall.formats.record import NoRecord
 from irongall.formats.staging import scratch_beside
-from irongall.jobs.commission import Commission
+from irongall.jobs.execution.installation import installation
+from irongall.jobs.execution.work_dir import file_hash
+from irongall.jobs.loaded import LoadedRecipe
 from irongall.jobs.products import Product
-from irongall.jobs.workshop import file_hash, installation
-from irongall.recipe.resolve import resolve
-from irongall.recipe.schema import Recipe
-from irongall.recipe.sources import from_arguments
+from irongall.recipe.loading.resolve import resolve
+from irongall.recipe.loading.sources import from_arguments
+from irongall.recipe.tables.recipe import Recipe
 
 Entry = dict[str, Any]
 
@@ -47,14 +48,14 @@ class Manifest(NamedTuple):
 
 
 def make_edition(
-    commission: Commission, product: Product, seeds: Sequence[int], path: str | None
+    loaded: LoadedRecipe, product: Product, seeds: Sequence[int], path: str | None
 ) -> Iterator[Path]:
     """Yield each file, named as `path` is with its seed added, and last the manifest."""
-    given = commission.output_of(product, path)
-    stem = commission.name if given.is_default else given.stem
-    stacks = (commission.stack.with_options(*from_arguments("", seed=seed)) for seed in seeds)
+    given = loaded.output_of(product, path)
+    stem = loaded.name if given.is_default else given.stem
+    stacks = (loaded.stack.with_options(*from_arguments("", seed=seed)) for seed in seeds)
     recipes = [resolve(stack) for stack in stacks]
-    unseeded = repr(_keys_sorted(commission.stack.table | {"seed": 0}))
+    unseeded = repr(_keys_sorted(loaded.stack.table | {"seed": 0}))
     digest = hashlib.sha256(unseeded.encode(errors="surrogatepass")).hexdigest()[:16]
     names = (f"{stem}-edition{f'-{n}' if n > 1 else ''}{given.suffix}.json" for n in count(1))
     manifests = (Manifest(given.path.with_name(name), digest) for name in names)
@@ -62,9 +63,9 @@ def make_edition(
 
     def make(recipe: Recipe) -> Path:
         own_path = given.path.with_name(f"{stem}-{recipe.seed}{given.suffix}")
-        return replace(given, path=own_path).make(recipe, product.write, studio)
+        return replace(given, path=own_path).make(recipe, product.write, context)
 
-    with commission.studio() as studio:
+    with loaded.context() as context:
         yield from _make_each(recipes, make, manifest)
     yield manifest.path
 

@@ -3,22 +3,26 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from irongall.jobs import film, printer, still
-from irongall.jobs.estimate import Estimate, estimate_film, estimate_poster
-from irongall.jobs.output import Writer
-from irongall.jobs.progress import Studio
-from irongall.recipe.schema import Recipe
+from irongall.jobs.estimate import Estimate
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.execution.output import Writer
+from irongall.jobs.film.estimate import estimate_film
+from irongall.jobs.film.job import FILM_SUFFIXES, write_film
+from irongall.jobs.poster.estimate import estimate_poster
+from irongall.jobs.poster.job import usual_suffix, write_poster
+from irongall.jobs.poster.writer import POSTER_SUFFIXES
+from irongall.recipe.tables.recipe import Recipe
 
 
 class Product(NamedTuple):
     suffixes: Callable[[Recipe], tuple[str, ...]]  # The first is the default.
     write: Writer
-    estimate: Callable[[Recipe, str, Studio], Estimate]
+    estimate: Callable[[Recipe, str, JobContext], Estimate]
 
 
 def _poster_suffixes(recipe: Recipe) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((still.usual_suffix(recipe), *printer.SUFFIXES)))
+    return tuple(dict.fromkeys((usual_suffix(recipe), *POSTER_SUFFIXES)))
 
 
-FILM = Product(lambda recipe: film.SUFFIXES, film.write_film, estimate_film)
-POSTER = Product(_poster_suffixes, still.write_poster, estimate_poster)
+FILM = Product(lambda recipe: FILM_SUFFIXES, write_film, estimate_film)
+POSTER = Product(_poster_suffixes, write_poster, estimate_poster)

@@ -8,27 +8,27 @@ from typing import Any
 
 import numpy as np
 
+from irongall.compose.paper import paper_field
 from irongall.core.errors import InputError, WorkError
 from irongall.core.log import logger
 from irongall.core.marks import Mark
 from irongall.core.page import Box, Size, page_box
-from irongall.core.settings import Section, traits
+from irongall.core.settings import Section, hints
 from irongall.core.snapshot import Legend
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
-from irongall.jobs import printer
-from irongall.jobs.commission import Commission, PathLike
 from irongall.jobs.data import take_snapshot
-from irongall.jobs.progress import Studio
-from irongall.jobs.running import record_at, timeline_at
-from irongall.layers.chart.panels import RULE, Panels
-from irongall.layers.figures import dots
-from irongall.recipe.editing import built_at
-from irongall.recipe.poster import Poster
-from irongall.recipe.resolve import amend, resolve
-from irongall.recipe.schema import Recipe
-from irongall.recipe.sources import from_arguments, from_option
-from irongall.recipe.sweeping import Variation
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.loaded import LoadedRecipe, PathLike
+from irongall.jobs.poster.writer import POSTER_SUFFIXES, PosterWriter
+from irongall.jobs.simulating import record_at, timeline_at
+from irongall.layers.charts.panels import RULE, Panels
+from irongall.layers.primitives import dots
+from irongall.recipe.editing.changes import built_at
+from irongall.recipe.loading.sources import from_arguments, from_option
+from irongall.recipe.tables.poster import Poster
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.sweep import Variation
 
 Row = dict[str, Any]
 
@@ -36,48 +36,49 @@ _CHART_SIZE, _MARGIN, _EM = Size(2100, 1485), 0.06, 0.024
 
 
 def sweep(
-    commission: Commission, variation: Variation, at: float | None, save: PathLike | None
+    loaded: LoadedRecipe, variation: Variation, at: float | None, save: PathLike | None
 ) -> list[Row]:
     """Each value with its measures at one moment. A run that fails has none."""
-    runs = _runs(commission, variation, at)
-    with commission.studio() as studio:
+    runs = _runs(loaded, variation, at)
+    with loaded.context() as context:
         if save is None:
-            return _measure(variation, runs, studio)
-        output = commission.output(save, (".csv", *printer.SUFFIXES))
+            return _measure(variation, runs, context)
+        output = loaded.output(save, (".csv", *POSTER_SUFFIXES))
         if output.suffix != ".csv":
-            _check_chartable(variation, commission.recipe)
-        with output.draft() as draft:
-            rows = _measure(variation, runs, studio)
-            _write(draft, commission.recipe, variation, runs, rows, studio)
+            _check_chartable(variation, loaded.recipe)
+        with output.staging() as staged:
+            rows = _measure(variation, runs, context)
+            _write(staged, loaded.recipe, variation, runs, rows, context)
         return rows
 
 
-def _runs(commission: Commission, variation: Variation, at: float | None) -> list[Recipe]:
+def _runs(loaded: LoadedRecipe, variation: Variation, at: float | None) -> list[Recipe]:
     key, values = variation
-    fixed = [*from_arguments("", seed=commission.recipe.seed), *from_arguments("poster.", at=at)]
-    options = (from_option(f"{key}={value}", key, value) for value in values)
-    runs = [resolve(commission.stack.with_options(*fixed, option)) for option in options]
-    if variation.path == ("poster", "at"):
-        return runs
-    # Left to their defaults, runs that end at different times would be measured at those.
-    latest = from_option("the sweep", "poster.at", max(run.poster.at for run in runs))
-    return [amend(run, "poster", [latest]) for run in runs]
+    timed = loaded.with_options(from_arguments("poster.", at=at))
+    runs = [timed.with_options([from_option(f"{key}={value}", key, value)]) for value in values]
+    if variation.path != ("poster", "at"):
+        # Left to their defaults, runs that end at different times would be measured at those.
+        latest = from_option("the sweep", "poster.at", max(run.recipe.poster.at for run in runs))
+        runs = [run.with_options([latest]) for run in runs]
+    return [run.recipe for run in runs]
 
 
-def _measure(variation: Variation, runs: Sequence[Recipe], studio: Studio) -> list[Row]:
+def _measure(variation: Variation, runs: Sequence[Recipe], context: JobContext) -> list[Row]:
     measures = (name for run in runs for name in run.sim.measure_names())
     blank = dict.fromkeys(("time", *measures, "state_hash"))
 
     def row(value: Any, recipe: Recipe) -> Row:
         with _prefixing_warnings(f"At {variation.key} = {value}: "):
             try:
-                found = take_snapshot(recipe, Studio(studio.workers)).measures
+                found = take_snapshot(recipe, JobContext(context.workers)).measures
             except WorkError as error:
                 logger.warning("%s", error)
                 found = {}
         return {variation.key: value, **blank, **found}
 
-    rows = list(studio.track(map(row, variation.values, runs), len(runs), "Sweeping", "runs"))
+    rows = list(
+        context.progress.track(map(row, variation.values, runs), len(runs), "Sweeping", "runs")
+    )
     if not any(each["state_hash"] for each in rows):
         raise WorkError("Every run failed, for the reasons above.")
     return rows
@@ -110,11 +111,11 @@ def _write(
     variation: Variation,
     runs: Sequence[Recipe],
     rows: list[Row],
-    studio: Studio,
+    context: JobContext,
 ) -> None:
     """The file's record is of the first run that did not fail."""
     first = next(run for run, row in zip(runs, rows, strict=True) if row["state_hash"])
-    timeline = timeline_at(first, first.poster.at, studio, drawn=False)
+    timeline = timeline_at(first, first.poster.at, context, drawn=False)
     record = record_at(first, timeline, first.poster.at)._replace(shows="sweep")
     if path.suffix == ".csv":
         tables.write_csv(path, [*rows[:-1], rows[-1] | {KEYWORD: record}])
@@ -122,14 +123,14 @@ def _write(
         size = recipe.poster.size or _CHART_SIZE
         sized = recipe.model_copy(update={"poster": Poster(size=size), "plate": None})
         chart = _chart(recipe, variation, rows, page_box(size))
-        printer.Printer(sized, path.suffix, studio).write(path, chart, record)
+        PosterWriter(sized, path.suffix, context).write(path, chart, record)
 
 
 def _legend(recipe: Recipe, variation: Variation) -> Legend:
     holder, name = built_at(recipe, variation.path[:-1]), str(variation.path[-1])
     field = type(holder).model_fields.get(name) if isinstance(holder, Section) else None
     label = variation.key.removeprefix("sim.").replace("_", " ")
-    return Legend(label, traits(field).unit if field else "")
+    return Legend(label, hints(field).unit if field else "")
 
 
 def _chart(recipe: Recipe, variation: Variation, rows: Sequence[Row], page: Box) -> list[Mark]:
@@ -140,7 +141,7 @@ def _chart(recipe: Recipe, variation: Variation, rows: Sequence[Row], page: Box)
     series = list(zip(map(recipe.sim.legend, names), columns, strict=True))
     panels = Panels(page.outset(-_MARGIN), _EM, x, _legend(recipe, variation), series)
     ink, weight = style.ink.rgb("ink"), 1.6 * RULE * panels.em
-    marks = [] if style.paper.transparent else [style.paper.sheet(page)]
+    marks = [] if style.paper.transparent else [paper_field(style.paper, page)]
     drawn: list[Mark] = [*marks, *panels.furniture(ink)]
     for panel, y in zip(panels.panels, columns, strict=True):
         points = panel.points(x[np.isfinite(y)], y[np.isfinite(y)])

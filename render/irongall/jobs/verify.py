@@ -10,20 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Array
 from irongall.core.errors import InputError
 from irongall.core.settings import MAX_TIME
 from irongall.core.version import VERSION
 from irongall.formats import embedded, ffmpeg
 from irongall.formats.contents import DAMAGE, Content, contents, film_contents
 from irongall.formats.record import Record
-from irongall.jobs import film
 from irongall.jobs.data import write_data
-from irongall.jobs.progress import Studio
-from irongall.jobs.running import record_at, timeline_at
-from irongall.jobs.still import write_poster
-from irongall.jobs.workshop import Workshop
-from irongall.recipe.schema import Recipe
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.execution.work_dir import WorkDir
+from irongall.jobs.film.job import FILM_SUFFIXES, FilmJob, write_film
+from irongall.jobs.poster.job import write_poster
+from irongall.jobs.simulating import record_at, timeline_at
+from irongall.kernels.arrays import Array
+from irongall.recipe.tables.recipe import Recipe
 
 _TABLES = (".npz", ".csv")
 _LOSSY = (*embedded.CONTAINERS, ".jpg")
@@ -45,7 +45,7 @@ class Finding(NamedTuple):
     words: str
 
 
-def verify(path: Path, recipe: Recipe, studio: Studio) -> dict[str, Finding]:
+def verify(path: Path, recipe: Recipe, context: JobContext) -> dict[str, Finding]:
     """What was found of the state, and of the picture or the numbers."""
     read_record = path.exists() and embedded.record_reader(path)
     if not read_record:
@@ -54,13 +54,13 @@ def verify(path: Path, recipe: Recipe, studio: Studio) -> dict[str, Finding]:
     frame = _frame_shown(record)
     if not 0 <= record.time <= MAX_TIME or (frame or 0) >= recipe.video.frame_count:
         raise InputError(f"{path} records an impossible time. Use the original file.")
-    state = _check_state(recipe, record, studio)
+    state = _check_state(recipe, record, context)
     if record.shows == "sweep":
         unchecked = Finding(True, "not checked: the file records only its first run")
         return {"State": state, "Sweep": unchecked}
     with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
         again = Path(folder) / f"again{suffix}"
-        _remake(again, recipe, frame, studio)
+        _remake(again, recipe, frame, context)
         content = _compare(path, again, recipe)
     if not content.matches and record.version != VERSION:
         content = Finding(False, f"{content.words} It was made by another version of irongall.")
@@ -72,27 +72,27 @@ def _frame_shown(record: Record) -> int | None:
     return int(frame[1]) if frame else None
 
 
-def _check_state(recipe: Recipe, record: Record, studio: Studio) -> Finding:
-    found = record_at(recipe, timeline_at(recipe, record.time, studio, drawn=False), record.time)
+def _check_state(recipe: Recipe, record: Record, context: JobContext) -> Finding:
+    found = record_at(recipe, timeline_at(recipe, record.time, context, drawn=False), record.time)
     at = f"at {found.time:g} s"
     if found.state_hash == record.state_hash:
         return Finding(True, f"matches {at} ({found.state_hash})")
     return Finding(False, f"differs {at}: the recipe gives {found.state_hash}, the file another")
 
 
-def _remake(path: Path, recipe: Recipe, frame: int | None, studio: Studio) -> None:
-    workshop = Workshop(path.parent)
+def _remake(path: Path, recipe: Recipe, frame: int | None, context: JobContext) -> None:
+    work_dir = WorkDir(path.parent)
     if frame is not None and path.suffix == ".png":
-        path.write_bytes(next(film.Film(recipe, "", studio).stills([frame])))
-    elif path.suffix in film.SUFFIXES:
+        path.write_bytes(next(FilmJob(recipe, "", context).stills([frame])))
+    elif path.suffix in FILM_SUFFIXES:
         if recipe.video.soundtrack and not recipe.video.soundtrack.is_at_hand:
             silent = recipe.video.model_copy(update={"soundtrack": None})
             recipe = recipe.model_copy(update={"video": silent})
-        film.write_film(recipe, path, studio, workshop)
+        write_film(recipe, path, context, work_dir)
     elif path.suffix in _TABLES:
-        write_data(recipe, path, studio)
+        write_data(recipe, path, context)
     else:
-        write_poster(recipe, path, studio, workshop)
+        write_poster(recipe, path, context, work_dir)
 
 
 def _compare(path: Path, again: Path, recipe: Recipe) -> Finding:
@@ -129,7 +129,7 @@ def _compare_contents(pairs: Iterator[tuple[Content | None, ...]], allowed: Roun
 
 
 def _contents(path: Path, suffix: str, recipe: Recipe) -> Iterator[Content]:
-    if suffix in film.SUFFIXES:
+    if suffix in FILM_SUFFIXES:
         return film_contents(path, suffix, recipe.video.size, recipe.video.rate)
     sizes = recipe.video.size, recipe.poster.sheet(recipe.sim.extent()).size
     return contents(path, suffix, max(sizes, key=lambda size: size.width * size.height))

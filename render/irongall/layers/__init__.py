@@ -1,26 +1,26 @@
 """Ways to draw a snapshot. Listing one here makes it a key under `[style.layers]`."""
 
-from irongall.layers.apparatus.layer import Apparatus
-from irongall.layers.bars import Bars
-from irongall.layers.basin.layer import Basin
-from irongall.layers.beads import Beads
-from irongall.layers.bobs import Path, Swarm
-from irongall.layers.boxes import Boxes
-from irongall.layers.chart.layer import Chart
-from irongall.layers.dots import Dots
-from irongall.layers.exposure import Exposure
+from irongall.layers.chain.beads import Beads
+from irongall.layers.charts.layer import Chart
 from irongall.layers.field_lines.layer import FieldLines
-from irongall.layers.graph.layer import Graph
-from irongall.layers.hull.layer import Hull
-from irongall.layers.insets import Separation, Shares
+from irongall.layers.filings.bars import BarMagnets
+from irongall.layers.filings.slivers import Slivers
 from irongall.layers.layer import Layer
-from irongall.layers.segments import Segments
-from irongall.layers.slivers import Slivers
-from irongall.layers.table_top import Arrows, Magnets
-from irongall.layers.tendrils.layer import Tendrils
-from irongall.layers.trace.layer import Trace
-from irongall.layers.trails.layer import Trails
-from irongall.layers.wires import Wires
+from irongall.layers.particles.boxes import Boxes
+from irongall.layers.particles.dots import Dots
+from irongall.layers.particles.exposure import Exposure
+from irongall.layers.particles.graph.layer import Graph
+from irongall.layers.particles.segments import Segments
+from irongall.layers.particles.tendrils.layer import Tendrils
+from irongall.layers.particles.trails.layer import Trails
+from irongall.layers.particles.wires import Wires
+from irongall.layers.pendulum.apparatus.layer import Apparatus
+from irongall.layers.pendulum.basin.layer import Basin
+from irongall.layers.pendulum.bobs import BobPaths, SwarmPaths
+from irongall.layers.pendulum.insets import Separation, Shares
+from irongall.layers.pendulum.table_top import Arrows, MagnetDiscs
+from irongall.layers.rattleback.hull.layer import Hull
+from irongall.layers.rattleback.trace.layer import Trace
 
 LAYERS: dict[str, type[Layer]] = {
     "segments": Segments,
@@ -34,14 +34,14 @@ LAYERS: dict[str, type[Layer]] = {
     "quadtree": Boxes,
     "field_lines": FieldLines,
     "filings": Slivers,
-    "bars": Bars,
+    "bars": BarMagnets,
     "basin": Basin,
     "apparatus": Apparatus,
     "arrows": Arrows,
-    "swarm": Swarm,
-    "path": Path,
+    "swarm": SwarmPaths,
+    "path": BobPaths,
     "trace": Trace,
-    "magnets": Magnets,
+    "magnets": MagnetDiscs,
     "chart": Chart,
     "shares": Shares,
     "separation": Separation,

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from irongall.core import color
-from irongall.core.arrays import Floats
-from irongall.core.jit import kernel
 from irongall.core.marks import Mark, Strokes
 from irongall.core.settings import IS_COLOR, Color, Point, Section, setting
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import kernel
 
 ROLES = ("ink", "pale", "wash", "accent", "twin")
 IS_INK = "ink"  # Marks a color that may be a role.
@@ -64,7 +64,7 @@ class Inks(Section):
     def rgb(self, name: str) -> Floats:
         return color.rgb(self.named(name))
 
-    def plate(self, lines: Strokes, name: str) -> Strokes:
+    def lay_one(self, lines: Strokes, name: str) -> Strokes:
         """Some strokes in a single ink."""
         ink = self.named(name)
         return lines._replace(color=_ramp(ink, ink)[:1], overprints=self.overprint)
@@ -74,15 +74,15 @@ class Inks(Section):
         light, full = self.named(light), self.named(full)
         shares = shares.clip(0, 1).astype(np.float32, copy=False)
         if light == full:
-            return [self.plate(lines, full)]
+            return [self.lay_one(lines, full)]
         if not self.overprint:
             return [lines._replace(color=_look_up(_ramp(light, full), shares))]
         # Plates cannot mix their inks. Each prints the strokes on its side, and both the middle.
         slipped = lines.point + np.array(self.misregister) * (1e-3, -1e-3)
         under, over = (lines.opacity * np.minimum(2 * side, 1) for side in (1 - shares, shares))
         return [
-            self.plate(lines._replace(point=slipped, opacity=under), light),
-            self.plate(lines._replace(opacity=over), full),
+            self.lay_one(lines._replace(point=slipped, opacity=under), light),
+            self.lay_one(lines._replace(opacity=over), full),
         ]
 
 

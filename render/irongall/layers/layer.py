@@ -5,24 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+from irongall.core.cache import SharedCache
 from irongall.core.history import History
 from irongall.core.marks import Mark
-from irongall.core.memo import Memo
+from irongall.core.memory import Memory, PastStep
 from irongall.core.orbit import USUAL_ORBIT, Orbit
-from irongall.core.page import Box, View
-from irongall.core.settings import Section, setting
+from irongall.core.page import Box, Pair, View
+from irongall.core.revisions import Revised
+from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
-from irongall.core.workers import Workers
+from irongall.kernels.workers import Workers
 from irongall.layers.inks import Inks
-
-EVERY_STEP = 10**9
-
-
-class Memory(NamedTuple):
-    """The window of the past that a layer draws from."""
-
-    seconds: float
-    samples: int  # about how many evenly spaced steps of that window it wants
 
 
 class Charted(NamedTuple):
@@ -30,52 +23,57 @@ class Charted(NamedTuple):
     until: float
 
 
-class Recollection(NamedTuple):
-    age: float  # seconds before the moment being drawn
-    note: Any  # what `Layer.remember` kept of that step
-
-
 @dataclass(frozen=True)
 class Scene:
     """All that a layer may know."""
 
     snapshot: Snapshot
-    past: Sequence[Recollection]  # oldest first
+    past: Sequence[PastStep]  # oldest first
     view: View
     spacing: float  # the usual gap between particles, in world units
     inks: Inks
     paper_color: str = "#ffffff"  # for solid bodies, which hide what is behind them
     is_deep: bool = False  # whether the artwork ever zooms in so far that float32 would show
     tolerance: float = 3e-5  # page units by which a chord may miss its curve
-    glide: Memo | None = None  # for samples of the world, in a film where only the camera moves
+    sample_cache: SharedCache | None = (
+        None  # for samples of the world, in a film where only the camera moves
+    )
     histories: Sequence[tuple[History, str | None]] = ()  # for charts; each with its run's own ink
     orbit: Orbit = USUAL_ORBIT  # for layers in perspective
     bleed: float = 0.0  # how far past its frame the picture is printed
 
 
-class Layer(Section):
+class Layer(Revised):
     """A table under `[style.layers]`, which turns a scene into marks.
 
     A layer is a pure function of the present and of a declared window of past steps, never of past
     frames. So a moment looks the same in a poster and in a film at any frame rate.
     """
 
-    needs: ClassVar[tuple[str, ...]]  # the arrays and samplers that it always reads
-    noted_by: ClassVar[tuple[str, ...] | None] = None  # the settings that `remember` reads; or all
+    needs: ClassVar[tuple[str, ...]]  # the arrays that it always reads
+    needs_samplers: ClassVar[tuple[str, ...]] = ()  # and the samplers
+    memory_settings: ClassVar[tuple[str, ...] | None] = (
+        None  # the settings that `remember` reads; or all
+    )
 
     is_map: ClassVar[bool] = False  # whether it simulates for each pixel, which is costly
+    is_in_perspective: ClassVar[bool] = False  # whether the camera orbits it
 
     kind: str = setting("", "Which layer this is, if the table has another name.")
 
-    def chosen_arrays(self) -> tuple[str, ...]:
-        """The arrays that its settings call for, beyond its `needs`."""
-        return ()
+    def chosen_arrays(self) -> dict[str, str]:
+        """The arrays that it reads beyond its `needs`, each with the key that calls for it."""
+        return {}
+
+    def pointed_at(self, point: Pair, view: View, orbit: Orbit, spacing: float) -> Pair | None:
+        """The place in the world under a page point, in perspective; or None if there is none."""
+        return None
 
     def memory(self) -> Memory | None:
         return None
 
-    def glide_room(self, pixels: int) -> int:
-        """How many results it would keep in `Scene.glide`, for frames of so many pixels."""
+    def sample_cache_size(self, pixels: int) -> int:
+        """How many results it would keep in `Scene.sample_cache`, for frames of so many pixels."""
         return 0
 
     def charts(self, end: float) -> Charted | None:
@@ -90,10 +88,12 @@ class Layer(Section):
         """What to keep of a past step. The snapshot itself, unless less will do."""
         return snapshot
 
-    def way_of_noting(self) -> str:
+    def memory_key(self) -> str:
         """Layers that agree in this can use each other's notes."""
         table = self.table()
-        names = table if self.noted_by is None else ("kind", *self.noted_by)
+        names = (
+            table if self.memory_settings is None else ("kind", "revision", *self.memory_settings)
+        )
         return repr([table.get(name) for name in names])
 
     @abstractmethod

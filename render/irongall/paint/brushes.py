@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 import cairo
 
-from irongall.core.arrays import Array
 from irongall.core.marks import Clipped, Field, Mark, Outline, Shape, Strokes
 from irongall.core.page import Box, Size
-from irongall.core.workers import Workers
+from irongall.kernels.arrays import Array
+from irongall.kernels.workers import Workers
 from irongall.paint.cairo_strokes import stroke_with_cairo
 from irongall.paint.fields import field_tile
 from irongall.paint.ink import ink_tile
@@ -26,14 +26,14 @@ Brush = Callable[["cairo.Context[cairo.ImageSurface]", Tile], None]
 _FIELDS_KEPT, _OUTLINES_KEPT = 3, 40  # For each tile of a page.
 
 
-class Reuse(NamedTuple):
+class TileCache(NamedTuple):
     """Where tiles of fields and outlines come from. A film keeps those that do not change."""
 
     field_tile: Callable[[Field, Tile], Array] = field_tile
     stencil: Callable[[Outline, Tile], Stencil] = stencil
 
     @classmethod
-    def for_page(cls, size: Size) -> Reuse:
+    def for_page(cls, size: Size) -> TileCache:
         whole = Tile(0, 0, *size, 1.0)
         tiles = whole.band_count * len(whole.tiles_of_band(0))
         return cls(
@@ -47,7 +47,7 @@ class Brushes:
     whole: Tile
     painter: Painter
     workers: Workers
-    reuse: Reuse
+    cache: TileCache
 
     def for_mark(self, mark: Mark) -> Brush:
         match mark:
@@ -57,7 +57,7 @@ class Brushes:
                 return self._shape_brush(mark)
             case Clipped():
                 return self._clipped_brush(mark)
-        return lambda context, tile: _composite(context, self.reuse.field_tile(mark, tile), tile)
+        return lambda context, tile: _composite(context, self.cache.field_tile(mark, tile), tile)
 
     def _strokes_brush(self, strokes: Strokes) -> Brush:
         index = StrokeIndex(strokes, self.whole, self.workers)
@@ -86,7 +86,7 @@ class Brushes:
             if across and top < tile.top + tile.height and bottom > tile.top:
                 red, green, blue = shape.color
                 context.set_source_rgba(red, green, blue, shape.opacity)
-                context.mask_surface(*self.reuse.stencil(shape.outline, tile))
+                context.mask_surface(*self.cache.stencil(shape.outline, tile))
 
         return brush
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 import cairo
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
 from irongall.core.marks import Strokes
+from irongall.kernels.arrays import Floats, Integers
 
 _THINNEST = 0.5  # Pixels. cairo loses finer lines, so they are widened and made paler to match.
 _SPINDLE_VERTICES = 9

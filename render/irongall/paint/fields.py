@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from irongall.core.arrays import Array, Floats
-from irongall.core.jit import kernel
 from irongall.core.marks import Field
+from irongall.kernels.arrays import Array, Floats
+from irongall.kernels.jit import kernel
 from irongall.paint.tiles import Tile
 
 # Steps of the R2 sequence (Roberts, 2018) as 16-bit fractions. They spread thresholds evenly.

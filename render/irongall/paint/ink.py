@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Array, Floats, Integers
-from irongall.core.jit import inline, kernel
-from irongall.core.lanes import (
+from irongall.core.marks import Strokes
+from irongall.kernels.arrays import Array, Floats, Integers
+from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import (
     LANES,
     Lanes,
     lane_numbers,
@@ -24,7 +25,6 @@ from irongall.core.lanes import (
     store,
     where,
 )
-from irongall.core.marks import Strokes
 from irongall.paint.tiles import Tile
 
 # Planes of the sheet. A single ink needs only the first two.

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import inline, kernel
 from irongall.core.marks import Strokes
 from irongall.core.page import Box
-from irongall.core.paths import GRID, Piece
+from irongall.core.paths import GRID, InkPath
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import inline, kernel
 
 _X, _Y, _RADIUS, _RED, _GREEN, _BLUE, _OPACITY = range(7)  # Columns of a table of vertices.
 _TONE_STEP = 0.035  # A stroke is cut where its color or opacity has changed by this much.
@@ -22,7 +22,7 @@ _VERTICES_AT_ONCE = 20_000
 _FARTHEST = 2e9
 
 
-def pieces(strokes: Strokes, visible: Box) -> Iterator[Piece]:
+def pieces(strokes: Strokes, visible: Box) -> Iterator[InkPath]:
     """Of the strokes that may touch a box in page units, in drawing order."""
     box, first = np.array(visible, float) * GRID, 0
     while first < len(strokes.starts) - 1:
@@ -31,7 +31,7 @@ def pieces(strokes: Strokes, visible: Box) -> Iterator[Piece]:
         rows, points = _outline(strokes, box, first, stop)
         flat, start = tuple(points.ravel().tolist()), 0
         for color, alpha, width, end in rows.tolist():
-            yield Piece(color, alpha, width, flat[2 * start : 2 * end])
+            yield InkPath(color, alpha, width, flat[2 * start : 2 * end])
             start = end
         first = stop
 

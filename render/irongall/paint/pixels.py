@@ -5,7 +5,7 @@ import sys
 import cairo
 import numpy as np
 
-from irongall.core.arrays import Array, Bytes
+from irongall.kernels.arrays import Array, Bytes
 
 _RED, _GREEN, _BLUE, _ALPHA = (2, 1, 0, 3) if sys.byteorder == "little" else (1, 2, 3, 0)
 

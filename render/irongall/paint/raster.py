@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import cairo
 import numpy as np
 
-from irongall.core.arrays import Array
 from irongall.core.marks import Field, Mark, Shape
 from irongall.core.page import Box, Size
-from irongall.core.workers import Workers
-from irongall.paint.brushes import Brush, Brushes, Painter, Reuse
+from irongall.kernels.arrays import Array
+from irongall.kernels.workers import Workers
+from irongall.paint.brushes import Brush, Brushes, Painter, TileCache
 from irongall.paint.pixels import surface_over
 from irongall.paint.shapes import pixel_bounds
 from irongall.paint.tiles import BAND_HEIGHT, Tile
@@ -24,18 +24,18 @@ class Raster:
         size: Size,
         painter: Painter = "ink",
         workers: Workers | None = None,
-        reuse: Reuse | None = None,
+        cache: TileCache | None = None,
         window: Box | None = None,
     ) -> None:
         """`size` is the page's. A `window` of whole pixels may be a part of it, or exceed it."""
         left, top, width, height = map(int, window or (0, 0, *size))
         self._whole = Tile(left, top, width, height, float(min(size)))
         self.size, self.bands = Size(width, height), range(self._whole.band_count)
-        self._workers, self._reuse = workers or Workers(1), reuse or Reuse()
+        self._workers, self._cache = workers or Workers(1), cache or TileCache()
         # A field at the very bottom is copied, which is quicker than compositing it.
         self._ground = marks[0] if marks and isinstance(marks[0], Field) else None
         self._brushes: list[list[Brush]] = [[] for _ in self.bands]
-        brushes = Brushes(self._whole, painter, self._workers, self._reuse)
+        brushes = Brushes(self._whole, painter, self._workers, self._cache)
         for mark in marks[1 if self._ground else 0 :]:
             brush = brushes.for_mark(mark)
             for band in self._bands_of(mark):
@@ -74,7 +74,7 @@ class Raster:
 
     def _paint_tile(self, tile: Tile, place: Array) -> None:
         pixels = place if place.flags.c_contiguous else np.empty(place.shape, np.uint32)
-        pixels[:] = self._reuse.field_tile(self._ground, tile) if self._ground else 0
+        pixels[:] = self._cache.field_tile(self._ground, tile) if self._ground else 0
         surface = surface_over(pixels)
         context = cairo.Context(surface)
         context.translate(-tile.left, -tile.top)

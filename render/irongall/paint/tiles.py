@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Integers
-from irongall.core.jit import kernel
 from irongall.core.marks import Strokes
 from irongall.core.page import Box
-from irongall.core.workers import Workers
+from irongall.kernels.arrays import Integers
+from irongall.kernels.jit import kernel
+from irongall.kernels.workers import Workers
 
 # Fixed, because cairo's antialiasing can differ between two tilings of one page.
 # A tile's floats stay in cache, and a band of the widest poster is still small.

@@ -8,19 +8,20 @@ from pydantic import Field
 
 from irongall.core.errors import InputError, Key
 from irongall.core.settings import Section
-from irongall.core.workers import Workers
+from irongall.kernels.workers import Workers
+from irongall.layers import LAYERS
 from irongall.preview import favorites, pointer
-from irongall.preview.draft import Edition
-from irongall.preview.easel import Page, full_size
-from irongall.preview.home import Home
-from irongall.preview.orders import Order, ProductName
+from irongall.preview.draft import DraftVersion
+from irongall.preview.exports import Export, ProductName
 from irongall.preview.player import Player
+from irongall.preview.recipe_file import RecipeFile
+from irongall.preview.renderer import Page, full_size
 from irongall.preview.screen import Publish
-from irongall.recipe import library
-from irongall.recipe.editing import REMOVED, built_at, section_at
-from irongall.recipe.resolve import RANDOM_SEEDS
-from irongall.recipe.schema import MAX_SEED, Recipe
-from irongall.recipe.sources import from_option, read_file
+from irongall.recipe.editing.changes import REMOVED, built_at, section_at
+from irongall.recipe.loading import library
+from irongall.recipe.loading.resolve import RANDOM_SEEDS
+from irongall.recipe.loading.sources import from_option, read_file
+from irongall.recipe.tables.recipe import MAX_SEED, Recipe
 from irongall.recipe.text import parse_value
 from irongall.sims.touch import Phase
 
@@ -34,16 +35,18 @@ WholeKey = Annotated[Key, Field(min_length=1, max_length=12)]
 class Actions:
     """A refusal is an InputError, and changes nothing."""
 
-    def __init__(self, home: Home, player: Player, workers: Workers, publish: Publish) -> None:
-        self.home = home
-        self.order: Order | None = None
+    def __init__(
+        self, file: RecipeFile, player: Player, workers: Workers, publish: Publish
+    ) -> None:
+        self.file = file
+        self.export: Export | None = None
         self._player, self._workers, self._publish = player, workers, publish
         self._screen = player.screen
-        self._homes = {home.argument: home}  # Unsaved changes wait in each recipe visited.
+        self._files = {file.argument: file}  # Unsaved changes wait in each recipe visited.
 
     @property
-    def visited(self) -> list[Home]:
-        return list(self._homes.values())
+    def visited(self) -> list[RecipeFile]:
+        return list(self._files.values())
 
     # The recipe
 
@@ -62,11 +65,14 @@ class Actions:
     def add(self, key: WholeKey) -> None:
         """A new member of a list, a layer, or a table that was switched off."""
         section = section_at(self._recipe, key)
-        self._edit({key: dict(section.first_values) if section else {}})
+        values = dict(section.first_values) if section else {}
+        if key[:-1] == ("style", "layers") and key[-1] in LAYERS:
+            values |= LAYERS[str(key[-1])].naming_latest()
+        self._edit({key: values})
 
     def layers(self, names: list[str]) -> None:
         """Reorder them, or leave some out."""
-        draft = self.home.draft
+        draft = self.file.draft
         if not set(names) <= draft.now.recipe.style.layers.keys():
             raise InputError("There is no such layer.")
         draft.become(draft.now.with_layers(names))
@@ -81,13 +87,13 @@ class Actions:
         self._edit({key: REMOVED})
 
     def reset(self, key: WholeKey) -> None:
-        self.home.draft.reset(key)
+        self.file.draft.reset(key)
 
     def undo(self) -> None:
-        self.home.draft.undo()
+        self.file.draft.undo()
 
     def redo(self) -> None:
-        self.home.draft.redo()
+        self.file.draft.redo()
 
     def seed(self, pick: Literal["next", "previous", "random"]) -> None:
         seed = self._recipe.seed
@@ -97,25 +103,25 @@ class Actions:
     def style(self, name: str) -> None:
         if name not in library.bundled("styles"):
             raise InputError(f"There is no bundled style {name}.")
-        self.home.draft.become(self.home.draft.now.with_style(name))
+        self.file.draft.become(self.file.draft.now.with_style(name))
 
     def open(self, name: str) -> None:
-        self._homes = {home.argument: home for home in self._homes.values()}
-        if name not in self._homes:
+        self._files = {file.argument: file for file in self._files.values()}
+        if name not in self._files:
             if name not in library.bundled("recipes"):
                 raise InputError(f"There is no bundled recipe {name}.")
-            self._homes[name] = Home(name)
-        self.home = self._homes[name]
+            self._files[name] = RecipeFile(name)
+        self.file = self._files[name]
         self._rewind()
         self.play(True)
 
     def save(self, name: str | None = None) -> None:
         if name is None:
-            self.home.save()
+            self.file.save()
         else:
-            was = self.home.name
-            self.home.save_as(name)
-            favorites.copy(was, self.home.name)
+            was = self.file.name
+            self.file.save_as(name)
+            favorites.copy(was, self.file.name)
 
     # Time
 
@@ -126,10 +132,10 @@ class Actions:
 
     def restart(self) -> None:
         """It also lets go of a gesture that was not kept."""
-        draft = self.home.draft
+        draft = self.file.draft
         if passing := draft.now.recipe.sim.passing_gesture():
-            edition = draft.now.with_values((key, REMOVED) for key in passing.keys)
-            draft.become(draft.tidied(edition, passing.keys[0]))
+            version = draft.now.with_values((key, REMOVED) for key in passing.keys)
+            draft.become(draft.tidied(version, passing.keys[0]))
         self._rewind()
 
     def seek(self, time: Finite) -> None:
@@ -189,37 +195,37 @@ class Actions:
     # What is kept
 
     def favor(self) -> None:
-        favorites.keep(self._player, self.home.name, self._workers)
+        favorites.keep(self.file.draft.now, self._player, self.file.name, self._workers)
 
     def recall(self, path: str) -> None:
-        favorite, draft = favorites.find(self.home.name, path), self.home.draft
-        resolved = Edition.of(read_file(favorite.path)).recipe.table()
+        favorite, draft = favorites.find(self.file.name, path), self.file.draft
+        resolved = DraftVersion.of(read_file(favorite.path)).recipe.table()
         draft.become(draft.now.resembling(resolved))
         self._player.time, self._player.is_playing = favorite.time, False
 
     def forget(self, path: str) -> None:
-        favorites.find(self.home.name, path).path.unlink()
+        favorites.find(self.file.name, path).path.unlink()
 
     def make(self, product: ProductName) -> None:
-        if self.order and self.order.is_running:
+        if self.export and self.export.is_running:
             raise InputError("Something is already being made. Wait for it, or cancel it.")
         self._player.is_playing = False
         time, threads = self._player.time, self._workers.threads
-        self.order = Order(product, self.home, time, threads, self._publish)
+        self.export = Export(product, self.file, time, threads, self._publish)
 
     def cancel(self) -> None:
-        if self.order:
-            self.order.cancel()
+        if self.export:
+            self.export.cancel()
 
     @property
     def _recipe(self) -> Recipe:
-        return self.home.draft.now.recipe
+        return self.file.draft.now.recipe
 
     def _edit(self, edits: dict[Key, Any], stroke: str | None = None) -> None:
-        edition = self.home.draft.now.with_values(edits.items())
+        version = self.file.draft.now.with_values(edits.items())
         if any(key[0] == "plate" for key in edits):
-            edition.check_lettering(full_size(edition.recipe, self._screen.page))
-        self.home.draft.become(edition, stroke)
+            version.check_lettering(full_size(version.recipe, self._screen.page))
+        self.file.draft.become(version, stroke)
 
     def _rewind(self) -> None:
         self._player.recipe = self._recipe

@@ -10,8 +10,9 @@ import numpy as np
 from irongall.core.errors import Key
 from irongall.core.orbit import HIGHEST, LOWEST
 from irongall.core.page import Pair, Size, View
-from irongall.layers.engraving.layer import Engraving
-from irongall.recipe.schema import Camera, Recipe
+from irongall.layers.layer import Layer
+from irongall.recipe.tables.camera import Camera
+from irongall.recipe.tables.recipe import Recipe
 
 _LEAST_ZOOM, _MOST_ZOOM = 1e-3, 1e30
 _ROUND, _UP = 180, 90  # Degrees of orbit, for a drag as long as the picture's shorter side.
@@ -24,7 +25,7 @@ def world_point(view: View, size: Size, shares: Pair) -> Pair:
 
 
 def board_point(
-    recipe: Recipe, layer: Engraving, time: float, view: View, size: Size, shares: Pair
+    recipe: Recipe, layer: Layer, time: float, view: View, size: Size, shares: Pair
 ) -> Pair | None:
     """The same through a layer in perspective; or None, beside its board."""
     x, y = (np.array(shares) * size / min(size)).tolist()

@@ -9,10 +9,10 @@ import numpy as np
 
 from irongall.core.errors import InputError, dotted
 from irongall.core.history import MAX_CHARTED_STEPS, History, envelope
-from irongall.jobs.timeline import Timeline
-from irongall.recipe.editing import REMOVED, differences
-from irongall.recipe.schema import Recipe
-from irongall.recipe.writing import inline
+from irongall.recipe.editing.changes import REMOVED, differences
+from irongall.recipe.editing.writing import inline
+from irongall.recipe.tables.recipe import Recipe
+from irongall.timeline.timeline import Timeline
 
 _RUNS_KEPT, _MOST_OVERLAID = 12, 6
 _COLUMNS = 220  # For each curve sent to the page.
@@ -48,7 +48,7 @@ class Charts:
     def log_ahead(self, timeline: Timeline, end: float, seconds: float) -> bool:
         """Work for so long on steps beyond the playhead. Returns whether any were wanted."""
         until = perf_counter() + seconds
-        log, last = timeline.logbook, min(timeline.steps_to(end), MAX_CHARTED_STEPS)
+        log, last = timeline.measure_log, min(timeline.steps_to(end), MAX_CHARTED_STEPS)
         if not self.is_open or log.length > last:
             return False
         for _ in log.extend(last):
@@ -70,7 +70,7 @@ class Charts:
     def read(self, timeline: Timeline, end: float) -> None:
         """Take in as much of the present run as is logged."""
         if self.is_open and self._present:
-            log, last = timeline.logbook, timeline.steps_to(end)
+            log, last = timeline.measure_log, timeline.steps_to(end)
             history, is_whole = log.history(last), log.length > last
             self._present = self._present._replace(history=history, is_whole=is_whole)
 

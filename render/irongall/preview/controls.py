@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key, dotted
 from irongall.core.page import Size
+from irongall.core.revisions import revisions_of
 from irongall.core.settings import (
     IS_COLOR,
     IS_GRID,
@@ -16,16 +17,17 @@ from irongall.core.settings import (
     IS_SWITCHES,
     Point,
     Section,
+    hints,
     sections_in,
-    traits,
 )
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview.draft import Draft
-from irongall.recipe.declarations import section_in
-from irongall.recipe.editing import lookup
-from irongall.recipe.values import can_animate, describe_limits, is_varying, limits_of
-from irongall.recipe.writing import inline
+from irongall.recipe.editing.changes import lookup
+from irongall.recipe.editing.writing import inline
+from irongall.recipe.loading.values import can_animate, describe_limits, is_varying, limits_of
+from irongall.recipe.tables.declarations import section_in
+from irongall.sims.system import System
 
 Control = dict[str, Any]
 
@@ -42,6 +44,11 @@ def describe(draft: Draft) -> list[Control]:
     found["poster"]["members"].append(found.pop("painter"))
     style = {each["name"]: each for each in found.pop("style")["members"]}
     return [found.pop("sim"), style.pop("layers"), *style.values(), *found.values()]
+
+
+def can_draw(sim: System, kind: str) -> bool:
+    """Whether a system has all that a kind of layer needs."""
+    return not sim.lacks(LAYERS[kind].needs, LAYERS[kind].needs_samplers)
 
 
 def animated_values(section: Section, time: float, key: Key = ()) -> Iterator[tuple[str, Any]]:
@@ -67,6 +74,9 @@ class _Describer:
                 if isinstance(key[-1], int):
                     kinds = _choice(section.classes_by_kind)
                     yield self._control(field, inner, value, value) | kinds
+            elif name == "revision":
+                if len(numbers := revisions_of(type(section))) > 1:
+                    yield self._control(field, inner, value) | _choice(numbers)
             elif _has_controls(field) and len(sections_in(value)) <= _MOST_MEMBERS:
                 yield self._group(field, inner, value, table.get(name))
             elif IS_HIDDEN not in field.metadata:
@@ -89,7 +99,7 @@ class _Describer:
             group["adds"] = {"": [*key, len(value)]}
         elif isinstance(value, dict):
             sim = self._now.recipe.sim
-            suits = (kind for kind, layer in LAYERS.items() if not sim.lacks(layer.needs))
+            suits = (kind for kind in LAYERS if can_draw(sim, kind))
             group["adds"] = {kind: [*key, kind] for kind in suits if kind not in value}
         elif field.default is None:
             group["switch"] = value is not None
@@ -154,7 +164,7 @@ def _declared(field: FieldInfo) -> Control:
     control = {
         "help": field.description,
         "limits": limits and f"{limits.capitalize()}.",
-        "unit": traits(field).unit,
+        "unit": hints(field).unit,
         "animates": can_animate(field),
     }
     if get_origin(kind) is Literal:
@@ -177,7 +187,7 @@ def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
     limits = limits_of(field)
     least = float(limits.get("ge", limits.get("gt", -math.inf)))
     most = float(limits.get("le", limits.get("lt", math.inf)))
-    default, declared = field.default or 0, traits(field)
+    default, declared = field.default or 0, hints(field)
     scale = "linear"
     if declared.usual:
         low, high = declared.usual

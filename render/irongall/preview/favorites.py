@@ -5,24 +5,21 @@ import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from irongall.compose.composer import Composer
 from irongall.core.errors import InputError
-from irongall.core.workers import Workers
 from irongall.formats import png
 from irongall.formats.record import NoRecord
-from irongall.jobs.composer import Composer
-from irongall.jobs.output import FOLDER, Output
-from irongall.jobs.running import record_at
-from irongall.paint.pixels import to_rgb, to_rgba
-from irongall.paint.raster import Raster
-from irongall.preview.easel import full_size
+from irongall.jobs.execution.output import FOLDER, Output
+from irongall.jobs.simulating import record_at
+from irongall.kernels.workers import Workers
+from irongall.preview.draft import DraftVersion
 from irongall.preview.player import Player
-from irongall.recipe.resolve import amend
-from irongall.recipe.sizes import shrunk
-from irongall.recipe.sources import from_option
+from irongall.preview.renderer import full_size
+from irongall.recipe.tables.sizes import shrunk
 
 _FOLDER = FOLDER / "favorites"
 _LONG_SIDE = 240
-_PLAIN_SHEET = {"orientation": "auto", "bleed": 0, "marks": False}
+_PLAIN_SHEET = {"orientation": "auto", "bleed": 0, "marks": False, "crop": False}
 
 
 class Favorite(NamedTuple):
@@ -41,18 +38,14 @@ class Favorite(NamedTuple):
         }
 
 
-def keep(player: Player, name: str, workers: Workers) -> None:
+def keep(version: DraftVersion, player: Player, name: str, workers: Workers) -> None:
     size = shrunk(full_size(player.recipe, player.screen.page), _LONG_SIDE)
-    framing = _PLAIN_SHEET | {"at": player.time, "size": list(size)}
-    recipe = amend(player.recipe, "poster", [from_option("the playhead", "poster", framing)])
-    recipe = recipe.model_copy(update={"poster": recipe.poster.model_copy(update={"crop": None})})
-    marks = Composer(recipe, size).marks(player.moment())
-    pixels = Raster(marks, size, recipe.painter, workers).whole()
-    alpha = recipe.style.paper.transparent
+    recipe = version.with_poster(**_PLAIN_SHEET, at=player.time, size=list(size))
+    composer = Composer(recipe, size)
+    band = png.deflate(composer.picture(composer.marks(player.moment()), workers))
     record = record_at(recipe, player.timeline(), player.time)
-    with Output(_FOLDER / f"{name}-{recipe.seed}.png", is_default=True).draft() as draft:
-        band = png.deflate((to_rgba if alpha else to_rgb)(pixels))
-        png.write_png(draft, size, recipe.poster.dpi, record, [band], alpha=alpha)
+    with Output(_FOLDER / f"{name}-{recipe.seed}.png", is_default=True).staging() as staged:
+        png.write_png(staged, size, recipe.poster.dpi, record, [band], alpha=composer.has_alpha)
 
 
 def favorites_of(name: str) -> list[Favorite]:

@@ -10,30 +10,29 @@ from collections.abc import Callable, Sequence
 
 from irongall.core.errors import InputError
 from irongall.core.log import logger
-from irongall.core.workers import check_threads
-from irongall.jobs.output import FOLDER
-from irongall.preview.home import Home
+from irongall.jobs.execution.context import JobOptions
+from irongall.jobs.execution.output import FOLDER
+from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.server import Preview, listen
-from irongall.recipe.copying import write_new
-from irongall.recipe.merge import Stack
-from irongall.recipe.resolve import resolve
-from irongall.recipe.sources import Source
+from irongall.recipe.editing.copying import write_new
+from irongall.recipe.loading.merge import SourceStack
+from irongall.recipe.loading.resolve import resolve
+from irongall.recipe.loading.sources import Source
 
 
 def run_preview(
     recipe: str,
     options: Sequence[Source],
-    threads: int | None,
+    job_options: JobOptions,
     port: int | None,
     announce: Callable[[str], object],
     *,
     opens_browser: bool,
 ) -> None:
     """Serve until interrupted, and then raise KeyboardInterrupt."""
-    check_threads(threads)
-    home = Home(recipe)
-    apply_options(options, home)
-    given = home.draft.now.table
+    file = RecipeFile(recipe)
+    apply_options(options, file)
+    given = file.draft.now.table
 
     def on_ready() -> None:
         announce(preview.url)
@@ -61,32 +60,32 @@ def run_preview(
         await serving
 
     with listen(port) as listener:
-        preview = Preview(home, listener, threads)
+        preview = Preview(file, listener, job_options.threads)
         asyncio.run(serve())
     raise KeyboardInterrupt
 
 
-def apply_options(options: Sequence[Source], home: Home) -> None:
+def apply_options(options: Sequence[Source], file: RecipeFile) -> None:
     """Options become the draft's first changes, so that Save keeps them."""
-    draft = home.draft
-    wanted = resolve(Stack(draft.now.source, options))
-    edition = draft.now
+    draft = file.draft
+    wanted = resolve(SourceStack(draft.now.source, options))
+    version = draft.now
     try:
         for option in options:
-            edition = edition.with_option(option)
-        if wanted.seed != edition.recipe.seed:
-            edition = edition.with_values([(("seed",), wanted.seed)])
-        if repr(edition.recipe.table()) != repr(wanted.table()):
-            edition = edition.resembling(wanted.table())
+            version = version.with_option(option)
+        if wanted.seed != version.recipe.seed:
+            version = version.with_values([(("seed",), wanted.seed)])
+        if repr(version.recipe.table()) != repr(wanted.table()):
+            version = version.resembling(wanted.table())
     except InputError:  # They are sound only together.
-        edition = draft.now.with_table(wanted.table())
-    draft.become(edition)
+        version = draft.now.with_table(wanted.table())
+    draft.become(version)
 
 
-def _rescue(home: Home) -> None:
+def _rescue(file: RecipeFile) -> None:
     """Unsaved changes go to the output folder, under a name of their own."""
-    names = (f"{home.name}-unsaved{f'-{n}' if n > 1 else ''}.toml" for n in itertools.count(1))
-    content = home.portable_text()
+    names = (f"{file.name}-unsaved{f'-{n}' if n > 1 else ''}.toml" for n in itertools.count(1))
+    content = file.portable_text()
     try:
         path = next(FOLDER / name for name in names if not os.path.lexists(FOLDER / name))
         write_new(path, content)

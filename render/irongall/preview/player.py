@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from irongall.core.page import Box, Size, View
 from irongall.core.settings import MAX_TIME
-from irongall.core.workers import Workers
-from irongall.jobs.running import plan_of
-from irongall.jobs.timeline import Moment, Timeline
+from irongall.jobs.simulating import plan_of
+from irongall.kernels.workers import Workers
 from irongall.preview.charts import Charts
 from irongall.preview.controls import animated_values
-from irongall.preview.easel import Easel
 from irongall.preview.pace import FRAME, Pace
+from irongall.preview.renderer import Renderer
 from irongall.preview.screen import Caption, Publish, Purpose, Screen
-from irongall.recipe.schema import Recipe
+from irongall.recipe.tables.recipe import Recipe
+from irongall.timeline.timeline import Moment, Timeline
 
 Work = Iterator[float]
 """Each piece says how many seconds may pass before the next."""
@@ -31,7 +31,7 @@ _RECHART = 0.25  # Seconds between charts of a growing run.
 
 
 class _Picture(NamedTuple):
-    edition: int
+    serial: int
     time: float
     size: Size
     is_exact: bool
@@ -43,7 +43,7 @@ class Player:
         self.is_playing = True
         self.plays_on = False  # past the end, since the artist is at work on the picture
         self.screen = Screen(workers, publish)
-        self.edition = 0  # counts changes, so that a picture can say which it shows
+        self.serial = 0  # counts changes, so that a picture can say which it shows
         self.charts = Charts()
         self._charted = 0.0  # when they were last sent
         self._workers, self._publish = workers, publish
@@ -56,9 +56,9 @@ class Player:
     def view(self) -> tuple[View, Size]:
         """How the world lies on the picture, and that picture's size."""
         self.screen.finish_painting()
-        easel = self._easel("playing")
+        renderer = self._renderer("playing")
         moment = self._moment[2] if self._moment and self._moment[0].camera.follow else None
-        return easel.composer(self.recipe).view(self.time, moment), easel.size
+        return renderer.composer(self.recipe).view(self.time, moment), renderer.size
 
     def seek(self, time: float) -> None:
         """To a time with no more digits than frames need, since commands will quote it."""
@@ -118,11 +118,11 @@ class Player:
         if at_once or perf_counter() > self._charted + _RECHART:
             end = max(self.recipe.end, self.time)
             self.charts.read(self.timeline(), end)
-            self._publish("charts", self.charts.describe(end) | {"edition": self.edition})
+            self._publish("charts", self.charts.describe(end) | {"serial": self.serial})
             self._charted = perf_counter()
 
     def _play_frame(self) -> Work:
-        if self._on_screen and self._on_screen[:2] == (self.edition, self.time):
+        if self._on_screen and self._on_screen[:2] == (self.serial, self.time):
             yield from self._use_spare_time()
             self._advance()
         began = perf_counter()
@@ -131,27 +131,27 @@ class Player:
         self.screen.finish_painting()
         self._pace.end_frame(simulating)
         self.report()
-        easel, caption = self._easel("playing"), self._caption(self.time)
-        self.screen.begin_sketch(easel, self.recipe, moment, caption)
+        renderer, caption = self._renderer("playing"), self._caption(self.time)
+        self.screen.begin_sketch(renderer, self.recipe, moment, caption)
         self._on_screen = self._picture("playing", is_exact=False)
         yield 0.0
 
     def _use_spare_time(self) -> Work:
         """Until the next frame is due."""
-        refinery = self._easel("playing").refinery
+        progressive = self._renderer("playing").progressive
         while self._pace.wait():
             if self._chart_ahead():
                 yield 0.0
                 continue
             self.screen.finish_painting()
-            if refinery.is_finished:
+            if progressive.is_finished:
                 yield self._pace.wait()
             else:
-                refinery.refine(self._workers)
+                progressive.refine(self._workers)
                 yield 0.0
-        if not refinery.is_finished:  # Even with no time to spare.
+        if not progressive.is_finished:  # Even with no time to spare.
             self.screen.finish_painting()
-            refinery.refine(self._workers)
+            progressive.refine(self._workers)
 
     def _advance(self) -> None:
         video, seconds = self.recipe.video, self._pace.begin_frame()
@@ -162,7 +162,7 @@ class Player:
             self.time = self.time if self.plays_on else min(self.time, self.recipe.end)
 
     def _catch_up(self) -> Work:
-        if not self._on_screen or self._on_screen.edition != self.edition:
+        if not self._on_screen or self._on_screen.serial != self.serial:
             self.view()  # A plate that does not fit is refused before any simulating.
         timeline, rate = self.timeline(), self.recipe.sim.steps_per_second
         said = glimpsed = perf_counter()
@@ -176,7 +176,7 @@ class Player:
                 self.screen.finish_painting()
                 caption = self._caption(step / rate) | {"glimpse": True}
                 moment, self._on_screen = timeline.moment(step / rate), None
-                self.screen.sketch(self._easel("playing"), self.recipe, moment, caption)
+                self.screen.sketch(self._renderer("playing"), self.recipe, moment, caption)
                 # Glimpses may take a fifth of the time, and no more.
                 glimpsed = perf_counter() + max(4 * (perf_counter() - said) - _GLIMPSE, 0)
                 steps = timeline.approach(self.time)
@@ -190,42 +190,42 @@ class Player:
         if self._on_screen != small and (self._on_screen != sharp or sharp.size < small.size):
             self.report()
             self._on_screen = None
-            yield from self._develop(self._easel("playing"), shows_drafts=True)
+            yield from self._develop(self._renderer("playing"), shows_drafts=True)
             self._on_screen = small
         if self.screen.loupe:
             crop = self.screen.under_loupe(self.recipe)
-            yield from self._develop(self._easel("loupe"), shows_drafts=True, crop=crop)
+            yield from self._develop(self._renderer("loupe"), shows_drafts=True, crop=crop)
         if self.screen.still_side > self.screen.playing_side and self._on_screen != sharp:
             rested = perf_counter() + _PATIENCE
             while (wait := rested - perf_counter()) > 0:
                 yield wait
-            yield from self._develop(self._easel("still"), shows_drafts=False)
+            yield from self._develop(self._renderer("still"), shows_drafts=False)
             self._on_screen = sharp
         self.report()
 
     def _picture(self, purpose: Purpose, *, is_exact: bool) -> _Picture:
-        return _Picture(self.edition, self.time, self._easel(purpose).size, is_exact)
+        return _Picture(self.serial, self.time, self._renderer(purpose).size, is_exact)
 
-    def _develop(self, easel: Easel, *, shows_drafts: bool, crop: Box | None = None) -> Work:
+    def _develop(self, renderer: Renderer, *, shows_drafts: bool, crop: Box | None = None) -> Work:
         """Paint the playhead's moment until nothing is left to refine."""
         caption, moment = self._caption(self.time) | {"crop": crop}, self.moment()
         while True:
             if shows_drafts:
-                self.screen.sketch(easel, self.recipe, moment, caption)
-            if not shows_drafts or easel.refinery.is_finished:
-                image = yield from easel.finish(self.recipe, moment, crop)
-                if easel.refinery.is_finished:
-                    self.screen.send(image, easel, caption | {"exact": True})
+                self.screen.sketch(renderer, self.recipe, moment, caption)
+            if not shows_drafts or renderer.progressive.is_finished:
+                image = yield from renderer.finish(self.recipe, moment, crop)
+                if renderer.progressive.is_finished:
+                    self.screen.send(image, renderer, caption | {"exact": True})
                     return
             self.report("refining")
             until = perf_counter() + (_PATIENCE if shows_drafts else math.inf)
-            while not easel.refinery.is_finished and perf_counter() < until:
+            while not renderer.progressive.is_finished and perf_counter() < until:
                 yield 0.0
-                easel.refinery.refine(self._workers)
+                renderer.progressive.refine(self._workers)
 
     def _caption(self, time: float) -> Caption:
         values = dict(animated_values(self.recipe, time))
-        return {"time": time, "edition": self.edition, "values": values, "exact": False}
+        return {"time": time, "serial": self.serial, "values": values, "exact": False}
 
-    def _easel(self, purpose: Purpose) -> Easel:
-        return self.screen.easel(self.recipe, purpose)
+    def _renderer(self, purpose: Purpose) -> Renderer:
+        return self.screen.renderer(self.recipe, purpose)

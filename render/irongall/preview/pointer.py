@@ -2,15 +2,15 @@
 
 from irongall.core.errors import Key
 from irongall.core.page import Pair, Size, View
-from irongall.layers.engraving.layer import Engraving
+from irongall.layers.layer import Layer
 from irongall.preview import camera
-from irongall.recipe.schema import Recipe
+from irongall.recipe.tables.recipe import Recipe
 from irongall.sims.touch import Edits, Phase, Touch
 
 
-def perspective_layer(recipe: Recipe) -> Engraving | None:
+def perspective_layer(recipe: Recipe) -> Layer | None:
     layers = recipe.style.layers.values()
-    return next((layer for layer in layers if isinstance(layer, Engraving)), None)
+    return next((layer for layer in layers if layer.is_in_perspective), None)
 
 
 def moved(recipe: Recipe, view: View, size: Size, start: Pair, end: Pair, factor: float) -> Edits:
@@ -27,8 +27,8 @@ def touched(
     recipe: Recipe, view: View, size: Size, phase: Phase, time: float, at: Pair
 ) -> Edits | None:
     """The system's answer; or None, if the touch is beside its world."""
-    if engraving := perspective_layer(recipe):
-        place = camera.board_point(recipe, engraving, time, view, size, at)
+    if solid := perspective_layer(recipe):
+        place = camera.board_point(recipe, solid, time, view, size, at)
     else:
         place = camera.world_point(view, size, at)
     if place is None:
@@ -53,7 +53,7 @@ def _as_the_recipe_has_it(key: Key, recipe: Recipe) -> Key:
     """A system names a flat layer by its kind. The recipe may have another name, or perspective."""
     if key[:2] != ("style", "layers"):
         return key
-    engraving = perspective_layer(recipe)
-    kind = engraving.kind if engraving else key[2]
+    solid = perspective_layer(recipe)
+    kind = solid.kind if solid else key[2]
     names = (name for name, layer in recipe.style.layers.items() if layer.kind == kind)
     return ("style", "layers", next(names, kind), *key[3:])

@@ -5,11 +5,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal
 
 from irongall.core.page import Box, Pair, Size
-from irongall.core.workers import Workers
-from irongall.jobs.timeline import Moment
-from irongall.preview.easel import Easel, Page, full_size
-from irongall.recipe.schema import Recipe
-from irongall.recipe.sizes import shrunk
+from irongall.kernels.workers import Workers
+from irongall.preview.renderer import Page, Renderer, full_size
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.sizes import shrunk
+from irongall.timeline.timeline import Moment
 
 Publish = Callable[..., None]
 """Takes a channel's name, a table and perhaps an image."""
@@ -25,22 +25,22 @@ class Screen:
         self.playing_side, self.still_side = 640, 640
         self.loupe: Pair | None = None  # in shares of the page
         self._workers, self._publish = workers, publish
-        self._easels: dict[Purpose, Easel] = {}
+        self._renderers: dict[Purpose, Renderer] = {}
         self._painter = ThreadPoolExecutor(1, "irongall-painter")
         self._painting: Future[None] | None = None
 
     def close(self) -> None:
         self._painter.shutdown()
 
-    def easel(self, recipe: Recipe, purpose: Purpose) -> Easel:
+    def renderer(self, recipe: Recipe, purpose: Purpose) -> Renderer:
         if purpose == "loupe":
             size, window = recipe.poster_size, Size(_LOUPE, _LOUPE)
         else:
             side = self.playing_side if purpose == "playing" else self.still_side
             size = window = shrunk(full_size(recipe, self.page), side)
-        if purpose not in self._easels or self._easels[purpose].size != size:
-            self._easels[purpose] = Easel(size, self._workers, window)
-        return self._easels[purpose]
+        if purpose not in self._renderers or self._renderers[purpose].size != size:
+            self._renderers[purpose] = Renderer(size, self._workers, window)
+        return self._renderers[purpose]
 
     def under_loupe(self, recipe: Recipe) -> Box:
         """In the poster's pixels."""
@@ -49,21 +49,23 @@ class Screen:
         (left, width), (top, height) = _loupe_span(x, size.width), _loupe_span(y, size.height)
         return Box(left, top, width, height)
 
-    def sketch(self, easel: Easel, recipe: Recipe, moment: Moment, caption: Caption) -> None:
-        self.send(easel.sketch(recipe, moment, caption.get("crop")), easel, caption)
+    def sketch(self, renderer: Renderer, recipe: Recipe, moment: Moment, caption: Caption) -> None:
+        self.send(renderer.sketch(recipe, moment, caption.get("crop")), renderer, caption)
 
-    def begin_sketch(self, easel: Easel, recipe: Recipe, moment: Moment, caption: Caption) -> None:
-        """On another thread. Call `finish_painting` before using any easel again."""
-        self._painting = self._painter.submit(self.sketch, easel, recipe, moment, caption)
+    def begin_sketch(
+        self, renderer: Renderer, recipe: Recipe, moment: Moment, caption: Caption
+    ) -> None:
+        """On another thread. Call `finish_painting` before using any renderer again."""
+        self._painting = self._painter.submit(self.sketch, renderer, recipe, moment, caption)
 
     def finish_painting(self) -> None:
         painting, self._painting = self._painting, None
         if painting:
             painting.result()
 
-    def send(self, image: bytes, easel: Easel, caption: Caption) -> None:
+    def send(self, image: bytes, renderer: Renderer, caption: Caption) -> None:
         channel = "loupe" if caption.get("crop") else "frame"
-        self._publish(channel, caption | {"size": easel.size}, image)
+        self._publish(channel, caption | {"size": renderer.size}, image)
 
 
 def _loupe_span(share: float, side: int) -> tuple[int, int]:

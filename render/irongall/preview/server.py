@@ -15,10 +15,10 @@ from pathlib import Path
 from aiohttp import WSMsgType, web
 
 from irongall.core.errors import InputError
-from irongall.core.lettering import garamond_file
 from irongall.core.log import logger
-from irongall.core.workers import Workers
-from irongall.preview.home import Home
+from irongall.kernels.workers import Workers
+from irongall.lettering.fonts import garamond_file
+from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.session import Session
 from irongall.preview.tabs import Tab, Tabs
 
@@ -52,8 +52,8 @@ def listen(port: int | None) -> socket.socket:
 
 
 class Preview:
-    def __init__(self, home: Home, listener: socket.socket, threads: int | None) -> None:
-        self._home, self._listener, self._threads = home, listener, threads
+    def __init__(self, file: RecipeFile, listener: socket.socket, threads: int | None) -> None:
+        self._file, self._listener, self._threads = file, listener, threads
         self._token = secrets.token_urlsafe(16)
         self._assets = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
         self._assets |= {"roman.ttf": garamond_file(), "italic.ttf": garamond_file(italic=True)}
@@ -65,12 +65,12 @@ class Preview:
         app = web.Application(middlewares=[self._guard])
         app.router.add_get("/", self._page)
         app.router.add_get("/socket", self._socket)
-        app.router.add_get("/file", self._file)
+        app.router.add_get("/file", self._download)
         app.router.add_get("/static/{name}", self._asset)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
         self._tabs = Tabs()
         with Workers(self._threads) as workers, _notices_to(self._tabs):
-            self.session = Session(self._home, workers, self._tabs.publish)
+            self.session = Session(self._file, workers, self._tabs.publish)
             self.session.start()
             try:
                 await runner.setup()
@@ -105,7 +105,7 @@ class Preview:
             return web.FileResponse(path, headers={"Content-Type": _TYPES[path.suffix]})
         raise web.HTTPNotFound
 
-    async def _file(self, request: web.Request) -> web.StreamResponse:
+    async def _download(self, request: web.Request) -> web.StreamResponse:
         path = request.query.get("path", "")
         if self.session.offers(path):
             return web.FileResponse(path)

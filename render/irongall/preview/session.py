@@ -14,18 +14,17 @@ from pydantic import ValidationError, validate_call
 
 from irongall.core.errors import InputError, IrongallError
 from irongall.core.log import logger
-from irongall.core.workers import Workers
-from irongall.layers import LAYERS
+from irongall.kernels.workers import Workers
 from irongall.preview import controls
 from irongall.preview.actions import Actions
-from irongall.preview.draft import Edition
+from irongall.preview.draft import DraftVersion
 from irongall.preview.favorites import favorites_of
-from irongall.preview.home import Home
 from irongall.preview.player import Player, Work
 from irongall.preview.pointer import perspective_layer
+from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
-from irongall.recipe import library
-from irongall.recipe.restyling import bundled_drawings, styles_used
+from irongall.recipe.editing.restyling import bundled_drawings, styles_used
+from irongall.recipe.loading import library
 
 Reply = Callable[[dict[str, Any]], None]
 
@@ -35,13 +34,13 @@ _UNEXPECTED = "That went wrong in a way that irongall did not foresee."
 
 
 class Session:
-    def __init__(self, home: Home, workers: Workers, publish: Publish) -> None:
+    def __init__(self, file: RecipeFile, workers: Workers, publish: Publish) -> None:
         self._publish = publish
-        self._player = Player(home.draft.now.recipe, workers, publish)
-        self._actions = Actions(home, self._player, workers, publish)
+        self._player = Player(file.draft.now.recipe, workers, publish)
+        self._actions = Actions(file, self._player, workers, publish)
         self._inbox: queue.SimpleQueue[tuple[Any, Reply] | None] = queue.SimpleQueue()
         self._work: Work | None = self._player.work()
-        self._described: tuple[Edition, ...] = ()
+        self._described: tuple[DraftVersion, ...] = ()
         self._is_stopping = False
         self.is_watched = False  # Nothing is played to an empty room.
         self.files: set[Path] = set()  # what the page may download
@@ -54,9 +53,9 @@ class Session:
     def stop(self) -> None:
         self._is_stopping = True
         self._inbox.put(None)
-        if order := self._actions.order:
-            order.cancel()
-            order.wait()
+        if export := self._actions.export:
+            export.cancel()
+            export.wait()
         self._thread.join()
         self._player.screen.close()
 
@@ -65,18 +64,18 @@ class Session:
         self._inbox.put((message, reply))
 
     def offers(self, path: str) -> bool:
-        order = self._actions.order
-        return Path(path) in self.files or bool(order and order.path == Path(path))
+        export = self._actions.export
+        return Path(path) in self.files or bool(export and export.path == Path(path))
 
-    def unsaved(self) -> list[Home]:
-        return [home for home in self._actions.visited if home.draft.is_changed]
+    def unsaved(self) -> list[RecipeFile]:
+        return [file for file in self._actions.visited if file.draft.is_changed]
 
     def _run(self) -> None:
         wait, next_look = 0.0, 0.0
         self._attempt(self._list_favorites)
         while not self._is_stopping:
             if perf_counter() > next_look:
-                if self._attempt(self._actions.home.refresh)[0] or not self._described:
+                if self._attempt(self._actions.file.refresh)[0] or not self._described:
                     self._attempt(self._take_stock)
                 next_look = perf_counter() + _WATCH
             try:
@@ -92,17 +91,17 @@ class Session:
             self._attempt(self._list_favorites)
         self._attempt(self._take_stock)
         player = self._player
-        reply({"refusal": refusal, "edition": player.edition, "playing": player.is_playing})
+        reply({"refusal": refusal, "serial": player.serial, "playing": player.is_playing})
 
     def _take_stock(self) -> None:
         """After anything that may have changed what is to be shown."""
-        player, home = self._player, self._actions.home
-        editions = (home.draft.now, home.draft.saved)
-        if not self._described or not all(map(operator.is_, editions, self._described)):
-            self._described = editions
-            player.recipe = home.draft.now.recipe
-            player.edition += 1
-            self._publish("recipe", self._describe(home))
+        player, file = self._player, self._actions.file
+        versions = (file.draft.now, file.draft.saved)
+        if not self._described or not all(map(operator.is_, versions, self._described)):
+            self._described = versions
+            player.recipe = file.draft.now.recipe
+            player.serial += 1
+            self._publish("recipe", self._describe(file))
         self._work = player.work()
         self._tell(None)
 
@@ -112,7 +111,7 @@ class Session:
             return math.inf
 
         def piece() -> float:
-            with self._actions.home.draft.now.stack.blaming():
+            with self._actions.file.draft.now.stack.locating_errors():
                 return next(work, math.inf)
 
         wait, failure = self._attempt(piece)
@@ -124,7 +123,7 @@ class Session:
         return math.inf if failure else wait
 
     def _tell(self, failure: str | None) -> None:
-        self._publish("problem", {"text": self._actions.home.fault or failure})
+        self._publish("problem", {"text": self._actions.file.fault or failure})
 
     def _attempt(self, task: Callable[[], Any]) -> tuple[Any, str | None]:
         """A result, or why there is none. Whatever happens, the artist's draft lives on."""
@@ -139,25 +138,30 @@ class Session:
             return None, f"{_UNEXPECTED} The terminal has the details."
 
     def _list_favorites(self) -> None:
-        found = favorites_of(self._actions.home.name)
+        found = favorites_of(self._actions.file.name)
         self.files = {each.path for each in found}
         self._publish("favorites", {"favorites": [each.describe() for each in found]})
 
-    def _describe(self, home: Home) -> dict[str, Any]:
-        draft = home.draft
+    def _describe(self, file: RecipeFile) -> dict[str, Any]:
+        draft = file.draft
         recipe, drawings = draft.now.recipe, _drawings()
+        suited = [
+            name
+            for name, kinds in drawings.items()
+            if all(controls.can_draw(recipe.sim, kind) for kind in kinds)
+        ]
         own = [each.argument for each in self._actions.visited if not each.is_bundled]
         return {
-            "edition": self._player.edition,
-            "name": home.name,
-            "argument": home.argument,
-            "own": home.is_own,
+            "serial": self._player.serial,
+            "name": file.name,
+            "argument": file.argument,
+            "own": file.is_own,
             "changed": draft.is_changed,
             "can_undo": draft.can_undo,
             "can_redo": draft.can_redo,
             "seed": str(recipe.seed),
             "recipes": [*own, *library.bundled("recipes")],
-            "drawings": [name for name, needs in drawings.items() if not recipe.sim.lacks(needs)],
+            "drawings": suited,
             "themes": [name for name in library.bundled("styles") if name not in drawings],
             "styles": styles_used(draft.now.table),
             "film": [recipe.video.start, recipe.video.end],
@@ -192,9 +196,8 @@ def _checked(name: str) -> Callable[..., None]:
 
 @functools.cache
 def _drawings() -> dict[str, list[str]]:
-    """What each bundled drawing needs of a system."""
-    needs = {}
-    for drawing, layers in bundled_drawings().items():
-        kinds = (table.get("kind", name) for name, table in layers.items())
-        needs[drawing] = [need for kind in kinds for need in LAYERS[kind].needs]
-    return needs
+    """The kinds of layer in each bundled drawing."""
+    return {
+        drawing: [table.get("kind", name) for name, table in layers.items()]
+        for drawing, layers in bundled_drawings().items()
+    }

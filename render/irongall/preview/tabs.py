@@ -59,7 +59,7 @@ class Tabs:
         self._loop.call_soon_threadsafe(tab.post, "reply", packet("reply", table))
 
     def _post(self, channel: str, content: bytes) -> None:
-        if content != self.latest.get(channel) or channel in ("notice", "order"):
+        if content != self.latest.get(channel) or channel in ("notice", "export"):
             if channel != "notice":  # A tab opened later has no use for it.
                 self.latest[channel] = content
             for tab in self.open:

@@ -13,12 +13,7 @@ from irongall.core.log import logger
 MAX_BYTES = 1 << 20
 DOTTED_KEY = r"[\w-]+(\.[\w-]+|\[\d+\])*"
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SPELLINGS = {"colour": "color", "centre": "center"}
 # Comments, and TOML's four kinds of string. One that never closes runs to the end.
 _LEFT_ALONE = (
@@ -47,49 +42,45 @@ def decode(data: bytes, label: str) -> str:
     if len(data) > MAX_BYTES:
         raise InputError(f"{label} is too large for a recipe or style: the limit is 1 MiB.")
     encoding = _encoding_of(data)
-    text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
-    if "\0" in text:
+    if not encoding:
         raise InputError(f"{label} is neither TOML text nor a file that irongall made.")
-    if encoding == "cp1252":
+    if encoding in ("utf-8", "cp1252"):
         _warn_if_partly_utf8(data, label)
-    text = re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a")
-    return _plain_spaces(text)
+    text = data.decode(encoding, errors="replace")
+    return _plain_spaces(re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a"))
 
 
 def encode_like(text: str, original: bytes) -> bytes:
-    """Text in the encoding, byte-order mark and line ends of a file that it is to replace."""
-    encoding = _encoding_of(original)
-    was = original.decode(encoding, errors="replace")
-    if was.startswith("\ufeff"):
-        text = f"\ufeff{text}"
-    if "\r\n" in was:
+    """Text in the encoding and line ends of a file that it is to replace."""
+    encoding = _encoding_of(original) or "utf-8"
+    if "\r\n" in original.decode(encoding, errors="replace"):
         text = text.replace("\n", "\r\n")
+    if original.startswith(codecs.BOM_UTF16_BE):  # Python would write the other byte order.
+        text, encoding = f"\ufeff{text}", "utf-16-be"
     try:
         return text.encode(encoding)
     except UnicodeEncodeError:
         return text.encode(errors="replace")
 
 
-def _encoding_of(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        data.decode(encoding)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return encoding
+def _encoding_of(data: bytes) -> str | None:
+    """Python's name for the encoding of some text, or None if it is not text."""
+    import chardet  # It takes a tenth of a second, which bundled recipes need not pay.
+
+    data = data.removesuffix(b"\x1a")  # DOS's end of file.
+    found = chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES, compat_names=False
+    )
+    return found["encoding"]
 
 
 def _warn_if_partly_utf8(data: bytes, label: str) -> None:
-    if not data.decode(errors="ignore").isascii():
-        sound = data.decode(errors="replace").partition("\ufffd")[0]
-        logger.warning(
-            "%s, line %d, is not UTF-8, so the whole file is read as Windows-1252. "
-            "If letters come out wrong, retype that line and save the file as UTF-8.",
-            label,
-            sound.count("\n") + 1,
-        )
+    """Warn of a file that no one encoding can read rightly."""
+    sound = data.decode(errors="ignore")
+    if not sound.isascii() and sound.encode() != data:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        cure = "If letters come out wrong, retype that line and save the file as UTF-8."
+        logger.warning("%s, line %d, is not UTF-8, though other parts are. %s", label, line, cure)
 
 
 def _plain_spaces(text: str) -> str:

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.exact import cos_sin
-from irongall.core.jit import kernel
-from irongall.core.neighbors import close_pairs
-from irongall.core.workers import Workers
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.exact import cos_sin
+from irongall.kernels.jit import kernel
+from irongall.kernels.neighbors import close_pairs
+from irongall.kernels.workers import Workers
 
 _SWEEPS = 8
 _MOST_CONTACTS = 24  # For each kind of disc that may share a place.

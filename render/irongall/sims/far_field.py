@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 
 from irongall.core.errors import SettingError
-from irongall.core.jit import inline
-from irongall.core.quadtree import Opening
 from irongall.core.settings import IS_ACCURACY, setting
+from irongall.kernels.jit import inline
+from irongall.kernels.quadtree import Opening
 
 MAX_COUNT = 10_000_000
 MAX_EXACT_COUNT = 200_000

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline
-from irongall.core.lanes import LANES, Lanes, sqrt, store, where
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline
+from irongall.kernels.lanes import LANES, Lanes, sqrt, store, where
 
 X, Y = range(2)  # The first rows of any table of sources, which has a column for each.
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core import chance
-from irongall.core.arrays import Floats
-from irongall.core.jit import kernel
+from irongall.kernels import chance
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import kernel
 
 
 class Region(NamedTuple):

@@ -3,22 +3,24 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
-from irongall.core.arrays import Floats
-from irongall.core.errors import SettingError
+import numpy as np
+
 from irongall.core.page import Extent
-from irongall.core.settings import IS_HIDDEN, Section, setting
-from irongall.core.snapshot import Blend, Legend, State
-from irongall.core.workers import Workers
+from irongall.core.revisions import Revised
+from irongall.core.settings import setting
+from irongall.core.snapshot import Blend, Legend, State, Subject
+from irongall.kernels.arrays import Floats
+from irongall.kernels.workers import Workers
 from irongall.sims.touch import Edits, Handling, PassingGesture, Touch
 
 
-class System(Section):
+class System(Revised):
     """The `[sim]` table, with the physics as methods.
 
     A system holds no state of its own, and knows nothing of frames or pixels. Its arithmetic is
-    + - * /, sqrt and `core.exact` alone, so that it gives the same bits everywhere.
+    + - * /, sqrt and `kernels.exact` alone, so that it gives the same bits everywhere.
     """
 
     steps_per_second: ClassVar[int]
@@ -28,30 +30,22 @@ class System(Section):
     legends: ClassVar[Mapping[str, Legend]] = {}  # for measures whose names do not say it all
     charted: ClassVar[tuple[str, ...]] = ()  # the measures to chart, if not the first few
     results: ClassVar[tuple[str, ...]] = ()  # those that sum up a whole run, if not the charted
-    subject: ClassVar[str] = "position"  # the array that a camera follows; blank if none
+    followed: ClassVar[str] = "position"  # the array that a camera follows; blank if none
     handling: ClassVar[Handling] = Handling()
     uses_seed: ClassVar[bool] = True  # whether its defaults leave anything to chance
     has_map: ClassVar[bool] = False  # whether `map_at` gives anything
-    latest_revision: ClassVar[int] = 1
 
     kind: str = setting("", "Which system to simulate.")
-    revision: Annotated[int, IS_HIDDEN] = setting(
-        1, "The edition of the system's arithmetic.", ge=1
-    )
-
-    def check(self) -> None:
-        if self.revision > self.latest_revision:
-            problem = f"this irongall knows {self.kind} up to revision {self.latest_revision}"
-            raise SettingError(("revision",), f"{problem}. Upgrade irongall.")
 
     @classmethod
     def drawing_for(cls, table: Mapping[str, Any]) -> str:
         """The style for a recipe that names none, given its `[sim]` as written."""
         return cls.drawing
 
-    def lacks(self, needs: Iterable[str]) -> list[str]:
-        """Which of some arrays and samplers it does not have."""
-        return [need for need in needs if need not in self.exports and need not in self.samplers]
+    def lacks(self, arrays: Iterable[str], samplers: Iterable[str] = ()) -> list[str]:
+        """The names of those arrays and samplers that it does not have."""
+        missing = [name for name in arrays if name not in self.exports]
+        return missing + [name for name in samplers if name not in self.samplers]
 
     @abstractmethod
     def extent(self) -> Extent:
@@ -74,8 +68,20 @@ class System(Section):
         return {name: state[name] for name in self.exports}
 
     def sample(self, state: State, time: float) -> Mapping[str, Any]:
-        """The samplers at a time in or just after a state's step."""
+        """The samplers at a time in or just after a state's step.
+
+        A sampler is a picklable function through which a layer uses the physics without importing
+        it. The layer that needs one says what it must do.
+        """
         return {}
+
+    def subject(self, arrays: State) -> Subject:
+        """The points that stand for it: by default its positions, or its first array like them."""
+        for name in sorted(arrays, key=lambda name: name != "position"):
+            rows = np.atleast_2d(arrays[name])
+            if rows.ndim == 2 and len(rows) and rows.shape[1] >= 2:
+                return Subject(rows[:, :2], is_loop=False)
+        return Subject(np.empty((0, 2)), is_loop=False)
 
     def map_at(self, samplers: Mapping[str, Any], points: Floats, *, precise: bool) -> State:
         """Arrays with a row for each of (n, 2) points, which `data --size` adds to a snapshot."""

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.exact import ordered_sum
+from irongall.kernels.arrays import Floats
+from irongall.kernels.exact import ordered_sum
 
 
 def dot(first: Floats, second: Floats) -> Floats:

@@ -2,27 +2,28 @@
 
 import itertools
 import math
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from irongall.core import chance
-from irongall.core.arrays import Bytes
+from irongall.compose.composer import Composer
 from irongall.core.errors import InputError, SettingError, WorkError
 from irongall.core.settings import IS_ACCURACY
-from irongall.core.workers import Workers
-from irongall.jobs.composer import Composer
-from irongall.jobs.progress import Studio
-from irongall.jobs.running import timeline_at
-from irongall.paint.pixels import to_rgb
-from irongall.paint.raster import Raster
-from irongall.recipe.merge import Stack
-from irongall.recipe.poster import Poster
-from irongall.recipe.resolve import resolve
-from irongall.recipe.schema import Recipe
-from irongall.recipe.sizes import shrunk
-from irongall.recipe.sources import from_option
-from irongall.recipe.sweeping import Variation
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.execution.portable import PortableRecipe
+from irongall.jobs.simulating import timeline_at
+from irongall.kernels import chance
+from irongall.kernels.arrays import Bytes
+from irongall.kernels.workers import Workers
+from irongall.recipe.loading.merge import SourceStack
+from irongall.recipe.loading.resolve import resolve
+from irongall.recipe.loading.sources import from_option
+from irongall.recipe.tables.poster import Poster
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.sizes import shrunk
+from irongall.recipe.tables.sweep import Variation
 from irongall.sims.system import System
 
 MAX_CELLS = 1000
@@ -92,7 +93,7 @@ def _worth_nudging(sim: System) -> list[tuple[str, float]]:
     return own if len(own) >= _NUDGED else list(dict.fromkeys([*own, *numbers[: 2 * _NUDGED]]))
 
 
-def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:
+def resolved(stack: SourceStack, wanted: Sequence[Changes], side: int) -> list[Cell]:
     """Each without its plate, and with its poster shrunk. Raises InputError if none is sound."""
     cells = [Cell(changes, place=place) for place, changes in enumerate(wanted, start=1)]
     for cell in cells:
@@ -109,16 +110,16 @@ def resolved(stack: Stack, wanted: Sequence[Changes], side: int) -> list[Cell]:
     return cells
 
 
-def paint(cells: Sequence[Cell], studio: Studio) -> None:
+def paint(cells: Sequence[Cell], context: JobContext) -> None:
     """A cell to a thread, or to a worker of the cluster."""
     sound = [(cell, cell.recipe) for cell in cells if cell.recipe]
     recipes = [recipe for _, recipe in sound]
     results: Iterator[tuple[int, Thumbnail | Failure]]
-    if studio.cluster:
-        results = studio.cluster.map(thumbnail, recipes)
+    if context.cluster:
+        results = context.cluster.map(_thumbnail_as_worker, map(PortableRecipe.of, recipes))
     else:
-        results = enumerate(studio.workers.stream(thumbnail, recipes))
-    for number, result in studio.track(results, len(recipes), "Exploring", "cells"):
+        results = enumerate(context.workers.stream(thumbnail, recipes))
+    for number, result in context.progress.track(results, len(recipes), "Exploring", "cells"):
         cell = sound[number][0]
         if isinstance(result, Thumbnail):
             cell.picture = result
@@ -126,16 +127,19 @@ def paint(cells: Sequence[Cell], studio: Studio) -> None:
             cell.flag, cell.reason = result
 
 
+def _thumbnail_as_worker(recipe: PortableRecipe) -> Thumbnail | Failure:
+    with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
+        return thumbnail(recipe.unpack(Path(folder)))
+
+
 def thumbnail(recipe: Recipe) -> Thumbnail | Failure:
     size, time = recipe.poster_size, recipe.poster.at
     try:
         with Workers(1) as alone:
             composer = Composer(recipe, size, is_opaque=True)
-            marks = composer.marks(timeline_at(recipe, time, Studio(alone)).moment(time))
+            marks = composer.marks(timeline_at(recipe, time, JobContext(alone)).moment(time))
     except WorkError as error:
         return Failure("blew up", str(error))
     except SettingError as error:
         return Failure("refused", str(error))
-    picture = Raster(marks, size, recipe.painter).whole()
-    paper = Raster(composer.paper(time), size, recipe.painter).whole()
-    return Thumbnail(to_rgb(picture), to_rgb(paper))
+    return Thumbnail(composer.picture(marks), composer.picture(composer.paper(time)))

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from irongall.core import color
-from irongall.core.arrays import Floats
 from irongall.core.log import logger
 from irongall.jobs.explore.cells import Cell, Thumbnail
+from irongall.kernels.arrays import Floats
 
 _SIDES = (64, 32, 16, 8)  # Of the grids that a picture is averaged onto.
 _INKED = 0.02  # In OKLab, from the paper.

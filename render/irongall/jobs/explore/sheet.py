@@ -10,9 +10,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
-from irongall.core.lettering import garamond_file
 from irongall.jobs.explore.cells import Cell
-from irongall.recipe.writing import inline
+from irongall.lettering.fonts import garamond_file
+from irongall.recipe.editing.writing import inline
 
 _DESK, _WELL, _TEXT, _ALARM = "#14110d", "#26211a", "#e9dfcc", "#ee8a6d"
 _GAP, _TYPE, _LINE = 18, 17, 21  # Pixels.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Array, Floats, Integers
+from irongall.kernels.arrays import Array, Floats, Integers
 from irongall.layers.engraving.sight import Vector, hidden_spans
 from irongall.layers.engraving.solids import Solid, table
 

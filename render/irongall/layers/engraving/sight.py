@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import inline, kernel
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import inline, kernel
 
 Vector = tuple[float, float, float]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from irongall.core.arrays import Floats
+from irongall.kernels.arrays import Floats
 from irongall.layers.engraving.sight import Vector
 
 # A solid hides as if a little smaller, so that the chords of a curve on its own surface show.

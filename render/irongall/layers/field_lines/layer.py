@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from irongall.core.arrays import Floats
 from irongall.core.marks import Mark, strokes
 from irongall.core.settings import setting
+from irongall.kernels.arrays import Floats
 from irongall.layers.field_lines.tracing import SAMPLES_PER_GAP, trace
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
@@ -21,7 +21,8 @@ _WIDTH = 0.3  # Gaps that a line tends to in a strong field, at a weight of 1.
 class FieldLines(Layer):
     """Evenly spaced lines along the magnetic field, heavier where it is strong."""
 
-    needs: ClassVar = ("field",)
+    needs: ClassVar = ()
+    needs_samplers: ClassVar = ("field",)  # from (n, 2) positions to (n, 2) vectors
 
     gap: float = setting(
         12.0, "From line to line.", unit="thousandths of the page", ge=3, le=200, usual=(4, 40)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import inline, kernel
-from irongall.layers.easing import smoothstep
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.easing import smoothstep
+from irongall.kernels.jit import inline, kernel
 
 SAMPLES_PER_GAP = 2  # Of the field.
 _CELLS_PER_GAP = 4  # Of the map of how much room is left.
@@ -28,14 +28,14 @@ _TAPER = 3.5
 _SEEDS_PER_GAP = 2
 
 
-class Lines(NamedTuple):
+class Streamlines(NamedTuple):
     starts: Integers  # as in Strokes
     point: Floats
     weight: Floats  # from 0 at the tips to 1
     strength: Floats  # of the field
 
 
-def trace(field: Floats) -> Lines:
+def trace(field: Floats) -> Streamlines:
     """Follow (rows, columns, 2) vectors, whose first lies at the origin."""
     strength = np.hypot(field[..., :1], field[..., 1:])
     grid = np.dstack([field / np.maximum(strength, 1e-300), strength])
@@ -51,7 +51,7 @@ def _seeds(rows: int, columns: int) -> Floats:
 
 
 @kernel
-def _trace(grid: Floats, seeds: Floats) -> Lines:
+def _trace(grid: Floats, seeds: Floats) -> Streamlines:
     finer = _CELLS_PER_GAP // SAMPLES_PER_GAP
     room = np.ones((finer * grid.shape[0], finer * grid.shape[1], 1))
     line = np.empty((2 * _MOST_STEPS + 1, 3))  # x, y and vigor, with the seed in the middle
@@ -76,7 +76,7 @@ def _trace(grid: Floats, seeds: Floats) -> Lines:
             vertex += 1
         count += 1
         starts[count] = vertex
-    return Lines(starts[: count + 1], point[:vertex], weight[:vertex], strength[:vertex])
+    return Streamlines(starts[: count + 1], point[:vertex], weight[:vertex], strength[:vertex])
 
 
 @kernel

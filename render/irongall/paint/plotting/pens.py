@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from irongall.core import color
-from irongall.core.arrays import Floats, Integers
 from irongall.core.marks import Clipped, Field, Mark, Outline, Shape, Strokes
 from irongall.core.page import Box
-from irongall.paint.plotting.routes import Lines, clipped, ordered
+from irongall.kernels.arrays import Floats, Integers
+from irongall.paint.plotting.routes import Polylines, clipped, ordered
 
 _ALIKE = 0.13  # In OKLab. Inks nearer than this share a pen.
 _FAINTEST = 0.05  # A stroke that never hides this much is left out.
@@ -18,7 +18,7 @@ _CIRCLE = np.stack([f(np.linspace(0, 2 * np.pi, 13)) for f in (np.cos, np.sin)],
 
 
 class _Batch(NamedTuple):
-    lines: Lines
+    lines: Polylines
     lab: Floats  # (lines, 3)
     clip: Box
 
@@ -36,7 +36,7 @@ def plot(
             clipped(batch.lines, found == pen, batch.clip)
             for batch, found in zip(batches, nearest, strict=True)
         ]
-        lines = Lines.joining(parts)
+        lines = Polylines.joining(parts)
         if len(lines.point):
             ink = color.from_rgb(color.from_oklab(inks[pen : pen + 1]))
             pens[ink] = ordered(lines, pen_width / 4)
@@ -62,7 +62,7 @@ def _batches(marks: Iterable[Mark], clip: Box, pen_width: float) -> Iterator[_Ba
 
 
 def _stroke_batches(strokes: Strokes, clip: Box, pen_width: float) -> Iterator[_Batch]:
-    """Lines as they are, and dots that are wider than the pen as circles."""
+    """Polylines as they are, and dots that are wider than the pen as circles."""
     first, lengths = strokes.starts[:-1], np.diff(strokes.starts)
     colors = np.broadcast_to(strokes.color, (len(strokes.point), 3))
     lab = color.srgb_to_oklab(np.add.reduceat(colors, first, dtype=float) / lengths[:, None])
@@ -72,16 +72,16 @@ def _stroke_batches(strokes: Strokes, clip: Box, pen_width: float) -> Iterator[_
     is_disc = shows & is_dot & (width > 1.5 * pen_width)
     is_line = shows & ~is_disc
     starts = np.concatenate([[0], np.cumsum(lengths[is_line])])
-    yield _Batch(Lines(starts, strokes.point[np.repeat(is_line, lengths)]), lab[is_line], clip)
+    yield _Batch(Polylines(starts, strokes.point[np.repeat(is_line, lengths)]), lab[is_line], clip)
     radius = (width[is_disc] - pen_width) / 2
     rings = strokes.point[first[is_disc], None] + radius[:, None, None] * _CIRCLE
-    circles = Lines(len(_CIRCLE) * np.arange(len(rings) + 1), rings.reshape(-1, 2))
+    circles = Polylines(len(_CIRCLE) * np.arange(len(rings) + 1), rings.reshape(-1, 2))
     yield _Batch(circles, lab[is_disc], clip)
 
 
-def _flattened(outline: Outline) -> Lines:
+def _flattened(outline: Outline) -> Polylines:
     closed = [np.vstack([each, each[:1]]) for each in outline.polygons(_CHORDS)]
-    return Lines(np.cumsum([0, *map(len, closed)]), np.vstack(closed))
+    return Polylines(np.cumsum([0, *map(len, closed)]), np.vstack(closed))
 
 
 def _inks(lab: Floats, paper: str) -> Floats:

@@ -1,4 +1,4 @@
-"""Lines cut to the page, then joined and ordered so that the pen travels little."""
+"""Polylines cut to the page, then joined and ordered so that the pen travels little."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,28 +6,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Array, Floats, Integers
-from irongall.core.jit import inline, kernel
 from irongall.core.page import Box
+from irongall.kernels.arrays import Array, Floats, Integers
+from irongall.kernels.jit import inline, kernel
 
 
-class Lines(NamedTuple):
+class Polylines(NamedTuple):
     starts: Integers  # as in Strokes
     point: Floats
 
     @classmethod
-    def joining(cls, parts: Sequence["Lines"]) -> "Lines":
+    def joining(cls, parts: Sequence["Polylines"]) -> "Polylines":
         lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
         return cls(np.cumsum(lengths), np.vstack([part.point for part in parts]))
 
 
-def clipped(lines: Lines, chosen: Array, box: Box) -> Lines:
+def clipped(lines: Polylines, chosen: Array, box: Box) -> Polylines:
     low = np.array(box[:2], float)
     starts, point = lines.starts.astype(np.int64), np.array(lines.point, float)
     return _clip(starts, point, chosen, low, low + box[2:])
 
 
-def ordered(lines: Lines, gap: float) -> Iterator[Floats]:
+def ordered(lines: Polylines, gap: float) -> Iterator[Floats]:
     """Always on to the nearest end that is left. The pen stays down across a small gap."""
     starts, point = lines
     ends = np.stack([point[starts[:-1]], point[starts[1:] - 1]], axis=1).reshape(-1, 2)
@@ -42,7 +42,7 @@ def ordered(lines: Lines, gap: float) -> Iterator[Floats]:
 
 
 @kernel
-def _clip(starts: Integers, point: Floats, chosen: Array, low: Floats, high: Floats) -> Lines:
+def _clip(starts: Integers, point: Floats, chosen: Array, low: Floats, high: Floats) -> Polylines:
     """By Liang and Barsky's method, a segment at a time."""
     kept, cuts = np.empty((2 * len(point), 2)), np.empty(len(point) + 1, np.int64)
     used = count = 0
@@ -61,7 +61,7 @@ def _clip(starts: Integers, point: Floats, chosen: Array, low: Floats, high: Flo
                         used += 1
             is_down = enters <= leaves == 1
     cuts[count] = used
-    return Lines(cuts[: count + 1], kept[:used])
+    return Polylines(cuts[: count + 1], kept[:used])
 
 
 @inline

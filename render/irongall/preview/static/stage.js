@@ -34,7 +34,7 @@ function askForSharpness() {
 on("frame", (frame, image) => {
   const isReshaped = Math.abs(picture.width / picture.height - image.width / image.height) > 0.02;
   draw(picture, image);
-  Object.assign(picture.dataset, { time: frame.time, edition: frame.edition, exact: frame.exact });
+  Object.assign(picture.dataset, { time: frame.time, serial: frame.serial, exact: frame.exact });
   if (isReshaped) {
     fit();
     askForSharpness();

@@ -43,7 +43,7 @@ function show() {
 let lateSince = null;
 setInterval(() => {
   const { status, recipe, frame } = latest;
-  lateSince = frame && frame.edition === recipe?.edition ? null : (lateSince ?? performance.now());
+  lateSince = frame && frame.serial === recipe?.serial ? null : (lateSince ?? performance.now());
   const doing = status?.doing ?? (lateSince && performance.now() > lateSince + 300 ? "working" : "");
   if (find("#doing").textContent !== doing) find("#doing").textContent = doing;
   find("#picture").classList.toggle("behind", Boolean(doing) && doing !== "refining");

@@ -5,9 +5,9 @@ A disc is x, y and radius. Each function takes the beads and the disc before and
 
 import math
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline
 from irongall.core.page import Pair
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline
 
 
 @inline

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline, kernel
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline, kernel
 
 _GIVE = 1e-7  # Keeps the equations solvable when the chain is pulled dead straight.
 

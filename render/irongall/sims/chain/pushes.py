@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from irongall.core import chance, exact
-from irongall.core.arrays import Floats
 from irongall.core.settings import MAX_TIME, Point, Section, ShortForm, setting
+from irongall.kernels import chance, exact
+from irongall.kernels.arrays import Floats
 from irongall.sims.vectors import mean
 
 

@@ -6,13 +6,13 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from irongall.core import exact
-from irongall.core.arrays import Floats
 from irongall.core.errors import blow_up
 from irongall.core.page import Extent
 from irongall.core.settings import setting
-from irongall.core.snapshot import Legend, State, linearly
-from irongall.core.workers import Workers
+from irongall.core.snapshot import Legend, State, Subject, linearly
+from irongall.kernels import exact
+from irongall.kernels.arrays import Floats
+from irongall.kernels.workers import Workers
 from irongall.sims.chain.fingers import FARTHEST, MAX_WAYPOINTS, Finger
 from irongall.sims.chain.motion import Law, move
 from irongall.sims.chain.pushes import Poke, Puff
@@ -121,6 +121,9 @@ class Chain(System):
             "link": _links(state["position"]),
             "fingers": self._discs(int(state["step"][0])),
         }
+
+    def subject(self, arrays: State) -> Subject:
+        return Subject(arrays["position"], is_loop=True)
 
     def measure_names(self) -> tuple[str, ...]:
         return tuple(self.legends)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline, kernel
-from irongall.core.lanes import LANES, load, spread, store
-from irongall.core.quadtree import GROUP_SIZE
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import LANES, load, spread, store
+from irongall.kernels.quadtree import GROUP_SIZE
 from irongall.sims.dipoles.altered_law import (
     CELL_TERMS,
     PULL,

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import inline
-from irongall.core.lanes import LANES, Lanes, load, minimum, pick, spread, where
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import inline
+from irongall.kernels.lanes import LANES, Lanes, load, minimum, pick, spread, where
 from irongall.sims.dipoles.law import MOMENT_X, MOMENT_Y, SPECIES, Law, Sums, Targets, push_from
 from irongall.sims.pairs import BATCH, X, Y, batch_from, find_inverse_distances
 

@@ -5,9 +5,9 @@ Lengths here are already divided by `scale`, and u is the unit vector from sourc
 
 from typing import NamedTuple
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline
-from irongall.core.lanes import Lanes, load, maximum, minimum, spread, sqrt, store, where
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline
+from irongall.kernels.lanes import Lanes, load, maximum, minimum, spread, sqrt, store, where
 from irongall.sims.pairs import BATCH, COINCIDENT, X, Y, batch_from, find_inverse_distances
 
 # Rows of a table of dipoles, which has a column for each. Clusters add their first-order term.

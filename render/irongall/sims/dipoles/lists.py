@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import inline, kernel
-from irongall.core.quadtree import GROUP_SIZE, Patch, Quadtree, patch_around, walk
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import inline, kernel
+from irongall.kernels.quadtree import GROUP_SIZE, Patch, Quadtree, patch_around, walk
 from irongall.sims.dipoles.law import MOMENT_X, MOMENT_Y, SPECIES, Law
 from irongall.sims.far_field import Reach, opening
 from irongall.sims.pairs import X, Y

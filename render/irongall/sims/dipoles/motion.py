@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from irongall.core.arrays import Floats
-from irongall.core.exact import cos_sin
-from irongall.core.jit import kernel
+from irongall.kernels.arrays import Floats
+from irongall.kernels.exact import cos_sin
+from irongall.kernels.jit import kernel
 
 
 class Motion(NamedTuple):

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.exact import cos_sin
-from irongall.core.jit import kernel
 from irongall.core.settings import Point, Section, ShortForm, setting
+from irongall.kernels.arrays import Floats
+from irongall.kernels.exact import cos_sin
+from irongall.kernels.jit import kernel
 
 
 def _heading(degrees: float) -> tuple[float, float]:

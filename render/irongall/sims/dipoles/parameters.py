@@ -8,6 +8,8 @@ from pydantic import Field
 from irongall.core.errors import SettingError
 from irongall.core.log import logger
 from irongall.core.settings import IS_FILE, IS_HIDDEN, ReadFile, rivals, setting
+from irongall.imports.images import darkness_of_image
+from irongall.imports.words import darkness_of_word
 from irongall.sims.dipoles.outside import Magnet, UniformField
 from irongall.sims.dipoles.species import MAX_SPECIES, Matrix, Weights
 from irongall.sims.dipoles.starts import Moments, Shape
@@ -22,7 +24,7 @@ from irongall.sims.far_field import (
     opening_angle_setting,
     scale_setting,
 )
-from irongall.sims.mask import MaskText, mask_of_image, mask_of_word
+from irongall.sims.mask import Mask, MaskText
 from irongall.sims.system import System
 
 # Hard discs need room to move, and nothing else to keep them apart.
@@ -100,7 +102,6 @@ class DipoleParameters(System):
         return self.model_copy(update={"matrix": self.matrix.filled(self.species, seed)})
 
     def check(self) -> None:
-        super().check()
         if self.electrodes and self.core != "collide":
             raise SettingError(("core",), 'wires grow by contact. With electrodes, use "collide".')
         times = sorted(self.key_times())
@@ -131,9 +132,9 @@ def _with_mask(values: dict[str, Any], read_file: ReadFile) -> dict[str, Any]:
             notice = 'sim.%s is not used while sim.start is "%s". Set that to "%s".'
             logger.warning(notice, given, start, given)
     elif image is not None:
-        values["mask"] = mask_of_image(read_file("image", image)).write()
+        values["mask"] = Mask(darkness_of_image(read_file("image", image))).write()
     elif word is not None:
-        values["mask"] = mask_of_word(word).write()
+        values["mask"] = Mask(darkness_of_word(word)).write()
     elif not values.get("mask"):
         cure = f'Give sim.{start} = "...".'
         raise SettingError(("start",), f"there is no {start} to start as. {cure}")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import kernel
-from irongall.core.lanes import LANES
-from irongall.core.quadtree import GROUP_SIZE
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import kernel
+from irongall.kernels.lanes import LANES
+from irongall.kernels.quadtree import GROUP_SIZE
 from irongall.sims.dipoles.law import (
     MOMENT_X,
     Law,

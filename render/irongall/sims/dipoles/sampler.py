@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.lanes import LANES
-from irongall.core.workers import Workers
+from irongall.kernels.arrays import Floats
+from irongall.kernels.lanes import LANES
+from irongall.kernels.workers import Workers
 from irongall.sims.dipoles.altered_law import Alteration
 from irongall.sims.dipoles.law import Law
 from irongall.sims.dipoles.outside import add_magnets

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from irongall.core import chance, lanes
-from irongall.core.arrays import Floats
 from irongall.core.errors import SettingError
 from irongall.core.settings import IS_GRID, IS_SWITCHES, Section, setting
+from irongall.kernels import chance, lanes
+from irongall.kernels.arrays import Floats
 
 MAX_SPECIES = 2 * lanes.LANES
 

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from irongall.core import chance
-from irongall.core.arrays import Floats
+from irongall.kernels import chance
+from irongall.kernels.arrays import Floats
 from irongall.sims.mask import Mask
 from irongall.sims.region import Region
 from irongall.sims.vectors import loneliest

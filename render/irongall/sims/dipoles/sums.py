@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core import lanes
-from irongall.core.arrays import Floats, Integers
-from irongall.core.quadtree import GROUP_SIZE, build_quadtree, in_order, split_cells
-from irongall.core.workers import Workers
+from irongall.kernels import lanes
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.quadtree import GROUP_SIZE, build_quadtree, in_order, split_cells
+from irongall.kernels.workers import Workers
 from irongall.sims.dipoles import altered, plain
 from irongall.sims.dipoles.altered_law import CELL_TERMS, Alteration
 from irongall.sims.dipoles.law import Law

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from irongall.core import chance, exact
-from irongall.core.arrays import Floats, Integers
 from irongall.core.errors import blow_up
 from irongall.core.page import Extent
-from irongall.core.quadtree import CHUNK
 from irongall.core.snapshot import Legend, State, as_direction, linearly, stepwise
-from irongall.core.workers import Workers
+from irongall.kernels import chance, exact
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.quadtree import CHUNK
+from irongall.kernels.workers import Workers
 from irongall.sims.collisions import part, touching_pairs
 from irongall.sims.dipoles import wires
 from irongall.sims.dipoles.altered_law import Alteration

@@ -10,9 +10,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import kernel
 from irongall.core.settings import Point, Section, ShortForm, setting
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import kernel
 from irongall.sims.vectors import squares
 
 LOOSE, ROOT = -2, -1  # In place of the bead through which one is joined.

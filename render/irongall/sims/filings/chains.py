@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import inline, kernel
-from irongall.core.lanes import LANES, Lanes, load, maximum, spread, store, where
-from irongall.core.quadtree import CHUNK
-from irongall.core.workers import Workers
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import LANES, Lanes, load, maximum, spread, store, where
+from irongall.kernels.quadtree import CHUNK
+from irongall.kernels.workers import Workers
 from irongall.sims.filings.scatter import Lattice
 from irongall.sims.filings.turning import ALONG_X, ALONG_Y, INFLUENCE, MAGNETIZATION, X, Y
 

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.lanes import table
+from irongall.kernels.arrays import Floats
+from irongall.kernels.lanes import table
 from irongall.sims.filings.turning import Bars, feel_at
 
 

@@ -8,14 +8,14 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field
 
 from irongall.core.errors import SettingError
-from irongall.core.exact import cos_sin
 from irongall.core.settings import IS_FILE, MAX_TIME, Point, ReadFile, Section, rivals, setting
-from irongall.sims.filings.drawing import Points, route_of
+from irongall.imports.handwriting import trace_word
+from irongall.imports.svg import trace_svg
+from irongall.kernels.exact import cos_sin
 from irongall.sims.filings.gesture import Gesture, Handover, Pose, guided, parting_time
-from irongall.sims.filings.svg import trace_svg
-from irongall.sims.filings.word import trace_word
+from irongall.sims.filings.route import Points, route_of
 
-Sheet = tuple[float, float]  # width and height
+SheetSize = tuple[float, float]  # width and height
 
 MAX_WAYPOINTS = 5000
 
@@ -51,7 +51,7 @@ class Hand(Section):
         telling = (kind for kind, keys in _TELLING_KEYS.items() if keys & written.keys())
         return {"kind": next(telling, "lissajous")} | written
 
-    def place(self, time: float, sheet: Sheet) -> Pose:
+    def place(self, time: float, sheet: SheetSize) -> Pose:
         """On the sheet, with any gesture followed."""
         x, y, contact = self.pose(time, sheet)
         own = Pose(x + self.at[0], y + self.at[1], contact)
@@ -66,14 +66,14 @@ class Hand(Section):
         return min(parting_time(hand.gesture, ()) for hand in (self, other))
 
     @abstractmethod
-    def pose(self, time: float, sheet: Sheet) -> Pose:
+    def pose(self, time: float, sheet: SheetSize) -> Pose:
         """Measured from `at`."""
 
     def ends_at(self) -> float:
         """When its path is done; 0 if it has no end."""
         return 0.0
 
-    def fitted(self, sheet: Sheet, chain_radius: float) -> Self:
+    def fitted(self, sheet: SheetSize, chain_radius: float) -> Self:
         """With the defaults that depend on the sheet."""
         return self
 
@@ -83,7 +83,7 @@ class Still(Hand):
 
     follows: bool = setting(False, "Whether its axis swings toward the way that it travels.")
 
-    def pose(self, time: float, sheet: Sheet) -> Pose:
+    def pose(self, time: float, sheet: SheetSize) -> Pose:
         return Pose(0.0, 0.0)
 
 
@@ -99,7 +99,7 @@ class Lissajous(Hand):
     )
     reach: float = setting(0.66, "The share of the sheet that it spans.", ge=0, le=10)
 
-    def pose(self, time: float, sheet: Sheet) -> Pose:
+    def pose(self, time: float, sheet: SheetSize) -> Pose:
         turns_x, turns_y = (swings * time / self.period for swings in self.swings)
         _, across = cos_sin(2 * math.pi * ((turns_x + self.phase / 360) % 1))
         _, up = cos_sin(2 * math.pi * (turns_y % 1))
@@ -138,7 +138,7 @@ class Waypoints(Hand):
                 problem = f"the magnet leaves the one before at {leaves:g} s. Make this time later."
                 raise SettingError(("waypoints", index + 1), problem)
 
-    def pose(self, time: float, sheet: Sheet) -> Pose:
+    def pose(self, time: float, sheet: SheetSize) -> Pose:
         following = bisect_right(self.waypoints, time, key=lambda waypoint: waypoint.time)
         if following in (0, len(self.waypoints)):
             return Pose(*self.waypoints[max(following - 1, 0)].at)
@@ -205,14 +205,14 @@ class Path(Hand):
         if not self.points:
             raise SettingError((), 'there is nothing to draw. Give it word = "..." or svg = "...".')
 
-    def pose(self, time: float, sheet: Sheet) -> Pose:
+    def pose(self, time: float, sheet: SheetSize) -> Pose:
         x, y, is_down = route_of(self.points).at((time - self.time) / self.duration)
         return Pose(x * self._size(sheet), y * self._size(sheet), float(is_down))
 
     def ends_at(self) -> float:
         return self.time + self.duration
 
-    def fitted(self, sheet: Sheet, chain_radius: float) -> Self:
+    def fitted(self, sheet: SheetSize, chain_radius: float) -> Self:
         """With a `scale`, `duration` and `pressure` that suit the drawing, where none was given."""
         route, size = route_of(self.points), self._size(sheet)
         length, chain_radius = route.length * size, max(chain_radius, 1e-3)
@@ -230,7 +230,7 @@ class Path(Hand):
         fit("pressure", _PEN_DARKNESS * length / duration / radius, 1, 1000)
         return self.model_copy(update=fitted)
 
-    def _size(self, sheet: Sheet) -> float:
+    def _size(self, sheet: SheetSize) -> float:
         route = route_of(self.points)
         return self.reach / max(route.width / sheet[0], route.height / sheet[1], 1e-9)
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core import chance
-from irongall.core.arrays import Floats
-from irongall.core.exact import cos_sin
-from irongall.core.jit import kernel
+from irongall.kernels import chance
+from irongall.kernels.arrays import Floats
+from irongall.kernels.exact import cos_sin
+from irongall.kernels.jit import kernel
 
 _JITTER = 1.5  # In cells. More than one hides the lattice; a plain random scatter would clot.
 _WAVES = 6

@@ -6,17 +6,17 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from irongall.core import chance, exact
-from irongall.core.arrays import Floats
 from irongall.core.errors import Key, SettingError
-from irongall.core.lanes import table
 from irongall.core.page import Extent
-from irongall.core.quadtree import CHUNK
 from irongall.core.settings import ReadFile, setting
 from irongall.core.snapshot import State, as_direction, linearly, stepwise
-from irongall.core.workers import Workers
+from irongall.imports.pen_strokes import MAX_POINTS
+from irongall.kernels import chance, exact
+from irongall.kernels.arrays import Floats
+from irongall.kernels.lanes import table
+from irongall.kernels.quadtree import CHUNK
+from irongall.kernels.workers import Workers
 from irongall.sims.filings.chains import creep
-from irongall.sims.filings.drawing import MAX_POINTS
 from irongall.sims.filings.field import BarField
 from irongall.sims.filings.gesture import Pose
 from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path, Waypoints
@@ -54,7 +54,7 @@ class Filings(System):
     drawing: ClassVar = "filings"
     samplers: ClassVar = ("field",)
     handling: ClassVar = Handling(drag="Drag to carry the magnet", tool="Magnet")
-    subject: ClassVar = "poles"
+    followed: ClassVar = "poles"
     exports: ClassVar = {
         "position": stepwise,
         "direction": as_direction,
@@ -105,7 +105,6 @@ class Filings(System):
         return super().from_values({"count": count} | values | {"magnets": tuple(hands)}, read_file)
 
     def check(self) -> None:
-        super().check()
         strokes = (each for hand in self.magnets if isinstance(hand, Path) for each in hand.points)
         points = sum(len(stroke) // 2 for stroke in strokes)
         waypoints = sum(len(hand.waypoints) for hand in self.magnets if isinstance(hand, Waypoints))

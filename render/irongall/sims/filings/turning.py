@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline, kernel
-from irongall.core.lanes import LANES, Lanes, load, maximum, minimum, spread, sqrt, store, where
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import LANES, Lanes, load, maximum, minimum, spread, sqrt, store, where
 
 # The filings are single-precision tables with a column for each. Rows of the one that never
 # changes: where each lies, and the ambient flow there at phase 0 and a quarter period later.

@@ -3,10 +3,10 @@
 Spiral arms stir a disc until it is too hot to make more. Cooling lets it go on making them.
 """
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import kernel
-from irongall.core.quadtree import build_quadtree
-from irongall.core.workers import Workers
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import kernel
+from irongall.kernels.quadtree import build_quadtree
+from irongall.kernels.workers import Workers
 
 _REACH = 3.0  # Spacings. Stars further apart than this do not meet.
 

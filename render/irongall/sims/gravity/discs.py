@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from irongall.core import chance, exact
-from irongall.core.arrays import Floats
-from irongall.core.jit import kernel
+from irongall.kernels import chance, exact
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import kernel
 from irongall.sims.vectors import dot, squares
 
 RIM = 1.6  # Where a disc thins to nothing, in radii of an even disc of as many stars.

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core import exact
-from irongall.core.arrays import Floats
-from irongall.core.workers import Workers
+from irongall.kernels import exact
+from irongall.kernels.arrays import Floats
+from irongall.kernels.workers import Workers
 from irongall.sims.far_field import Reach
 from irongall.sims.gravity.halos import Halos, halo_pulls
 from irongall.sims.gravity.law import Law

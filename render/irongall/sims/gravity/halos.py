@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline, kernel
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline, kernel
 
 
 class Halos(NamedTuple):

@@ -6,9 +6,9 @@ its length.
 
 from typing import NamedTuple
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline
-from irongall.core.lanes import Lanes, load, minimum, spread
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline
+from irongall.kernels.lanes import Lanes, load, minimum, spread
 from irongall.sims.pairs import BATCH, X, Y, batch_from, find_inverse_distances
 
 # Further rows of a table of clusters. The spread is the sum of offset (x) offset.

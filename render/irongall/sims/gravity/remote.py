@@ -6,10 +6,10 @@ between them as in a serendipity finite element, which is exact for any quadrati
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline
-from irongall.core.lanes import LANES, Lanes, load
-from irongall.core.quadtree import Patch
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline
+from irongall.kernels.lanes import LANES, Lanes, load
+from irongall.kernels.quadtree import Patch
 from irongall.sims.gravity.law import Sums
 from irongall.sims.pairs import X, Y
 

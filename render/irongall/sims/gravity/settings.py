@@ -74,7 +74,6 @@ class GravitySettings(System):
     )
 
     def check(self) -> None:
-        super().check()
         if self.start == "collision" and self.count < 2:
             raise SettingError(("count",), "a collision takes at least 2 stars. Raise it.")
         for now in map(self.as_of, self.key_times()):

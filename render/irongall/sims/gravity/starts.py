@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats
 from irongall.core.page import Extent
-from irongall.core.workers import Workers
+from irongall.kernels.arrays import Floats
+from irongall.kernels.workers import Workers
 from irongall.sims.collisions import collide
 from irongall.sims.gravity.discs import RIM, circling, scatter_disc, stirred
 from irongall.sims.gravity.forces import find_forces

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import inline, kernel
-from irongall.core.lanes import LANES, load, store
-from irongall.core.quadtree import (
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import LANES, load, store
+from irongall.kernels.quadtree import (
     Patch,
     Quadtree,
     build_quadtree,
@@ -19,7 +19,7 @@ from irongall.core.quadtree import (
     split_cells,
     walk,
 )
-from irongall.core.workers import Workers
+from irongall.kernels.workers import Workers
 from irongall.sims.far_field import Reach, opening
 from irongall.sims.gravity.law import MASS, Law, Sums, add_clusters, sum_masses
 from irongall.sims.gravity.remote import add_interpolated, is_remote, posts_around

@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from irongall.core.errors import blow_up
-from irongall.core.exact import ordered_sum
 from irongall.core.page import Extent
 from irongall.core.snapshot import State, linearly, stepwise
-from irongall.core.workers import Workers
+from irongall.kernels.exact import ordered_sum
+from irongall.kernels.workers import Workers
 from irongall.sims.collisions import collide
 from irongall.sims.gravity.cooling import cool
 from irongall.sims.gravity.forces import Forces, find_forces

@@ -3,12 +3,12 @@
 import functools
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.arrays import Floats
-from irongall.core.exact import unit_vectors
-from irongall.core.samplers import Fates
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.exact import unit_vectors
 from irongall.sims.pendulum.settling import REST_ENERGY, Clock, Traps, settle
 from irongall.sims.pendulum.table import Table, longest_step, survey
 from irongall.sims.pendulum.wells import find_wells, lowest_potential
@@ -24,6 +24,13 @@ _SLOWEST = _E_FOLDS / _LONGEST_TIME
 _RESOLVED_E_FOLDS = 48.0  # After more, what is left of a swing would be rounding error.
 _SHALLOW = 1e-4
 _SHARE_RINGS, _SHARE_RAYS = 36, 240
+
+
+class Fates(NamedTuple):
+    """What becomes of some bobs."""
+
+    basin: Integers  # (n,) an index into the magnets, or -1 if there are none
+    settle_time: Floats  # (n,)
 
 
 @dataclass(frozen=True)

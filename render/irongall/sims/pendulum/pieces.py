@@ -5,9 +5,9 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from irongall.core import exact
-from irongall.core.arrays import Floats
 from irongall.core.settings import MAX_TIME, Point, Section, ShortForm, setting
+from irongall.kernels import exact
+from irongall.kernels.arrays import Floats
 from irongall.sims.region import Region
 
 MAX_SWARM = 200_000

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core import exact
-from irongall.core.arrays import Floats, Integers
-from irongall.core.jit import inline, kernel
-from irongall.core.lanes import LANES, load, maximum, minimum, spread, store, where
+from irongall.kernels import exact
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import LANES, load, maximum, minimum, spread, store, where
 from irongall.sims.pendulum.table import Table, X, Y, load_bob, runge_kutta, store_bob
 
 REST_SPEED = 0.025

@@ -6,13 +6,13 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from irongall.core import chance, lanes
-from irongall.core.arrays import Floats
 from irongall.core.errors import Key, SettingError, blow_up
 from irongall.core.page import Extent
 from irongall.core.settings import setting
-from irongall.core.snapshot import State, linearly, stepwise, with_velocity
-from irongall.core.workers import Workers
+from irongall.core.snapshot import State, Subject, linearly, stepwise, with_velocity
+from irongall.kernels import chance, lanes
+from irongall.kernels.arrays import Floats
+from irongall.kernels.workers import Workers
 from irongall.sims.pendulum.basins import VIEW_RADIUS, Basins, Pull
 from irongall.sims.pendulum.pieces import Magnet, Release, Swarm, ring
 from irongall.sims.pendulum.table import X, Y, longest_step, survey, swing
@@ -38,7 +38,7 @@ class Pendulum(System):
     samplers: ClassVar = ("basins", "pull")
     handling: ClassVar = Handling(click="Click to release a bob and its twin")
     charted: ClassVar = ("energy", "speed", "separation")
-    subject: ClassVar = "bob"
+    followed: ClassVar = "bob"
     has_map: ClassVar = True
     exports: ClassVar = {
         **dict.fromkeys(("bob", "twin", "swarm"), with_velocity(1 / steps_per_second)),
@@ -68,7 +68,6 @@ class Pendulum(System):
     swarm: Swarm
 
     def check(self) -> None:
-        super().check()
         starts: dict[Key, tuple[float, ...]] = {
             ("bobs", i): (*(bob.at or ()), *bob.velocity) for i, bob in enumerate(self.bobs)
         }
@@ -129,6 +128,12 @@ class Pendulum(System):
             "magnets": state["magnets"],
             "release_time": self._release_steps() / self.steps_per_second,
         }
+
+    def subject(self, arrays: State) -> Subject:
+        """The swarm if there is one, or else the bobs."""
+        if self.swarm.count:
+            return Subject(arrays["swarm"][:, :2], is_loop=False)
+        return super().subject(arrays)
 
     def sample(self, state: State, time: float) -> Mapping[str, Any]:
         now = self.as_of(time)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core import exact, lanes
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline, kernel
-from irongall.core.lanes import LANES, Lanes, load, sqrt, store
-from irongall.core.power import power
+from irongall.kernels import exact, lanes
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import LANES, Lanes, load, sqrt, store
+from irongall.kernels.power import power
 
 # Rows of a table of bobs, which has a column for each.
 X, Y, U, V = range(4)

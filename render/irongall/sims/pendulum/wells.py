@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core import exact
-from irongall.core.arrays import Floats
+from irongall.kernels import exact
+from irongall.kernels.arrays import Floats
 from irongall.sims.pendulum.table import Table, survey
 
 _GRID = 12  # Descents start from on and around each magnet, and from this many points squared.

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline
 from irongall.sims.rattleback.vectors import (
     ZERO,
     Matrix,

@@ -2,9 +2,9 @@
 
 import math
 
-from irongall.core import exact
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline
+from irongall.kernels import exact
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline
 from irongall.sims.rattleback.laws import Model, Motion, Response, Stance, energy, level
 from irongall.sims.rattleback.vectors import Vector, dot
 

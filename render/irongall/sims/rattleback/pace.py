@@ -6,7 +6,7 @@ while it slides. Too long a step does not blow up: it chatters, and gives a plau
 
 import math
 
-from irongall.core.jit import inline
+from irongall.kernels.jit import inline
 from irongall.sims.rattleback.laws import COULOMB, VISCOUS, Model, Response, Stance
 from irongall.sims.rattleback.vectors import cross, dot, times
 

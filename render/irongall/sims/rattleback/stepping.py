@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from irongall.core import exact
-from irongall.core.arrays import Floats
-from irongall.core.jit import inline, kernel
+from irongall.kernels import exact
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline, kernel
 from irongall.sims.rattleback.laws import Model, Motion, energy, level, model_of, respond, stand
 from irongall.sims.rattleback.log import (
     COLUMNS,

@@ -6,16 +6,16 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from irongall.core.arrays import Array
 from irongall.core.errors import SettingError, blow_up
 from irongall.core.page import Extent
 from irongall.core.settings import setting
-from irongall.core.snapshot import Legend, State, linearly, stepwise
-from irongall.core.workers import Workers
+from irongall.core.snapshot import Legend, State, Subject, linearly, stepwise
+from irongall.kernels.arrays import Array
+from irongall.kernels.workers import Workers
 from irongall.sims.rattleback import log, stepping
 from irongall.sims.rattleback.body import Body
+from irongall.sims.rattleback.bounds import TraceBounds
 from irongall.sims.rattleback.laws import LAWS
-from irongall.sims.rattleback.outlook import Outlook
 from irongall.sims.rattleback.pace import STABLE
 from irongall.sims.system import System
 
@@ -50,7 +50,7 @@ class Rattleback(System):
     steps_per_second: ClassVar = stepping.STEPS_PER_SECOND
     drawing: ClassVar = "trace"
     samplers: ClassVar = ("bounds",)
-    subject: ClassVar = ""
+    followed: ClassVar = ""
     uses_seed: ClassVar = False
     exports: ClassVar = {
         "attitude": _as_rotation,
@@ -142,7 +142,6 @@ class Rattleback(System):
     body: Body
 
     def check(self) -> None:
-        super().check()
         if self.contact == "rolling" and self.normal == "weight":
             problem = "rolling leaves no choice of normal force"
             raise SettingError(("normal",), f'{problem}. Use "solved", or another sim.contact.')
@@ -206,8 +205,11 @@ class Rattleback(System):
             "trace": trace,
         }
 
+    def subject(self, arrays: State) -> Subject:
+        return Subject(arrays["center"][None, :2], is_loop=False)
+
     def sample(self, state: State, time: float) -> Mapping[str, Any]:
-        return {"bounds": Outlook(state["constants"], state["motion"], time)}
+        return {"bounds": TraceBounds(state["constants"], state["motion"], time)}
 
     def measure(self, state: State) -> dict[str, float | None]:
         measures = dict(zip(log.MEASURES, state["motion"][stepping.LOG].tolist(), strict=False))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from numba.extending import overload
 
-from irongall.core.jit import inline
+from irongall.kernels.jit import inline
 
 
 class Vector(NamedTuple):

@@ -1,0 +1,1 @@
+"""Turns a moment into all the marks of a page: camera, paper, layers and plate."""

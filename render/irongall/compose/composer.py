@@ -1,0 +1,191 @@
+"""The one way from a moment to marks, which every film frame and every still takes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from irongall.compose.follower import CAMERA, Follower
+from irongall.compose.paper import paper_field
+from irongall.compose.plate.layout import Layout, lay_out
+from irongall.compose.precision import check_resolution, needs_double_precision
+from irongall.compose.warnings import warn_if_blank, warn_of_faint_ink
+from irongall.core.cache import SharedCache
+from irongall.core.marks import Clipped, Mark
+from irongall.core.page import Box, Size, View, page_box
+from irongall.kernels.arrays import Array, Bytes
+from irongall.kernels.workers import Workers
+from irongall.layers.layer import Scene
+from irongall.paint.brushes import TileCache
+from irongall.paint.pixels import to_rgb, to_rgba
+from irongall.paint.raster import Raster
+from irongall.recipe.tables.colophon import colophon
+from irongall.recipe.tables.plate import Plate
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.style import layer_key
+from irongall.timeline.timeline import Moment
+
+_CHORD_ERROR = 0.12  # Pixels.
+_LEAST_TOLERANCE = 3e-5  # Page units: a third of a pixel on an A0 sheet at 300 dpi.
+
+
+class _Run(NamedTuple):
+    """One of the runs that a layer draws. There are several only in a sweep."""
+
+    moment: Moment
+    scene: Scene
+    ink: str | None = None  # its own, in a sweep
+
+
+class Composer:
+    """A recipe on a page of some shape. The plate is set at once, so text that cannot fit is
+    refused before any simulating.
+    """
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        size: Size,
+        *,
+        is_film: bool = False,
+        is_opaque: bool = False,
+        bleed: float = 0.0,
+        like: "Composer | None" = None,
+    ) -> None:
+        """If it `is_opaque`, transparent paper gets its flat color. `bleed` is in page units.
+
+        `like` is an earlier one of the same size, whose plate may serve again.
+        """
+        self.recipe, self.size = recipe, size
+        self.has_alpha = recipe.style.paper.transparent and not is_opaque
+        self._follower = Follower.of(recipe)
+        self._has_warned = False
+        self._page, self._extent = page_box(size), recipe.sim.extent()
+        self._tolerance = max(_CHORD_ERROR / min(size), _LEAST_TOLERANCE)
+        self._layout: Layout | None = None
+        self._plate_inputs: tuple[object, ...] = ()
+        if recipe.plate:
+            self._set_plate(recipe.plate, like)
+
+        style = recipe.style
+        self._frame = self._layout.frame if self._layout else self._page
+        self._asides: dict[str, Box] = {}  # the parts of the frame that layers keep to themselves
+        for name, layer in style.layers.items():
+            if parts := layer.divide(self._frame, is_alone=len(style.layers) == 1):
+                self._asides[name], self._frame = parts
+        # Only a picture with nothing around it runs into the bleed.
+        self._bleed = 0.0 if self._layout or self._asides else bleed
+        warn_of_faint_ink(style)
+        views = [self.view(time) for time in recipe.camera.key_times()]
+        check_resolution(views, self._extent, size)
+        self.is_deep = needs_double_precision(views, self._extent)
+        self._sample_cache = _sample_cache(recipe, size) if is_film else None
+
+    def view(self, time: float, moment: Moment | None = None) -> View:
+        """A camera that follows its subject needs the moment."""
+        camera, frame = self.recipe.camera.as_of(time), self._frame
+        if camera.fit == "cover" and self._extent.has_edge:  # Or its edge would be at the trim.
+            frame = frame.outset(self._bleed)
+        view = replace(camera.view(self._extent, frame), frame=self._frame)
+        if self._follower and moment:
+            x, y = (self._follower.place(moment.pasts[CAMERA]) + view.center).tolist()
+            return replace(view, center=(x, y))
+        return view
+
+    def paper(self, time: float) -> list[Mark]:
+        paper = self.recipe.style.paper.as_of(time)
+        if self.has_alpha:
+            return []
+        return [paper_field(paper.flat() if paper.transparent else paper, self._page)]
+
+    def raster(
+        self,
+        marks: Sequence[Mark],
+        workers: Workers | None = None,
+        cache: TileCache | None = None,
+        window: Box | None = None,
+    ) -> Raster:
+        """Marks, ready to be painted on this page as the recipe says. All pixels come from here."""
+        return Raster(marks, self.size, self.recipe.painter, workers, cache, window)
+
+    def channels(self, pixels: Array) -> Bytes:
+        """Painted pixels as (rows, width, 3) sRGB bytes, or 4 if the paper is transparent."""
+        return to_rgba(pixels) if self.has_alpha else to_rgb(pixels)
+
+    def picture(self, marks: Sequence[Mark], workers: Workers | None = None) -> Bytes:
+        """The whole page as `channels`."""
+        return self.channels(self.raster(marks, workers).whole())
+
+    def marks(self, moment: Moment) -> list[Mark]:
+        """Lowest first."""
+        time, layout = moment.snapshot.time, self._layout
+        style, view = self.recipe.style.as_of(time), self.view(time, moment)
+        scene = Scene(
+            snapshot=moment.snapshot,
+            past=(),
+            view=view,
+            spacing=self._extent.spacing,
+            inks=style.ink,
+            paper_color=style.paper.color,
+            is_deep=self.is_deep,
+            tolerance=self._tolerance,
+            sample_cache=self._sample_cache,
+            orbit=self.recipe.camera.as_of(time).orbit,
+            bleed=self._bleed,
+        )
+        picture: list[Mark] = []
+        asides: list[Mark] = []
+        for name, layer in style.layers.items():
+            runs = self._runs(name, moment, scene)
+            if name in self._asides:
+                histories = [(run.moment.history, run.ink) for run in runs if run.moment.history]
+                aside = replace(view, frame=self._asides[name])
+                asides += layer.draw(replace(scene, view=aside, histories=histories))
+            else:
+                for run in runs:
+                    past = run.moment.pasts.get(layer_key(name), ())
+                    picture += layer.draw(replace(run.scene, past=past))
+        if not self._has_warned and not asides:
+            self._has_warned = warn_if_blank(picture, view.frame, time)
+        if layout or asides:
+            picture = [Clipped(self._frame, picture), *asides]
+        if layout:
+            picture += layout.marks(style.ink, time, moment.crossings, self.recipe.video.speed)
+        return [*self.paper(time), *picture]
+
+    def _set_plate(self, plate: Plate, like: "Composer | None") -> None:
+        hugs = self._extent.has_edge and self.recipe.camera.fit == "contain"
+        aspect = self._extent.width / self._extent.height if hugs else None
+        credit = colophon(self.recipe.table(), plate.colophon) if plate.colophon else ""
+        self._plate_inputs = (plate.table(), aspect, credit)
+        if like and like._plate_inputs == self._plate_inputs:
+            self._layout = like._layout
+        else:
+            self._layout = lay_out(plate, self._page, aspect, credit)
+
+    def _runs(self, layer: str, moment: Moment, scene: Scene) -> list[_Run]:
+        sweep = self.recipe.sweep
+        if not sweep or not sweep.repeats(layer):
+            return [_Run(moment, scene)]
+        sweep, frame, runs = sweep.as_of(scene.snapshot.time), scene.view.frame, []
+        for index, run in enumerate(moment.overlaid):
+            share = index / max(len(moment.overlaid) - 1, 1)
+            ink, (right, up) = sweep.ink(scene.inks, share), sweep.shift
+            shifted = frame._replace(
+                left=frame.left + (share - 0.5) * right * frame.width,
+                top=frame.top - (share - 0.5) * up * frame.height,
+            )
+            inks = scene.inks.model_copy(update={"color": ink, "pale": ink})
+            view = replace(scene.view, frame=shifted)
+            own = replace(scene, snapshot=run.snapshot, view=view, inks=inks, spacing=run.spacing)
+            runs.append(_Run(run, own, ink))
+        return runs
+
+
+def _sample_cache(recipe: Recipe, size: Size) -> SharedCache | None:
+    """Where only the camera moves, layers can keep what they have sampled of the world."""
+    camera, style = recipe.camera, recipe.style
+    is_world_still = not (recipe.sim.is_animated or style.ink.is_animated)
+    moves = camera.is_animated or camera.follow
+    pixels = size.width * size.height
+    capacity = max((layer.sample_cache_size(pixels) for layer in style.layers.values()), default=0)
+    return SharedCache(capacity) if capacity and moves and is_world_still else None

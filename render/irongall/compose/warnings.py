@@ -1,0 +1,74 @@
+"""Warnings about a picture that shows nothing, or that would not print."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from irongall.core import color
+from irongall.core.log import logger
+from irongall.core.marks import Clipped, Mark, Strokes
+from irongall.core.page import Box
+from irongall.recipe.tables.style import Style
+
+_FINEST_LINE = 0.05  # Millimeters: about what an offset press or an inkjet can hold.
+_SAMPLES = 50_000
+_LEAST_CONTRAST = 0.12  # In OKLab.
+
+
+def warn_of_faint_ink(style: Style) -> None:
+    contrast = color.to_oklab(style.ink.color) - color.to_oklab(style.paper.color)
+    if math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent:
+        logger.warning(
+            "The ink is nearly the color of the paper. Change style.ink.color, or name a whole "
+            "theme first, as in --style ink --style white."
+        )
+
+
+def warn_if_blank(picture: list[Mark], frame: Box, time: float) -> bool:
+    """Returns whether it did. A sparse sample settles it for most pictures."""
+    lines = [mark for mark in picture if isinstance(mark, Strokes)]
+    inked = (_has_ink(each, frame, stride) for stride in (101, 1) for each in lines)
+    is_blank = len(lines) == len(picture) and not any(inked)
+    if is_blank:
+        logger.warning(
+            "At %.2f s the picture is blank. Its subject may have left the frame (lower "
+            "camera.zoom), or the system may have none of what this style draws, such as a swarm "
+            "or magnets.",
+            time,
+        )
+    return is_blank
+
+
+def warn_of_fine_lines(marks: Iterable[Mark], short_side: float) -> None:
+    """If most of the ink is in lines that would not print on a page so many millimeters across."""
+    ink = fine = 0.0
+    for lines in _strokes_in(marks):
+        stride = max(len(lines.point) // _SAMPLES, 1) | 1
+        here = np.arange(0, len(lines.point) - 1, stride)
+        here = here[~np.isin(here + 1, lines.starts)]
+        width = lines.width[here]
+        length = np.linalg.norm(lines.point[here + 1] - lines.point[here], axis=1) + width
+        areas = stride * length * width * lines.opacity[here]
+        ink, fine = ink + areas.sum(), fine + areas[width * short_side < _FINEST_LINE].sum()
+    if fine > ink / 2:
+        logger.warning(
+            "%.0f%% of the ink is in lines under %g mm, which may not print. Use larger paper, or "
+            "raise the layer's width.",
+            100 * fine / ink,
+            _FINEST_LINE,
+        )
+
+
+def _has_ink(lines: Strokes, frame: Box, stride: int) -> bool:
+    x, y = (lines.point[::stride] - frame[:2]).T
+    inside = (x > 0) & (x < frame.width) & (y > 0) & (y < frame.height)
+    return bool((inside * lines.width[::stride] * lines.opacity[::stride]).any())
+
+
+def _strokes_in(marks: Iterable[Mark]) -> Iterator[Strokes]:
+    for mark in marks:
+        if isinstance(mark, Clipped):
+            yield from _strokes_in(mark.marks)
+        elif isinstance(mark, Strokes):
+            yield mark

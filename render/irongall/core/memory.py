@@ -1,0 +1,34 @@
+"""How a layer, or a camera that follows, asks for the recent past."""
+
+from typing import Any, NamedTuple, Protocol, Self
+
+from irongall.core.snapshot import Snapshot
+from irongall.kernels.workers import Workers
+
+EVERY_STEP = 10**9
+
+
+class Memory(NamedTuple):
+    """The window of the past that an observer uses."""
+
+    seconds: float
+    samples: int  # about how many evenly spaced steps of that window it wants
+
+
+class PastStep(NamedTuple):
+    """One step of that window."""
+
+    age: float  # seconds before the moment being drawn
+    note: Any  # what `remember` kept of that step
+
+
+class Observer(Protocol):
+    """Something that the timeline shows past steps to. `Layer` explains each method."""
+
+    def memory(self) -> Memory | None: ...
+
+    def memory_key(self) -> str: ...
+
+    def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Any: ...
+
+    def as_of(self, time: float) -> Self: ...

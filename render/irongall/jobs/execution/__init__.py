@@ -1,0 +1,1 @@
+"""How a job is carried out: in parts, in a work folder, here or on a cluster."""

@@ -1,0 +1,40 @@
+"""How a job reports its progress."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+_DELAY = 1.0  # Seconds of work before a bar appears.
+_LAYOUT = "{desc:<10} {percentage:3.0f}% |{bar:24}| {n_fmt}/{total_fmt} {unit}, {remaining} left"
+
+
+class Progress:
+    """Progress that is shown nowhere. Subclasses show it."""
+
+    def track(self, items: Iterable[Item], total: int, doing: str, unit: str) -> Iterator[Item]:
+        """Yield the items, counting each as one of `total` units of work."""
+        yield from items
+
+
+class ProgressBars(Progress):
+    """Bars on stderr with the time left, which appear only once the work proves to be long."""
+
+    def track(self, items: Iterable[Item], total: int, doing: str, unit: str) -> Iterator[Item]:
+        items = iter(items)
+        yield from islice(items, 1)  # The first may compile kernels, and would spoil the estimate.
+        with tqdm(
+            initial=min(total, 1),
+            desc=doing,
+            total=total,
+            unit=unit,
+            delay=_DELAY,
+            bar_format=_LAYOUT,
+            mininterval=0.2 if sys.stderr.isatty() else 5.0,  # A log keeps every update.
+        ) as bar:
+            for item in items:
+                bar.update()
+                yield item

@@ -1,0 +1,59 @@
+"""What a film would cost, from a few frames of it."""
+
+from collections.abc import Iterable
+from itertools import chain, islice
+from pathlib import Path
+
+from irongall.compose.composer import Composer
+from irongall.formats import png, video
+from irongall.jobs.estimate import Estimate, cost_of_writing, peak_memory, trial_run
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.film.frames import paint_frames
+from irongall.jobs.film.job import converter, encoding_of, sound_beside
+from irongall.jobs.simulating import record_at
+from irongall.kernels.arrays import Array
+from irongall.recipe.tables.recipe import Recipe
+
+_FRAMES = 8
+
+
+def estimate_film(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
+    quiet, settings, encoding = (
+        JobContext(context.workers),
+        recipe.video,
+        encoding_of(recipe, suffix),
+    )
+    timeline, time, simulating = trial_run(recipe, (settings.start + settings.end) / 2, quiet)
+    simulating *= 2 * settings.start / (settings.start + settings.end)  # The rest is in the frames.
+    sample = settings.model_copy(update={"start": time, "fade_in": 0, "fade_out": 0, "loop": False})
+    trial = recipe.model_copy(update={"video": sample})
+    composer = Composer(trial, settings.size, is_film=True, is_opaque=not encoding.has_alpha)
+    frames = paint_frames(composer, timeline, quiet, converter(encoding))
+    count = min(_FRAMES, settings.frame_count)
+    first = next(frames)  # It loads the kernels, and paints what later frames use again.
+
+    record = record_at(recipe, timeline, time)
+
+    def film(path: Path, some: Iterable[Array], length: int) -> None:
+        if not suffix:
+            path.write_bytes(b"".join(png.deflate(each).data for each in some))
+            return
+        part = path.with_name("frames.part")
+        video.encode_segment(part, some, settings.size, settings.rate, encoding)
+        video.join_segments(path, [(part, length / settings.rate)], record, encoding)
+
+    def opening(path: Path) -> None:
+        sound_beside(path, recipe, encoding)
+        film(path, [first], 1)
+
+    # A segment's first frame costs far more than those that only say what has changed.
+    one = cost_of_writing(suffix, opening)
+    few = cost_of_writing(
+        suffix, lambda path: film(path, chain([first], islice(frames, count - 1)), count)
+    )
+    starts = 1 if suffix in (".gif", "") else len(video.segments(settings.frame_count))
+    seconds, size = (
+        starts * alone + max(all_ - alone, 0) / max(count - 1, 1) * (settings.frame_count - starts)
+        for alone, all_ in zip(one, few, strict=True)
+    )
+    return Estimate(simulating + seconds, peak_memory(), round(size))

@@ -1,0 +1,156 @@
+"""A film as a file, made a run of frames at a time."""
+
+import io
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from irongall.compose.composer import Composer
+from irongall.core.errors import SettingError
+from irongall.core.log import logger
+from irongall.formats import gif, png, video
+from irongall.formats.record import Record
+from irongall.formats.yuv import to_yuv420
+from irongall.jobs.execution.checkpoints import DiskCheckpoints
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.execution.disk import warn_of_a_full_disk
+from irongall.jobs.execution.parts import Job, gather, in_runs, part_name, read_pieces, write_pieces
+from irongall.jobs.execution.work_dir import WorkDir
+from irongall.jobs.film.frames import Convert, first_time, paint_frames
+from irongall.jobs.simulating import record_at, timeline_at
+from irongall.kernels.arrays import Array
+from irongall.paint.pixels import to_rgb, to_rgba
+from irongall.recipe.tables.recipe import Recipe
+from irongall.timeline.timeline import Timeline
+
+FILM_SUFFIXES = (".mp4", ".mov", ".webm", ".gif", "")  # The last is a folder of frames.
+
+_STILLS_IN_A_PART = 12
+_LEAST_HEVC_SIDE = 32
+
+
+def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
+    """Raises SettingError if the format cannot hold this film."""
+    settings = recipe.video
+    transparent = recipe.style.paper.transparent
+    if not suffix:
+        encoding = video.Encoding(
+            "", "", has_alpha=transparent, needs_even_sides=False, bits_per_pixel=12
+        )
+    else:
+        encoding = video.Encoding.of(
+            suffix, settings.codec, settings.quality, transparent=transparent
+        )
+    name, (width, height) = suffix[1:].upper() or "A folder of frames", settings.size
+    if encoding.needs_even_sides and (width % 2 or height % 2):
+        even = f"{width + width % 2}x{height + height % 2}"
+        problem = f"{width}x{height} has an odd side, and {name} needs even ones. Use {even}."
+        raise SettingError(("video", "size"), problem)
+    if suffix == ".mp4" and settings.codec == "hevc" and min(width, height) < _LEAST_HEVC_SIDE:
+        raise SettingError(
+            ("video", "size"), f"HEVC needs {_LEAST_HEVC_SIDE} pixels a side. Raise it."
+        )
+    if suffix == ".gif" and settings.rate > gif.MAX_FPS:
+        raise SettingError(
+            ("video", "fps"), f"a GIF plays at most {gif.MAX_FPS} frames a second. Lower it."
+        )
+    if transparent and not encoding.has_alpha:
+        logger.info(f"{name} has no transparency, so the paper is a flat color.")
+    if settings.soundtrack and not encoding.audio:
+        logger.info(f"{name} has no sound, so the soundtrack is left out.")
+    return encoding
+
+
+def converter(encoding: video.Encoding) -> Convert:
+    return to_yuv420 if encoding.takes_yuv else to_rgba if encoding.has_alpha else to_rgb
+
+
+class FilmJob(Job):
+    """Its parts are encoded segments, or a few PNG frames each."""
+
+    def __init__(
+        self, recipe: Recipe, suffix: str, context: JobContext, store: DiskCheckpoints | None = None
+    ) -> None:
+        super().__init__(recipe, suffix, context)
+        settings, self.encoding, self._store = recipe.video, encoding_of(recipe, suffix), store
+        self._composer = Composer(
+            recipe, settings.size, is_film=True, is_opaque=not self.encoding.has_alpha
+        )
+        self._timeline: Timeline | None = None
+        everything = range(settings.frame_count)
+        runs = in_runs(everything, _STILLS_IN_A_PART)
+        self.runs = video.segments(len(everything)) if suffix else runs
+
+    def make(self, parts: Sequence[int], folder: Path) -> Iterator[int]:
+        settings = self.recipe.video
+        numbers = [frame for part in parts for frame in self.runs[part]]
+        made: Iterator[Any] = self._paint(numbers) if self.suffix else self.stills(numbers)
+        frames = self.context.progress.track(made, len(numbers), "Filming", "frames")
+        for part in parts:
+            path, run = folder / part_name(part), islice(frames, len(self.runs[part]))
+            if self.suffix:
+                video.encode_segment(path, run, settings.size, settings.rate, self.encoding)
+            else:
+                write_pieces(path, run)
+            yield part
+        next(frames, None)  # Ends the progress bar.
+
+    def stills(self, numbers: Sequence[int]) -> Iterator[bytes]:
+        """Frames as PNG files. Each records the state at its own time."""
+        recipe, timeline = self.recipe, self.timeline(first_time(self.recipe, numbers[0]))
+        records: deque[Record] = deque()
+        painted = self._paint(
+            numbers, lambda time: records.append(record_at(recipe, timeline, time))
+        )
+        bands = self.context.workers.stream(png.deflate, painted)
+        for number, band in zip(numbers, bands, strict=True):
+            record, file = records.popleft()._replace(shows=f"frame {number}"), io.BytesIO()
+            about = png.chunks_about(recipe.poster.dpi, record)
+            png.write_image(file, recipe.video.size, [band], about, alpha=self.encoding.has_alpha)
+            yield file.getvalue()
+
+    def timeline(self, time: float) -> Timeline:
+        self._timeline = self._timeline or timeline_at(
+            self.recipe, time, self.context, store=self._store
+        )
+        return self._timeline
+
+    def _paint(
+        self, numbers: Sequence[int], on_frame: Callable[[float], object] = lambda time: None
+    ) -> Iterator[Array]:
+        timeline = self.timeline(first_time(self.recipe, numbers[0]))
+        return paint_frames(
+            self._composer, timeline, self.context, converter(self.encoding), on_frame, numbers
+        )
+
+
+def sound_beside(path: Path, recipe: Recipe, encoding: video.Encoding) -> Path | None:
+    settings = recipe.video
+    if not settings.soundtrack or not encoding.audio:
+        return None
+    source, sound = settings.soundtrack.path(("video", "soundtrack")), path.with_name("sound.flac")
+    seconds = float(settings.frame_count / settings.rate)
+    video.prepare_sound(source, sound, seconds, (settings.fade_in, settings.fade_out))
+    return sound
+
+
+def write_film(recipe: Recipe, path: Path, context: JobContext, work_dir: WorkDir) -> None:
+    """`path` lies in the work_dir."""
+    film = FilmJob(recipe, path.suffix, context, DiskCheckpoints(work_dir))
+    settings, encoding = recipe.video, film.encoding
+    pixels = settings.frame_count * settings.size.width * settings.size.height
+    copies = 2  # The parts, then the whole.
+    warn_of_a_full_disk(path, copies * pixels * encoding.bits_per_pixel / 8)
+    sound = sound_beside(path, recipe, encoding)
+    parts = gather(film, len(film.runs), work_dir)
+    if path.suffix:
+        record = record_at(recipe, film.timeline(settings.end), settings.end)
+        lengths = [len(run) / settings.rate for run in film.runs]
+        video.join_segments(path, list(zip(parts, lengths, strict=True)), record, encoding, sound)
+        return
+    path.mkdir()
+    digits = max(len(str(settings.frame_count - 1)), 5)
+    for number, still in enumerate(read_pieces(parts)):
+        (path / f"frame-{number:0{digits}}.png").write_bytes(still)

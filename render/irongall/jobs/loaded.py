@@ -1,0 +1,64 @@
+"""A recipe that is loaded and ready for work. Commands and `Artwork` both start from one."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from irongall.jobs.estimate import Estimate
+from irongall.jobs.execution.context import JobContext, JobOptions
+from irongall.jobs.execution.disk import warn_of_a_full_disk
+from irongall.jobs.execution.output import Output
+from irongall.jobs.products import Product
+from irongall.recipe.loading.merge import SourceStack
+from irongall.recipe.loading.resolve import resolve
+from irongall.recipe.loading.sources import Source, artwork_name, from_arguments, open_recipe
+from irongall.recipe.tables.recipe import Recipe
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class LoadedRecipe:
+    """A resolved recipe with its name, its sources, and how its jobs are to be carried out."""
+
+    name: str
+    recipe: Recipe
+    stack: SourceStack = field(compare=False)  # that it was resolved from
+    job_options: JobOptions
+
+    @classmethod
+    def open(cls, name: PathLike, options: Iterable[Source], job_options: JobOptions) -> Self:
+        source, path = open_recipe(os.fspath(name))
+        stack = SourceStack(source, options)
+        return cls(artwork_name(source, path), resolve(stack), stack, job_options)
+
+    def with_options(self, options: Iterable[Source]) -> Self:
+        """The recipe as if it had been opened with these options too. A random seed is kept."""
+        stack = self.stack.with_options(*from_arguments("", seed=self.recipe.seed), *options)
+        return replace(self, recipe=resolve(stack), stack=stack)
+
+    def output(self, path: PathLike | None, suffixes: tuple[str, ...]) -> Output:
+        given = None if path is None else os.fspath(path)
+        return Output.choose(given, f"{self.name}-{self.recipe.seed}", suffixes)
+
+    def output_of(self, product: Product, path: PathLike | None) -> Output:
+        return self.output(path, product.suffixes(self.recipe))
+
+    @contextmanager
+    def context(self) -> Iterator[JobContext]:
+        with self.stack.locating_errors(), self.job_options.start() as context:
+            yield context
+
+    def make(self, product: Product, path: PathLike | None) -> Path:
+        output = self.output_of(product, path)
+        with self.context() as context:
+            return output.make(self.recipe, product.write, context)
+
+    def estimate(self, product: Product, output: Output) -> Estimate:
+        with self.context() as context:
+            cost = product.estimate(self.recipe, output.suffix, context)
+        warn_of_a_full_disk(output.path, cost.file_bytes)
+        return cost

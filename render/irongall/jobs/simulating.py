@@ -1,0 +1,59 @@
+"""What every job does with a recipe's simulation: run it to a time, and record where it got."""
+
+from irongall.compose.follower import CAMERA, Follower
+from irongall.core.log import logger
+from irongall.core.snapshot import state_hash
+from irongall.core.version import VERSION
+from irongall.formats.record import Record
+from irongall.jobs.execution.checkpoints import DiskCheckpoints
+from irongall.jobs.execution.context import JobContext
+from irongall.recipe.loading.resolve import swept
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.style import layer_key
+from irongall.timeline.timeline import Plan, Timeline
+
+
+def plan_of(recipe: Recipe) -> Plan:
+    """What a timeline must serve for a recipe to be drawn."""
+    sweep, until = recipe.sweep, recipe.charted_until()
+    layers = recipe.style.layers
+    repeated = [name for name in layers if sweep and sweep.repeats(name)]
+    rest = [name for name in layers if name not in repeated]
+
+    def plan(run: Recipe, names: list[str]) -> Plan:
+        observers = {layer_key(name): layers[name] for name in names}
+        is_charted = any(layers[name].charts(recipe.end) for name in names)
+        return Plan(run.sim, run.seed, observers, charted_until=until if is_charted else None)
+
+    own, follower = plan(recipe, rest), Follower.of(recipe)
+    return own._replace(
+        observers={**own.observers, **({CAMERA: follower} if follower else {})},
+        thresholds=recipe.plate.thresholds() if recipe.plate else (),
+        overlaid=tuple(plan(run, repeated) for run in swept(recipe)),
+    )
+
+
+def timeline_at(
+    recipe: Recipe,
+    time: float,
+    context: JobContext,
+    *,
+    drawn: bool = True,
+    store: DiskCheckpoints | None = None,
+) -> Timeline:
+    """The recipe's timeline, run up to a time. Unless it is to be `drawn`, layers take no notes."""
+    plan = plan_of(recipe) if drawn else Plan(recipe.sim, recipe.seed)
+    if store and store.last_step:
+        notice = "Carrying on from checkpoints, which reach %.2f s."
+        logger.info(notice, store.last_step / recipe.sim.steps_per_second)
+    timeline = Timeline(plan, context.workers, store=store)
+    for _ in context.progress.track(
+        timeline.approach(time), timeline.work_to(time), "Simulating", "steps"
+    ):
+        pass
+    return timeline
+
+
+def record_at(recipe: Recipe, timeline: Timeline, time: float) -> Record:
+    reached, state = timeline.state(time)
+    return Record(recipe.table(), VERSION, reached, state_hash(state))

@@ -1,0 +1,1 @@
+"""Compiled arithmetic that gives the same bits everywhere, and the threads that run it."""

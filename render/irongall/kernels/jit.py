@@ -1,0 +1,118 @@
+"""The decorators that compile kernels, and where compiled code is kept.
+
+There is no `fastmath`, so numba neither reorders nor fuses arithmetic and a kernel gives the same
+bits on every CPU. Kernels are serial and release the GIL; `Workers` runs them on threads.
+"""
+
+import atexit
+import functools
+import hashlib
+import logging
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PASSING = "irongall-kernels-"  # A cache that lasts for one run.
+_PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(
+    r"^ *(?:from (irongall[\w.]*) import (\([^)]*\)|.*)|import (irongall[\w.]*))", re.M
+)
+# The numpy error model drops the zero check before each division.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on its first call, and keep the machine code on disk."""
+    # numba reads this setting as it decorates. Putting it back spares the caller's own kernels.
+    theirs = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_cache_root() / _sources_hash(Path(function.__code__.co_filename)))
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def inline(function: Function) -> Function:
+    """A part of a kernel: compiled into its callers, and not callable from Python."""
+    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return cast(Function, compiled)
+
+
+@functools.cache
+def _cache_root() -> Path:
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("irongall"))
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except OSError:
+        root = Path(tempfile.mkdtemp(prefix=_PASSING))
+        atexit.register(shutil.rmtree, root, ignore_errors=True)
+    return root
+
+
+@functools.cache
+def _sources_hash(path: Path) -> str:
+    """The cache's key for the kernels in a file: a hash of it and of all that it imports of ours.
+
+    numba looks only at the kernel's own file, and would miss an edit to a function or a constant
+    that is compiled in from another.
+    """
+    reached, waiting = {path}, [path]
+    while waiting:
+        found = _imported_by(waiting.pop()) - reached
+        reached |= found
+        waiting += found
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.CPU_NAME}".encode())
+    digest.update("".join(map(_source, sorted(reached))).encode())
+    return f"kernels-{digest.hexdigest()[:16]}"
+
+
+@functools.cache
+def _imported_by(path: Path) -> set[Path]:
+    """The files of irongall that a file imports. Parsing it properly would slow every start."""
+    modules: list[str] = []
+    for package, names, whole in _IMPORT.findall(_source(path)):
+        modules += [package or whole, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
+    return {_files_by_module()[each] for each in modules if each in _files_by_module()}
+
+
+@functools.cache
+def _files_by_module() -> dict[str, Path]:
+    files = {path.relative_to(_PACKAGE.parent): path for path in _PACKAGE.rglob("*.py")}
+    names = (".".join(each.with_suffix("").parts).removesuffix(".__init__") for each in files)
+    return dict(zip(names, files.values(), strict=True))
+
+
+@functools.cache
+def _source(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the one pause that has no progress bar. Loading from the cache does not fire it."""
+
+    said = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.said:
+            self.said = True
+            later = "Later runs skip this."
+            if _cache_root().name.startswith(_PASSING):
+                later = "To keep them, set NUMBA_CACHE_DIR to a folder that you can write to."
+            logging.getLogger("irongall").info("Compiling kernels for this machine. %s", later)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

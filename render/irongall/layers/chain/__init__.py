@@ -1,0 +1,1 @@
+"""Layers that draw the chain."""

@@ -1,0 +1,1 @@
+"""Layers that draw iron filings and their bar magnets."""

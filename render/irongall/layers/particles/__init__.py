@@ -1,0 +1,1 @@
+"""Layers that draw a cloud of particles, such as dipoles or stars."""

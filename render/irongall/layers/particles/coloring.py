@@ -1,0 +1,100 @@
+"""`color_by`: particles inked by what they are, or by what they are doing.
+
+Every scale is fixed by the settings. One fitted to each frame would make a film flicker.
+"""
+
+import functools
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from irongall.core import color
+from irongall.core.marks import Mark, Strokes
+from irongall.core.settings import setting
+from irongall.kernels.arrays import Array, Floats, Integers
+from irongall.layers.inks import InkColor
+from irongall.layers.layer import Layer, Scene
+
+_SHADES = 256  # Also the most species that a byte can name.
+_RAMP_INKS = 3  # More of the palette would make a rainbow.
+_LEAST_CONTRAST = 0.28  # Of OKLab lightness. An ink chosen for areas can vanish in a hairline.
+
+
+class Colored(Layer):
+    """A layer of particles, which may take its colors from one of their arrays."""
+
+    heading: ClassVar[str] = "velocity"  # the array that "direction" means
+
+    color_by: Literal["ink", "species", "speed", "direction", "field"] = setting(
+        "ink", "The layer's own colors, or the palette by what each particle is or does."
+    )
+    palette: tuple[InkColor, ...] = setting(
+        (), "Inks for `color_by`, from low to high, in place of the theme's.", max_length=64
+    )
+    mid_speed: float = setting(
+        0.05,
+        "The speed that takes the middle ink.",
+        unit="spacings per step",
+        ge=1e-6,
+        le=1000,
+        usual=(0.005, 0.5),
+    )
+    mid_field: float = setting(
+        2.0, "The field strength that takes it.", ge=1e-6, le=1e6, usual=(0.1, 10)
+    )
+
+    @property
+    def color_array(self) -> str | None:
+        """The name of the array that colors it, if any does."""
+        others = {"ink": None, "speed": "velocity", "direction": self.heading}
+        return others.get(self.color_by, self.color_by)
+
+    def chosen_arrays(self) -> dict[str, str]:
+        return {self.color_array: "color_by"} if self.color_array else {}
+
+    def colors(self, values: Array, scene: Scene) -> Floats:
+        """(n, 3) sRGB colors for n rows of the `color_array`."""
+        inks, own = scene.inks, tuple(map(scene.inks.named, self.palette))
+        if self.color_by == "species":
+            kinds = inks.model_copy(update={"palette": own}) if own else inks
+            stops = kinds.series(int(values.max(initial=0)) + 1)
+        else:
+            stops = own or tuple(sorted(inks.palette[:_RAMP_INKS], key=color.lightness))
+        if not own:
+            stops = tuple(_legible(each, scene.paper_color, inks.color) for each in stops)
+
+        if self.color_by == "species":
+            return np.take(np.array([color.rgb(each) for each in stops], np.float32), values, 0)
+        ring = stops[:1] if self.color_by == "direction" else ()
+        return np.take(_ramp(stops + ring), self._shades(values, scene.spacing), axis=0)
+
+    def tinted(self, lines: Strokes, colors: Floats, scene: Scene) -> list[Mark]:
+        """The lines, with (vertices, 3) colors."""
+        colors = np.ascontiguousarray(colors, np.float32)
+        return [lines._replace(color=colors, overprints=scene.inks.overprint)]
+
+    def _shades(self, vector: Floats, spacing: float) -> Integers:
+        x, y = vector.T
+        if self.color_by == "direction":
+            share = np.arctan2(y, x) / (2 * np.pi) + 0.5
+        else:  # A third of the middle is 0.1 of the way, and three times it is 0.9.
+            middle = self.mid_speed * spacing if self.color_by == "speed" else self.mid_field
+            share = 1 - 1 / (1 + (x * x + y * y) / middle**2)
+        return (share * (_SHADES - 1) + 0.5).astype(np.uint8)
+
+
+@functools.lru_cache(maxsize=256)
+def _legible(ink: str, paper: str, main: str) -> str:
+    """An ink, mixed with as much of the main one as it needs to stand out from the paper."""
+    own, most = (color.lightness(each) - color.lightness(paper) for each in (ink, main))
+    if abs(own) >= _LEAST_CONTRAST or abs(most) <= _LEAST_CONTRAST:
+        return ink
+    return color.mix(ink, main, (np.copysign(_LEAST_CONTRAST, most) - own) / (most - own))
+
+
+@functools.lru_cache(maxsize=32)
+def _ramp(stops: tuple[str, ...]) -> Floats:
+    """(shades, 3) sRGB colors on straight OKLab lines through evenly spaced inks."""
+    places, lab = np.linspace(0, len(stops) - 1, _SHADES), np.array([*map(color.to_oklab, stops)])
+    blend = np.stack([np.interp(places, range(len(stops)), axis) for axis in lab.T], axis=1)
+    return np.ascontiguousarray(color.from_oklab(blend), np.float32)

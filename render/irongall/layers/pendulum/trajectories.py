@@ -1,0 +1,89 @@
+"""The recent paths of bobs, as smooth curves on the page."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from irongall.core.memory import PastStep
+from irongall.core.page import View
+from irongall.core.snapshot import Snapshot
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.jit import inline, kernel
+from irongall.layers.layer import Scene
+
+_MOST_PIECES = 16
+
+
+class Trajectories(NamedTuple):
+    starts: Integers  # as in Strokes
+    point: Floats
+    age: Floats  # of each vertex, in seconds
+    speed: Floats  # in world units a second
+
+
+def trajectories(
+    past: Sequence[PastStep], present: Floats, view: View, tolerance: float
+) -> Trajectories:
+    """From notes and a present that are each (bobs, 4): position, then velocity.
+
+    Chords keep within `tolerance` page units of the true curve.
+    """
+    moments = [*(each for each in past if each.age > 0), PastStep(0.0, present)]
+    if len(moments) == 1:
+        moments *= 2
+    ages, notes = zip(*moments, strict=True)
+    history = np.stack(notes, axis=1, dtype=np.float64)
+    starts, curve = _interpolate(history, np.array(ages), tolerance / view.scale)
+    return Trajectories(starts, view.points(curve[:, :2]), curve[:, 2], curve[:, 3])
+
+
+def note_bobs(snapshot: Snapshot) -> Floats:
+    """What `path_of` needs of each past step."""
+    return np.stack([snapshot["bob"], snapshot["twin"]])
+
+
+def path_of(scene: Scene, bob: int, view: View, tolerance: float, *, is_twin: bool) -> Trajectories:
+    """Of one bob, or of its twin, since it was let go."""
+    snapshot, row = scene.snapshot, int(is_twin)
+    since = snapshot.time - snapshot["release_time"][bob]
+    lived = (each for each in scene.past if each.age < since + 1e-6)
+    past = [PastStep(age, note[row, bob, None]) for age, note in lived]
+    return trajectories(past, snapshot["twin" if is_twin else "bob"][bob, None], view, tolerance)
+
+
+@kernel
+def _interpolate(history: Floats, ages: Floats, tolerance: float) -> tuple[Integers, Floats]:
+    """Cubic Hermite curves, with rows of x, y, age and speed."""
+    starts = np.zeros(len(history) + 1, np.int64)
+    for bob in range(len(history)):
+        starts[bob + 1] = starts[bob] + 1
+        for step in range(len(ages) - 1):
+            starts[bob + 1] += _pieces(history, bob, step, ages[step] - ages[step + 1], tolerance)
+
+    curve, vertex = np.empty((starts[-1], 4)), 0
+    for bob in range(len(history)):
+        for step in range(len(ages) - 1):
+            span = ages[step] - ages[step + 1]
+            pieces = _pieces(history, bob, step, span, tolerance)
+            for piece in range(1 if step else 0, pieces + 1):
+                t, squared_speed = piece / pieces, 0.0
+                for axis in range(2):
+                    start, end = history[bob, step, axis], history[bob, step + 1, axis]
+                    leaving = history[bob, step, 2 + axis]
+                    arriving = history[bob, step + 1, 2 + axis]
+                    swerve = span * t * (1 - t) * ((1 - t) * leaving - t * arriving)
+                    curve[vertex, axis] = start + t * t * (3 - 2 * t) * (end - start) + swerve
+                    squared_speed += (leaving + t * (arriving - leaving)) ** 2
+                curve[vertex, 2], curve[vertex, 3] = ages[step] - t * span, math.sqrt(squared_speed)
+                vertex += 1
+    return starts, curve
+
+
+@inline
+def _pieces(history: Floats, bob: int, step: int, span: float, tolerance: float) -> int:
+    """A chord misses its arc by an eighth of the change in velocity times the time."""
+    du = history[bob, step + 1, 2] - history[bob, step, 2]
+    dv = history[bob, step + 1, 3] - history[bob, step, 3]
+    return int(min(math.sqrt(math.hypot(du, dv) * span / 8 / tolerance) + 1, _MOST_PIECES))

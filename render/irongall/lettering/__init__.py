@@ -1,0 +1,1 @@
+"""Text as outlines: fonts, shaping and line breaking."""

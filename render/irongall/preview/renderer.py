@@ -1,0 +1,79 @@
+"""Moments painted for the page, by the same composer and painter as a poster."""
+
+import io
+from collections.abc import Generator
+from itertools import pairwise
+from typing import Literal
+
+from PIL import Image
+
+from irongall.compose.composer import Composer
+from irongall.core.page import Box, Size
+from irongall.formats import png
+from irongall.kernels.workers import Workers
+from irongall.paint.pixels import to_rgb, to_rgba
+from irongall.paint.raster import Raster
+from irongall.paint.tiles import BAND_HEIGHT
+from irongall.preview.progressive import ProgressiveTiles
+from irongall.recipe.tables.recipe import Recipe
+from irongall.timeline.timeline import Moment
+
+Page = Literal["film", "poster"]
+
+
+def full_size(recipe: Recipe, page: Page) -> Size:
+    return recipe.video.size if page == "film" else recipe.poster_size
+
+
+class Renderer:
+    """Paints at one size, and keeps what the next picture can use again."""
+
+    def __init__(self, size: Size, workers: Workers, window: Size | None = None) -> None:
+        self.size, self.progressive = size, ProgressiveTiles(window or size)
+        self._workers = workers
+        self._composer: Composer | None = None
+        self._moment: Moment | None = None
+        self._raster: Raster | None = None
+
+    def composer(self, recipe: Recipe) -> Composer:
+        if self._composer is None or self._composer.recipe is not recipe:
+            self._composer, self._moment = Composer(recipe, self.size, like=self._composer), None
+        return self._composer
+
+    def sketch(self, recipe: Recipe, moment: Moment, crop: Box | None = None) -> bytes:
+        """At once and as JPEG, unless the paper is transparent. Costly fields may be coarse."""
+        raster = self._prepare(recipe, moment)
+        pixels, file = raster.crop(crop) if crop else raster.whole(), io.BytesIO()
+        if recipe.style.paper.transparent:
+            Image.fromarray(to_rgba(pixels)).save(file, "PNG", compress_level=1)
+        else:
+            Image.fromarray(to_rgb(pixels)).save(file, "JPEG", quality=90, subsampling=0)
+        return file.getvalue()
+
+    def finish(
+        self, recipe: Recipe, moment: Moment, crop: Box | None = None
+    ) -> Generator[float, None, bytes]:
+        """As PNG, a few rows between one yield and the next."""
+        raster, composer = self._prepare(recipe, moment), self.composer(recipe)
+        left, top, width, height = map(int, crop or (0, 0, *self.size))
+        tops = [top, *range(top - top % BAND_HEIGHT + BAND_HEIGHT, top + height, BAND_HEIGHT)]
+        strips = [Box(left, a, width, b - a) for a, b in pairwise([*tops, top + height])]
+
+        def packed(strip: Box) -> png.Deflated:
+            return png.deflate(composer.channels(raster.crop(strip)))
+
+        bands: list[png.Deflated] = []
+        for first in range(0, len(strips), self._workers.threads):
+            yield 0.0
+            bands += self._workers.stream(packed, strips[first : first + self._workers.threads])
+        file = io.BytesIO()
+        png.write_image(file, Size(width, height), bands, {}, alpha=composer.has_alpha)
+        return file.getvalue()
+
+    def _prepare(self, recipe: Recipe, moment: Moment) -> Raster:
+        composer, cache = self.composer(recipe), self.progressive.for_next_picture()
+        if self._raster is None or moment is not self._moment:
+            marks = composer.marks(moment)
+            self._raster = composer.raster(marks, self._workers, cache)
+            self._moment = moment
+        return self._raster

@@ -1,0 +1,1 @@
+"""Changes a recipe as its author would, and writes it as TOML."""

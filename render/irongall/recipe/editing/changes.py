@@ -1,0 +1,166 @@
+"""Changes to a recipe's own table, as its author would make them. No table is altered in place."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from irongall.core.errors import Key, SettingError
+from irongall.core.settings import Section, sections_in
+from irongall.recipe.loading.sources import Table
+from irongall.recipe.loading.values import is_varying
+from irongall.recipe.tables.declarations import section_under
+from irongall.recipe.tables.recipe import Recipe
+
+REMOVED: Any = object()
+"""Put this at a key to take the key out."""
+
+
+def put(table: Table, key: Key, value: Any, recipe: Recipe) -> Table:
+    """The table with one value changed. `recipe` is what the table resolves to.
+
+    Short forms on the way, such as a count in place of a list, are written out.
+    """
+    changed = _put(table, key, 0, value, recipe)
+    section = built_at(recipe, key[:-1])
+    if isinstance(section, Section) and value is not REMOVED:
+        for name in section.displaces.get(str(key[-1]), ()):
+            if lookup(changed, (*key[:-1], name)) is not None:
+                changed = _put(changed, (*key[:-1], name), 0, REMOVED, recipe)
+    return changed
+
+
+def lookup(table: Any, key: Key) -> Any:
+    """What is written at a key in so many words, or None."""
+    for part in key:
+        if isinstance(table, list):
+            table = dict(enumerate(table))
+        if not isinstance(table, dict):
+            return None
+        table = table.get(part, table.get(str(part)))
+    return table
+
+
+def section_at(recipe: Recipe, key: Key) -> type[Section] | None:
+    """The class of section that is, or could be added, at a key."""
+    holder, name = (key[:-2], key[-2]) if isinstance(key[-1], int) else (key[:-1], key[-1])
+    section = built_at(recipe, holder)
+    return section_under(type(section), str(name)) if isinstance(section, Section) else None
+
+
+def built_at(recipe: Recipe, key: Key) -> Any:
+    """The resolved section, or collection of them, at a key; or None."""
+    found: Any = recipe
+    for part in key:
+        if isinstance(found, Section):
+            found = dict(found).get(str(part))
+        else:
+            found = sections_in(found).get((part,))
+    return found
+
+
+def differences(old: Any, new: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
+    """The fewest and deepest changes that turn one table into another."""
+    if _is_table(new) and new and (old is None or _is_table(old)):
+        old = old or {}
+        yield from (((*key, name), REMOVED) for name in old if name not in new)
+        for name, value in new.items():
+            yield from differences(old.get(name), value, (*key, name))
+    elif _is_table(old) and old and new == {}:
+        yield from (((*key, name), REMOVED) for name in old)
+    elif _are_members(old) and _are_members(new) and len(old) <= len(new):
+        for index, value in enumerate(new):
+            if index < len(old):
+                yield from differences(old[index], value, (*key, index))
+            else:
+                yield (*key, index), value
+    elif repr(old) != repr(new) and old != new:  # The first, since NaN differs from itself.
+        yield key, new
+
+
+def rebased(mine: Any, base: Any, theirs: Any, lost: list[Key], key: Key = ()) -> Any:
+    """`mine` began as `base`. Carry its changes to `theirs`, and list those that it overrules."""
+    if repr(mine) == repr(base):  # As text, since the order of layers matters.
+        return theirs
+    if repr(theirs) == repr(base) or repr(mine) == repr(theirs):
+        return mine
+    if _is_table(mine) and _is_table(theirs):
+        base = base if _is_table(base) else {}
+        merged = {
+            name: rebased(mine.get(name), base.get(name), theirs.get(name), lost, (*key, name))
+            for name in theirs | mine
+        }
+        return {name: value for name, value in merged.items() if value is not None}
+    are_lists = _are_members(mine) and isinstance(base, list) and isinstance(theirs, list)
+    if are_lists and len(base) <= len(mine):
+        members = list(theirs)
+        for index, was in enumerate(base):
+            place = theirs.index(was) if was in theirs and theirs[index:][:1] != [was] else index
+            if place < len(theirs) and (theirs[place] == was or theirs[place] not in base):
+                members[place] = rebased(mine[index], was, theirs[place], lost, (*key, place))
+            elif mine[index] != was:
+                lost.append((*key, index))
+        return members + mine[len(base) :]
+    lost.append(key)
+    return theirs
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, dict) and not is_varying(value)
+
+
+def _are_members(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and any(map(_is_table, value))
+
+
+def _put(written: Any, key: Key, depth: int, value: Any, built: Any) -> Any:
+    """`written` and `built` are the raw and the resolved forms of what lies at key[:depth]."""
+    if depth == len(key):
+        return value
+    part = key[depth]
+    if isinstance(part, int):
+        if not isinstance(built, tuple) or not 0 <= part <= len(built):
+            raise SettingError(key[: depth + 1], "there is no such member.")
+        members = _members(written, built)
+        if part == len(built):
+            members, built = [*members, {}], (*built, None)
+        member = _put(members[part], key, depth + 1, value, built[part])
+        return [*members[:part], *([] if member is REMOVED else [member]), *members[part + 1 :]]
+
+    table = _written_out(written, built, pins_kind=isinstance(key[depth - 1], int) and depth > 0)
+    if value is REMOVED and part not in table:
+        return table if written is None else written
+    if part == "kind" and depth + 1 == len(key):
+        table = _fit_for_kind(table, built, value)
+    inner = built.get(part) if isinstance(built, dict) else getattr(built, part, None)
+    member = _put(table.get(part), key, depth + 1, value, inner)
+    if member is REMOVED:
+        return {name: each for name, each in table.items() if name != part}
+    is_short = isinstance(written, str | list) and list(table) == [part]
+    if is_short and isinstance(member, type(written)):
+        return member  # It can stay short.
+    return table | {part: member}
+
+
+def _members(written: Any, built: tuple[Any, ...]) -> list[Any]:
+    if isinstance(written, list):
+        return written
+    if _is_table(written) and all(map(str.isdecimal, written)):
+        return [written.get(str(index), {}) for index in range(len(built))]
+    if _is_table(written) or (isinstance(written, str) and not written.strip().isdecimal()):
+        return [written]
+    return [{} for _ in built] if sections_in(built) else list(built)
+
+
+def _written_out(written: Any, built: Any, *, pins_kind: bool) -> Table:
+    if isinstance(built, Section) and not isinstance(written, dict | bool | None):
+        written = type(built).longhand(written)
+    table = written if _is_table(written) else {}
+    # A member's kind may follow from its keys, and so would change with them.
+    return {"kind": built.kind} | table if pins_kind and hasattr(built, "kind") else table
+
+
+def _fit_for_kind(table: Table, built: Any, kind: Any) -> Table:
+    """Without the keys that a section of another kind does not have."""
+    kinds = built.classes_by_kind if isinstance(built, Section) else {}
+    if not isinstance(kind, str) or kind not in kinds:
+        return table
+    return {name: value for name, value in table.items() if name in kinds[kind].model_fields}

@@ -1,0 +1,85 @@
+"""Picking another style for a recipe, written into its own table as `--style` would have it."""
+
+from dataclasses import replace
+from typing import Any
+
+from irongall.recipe.loading import library
+from irongall.recipe.loading.building import default_drawing
+from irongall.recipe.loading.merge import SourceStack, default_style, merged
+from irongall.recipe.loading.sources import Source, Table
+
+
+def with_style(source: Source, name: str) -> Table:
+    """A drawing replaces the layers so far, and a theme the keys that it sets."""
+    own, picked = own_style(source.table), _expanded(source, name)
+    use = []
+    for earlier in own.pop("use"):
+        sets = _expanded(source, earlier)
+        if "layers" in picked and "layers" in sets:
+            sets.pop("layers")
+            own = merged(sets, own)  # What it had of a theme stays.
+        elif _without(sets, picked) or earlier not in library.bundled("styles"):
+            use.append(earlier)
+    layers = own.pop("layers", {})
+    own = _without(own, picked)
+    if "layers" in picked:
+        layers = {name: layers[name] for name in picked["layers"] if name in layers}
+    use = [name, *use] if picked.keys() == {"layers"} else [*use, name]
+    return source.table | {"style": {"use": use} | own | ({"layers": layers} if layers else {})}
+
+
+def with_layers(source: Source, layers: Table) -> Table:
+    """Exactly these layers, in this order. They become its own, since a style's cannot be moved."""
+    own = own_style(source.table)
+    use = []
+    for earlier in own.pop("use"):
+        sets = _expanded(source, earlier)
+        if sets.pop("layers", None) is None:
+            use.append(earlier)
+        else:
+            own = merged(sets, own)
+    return source.table | {"style": {"use": use} | own | {"layers": layers}}
+
+
+def with_drawing_named(source: Source, seed: int) -> Table:
+    """The default drawing gives way to any layer, so name it before changing one."""
+    style = own_style(source.table)
+    stack = SourceStack(source)
+    if stack.table["style"].get("layers"):
+        return source.table
+    default = default_style(default_drawing(stack, seed))
+    use = [*default.pop("use", ()), *style["use"]]
+    return source.table | {"style": style | default | {"use": use}}
+
+
+def styles_used(table: Table) -> list[str]:
+    return own_style(table)["use"]
+
+
+def bundled_drawings() -> dict[str, Table]:
+    """The layers of each bundled style that has any. The other styles are themes."""
+    styles = {name: _expanded(Source("", {}), name) for name in library.bundled("styles")}
+    return {name: style["layers"] for name, style in styles.items() if "layers" in style}
+
+
+def own_style(table: Table) -> Table:
+    """`[style]` as a table, with `use` as a list."""
+    style = table.get("style", {})
+    style = dict(style) if isinstance(style, dict) else {"use": style}
+    use = style.get("use", [])
+    return style | {"use": use if isinstance(use, list) else [use]}
+
+
+def _expanded(source: Source, name: str) -> Table:
+    return SourceStack(replace(source, table={"style": {"use": [name]}})).table["style"]
+
+
+def _without(table: Table, covering: Table) -> Table:
+    kept: dict[str, Any] = {}
+    for name, value in table.items():
+        if name not in covering:
+            kept[name] = value
+        elif name != "layers" and isinstance(value, dict) and isinstance(covering[name], dict):
+            rest = {key: each for key, each in value.items() if key not in covering[name]}
+            kept |= {name: rest} if rest else {}
+    return kept

@@ -1,0 +1,160 @@
+"""Sections built from plain tables, by following their declarations."""
+
+import difflib
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast, get_origin
+
+from pydantic.fields import FieldInfo
+
+from irongall.core.errors import Key, SettingError, dotted, suggest
+from irongall.core.revisions import Revised
+from irongall.core.settings import Section, setting
+from irongall.recipe.loading.merge import SHORTHAND, Built, SectionFiles, SourceStack
+from irongall.recipe.loading.sources import Table
+from irongall.recipe.loading.values import is_varying, read_value
+from irongall.recipe.tables.declarations import section_in, tables
+from irongall.sims.system import System
+
+AnySection = TypeVar("AnySection", bound=Section)
+
+_COUNT = FieldInfo.from_annotated_attribute(int, setting(3, "", ge=0, le=1000))
+
+
+class Builder:
+    """Turns the tables of one stack of sources into sections. Raises SettingError at a fault."""
+
+    def __init__(self, stack: SourceStack, seed: int) -> None:
+        self._stack, self._seed = stack, seed
+
+    def build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
+        """The section for what is written at a key. One that no option has touched is reused."""
+        earlier = self._stack.built.get(key)
+        if not (earlier and earlier.written is written and earlier.seed == self._seed):
+            self._stack.built[key] = Built(written, self._seed, self._build(section, written, key))
+        return cast(AnySection, self._stack.built[key].section)
+
+    def class_of(self, family: type[AnySection], written: Any, key: Key) -> type[AnySection]:
+        """The class that a table's `kind` and `revision` pick."""
+        table = _table(written, key)
+        kind = _kind(family, table, key)
+        section = family.classes_by_kind[kind]
+        if issubclass(section, Revised):
+            field = Revised.model_fields["revision"]
+            revision = read_value(table.get("revision", 1), field, (*key, "revision"), self._seed)
+            with errors_within(key):
+                section = section.at_revision(revision, kind)
+        return cast(type[AnySection], section)
+
+    def _build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
+        with errors_within(key):
+            table = _longhand(section, written)
+        table = _table(table, key)
+        if section.classes_by_kind:
+            table = table | {"kind": _kind(section, table, key)}
+            section = self.class_of(section, table, key)
+        check_names(section, table, key)
+
+        values = {
+            name: self._value(table.get(name, {}), field, (*key, name))
+            for name, field in section.model_fields.items()
+            if name in table or field.is_required()
+        }
+        with errors_within(key):
+            built = section.from_values(values, SectionFiles(self._stack, key))
+            built = built.seeded(self._seed)
+            built.check()
+        return built
+
+    def _value(self, written: Any, field: FieldInfo, key: Key) -> Any:
+        member, holder = section_in(field.annotation), get_origin(field.annotation)
+        if member is None:
+            return read_value(written, field, key, self._seed)
+        if holder is dict:
+            members = _table(written, key).items()
+            return {name: self.build(member, each, (*key, name)) for name, each in members}
+        if holder is tuple:
+            is_list = isinstance(written, list | dict) and not is_varying(written)
+            if member.can_be_counted and not is_list:
+                written = [{}] * read_value(written, _COUNT, key, self._seed)
+            listed = enumerate(_list(written, field, key))
+            return tuple(self.build(member, each, (*key, index)) for index, each in listed)
+        if isinstance(written, bool) and field.default is None:  # An optional table, on or off.
+            return self.build(member, {}, key) if written else None
+        return self.build(member, written, key)
+
+
+@contextmanager
+def errors_within(key: Key) -> Iterator[None]:
+    """Put a section's key in front of the keys that its errors name, which are only its own."""
+    try:
+        yield
+    except SettingError as error:
+        raise SettingError((*key, *error.key), error.problem) from None
+
+
+def _longhand(section: type[Section], written: Any) -> Any:
+    if isinstance(written, dict) and SHORTHAND in written:
+        written = dict(written)
+        first = section.longhand(written.pop(SHORTHAND))
+        written = first | written if isinstance(first, dict) else written
+    return section.longhand(written)
+
+
+def _list(written: Any, field: FieldInfo, key: Key) -> list[Any]:
+    if isinstance(written, dict) and written and all(map(str.isdecimal, written)):
+        written = {str(index): {} for index in range(len(field.default))} | written
+        if written.keys() != {str(index) for index in range(len(written))}:
+            raise SettingError(key, "there is no such member. Number them from 0, without gaps.")
+        written = [written[str(index)] for index in range(len(written))]
+    was_a_list = isinstance(written, dict) and isinstance(written.get(SHORTHAND), list)
+    if was_a_list or (isinstance(written, dict) and len(field.default) > 1):
+        example = dotted((*key, 0, next(iter(written), "at")))
+        raise SettingError(key, f"there are several of these. Say which, as in {example}.")
+    members = written if isinstance(written, list) else [written]
+    limits = (each.max_length for each in field.metadata if hasattr(each, "max_length"))
+    most = min(limits, default=math.inf)
+    if len(members) > most:
+        raise SettingError(key, f"there are {len(members):,} of these. Use at most {most:,}.")
+    return members
+
+
+def default_drawing(stack: SourceStack, seed: int) -> str:
+    """The style that draws a recipe's system when it names no layers."""
+    sim = stack.table.get("sim", {})
+    return Builder(stack, seed).class_of(System, sim, ("sim",)).drawing_for(sim)  # type: ignore[type-abstract]
+
+
+def check_names(section: type[Section], table: Table, key: Key) -> None:
+    for name in table:
+        if name not in section.model_fields:
+            cure = suggest(name, section.model_fields)
+            places = [heading for heading, other in tables() if name in other.model_fields]
+            if 0 < len(places) < 3 and not isinstance(key[-1] if key else None, int):
+                cure = f"It belongs in {' or '.join(places)}."
+            raise SettingError((*key, name), f"there is no such key. {cure}")
+
+
+def _table(value: Any, key: Key) -> Table:
+    if not isinstance(value, dict):
+        in_list = any(isinstance(part, int) for part in key)
+        cure = "{ KEY = VALUE }" if in_list else f"[{dotted(key)}], with keys under it"
+        raise SettingError(key, f"this must be a table. Write {cure}.")
+    return value
+
+
+def _kind(family: type[Section], table: Table, key: Key) -> str:
+    """A layer's kind is its name unless it says otherwise."""
+    kinds = family.classes_by_kind
+    if "kind" not in table and family is System:
+        for name in table:  # A misspelt `kind` is the likelier fault.
+            if difflib.get_close_matches(name, ["kind"]):
+                raise SettingError((*key, name), "there is no such key. Did you mean kind?")
+        cure = f'Write kind = "{next(iter(kinds))}" under [sim].'
+        raise SettingError((*key, "kind"), f"this is missing. {cure}")
+    kind = str(table.get("kind", key[-1])).strip().lower()
+    if kind not in kinds:
+        problem = f'there is no {family.__name__.lower()} called "{kind}". {suggest(kind, kinds)}'
+        raise SettingError((*key, "kind") if "kind" in table else key, problem)
+    return kind

@@ -1,0 +1,36 @@
+"""The recipes and styles that come with irongall, and finding one by name or path."""
+
+import functools
+import os
+from pathlib import Path
+from typing import Literal
+
+Collection = Literal["recipes", "styles"]
+
+_PACKAGE = Path(__file__).parents[2]
+
+
+@functools.cache
+def bundled(collection: Collection) -> dict[str, Path]:
+    installed = _PACKAGE / "bundled" / collection
+    folder = installed if installed.is_dir() else _PACKAGE.parent.parent / collection
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def find(collection: Collection, name: str, folder: Path) -> Path | None:
+    """A bare bundled name always means the bundled file. Any other is a path from `folder`."""
+    bundled_files = bundled(collection)
+    if name in bundled_files:
+        return bundled_files[name]
+    written = os.path.expanduser(name)  # noqa: PTH111 (pathlib's raises for an unknown user)
+    for path in (folder / written, folder / f"{written}.toml"):
+        if os.path.isfile(path):  # noqa: PTH113 (pathlib's raises for a name that is too long)
+            return path
+    if collection == "recipes" and name.strip() and os.path.isdir(folder / written):  # noqa: PTH112
+        return folder / written  # of frames
+    return bundled_files.get(name.lower().removesuffix(".toml"))
+
+
+def summary(path: Path) -> str:
+    """A bundled file's first line, which says what it is."""
+    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")

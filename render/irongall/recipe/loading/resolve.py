@@ -1,0 +1,103 @@
+"""From sources to a Recipe with every default filled in and every draw made."""
+
+import math
+import secrets
+from dataclasses import replace
+
+from irongall.core.errors import InputError, SettingError
+from irongall.core.log import logger
+from irongall.core.settings import MAX_TIME
+from irongall.recipe.loading.building import Builder, check_names, default_drawing, errors_within
+from irongall.recipe.loading.merge import SourceStack
+from irongall.recipe.loading.sources import Source, Table, from_option
+from irongall.recipe.loading.values import checked
+from irongall.recipe.tables.recipe import FORMAT, Recipe
+from irongall.recipe.tables.sweep import Variation
+
+_DRAWN_ONCE = (
+    "The runs of this sweep share whatever the seed draws into the recipe, such as a matrix, a "
+    "poke or a random value. Sweep that key itself, or use irongall explore."
+)
+_LONGEST_DEFAULT_FILM = 600  # Seconds.
+RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
+
+
+def resolve(stack: SourceStack) -> Recipe:
+    """The recipe that a stack of sources gives. Raises InputError, naming the source of a fault."""
+    is_first_time = not stack.built
+    with stack.locating_errors():
+        _check_format(stack.table)
+        check_names(Recipe, stack.table, ())
+        seed = _seed(stack.table)
+        stack.draw_by_default(default_drawing(stack, seed))
+        recipe = Builder(stack, seed).build(Recipe, stack.table | {"seed": seed}, ())
+        if is_first_time:
+            _warn_if_drawn_once(stack, recipe)
+        return _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
+
+
+def _warn_if_drawn_once(stack: SourceStack, recipe: Recipe) -> None:
+    if recipe.sweep and recipe.sweep.key == "seed":
+        builder = Builder(stack.with_options(), recipe.seed + 1)
+        another = builder.build(type(recipe.sim), stack.table["sim"], ("sim",))
+        if another.table() != recipe.sim.table():
+            logger.warning(_DRAWN_ONCE)
+
+
+def _lengthened(recipe: Recipe, ends_at: float) -> Recipe:
+    """The recipe with a default poster time and film length that wait for the system to end."""
+    finished = min(math.ceil(ends_at + 1), MAX_TIME)
+    if finished <= 1:
+        return recipe
+    length = min((finished - recipe.video.start) / recipe.video.speed, _LONGEST_DEFAULT_FILM)
+    for name, key, least in (("poster", "at", finished), ("video", "duration", length)):
+        section = getattr(recipe, name)
+        if key not in section.model_fields_set and least > getattr(section, key):
+            section = section.model_copy(update={key: float(least)})
+            with errors_within((name,)):
+                section.check()
+            recipe = recipe.model_copy(update={name: section})
+    recipe.check()
+    return recipe
+
+
+def swept(recipe: Recipe) -> list[Recipe]:
+    """The runs that a recipe overlays."""
+    if not recipe.sweep:
+        return []
+    key, values = Variation(recipe.sweep.key, recipe.sweep.values).suited_to(recipe.table())
+    try:
+        if key == "seed":
+            seeds = (checked(each, Recipe.model_fields["seed"], ("seed",)) for each in values)
+            return [recipe.model_copy(update={"seed": seed}) for seed in seeds]
+        # With no folder, since a resolved recipe reads no files.
+        options = (replace(from_option(f"at {each}", key, each), folder=None) for each in values)
+        return [_with_sim_option(recipe, option) for option in options]
+    except (InputError, SettingError) as error:
+        raise SettingError(("sweep", "values"), str(error)) from None
+
+
+def _with_sim_option(recipe: Recipe, option: Source) -> Recipe:
+    """One run of a sweep. It starts from the resolved system, so all share its fitted defaults."""
+    stack = SourceStack(Source("the recipe", {"sim": recipe.sim.table()}), [option])
+    with stack.locating_errors():
+        sim = Builder(stack, recipe.seed).build(type(recipe.sim), stack.table["sim"], ("sim",))
+    return recipe.model_copy(update={"sim": sim})
+
+
+def _check_format(table: Table) -> None:
+    written = checked(table.get("format", FORMAT), Recipe.model_fields["format"], ("format",))
+    if written > FORMAT:
+        problem = f"this is format {written}, and this irongall reads up to {FORMAT}"
+        raise SettingError(("format",), f"{problem}. Upgrade irongall.")
+
+
+def _seed(table: Table) -> int:
+    field = Recipe.model_fields["seed"]
+    if asks_for_any_seed(table):
+        return secrets.randbelow(RANDOM_SEEDS)
+    return int(checked(table.get("seed", field.default), field, ("seed",)))
+
+
+def asks_for_any_seed(table: Table) -> bool:
+    return str(table.get("seed")).strip().lower() == "random"

@@ -1,0 +1,185 @@
+"""One value of a recipe: plain, drawn from the seed, or animated."""
+
+import functools
+import json
+import math
+import re
+from itertools import pairwise
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
+
+from irongall.core.animation import EASES, Curve, between
+from irongall.core.errors import Key, SettingError, dotted, suggest
+from irongall.core.settings import IS_COLOR, MAX_TIME, Point, hints
+from irongall.kernels import chance
+from irongall.recipe.text import is_ambiguous
+
+_FORMS = ("random", "choice", "keys")
+_WHOLE = (int, int | None)
+_NUMBERS = (float, float | None, Point, Point | None)
+_EXPONENTIAL = r"\d+(\.\d+)?[eE]\+?\d+"
+_LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+_EXPECTED: dict[Any, str] = {
+    float: "a number",
+    float | None: "a number",
+    int: "a whole number",
+    int | None: "a whole number",
+    str: "text",
+    bool: "true or false",
+    Point: "a point, [x, y]",
+    Point | None: "a point, [x, y]",
+}
+
+
+def is_varying(value: Any) -> bool:
+    return isinstance(value, dict) and any(form in value for form in _FORMS)
+
+
+def read_value(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
+    """A checked plain value, or a Curve of them."""
+    if isinstance(value, dict) and "keys" in value:
+        return _curve(value, field, key, seed)
+    return _drawn(value, field, key, seed)
+
+
+def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
+    """The key names the draw, so no other line of the recipe can change it."""
+    if not isinstance(value, dict):
+        return checked(value, field, key)
+    _allow_only(value, _FORMS, key)
+    form, options = next(iter(value.items()), ("", None))
+    if len(value) != 1 or form == "keys" or not isinstance(options, list) or not options:
+        raise SettingError(key, "write { random = [LOW, HIGH] } or { choice = [A, B, C] }.")
+    options = [checked(option, field, key) for option in options]
+    shares = chance.uniform(seed, dotted(key), 2).tolist()
+    if form == "choice":
+        return options[int(shares[0] * len(options))]
+    if len(options) != 2:
+        raise SettingError(key, "a random range has two ends: { random = [LOW, HIGH] }.")
+    low, high = options
+    if field.annotation not in _WHOLE and not _has_in_betweens(field):
+        raise SettingError(key, "there is nothing between such values. Use { choice = [A, B] }.")
+    _refuse_unblendable(options, key)
+    if field.annotation in _WHOLE:
+        return min(options) + min(int(shares[0] * (abs(high - low) + 1)), abs(high - low))
+    if isinstance(low, tuple):
+        return tuple(map(between, low, high, shares))
+    return between(low, high, shares[0])
+
+
+def _curve(table: dict[str, Any], field: FieldInfo, key: Key, seed: int) -> Curve:
+    _allow_only(table, ("keys", "ease"), key)
+    ease, frames = str(table.get("ease", "linear")).lower(), table["keys"]
+    if ease not in EASES:
+        raise SettingError((*key, "ease"), f"{ease} is not an ease. {suggest(ease, EASES)}")
+    if not can_animate(field):
+        raise SettingError(key, "this cannot change with time. Give it one value.")
+    pairs = isinstance(frames, list) and all(isinstance(f, list) and len(f) == 2 for f in frames)
+    if not pairs or not frames:
+        raise SettingError(key, "write keyframes as { keys = [[TIME, VALUE], [TIME, VALUE]] }.")
+    times = tuple(checked(time, _TIME, (*key, "keys", i)) for i, (time, _) in enumerate(frames))
+    if any(later <= earlier for earlier, later in pairwise(times)):
+        raise SettingError(key, "the times of keyframes must rise. Put them in order.")
+    values = [_drawn(value, field, (*key, "keys", i), seed) for i, (_, value) in enumerate(frames)]
+    _refuse_unblendable(values, key)
+    return Curve(times, tuple(values), ease, hints(field).geometric)
+
+
+def can_animate(field: FieldInfo) -> bool:
+    return _has_in_betweens(field) and not hints(field).fixed
+
+
+def _has_in_betweens(field: FieldInfo) -> bool:
+    return field.annotation in _NUMBERS or IS_COLOR in field.metadata
+
+
+def _refuse_unblendable(values: list[Any], key: Key) -> None:
+    if None in values:
+        raise SettingError(key, "nothing lies between false and a value. Put a value in its place.")
+    if any(isinstance(value, str) and not value.startswith("#") for value in values):
+        raise SettingError(key, 'to blend colors, spell each one out, as "#1a150e".')
+
+
+def _allow_only(table: dict[str, Any], names: tuple[str, ...], key: Key) -> None:
+    for name in table:
+        if name not in names:
+            raise SettingError((*key, name), f"there is no such key. {suggest(name, names)}")
+
+
+def checked(value: Any, field: FieldInfo, key: Key) -> Any:
+    """A plain value in its declared type, or a SettingError that says what would do."""
+    kind = field.annotation
+    if value is False and field.default is None:  # TOML has no word for none.
+        return None
+    if kind in _WHOLE and is_ambiguous(value):
+        problem = f"{float(value):.3f} could be {float(value):g} or {float(value):g}000"
+        raise SettingError(key, f"{problem}. Write whole numbers with no point.")
+    choices = get_args(kind) if get_origin(kind) is Literal else ()
+    if isinstance(value, str) and choices:
+        value = re.sub(r"[\s_]+", "-", value.strip().lower())
+    if isinstance(value, str) and kind in _WHOLE and re.fullmatch(_EXPONENTIAL, value):
+        value = float(value)
+    parts = value if isinstance(value, list) else [value]
+    try:
+        if kind not in (*_WHOLE, *_NUMBERS) or not any(isinstance(part, bool) for part in parts):
+            return _adapter(field).validate_python(value)
+        problem = f"is not {_EXPECTED.get(kind, 'what belongs here')}"
+    except ValidationError as error:
+        problem = _explain(error.errors()[0], value, field, choices)
+    ending = "" if problem.endswith("?") else "."
+    raise SettingError(key, f"{_quote(value)} {problem.rstrip('.')}{ending}")
+
+
+def _explain(fault: Any, value: Any, field: FieldInfo, choices: tuple[str, ...]) -> str:
+    if fault["type"] == "value_error":
+        return str(fault["ctx"]["error"])
+    if choices:
+        return f"is not a choice here. {suggest(str(value), choices)}"
+    if fault["type"].startswith(("greater", "less")):
+        return f"is out of range. Make it {describe_limits(field) or 'smaller'}"
+    problem = f"is not {_EXPECTED.get(field.annotation, 'what belongs here')}"
+    if fault["type"] == "finite_number":
+        return f"{problem}. Give a finite one"
+    if isinstance(value, str) and re.fullmatch(r"[-+\d\s]+,[\d,\s]+", value):
+        return f"{problem}. Write decimals with a point, and thousands with no comma"
+    if field.is_required() or field.default is None:
+        return f"{problem}. Give one"
+    return f"{problem}. Give one, such as {_quote(field.default)}"
+
+
+def describe_limits(field: FieldInfo) -> str:
+    """Such as "at least 0 and at most 1"."""
+    return " and ".join(
+        f"{_LIMITS[name]} {bound:,}" if isinstance(bound, int) else f"{_LIMITS[name]} {bound:g}"
+        for name, bound in limits_of(field).items()
+    )
+
+
+def limits_of(field: FieldInfo) -> dict[str, float]:
+    """Whichever of ge, gt, le and lt it has, in that order."""
+    return {
+        name: getattr(limit, name)
+        for name in _LIMITS
+        for limit in field.metadata
+        if hasattr(limit, name)
+    }
+
+
+def _quote(value: Any) -> str:
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if isinstance(value, int) and abs(value) > 1e40:
+        return "that"
+    written = json.dumps(value, default=str, ensure_ascii=False)
+    return written if len(written) <= 60 else f"{written[:57]}..."
+
+
+@functools.cache
+def _adapter(field: FieldInfo) -> TypeAdapter[Any]:
+    declared: Any = Annotated[field.annotation, *field.metadata, None]
+    return TypeAdapter(declared, config=ConfigDict(allow_inf_nan=False))
+
+
+_TIME = FieldInfo.from_annotation(Annotated[float, Field(ge=0, le=MAX_TIME)])  # type: ignore[arg-type]

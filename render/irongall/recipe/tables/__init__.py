@@ -1,0 +1,1 @@
+"""What a recipe may say: each table with its keys, defaults and checks."""

@@ -1,0 +1,99 @@
+"""A whole recipe, and the checks that span its tables."""
+
+from typing import Annotated
+
+from irongall.core.errors import Key, SettingError, suggest
+from irongall.core.history import MAX_CHARTED_STEPS
+from irongall.core.page import Size
+from irongall.core.settings import IS_HIDDEN, Section, setting
+from irongall.layers.layer import Charted
+from irongall.paint.brushes import Painter
+from irongall.recipe.tables.camera import Camera
+from irongall.recipe.tables.colophon import colophon
+from irongall.recipe.tables.plate import Plate
+from irongall.recipe.tables.poster import Poster
+from irongall.recipe.tables.style import Style, layer_key
+from irongall.recipe.tables.sweep import Sweep
+from irongall.recipe.tables.video import Video
+from irongall.sims.system import System
+
+FORMAT = 1
+MAX_SEED = 2**63 - 1
+
+
+class Recipe(Section):
+    """Everything that decides an artwork."""
+
+    format: Annotated[int, IS_HIDDEN] = setting(FORMAT, "The version of the recipe format.", ge=1)
+    seed: Annotated[int, IS_HIDDEN] = setting(1, "Decides every random draw.", ge=0, le=MAX_SEED)
+    painter: Painter = setting("ink", "What draws strokes; cairo is the slow reference.")
+    sim: System
+    style: Style
+    camera: Camera
+    plate: Plate | None = None
+    sweep: Sweep | None = None
+    video: Video
+    poster: Poster
+
+    def check(self) -> None:
+        self._check_layers()
+        if self.camera.follow and self.sim.followed not in self.sim.exports:
+            problem = f"{self.sim.kind} is always kept in view, so there is nothing to follow."
+            raise SettingError(("camera", "follow"), f"{problem} Take this out.")
+        for index, note in enumerate(self.plate.notes if self.plate else ()):
+            if note.when:
+                self._check_measure(note.when, ("plate", "notes", index, "when"))
+        for name, layer in self.style.layers.items():
+            if charted := layer.charts(self.end):
+                self._check_chart(charted, layer_key(name))
+        for name in self.sweep.layers if self.sweep else ():
+            if name not in self.style.layers:
+                problem = f"there is no layer {name}. {suggest(name, self.style.layers)}"
+                raise SettingError(("sweep", "layers"), problem)
+        if self.plate and self.plate.colophon:
+            colophon(self.table(), self.plate.colophon)
+
+    @property
+    def end(self) -> float:
+        return max(self.video.end, self.poster.at)
+
+    @property
+    def poster_size(self) -> Size:
+        """Of the trimmed page."""
+        return self.poster.pixels(self.sim.extent())
+
+    def charted_until(self) -> float | None:
+        charts = (layer.charts(self.end) for layer in self.style.layers.values())
+        return max((each.until for each in charts if each), default=None)
+
+    def _check_chart(self, charted: Charted, key: Key) -> None:
+        if not self.sim.measure_names():
+            raise SettingError(key, f"{self.sim.kind} has no measures to chart. Take this out.")
+        for measure in charted.measures:
+            self._check_measure(measure, (*key, "measures"))
+        longest = MAX_CHARTED_STEPS / self.sim.steps_per_second
+        if charted.until > longest:
+            problem = f"a chart of {self.sim.kind} spans at most {longest:,.0f} s. Lower this."
+            raise SettingError((*key, "until"), problem)
+
+    def _check_measure(self, name: str, key: Key) -> None:
+        if name not in self.sim.measure_names():
+            cure = suggest(name, self.sim.measure_names())
+            raise SettingError(key, f"{self.sim.kind} has no measure {name}. {cure}")
+
+    def _check_layers(self) -> None:
+        for name, layer in self.style.layers.items():
+            if missing := self.sim.lacks(layer.needs, layer.needs_samplers):
+                raise SettingError(
+                    layer_key(name),
+                    f"{layer.kind} cannot draw {self.sim.kind}, a system that gives no "
+                    f"{' or '.join(missing)}. Use a style such as {self.sim.drawing}.",
+                )
+            for array, setting_name in layer.chosen_arrays().items():
+                if self.sim.lacks([array]):
+                    default = type(layer).model_fields[setting_name].default
+                    raise SettingError(
+                        (*layer_key(name), setting_name),
+                        f"that needs each particle's {array}, which {self.sim.kind} does not "
+                        f'have. Choose another, such as "{default}".',
+                    )

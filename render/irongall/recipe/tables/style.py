@@ -1,0 +1,39 @@
+"""The `[style]` table, and the paper in it."""
+
+from irongall.core.errors import Key
+from irongall.core.settings import Color, Section, setting
+from irongall.layers.inks import Inks
+from irongall.layers.layer import Layer
+
+
+class Paper(Section):
+    """The `[style.paper]` table."""
+
+    color: Color = setting("#f4ece0", "The sheet's own color.")
+    tint: Color = setting("#8a6230", "The color of its stains and vignette.")
+    stains: float = setting(1.0, "The depth of two broad stains.", ge=0, le=5)
+    vignette: float = setting(1.0, "How much the edges take the tint.", ge=0, le=5)
+    grain: float = setting(1.0, "The roughness of the sheet.", ge=0, le=10)
+    transparent: bool = setting(
+        False, "Leave the sheet out. A format with no alpha gets its flat color."
+    )
+
+    def flat(self, color: str | None = None) -> "Paper":
+        return Paper(color=color or self.color, stains=0, vignette=0, grain=0)
+
+
+class Style(Section):
+    """The `[style]` table, once the styles that it names in `use` are merged in."""
+
+    paper: Paper
+    ink: Inks
+    layers: dict[str, Layer]  # drawn in this order
+
+    @property
+    def has_map(self) -> bool:
+        return any(layer.is_map for layer in self.layers.values())
+
+
+def layer_key(name: str) -> Key:
+    """The key of a layer's table in a recipe."""
+    return ("style", "layers", name)

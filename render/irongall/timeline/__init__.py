@@ -1,0 +1,1 @@
+"""Steps a system to any moment, and keeps checkpoints and the past. It knows nothing of recipes."""

@@ -1,0 +1,58 @@
+"""What one layer remembers of past steps."""
+
+import math
+from typing import Any
+
+from irongall.core.errors import Key, SettingError
+from irongall.core.memory import Memory, Observer, PastStep
+
+MAX_REMEMBERED_BYTES = 512 << 20  # By each layer.
+_LEAST_STEP_BYTES = 1000
+
+
+class LayerMemory:
+    """A `position` is a time in steps, which may lie between two."""
+
+    def __init__(self, observer: Observer, memory: Memory, rate: int, kept: dict[int, Any]) -> None:
+        self.observer, self.kept, self._rate = observer, kept, rate
+        self._span = memory.seconds * rate
+        self._stride = max(round(self._span / memory.samples), 1)
+
+    def past(self, position: float) -> list[PastStep]:
+        return [
+            PastStep((position - step) / self._rate, self.kept[source])
+            for step, source in self._window(position).items()
+        ]
+
+    def lacking(self, position: float, budget_bytes: int) -> set[int]:
+        """The steps that it has yet to note. Of older kept it keeps only `budget_bytes` bytes."""
+        wanted = set(self._window(position).values())
+        spare = budget_bytes // max(self._step_bytes, _LEAST_STEP_BYTES)
+        if len(self.kept) > spare:
+            unwanted = [step for step in self.kept if step not in wanted]
+            for step in unwanted[: max(len(unwanted) - spare, 0)]:
+                del self.kept[step]
+        return wanted - self.kept.keys()
+
+    def check_size(self, key: Key) -> None:
+        """It must have a note to go by."""
+        needed = self._step_bytes * len(self._window(0))
+        if needed > MAX_REMEMBERED_BYTES:
+            raise SettingError(
+                key,
+                f"this would remember {needed >> 20:,} MiB of the past, and the limit is "
+                f"{MAX_REMEMBERED_BYTES >> 20}. Shorten it, or lower the count.",
+            )
+
+    @property
+    def _step_bytes(self) -> int:
+        any_step = next(iter(self.kept.values()), None)
+        return getattr(any_step, "nbytes", 0)
+
+    def _window(self, position: float) -> dict[int, int]:
+        """The steps that the layer recalls, each with the step that stands for it.
+
+        They are multiples of one stride, whatever the frames. Before step 0 the world stood still.
+        """
+        first = (math.floor((position - self._span) / self._stride) + 1) * self._stride
+        return {step: max(step, 0) for step in range(first, math.floor(position) + 1, self._stride)}

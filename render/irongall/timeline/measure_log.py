@@ -1,0 +1,53 @@
+"""A run's measures, written down step by step."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from irongall.core.history import MAX_CHARTED_STEPS, History
+from irongall.core.snapshot import State
+from irongall.kernels.workers import Workers
+from irongall.sims.system import System
+from irongall.timeline.run import Run
+
+
+class MeasureLog:
+    """It takes the states that another run passes, and runs ahead by itself when it must."""
+
+    def __init__(self, system: System, seed: int, workers: Workers) -> None:
+        self._run = Run(system, seed, workers)
+        self._rows = np.empty((0, 0))
+        self.length = 0  # in steps
+        self._history: History | None = None
+
+    def change(self, system: System, seed: int) -> None:
+        self.length = int(min(self.length, self._run.change(system, seed) + 1))
+        if self._history and len(self._history.time) > self.length:
+            self._history = None
+
+    def offer(self, step: int, state: State) -> None:
+        if step == self.length <= MAX_CHARTED_STEPS:
+            self._run.adopt(step, state)
+            measures = np.array(list(self._run.system.measure(state).values()), float)
+            if not step:
+                self._rows = np.empty((1024, len(measures)))
+            if step == len(self._rows):
+                self._rows = np.vstack([self._rows, self._rows])
+            self._rows[step] = measures
+            self.length += 1
+
+    def extend(self, last: int) -> Iterator[int]:
+        while (step := self.length) <= min(last, MAX_CHARTED_STEPS):
+            yield from self._run.approach(max(step - 1, 0))  # Only if it has lost its place.
+            self.offer(step, self._run.state(step))
+            yield step
+
+    def history(self, last: int) -> History:
+        """As much of steps 0 to `last` as is written. It is the same object until that changes."""
+        system, count = self._run.system, min(self.length, last + 1)
+        if self._history is None or len(self._history.time) != count:
+            values = dict(zip(system.measure_names(), self._rows[:count].T.copy(), strict=False))
+            legends = {name: system.legend(name) for name in system.measure_names()}
+            time = np.arange(count) / system.steps_per_second
+            self._history = History(time, values, legends, system.charted_names())
+        return self._history

@@ -1,0 +1,65 @@
+"""A system stepped from a seed."""
+
+from collections.abc import Iterator
+
+from irongall.core.log import logger
+from irongall.core.snapshot import State, frozen
+from irongall.kernels.workers import Workers
+from irongall.sims.system import System
+from irongall.timeline.checkpoints import MemoryCheckpoints
+
+
+class Run:
+    """Gives the state at any step, from the nearest one that `budget_bytes` bytes let it keep."""
+
+    def __init__(self, system: System, seed: int, workers: Workers, budget_bytes: int = 0) -> None:
+        self.system, self._seed, self._workers = system, seed, workers
+        self._kept = MemoryCheckpoints(budget_bytes)
+        self._told: set[str] = set()
+
+    def approach(self, step: int) -> Iterator[int]:
+        """Yield each step that has to be computed on the way."""
+        reached, state = self._latest_by(step)
+        while reached < step:
+            self._kept.evict()
+            state = frozen(self.system.advance(state, reached, self._workers))
+            reached += 1
+            self._kept.add(reached, state)
+            self._warn(state)
+            yield reached
+
+    def state(self, step: int) -> State:
+        for _ in self.approach(step):
+            pass
+        return self._latest_by(step)[1]
+
+    def reached_by(self, step: int) -> int:
+        """The step that `approach` would go on from, or -1 if it would have to begin."""
+        kept = self._kept.latest_by(step)
+        return kept[0] if kept else -1
+
+    def adopt(self, step: int, state: State) -> None:
+        """Take a state that an equal run has computed."""
+        self._kept.evict()
+        self._kept.add(step, state)
+
+    def change(self, system: System, seed: int) -> float:
+        """Run another system or seed from now on. Returns the last step that the two share."""
+        shared = self.system.shares_steps_with(system) if seed == self._seed else -1
+        self.system, self._seed = system, seed
+        self._kept.forget_after(shared)
+        self._told = set() if shared < 0 else self._told
+        return shared
+
+    def _warn(self, state: State) -> None:
+        for warning in self.system.warnings(state):
+            if warning not in self._told:
+                self._told.add(warning)
+                logger.warning(warning)
+
+    def _latest_by(self, step: int) -> tuple[int, State]:
+        if kept := self._kept.latest_by(step):
+            return kept
+        first = frozen(self.system.begin(self._seed, self._workers))
+        self._kept.add(0, first)
+        return 0, first

@@ -1,0 +1,58 @@
+"""When a run's measures first pass some thresholds."""
+
+import math
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from irongall.core.snapshot import Threshold
+from irongall.kernels.arrays import Integers
+
+
+class ThresholdTracker:
+    """It must be shown every step that it asks for, in order."""
+
+    def __init__(self) -> None:
+        self._thresholds: list[Threshold] = []
+        self._passed: dict[Threshold, int] = {}
+        self._awaited: dict[Threshold, int] = {}  # the first step not yet looked at
+
+    @property
+    def next_step(self) -> float:
+        """Infinite once all are passed."""
+        return min(self._awaited.values(), default=math.inf)
+
+    def look(self, step: int, measures: Mapping[str, float | None]) -> None:
+        for threshold in [each for each, first in self._awaited.items() if first == step]:
+            if threshold.is_passed(measures):
+                self._passed[threshold] = self._awaited.pop(threshold)
+            else:
+                self._awaited[threshold] += 1
+
+    def passed_by(self, last: int) -> dict[Threshold, int]:
+        return {each: step for each, step in self._passed.items() if step <= last}
+
+    def change(self, thresholds: Collection[Threshold], shared: float) -> None:
+        """What was seen up to the step `shared` still holds."""
+        looked_to = self._awaited | self._passed
+        self._thresholds = sorted(thresholds)
+        self._passed = {
+            each: step
+            for each, step in self._passed.items()
+            if each in thresholds and step <= shared
+        }
+        self._awaited = {
+            each: int(min(looked_to.get(each, 0), shared + 1))
+            for each in thresholds
+            if each not in self._passed
+        }
+
+    def saved(self) -> Integers:
+        """A row for each threshold: the step that passed it, and the next to look at; or -1."""
+        rows = [(self._passed.get(t, -1), self._awaited.get(t, -1)) for t in self._thresholds]
+        return np.array(rows, np.int64).reshape(-1, 2)
+
+    def restore(self, saved: Integers) -> None:
+        rows = dict(zip(self._thresholds, saved.tolist(), strict=True))
+        self._passed = {each: step for each, (step, _) in rows.items() if step >= 0}
+        self._awaited = {each: step for each, (_, step) in rows.items() if step >= 0}

@@ -1,0 +1,196 @@
+"""Serves any moment of a simulation, with the past that its layers want."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import NamedTuple
+
+from irongall.core.errors import Key
+from irongall.core.history import History
+from irongall.core.memory import Observer, PastStep
+from irongall.core.snapshot import Snapshot, State, Threshold, state_hash
+from irongall.kernels.workers import Workers
+from irongall.sims.system import System
+from irongall.timeline.checkpoints import Checkpoint, CheckpointStore
+from irongall.timeline.layer_memory import LayerMemory
+from irongall.timeline.measure_log import MeasureLog
+from irongall.timeline.run import Run
+from irongall.timeline.thresholds import ThresholdTracker
+
+# Times are rounded to this fraction of a step, so that 0.1 and 3 / 30 are the same moment.
+_GRID = 1 << 20
+
+
+@dataclass(frozen=True)
+class Moment:
+    snapshot: Snapshot  # between two steps, if the time is
+    pasts: Mapping[Key, list[PastStep]]  # by observer
+    crossings: Mapping[Threshold, float]  # the time at which each was first passed, if it has been
+    history: History | None = None  # of the whole run, if a layer charts it
+    overlaid: tuple["Moment", ...] = ()  # of a sweep's runs
+    spacing: float = 1.0  # which may differ among them
+
+
+class Plan(NamedTuple):
+    """What a timeline is to serve."""
+
+    system: System
+    seed: int
+    observers: Mapping[Key, Observer] = MappingProxyType({})  # each by the key of its table
+    thresholds: Collection[Threshold] = ()
+    charted_until: float | None = None
+    overlaid: tuple["Plan", ...] = ()
+
+
+class Timeline:
+    """It keeps two states, and each layer's notes on its window, so ask for times in rising order.
+
+    Given `budget_bytes`, it keeps so many bytes more, and any order is quick.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        workers: Workers,
+        budget_bytes: int = 0,
+        store: CheckpointStore | None = None,
+    ) -> None:
+        self._workers, self._budget_bytes, self._store = workers, budget_bytes, store
+        own = budget_bytes // 2 if plan.overlaid else budget_bytes
+        self._memory_budget = own // 8
+        self._run = Run(plan.system, plan.seed, workers, own - self._memory_budget)
+        self.measure_log = MeasureLog(plan.system, plan.seed, workers)
+        self.logs_always = False  # and not only when a layer charts the measures
+        self._memories: dict[Key, LayerMemory] = {}
+        self._thresholds = ThresholdTracker()
+        self._overlaid: list[Timeline] = []
+        self._adopt(plan, shared=-1)
+        if store and (saved := store.latest_between(0, store.last_step)):
+            self._thresholds.restore(saved.thresholds)
+
+    def revise(self, plan: Plan) -> None:
+        """Serve another plan, keeping whatever holds for both."""
+        self.measure_log.change(plan.system, plan.seed)
+        self._adopt(plan, self._run.change(plan.system, plan.seed))
+
+    def work_to(self, time: float) -> int:
+        """How many steps `approach` would yield from the start."""
+        own = max(self.steps_to(time), self._last_charted)
+        return own + sum(each.work_to(time) for each in self._overlaid)
+
+    def steps_to(self, time: float) -> int:
+        """The last whole step at a time."""
+        return math.floor(self._in_steps(time))
+
+    def approach(self, time: float) -> Iterator[int]:
+        """Do the work that a moment needs, yielding each step that is computed."""
+        position, memories = self._in_steps(time), self._memories.values()
+        budget_bytes = self._memory_budget // max(len(memories), 1)
+        lacking = {memory: memory.lacking(position, budget_bytes) for memory in memories}
+        for stop in sorted({self.steps_to(time)}.union(*lacking.values())):
+            yield from self._track_thresholds_to(stop)
+            yield from self._run_to(stop)
+            for memory, steps in lacking.items():
+                if stop in steps:
+                    self._remember(memory, stop)
+        yield from self.measure_log.extend(self._last_charted)
+        for each in self._overlaid:
+            yield from each.approach(time)
+
+    def moment(self, time: float) -> Moment:
+        for _ in self.approach(time):
+            pass
+        system, position, last = self._run.system, self._in_steps(time), self.steps_to(time)
+        state = self._run.state(last)
+        arrays = system.export(state)
+        if share := position - last:
+            following = system.export(self._run.state(last + 1))
+            blends = system.exports
+            arrays = {name: blends[name](arrays[name], following[name], share) for name in arrays}
+        rate = self._rate
+        pasts = {name: memory.past(position) for name, memory in self._memories.items()}
+        crossings = {each: step / rate for each, step in self._thresholds.passed_by(last).items()}
+        history = self.measure_log.history(self._last_charted) if self._last_charted >= 0 else None
+        overlaid = tuple(each.moment(time) for each in self._overlaid)
+        time = position / rate
+        snapshot = Snapshot(time, arrays, {}, system.sample(state, time), system.subject(arrays))
+        return Moment(snapshot, pasts, crossings, history, overlaid, self._spacing)
+
+    def state(self, time: float) -> tuple[float, State]:
+        """The last whole step at a time, and its own time."""
+        step = self.steps_to(time)
+        for _ in self._run_to(step):
+            pass
+        return step / self._rate, self._run.state(step)
+
+    def snapshot(self, time: float) -> Snapshot:
+        """The last whole step at a time, with its measures."""
+        system, (reached, state) = self._run.system, self.state(time)
+        measures = {"time": reached, **system.measure(state), "state_hash": state_hash(state)}
+        return Snapshot(reached, system.export(state), measures, system.sample(state, reached))
+
+    @property
+    def _rate(self) -> int:
+        return self._run.system.steps_per_second
+
+    def _in_steps(self, time: float) -> float:
+        return round(time * self._rate * _GRID) / _GRID
+
+    def _run_to(self, step: int) -> Iterator[int]:
+        logs = self.logs_always or self.measure_log.length <= self._last_charted
+        if logs and not self.measure_log.length:
+            self.measure_log.offer(0, self._run.state(0))
+        if self._store and (saved := self._store.latest_between(self._run.reached_by(step), step)):
+            self._run.adopt(saved.step, saved.state)
+        for reached in self._run.approach(step):
+            if self._store and self._store.is_due:
+                self._store.put(
+                    Checkpoint(reached, self._run.state(reached), self._thresholds.saved())
+                )
+            if logs:
+                self.measure_log.offer(reached, self._run.state(reached))
+            yield reached
+
+    def _track_thresholds_to(self, last: int) -> Iterator[int]:
+        while self._thresholds.next_step <= last:
+            step = int(self._thresholds.next_step)
+            yield from self._run_to(step)
+            self._thresholds.look(step, self._run.system.measure(self._run.state(step)))
+
+    def _remember(self, memory: LayerMemory, step: int) -> None:
+        system, time = self._run.system, step / self._rate
+        arrays = system.export(self._run.state(step))
+        snapshot = Snapshot(time, arrays, {}, subject=system.subject(arrays))
+        observer = memory.observer.as_of(time)
+        memory.kept[step] = observer.remember(snapshot, self._spacing, self._workers)
+
+    def _adopt(self, plan: Plan, shared: float) -> None:
+        """What is known of steps up to `shared` still holds."""
+        until = plan.charted_until
+        self._spacing = plan.system.extent().spacing
+        self._last_charted = max(self.steps_to(until), 1) if until else -1
+        self._thresholds.change(plan.thresholds, shared)
+        self._open_memories(plan.observers, shared)
+        self._overlay(plan.overlaid)
+
+    def _open_memories(self, observers: Mapping[Key, Observer], shared: float) -> None:
+        known = {each.observer.memory_key(): each.kept for each in self._memories.values()}
+        self._memories = {}
+        for key, observer in observers.items():
+            if window := observer.memory():
+                earlier = known.get(observer.memory_key(), {})
+                kept = {step: each for step, each in earlier.items() if step <= shared}
+                self._memories[key] = LayerMemory(observer, window, self._rate, kept)
+        for key, memory in self._memories.items():
+            if not memory.kept:
+                self._remember(memory, 0)
+            memory.check_size(key)
+
+    def _overlay(self, plans: tuple[Plan, ...]) -> None:
+        if len(plans) == len(self._overlaid):
+            for timeline, plan in zip(self._overlaid, plans, strict=True):
+                timeline.revise(plan)
+        else:
+            budget_bytes = self._budget_bytes // 2 // max(len(plans), 1)
+            self._overlaid = [Timeline(plan, self._workers, budget_bytes) for plan in plans]

@@ -1,0 +1,37 @@
+"""The kernel cache, on a copy of the package whose files can be edited."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from helpers import ROOT, python
+
+KEYS = """
+import irongall.paint.outlining as drawing, irongall.sims.gravity.cooling as physics
+print(drawing.__file__)
+print(drawing._outline._cache.cache_path, physics._slow_approaches._cache.cache_path)
+"""
+
+
+@pytest.fixture
+def cache_folders():
+    shutil.copytree(ROOT / "render" / "irongall", "irongall")
+
+    def folders():
+        done = python("-c", KEYS, NUMBA_CACHE_DIR=str(Path("cache").absolute()))
+        source, found = done.stdout.splitlines()
+        assert Path(source).is_relative_to(Path.cwd()), done.stderr
+        return found.split()
+
+    return folders
+
+
+def test_the_key_covers_what_a_kernel_imports_and_no_more(cache_folders):
+    def changed_by_editing(name):
+        before, path = cache_folders(), Path("irongall") / name
+        path.write_text(path.read_text() + "\nEDITED = True\n")
+        return [old != new for old, new in zip(before, cache_folders(), strict=True)]
+
+    assert changed_by_editing("core/paths.py") == [True, False]  # A constant, with no kernel by it.
+    assert changed_by_editing("kernels/hilbert.py") == [False, True]  # By way of the quadtree.
