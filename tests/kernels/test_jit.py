@@ -35,3 +35,25 @@ def test_the_key_covers_what_a_kernel_imports_and_no_more(cache_folders):
 
     assert changed_by_editing("core/paths.py") == [True, False]  # A constant, with no kernel by it.
     assert changed_by_editing("kernels/hilbert.py") == [False, True]  # By way of the quadtree.
+
+
+INTERRUPT_A_KERNEL = """
+import signal, numpy as np
+from irongall.kernels.quadtree import patch_around
+points = np.zeros((4, 2))
+patch_around(points, 0, 4)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for count in range(1, 301):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
+        while True:
+            patch_around(points, 0, 4)
+    except KeyboardInterrupt:
+        pass
+print(count)
+"""
+
+
+def test_ctrl_c_while_a_kernel_returns_does_not_crash():
+    done = python("-c", INTERRUPT_A_KERNEL)
+    assert (done.returncode, done.stdout) == (0, "300\n"), done.stderr

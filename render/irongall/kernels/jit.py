@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import event, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -116,3 +116,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _CompileNotice())
+
+# A kernel that returns looks up its result's class through this function, and crashes if Ctrl-C
+# is raised inside it. A cached call runs no Python, so there is then nowhere for that to happen.
+serialize._numba_unpickle = functools.cache(serialize._numba_unpickle)
