@@ -1,1 +1,1 @@
-"""What every other package shares: data types, exact maths and the kernel toolkit."""
+"""The plain types that the stages hand each other: settings, snapshots, marks, pages, errors."""

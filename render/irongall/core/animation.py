@@ -10,7 +10,7 @@ from irongall.kernels import exact
 
 
 def smooth(share: float) -> float:
-    """From 0 to 1, starting and ending at rest."""
+    """The smoothstep curve, which goes from 0 to 1, starting and ending at rest."""
     return share * share * (3 - 2 * share)
 
 

@@ -1,4 +1,4 @@
-"""A user's font or the like: written as a path, recorded by name and hash, and asked for again."""
+"""A user's file, such as a font: given as a path, recorded by name and hash, asked for again."""
 
 import functools
 import hashlib
@@ -12,6 +12,8 @@ from irongall.core.settings import ReadFile, Section, ShortForm
 
 
 class Attachment(Section):
+    """A file that a recipe names and records by its hash, but whose content it does not hold."""
+
     short_form: ClassVar = ShortForm(str, "name")
     what: ClassVar[str] = "file"
     most_bytes: ClassVar[int] = 64 << 20
@@ -42,14 +44,16 @@ class Attachment(Section):
 
     @property
     def is_at_hand(self) -> bool:
+        """Whether the file has been found on this machine."""
         return self._path is not None
 
     def restore(self, content: bytes, folder: Path) -> None:
-        """On another machine, which was sent its content."""
+        """Write the file into a folder, on another machine that was sent its content."""
         self._path = folder / self.sha256
         self._path.write_bytes(content)
 
     def path(self, key: Key) -> Path:
+        """Where the file is. Raises SettingError at `key` if it must be given again."""
         if self._path is None:
             file = f"the {self.what} {self.name} (SHA-256 {self.sha256[:12]}...)"
             cure = f"Give it again: --set {dotted(key)}=PATH"

@@ -18,7 +18,10 @@ class SharedCache:
         self._entries: OrderedDict[Hashable, tuple[threading.Lock, list[Any]]] = OrderedDict()
 
     def get_all(self, keys: Sequence[Key], compute: Callable[[Key], Result]) -> list[Result]:
-        """A thread first computes what no other is at work on, and only then waits for the rest."""
+        """The result for each key, computed if it is not cached.
+
+        A thread first computes what no other is at work on, and only then waits for the rest.
+        """
         entries = [self._entry(key) for key in keys]
         for waits in (False, True):
             for key, (lock, result) in zip(keys, entries, strict=True):

@@ -57,12 +57,12 @@ def to_oklab(color: str) -> Floats:
 
 
 def srgb_to_oklab(srgb: Floats) -> Floats:
-    """For (n, 3) colors."""
+    """The OKLab values of (n, 3) sRGB colors."""
     return np.cbrt(to_linear(srgb) @ _LINEAR_TO_CONES.T) @ _CONES_TO_LAB.T
 
 
 def from_oklab(lab: Floats) -> Floats:
-    """(n, 3) sRGB colors, clipped to what a screen can show."""
+    """The (n, 3) sRGB values of OKLab colors, clipped to what a screen can show."""
     cones = np.linalg.solve(_CONES_TO_LAB, lab.T) ** 3
     return to_srgb(np.linalg.solve(_LINEAR_TO_CONES, cones).T.clip(0, 1))
 

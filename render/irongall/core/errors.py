@@ -13,15 +13,15 @@ class IrongallError(Exception):
 
 
 class InputError(IrongallError):
-    """A recipe, option or path is wrong. Raised before the work starts."""
+    """A fault in a recipe, an option or a path. Raised before the work starts."""
 
 
 class WorkError(IrongallError):
-    """The input was sound, but the work failed."""
+    """A failure of the work, though the input was sound."""
 
 
 class BlowUp(WorkError):
-    """The simulation itself failed, and always will."""
+    """A failure of the simulation itself, which will happen again on every run."""
 
 
 def blow_up(time: float, cause_and_cure: str) -> BlowUp:

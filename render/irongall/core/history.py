@@ -13,6 +13,8 @@ MAX_CHARTED_STEPS = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class History:
+    """The value of each measure at each step of a run, and how to chart them."""
+
     time: Floats
     values: Mapping[str, Floats]  # NaN where a measure has none
     legends: Mapping[str, Legend]
@@ -20,7 +22,7 @@ class History:
 
 
 def envelope(x: Floats, y: Floats, columns: int) -> tuple[Floats, Floats]:
-    """The least and the greatest sample in each of some columns, so that no peak is lost."""
+    """Thin a curve to its least and greatest sample in each column, so that no peak is lost."""
     each = -(-len(y) // columns)
     if each <= 2:
         return x, y

@@ -41,7 +41,7 @@ def strokes(
     opacity: Floats | float,
     color: Floats = _BLACK,
 ) -> Strokes:
-    """Every stroke has two vertices or more; two in one place make a dot."""
+    """Make `Strokes`, unchecked. Each has two vertices or more; two in one place make a dot."""
     return Strokes(
         np.array(starts, np.int64),
         np.array(point, np.float64, order="C"),
@@ -88,7 +88,7 @@ class Field(ABC):
         """(len(y), len(x), 4) float32 premultiplied sRGBA, for pixels `pixel` wide at x and y."""
 
     def coarse(self) -> "Field | None":
-        """If it is slow to sample, a quicker likeness to show meanwhile."""
+        """A quicker approximation to show meanwhile, or None if this is quick to sample."""
         return None
 
 
@@ -104,11 +104,11 @@ class Outline:
 
     @functools.cached_property
     def bounds(self) -> list[float]:
-        """Left, top, right and bottom."""
+        """Its bounding box, as left, top, right and bottom."""
         return [*self.point.min(axis=0).tolist(), *self.point.max(axis=0).tolist()]
 
     def polygons(self, chords: int) -> list[Floats]:
-        """Its contours, with each curve as so many chords."""
+        """Its contours as polygons, with each curve cut into `chords` straight pieces."""
         contours: list[list[Floats]] = []
         points, t = iter(self.point), (np.arange(1, chords + 1) / chords)[:, None]
         for verb in self.verbs:

@@ -16,7 +16,7 @@ class Memory(NamedTuple):
 
 
 class PastStep(NamedTuple):
-    """One step of that window."""
+    """One remembered step in an observer's window of the past."""
 
     age: float  # seconds before the moment being drawn
     note: Any  # what `remember` kept of that step

@@ -6,6 +6,8 @@ LOWEST, HIGHEST = 2.0, 90.0  # Degrees of elevation. The eye never goes under th
 
 
 class Orbit(NamedTuple):
+    """The camera's place on a sphere about the subject, and its zoom."""
+
     azimuth: float  # degrees anticlockwise, seen from above; at 0 it looks along y
     elevation: float  # degrees above the level
     distance: float  # from the middle of the subject, in radii of the subject

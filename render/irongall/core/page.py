@@ -12,7 +12,7 @@ Pair = tuple[float, float]
 
 
 class Size(NamedTuple):
-    """In pixels."""
+    """A width and a height in pixels."""
 
     width: int
     height: int
@@ -37,6 +37,7 @@ class Box(NamedTuple):
 
 
 def page_box(size: Size) -> Box:
+    """The whole of a page of this size, in page units."""
     return Box(0.0, 0.0, size.width / min(size), size.height / min(size))
 
 
@@ -68,7 +69,7 @@ class View:
         return self._map(position, self.center, (left + width / 2, top + height / 2))
 
     def world(self, point: Floats) -> Floats:
-        """The reverse of `points`."""
+        """(n, 2) page points as world positions: the reverse of `points`."""
         left, top, width, height = self.frame
         x = (point[:, 0] - (left + width / 2)) / self.scale
         y = (top + height / 2 - point[:, 1]) / self.scale

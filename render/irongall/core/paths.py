@@ -22,6 +22,8 @@ class InkPath(NamedTuple):
 
 
 class InkPaths(NamedTuple):
+    """The paths of one `Strokes` mark, and whether they multiply with what is beneath."""
+
     pieces: Iterable[InkPath]
     overprints: bool
 
@@ -36,12 +38,16 @@ class FilledPath(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """A raster image on the page, which is made a band at a time."""
+
     box: Box  # in pixels of the page
     bands: Callable[[], Iterator[Bytes]]  # (rows, width, 3 or 4), from the top
     has_alpha: bool
 
 
 class Group(NamedTuple):
+    """Paths and images that show only within a box."""
+
     clip: Box
     members: Iterable["Drawn"]
 

@@ -15,7 +15,7 @@ from irongall.core.errors import Key
 MAX_TIME = 86_400  # Seconds of simulated time.
 MAX_COORDINATE = 1e9
 
-# Marks that a field's annotation may bear.
+# Tags that a field's annotation may bear.
 IS_COLOR = "color"
 IS_GRID = "grid"  # a square of numbers
 IS_SWITCHES = "switches"  # a grid of 0 and 1 only
@@ -67,18 +67,19 @@ def setting(
 
 
 def hints(field: FieldInfo) -> Hints:
+    """The hints that `setting` gave a field, or the default ones."""
     return next((each for each in field.metadata if isinstance(each, Hints)), Hints())
 
 
 class ShortForm(NamedTuple):
-    """A value of this type, written in place of a table, is the value of one key."""
+    """A shorthand: a value of this type, written in place of a table, is the value of one key."""
 
     written_as: type
     key: str
 
 
 def rivals(*names: str) -> dict[str, tuple[str, ...]]:
-    """For `Section.displaces`: keys that are each a way to give the same thing."""
+    """A value for `Section.displaces`, from keys that are each a way to give the same thing."""
     return {name: tuple(other for other in names if other != name) for name in names}
 
 
@@ -118,11 +119,11 @@ class Section(BaseModel):
         return section
 
     def seeded(self, seed: int) -> Self:
-        """With whatever it leaves to the seed drawn, so that a resolved recipe shows it."""
+        """This section with what it leaves to the seed drawn, so a resolved recipe shows it."""
         return self
 
     def buttons(self) -> dict[str, dict[str, Any]]:
-        """For the preview: by label, new values for its keys. None takes a key out."""
+        """The preview's buttons: for each label, new values for keys. None takes a key out."""
         return {}
 
     def check(self) -> None:
@@ -133,11 +134,11 @@ class Section(BaseModel):
         return bool(self._curves or self._moving)
 
     def animated_names(self) -> list[str]:
-        """Of its own values, not those of sections inside it."""
+        """The names of its own animated values, not those of sections inside it."""
         return list(self._curves)
 
     def key_times(self) -> set[float]:
-        """0, and the time of every keyframe within. Any extreme value comes at one of these."""
+        """The time of every keyframe within it, and 0. Any extreme value comes at one of these."""
         times = {0.0, *(time for curve in self._curves.values() for time in curve.times)}
         inner = (each for _, value in self for each in sections_in(value).values())
         return times.union(*(each.key_times() for each in inner if each.is_animated))

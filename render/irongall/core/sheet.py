@@ -9,7 +9,10 @@ MM_PER_INCH = 25.4
 
 
 class Sheet(NamedTuple):
-    """Lengths are in pixels, from the top left corner of the trimmed page."""
+    """A poster's trimmed page, with its bleed, slug and crop.
+
+    Lengths are in pixels, from the top left corner of the trimmed page.
+    """
 
     trim: Size
     millimeters: tuple[float, float]  # of the trimmed page, exactly
@@ -20,6 +23,7 @@ class Sheet(NamedTuple):
 
     @property
     def bled(self) -> Box:
+        """The trimmed page with its bleed."""
         return self.outset(self.bleed)
 
     @property
@@ -33,10 +37,11 @@ class Sheet(NamedTuple):
 
     @property
     def pixel(self) -> tuple[float, float]:
-        """Its sides in millimeters, such that whole pixels fill the page exactly."""
+        """A pixel's sides in millimeters, such that whole pixels fill the page exactly."""
         return self.millimeters[0] / self.trim.width, self.millimeters[1] / self.trim.height
 
     def outset(self, pixels: int) -> Box:
+        """The trimmed page, grown by some pixels on every side."""
         return Box(0, 0, *self.trim).outset(pixels)
 
 

@@ -1,4 +1,4 @@
-"""One moment of a simulation, as layers and users see it."""
+"""A simulation at one time, as layers and users see it."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -18,18 +18,22 @@ Blend = Callable[[Array, Array, float], Array]
 
 
 def linearly(before: Array, after: Array, share: float) -> Array:
+    """Blend two steps along a straight line."""
     return before + (after - before) * share
 
 
 def as_direction(before: Array, after: Array, share: float) -> Array:
-    """For (n, 2) unit vectors."""
+    """Blend (n, 2) unit vectors, keeping their length at 1."""
     chord = linearly(before, after, share)
     length = np.sqrt((chord * chord).sum(axis=1, keepdims=True))
     return np.where(length > 1e-9, chord / np.maximum(length, 1e-9), before)
 
 
 def with_velocity(tick: float) -> Blend:
-    """For rows of x, y and their velocities, a `tick` apart. Slow motion then shows no corners."""
+    """A cubic blend for rows of x, y and their velocities, at steps `tick` seconds apart.
+
+    Slow motion then shows no corners.
+    """
 
     def blend(before: Array, after: Array, t: float) -> Array:
         rows, place, velocity = linearly(before, after, t), np.s_[:, :2], np.s_[:, 2:]
@@ -41,6 +45,7 @@ def with_velocity(tick: float) -> Blend:
 
 
 def stepwise(before: Array, after: Array, share: float) -> Array:
+    """Do not blend: keep the earlier step's values until the next step."""
     return before
 
 
@@ -100,7 +105,7 @@ def state_hash(state: State) -> str:
 
 
 class Legend(NamedTuple):
-    """How a chart speaks of a measure."""
+    """The label and unit that a chart gives a measure."""
 
     label: str
     unit: str = ""

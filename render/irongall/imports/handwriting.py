@@ -32,7 +32,10 @@ _PLAIN = str.maketrans("‘’“”–—\u00a0\t", "''\"\"--  ") | str.maketra
 
 
 def trace_word(text: str) -> PenStrokes:
-    """Lines are centered. Raises SettingError for a character that the hand cannot write."""
+    """The pen strokes of a text, with its lines centered.
+
+    Raises SettingError for a character that the script cannot write.
+    """
     strokes: list[list[Vertex]] = []
     for row, line in enumerate(text.translate(_PLAIN).strip().splitlines()):
         written, width = _write_line(line.strip())

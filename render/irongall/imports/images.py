@@ -13,7 +13,7 @@ DARKEST = 15
 _IMAGE_SIDE = 384
 _MOST_IMAGE_PIXELS = 80_000_000
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
-_PAPER = 0.2  # Anything lighter than this share of the darkest is taken for blank.
+_BLANK_SHARE = 0.2  # Anything lighter than this share of the darkest is taken for blank.
 
 
 def darkness_of_image(content: bytes) -> Bytes:
@@ -36,7 +36,7 @@ def darkness_of_image(content: bytes) -> Bytes:
     if is_blank or not dark.any():
         cure = "Use a dark figure on a light ground."
         raise SettingError(("image",), f"nothing in it is dark. {cure}")
-    levels = np.floor((dark / dark.max() - _PAPER) / (1 - _PAPER) * DARKEST + 0.5)
+    levels = np.floor((dark / dark.max() - _BLANK_SHARE) / (1 - _BLANK_SHARE) * DARKEST + 0.5)
     return levels.clip(0, DARKEST).astype(np.uint8)
 
 

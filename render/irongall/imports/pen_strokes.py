@@ -11,7 +11,7 @@ PenStrokes = tuple[tuple[int, ...], ...]
 
 
 def rounded(strokes: Sequence[Sequence[Vertex]]) -> PenStrokes:
-    """PenStrokes drawn with y down, as whole numbers with y up."""
+    """Scale strokes that were drawn with y down, and round them to whole numbers with y up."""
     (left, right), (top, bottom) = ranges(vertex for stroke in strokes for vertex in stroke)
     scale = _GRID / (max(right - left, bottom - top) or 1.0)
 
@@ -24,4 +24,5 @@ def rounded(strokes: Sequence[Sequence[Vertex]]) -> PenStrokes:
 
 
 def ranges(vertices: Iterable[Vertex]) -> list[tuple[float, float]]:
+    """The least and the greatest value of x, and then of y."""
     return [(min(axis), max(axis)) for axis in zip(*vertices, strict=True)]

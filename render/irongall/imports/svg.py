@@ -19,6 +19,7 @@ _TOO_DETAILED = f"it takes more than {MAX_POINTS:,} points. Simplify it"
 
 
 def trace_svg(written: str, read_file: ReadFile) -> PenStrokes:
+    """The pen strokes of an SVG, given as a file's name or as path data."""
     import svgelements  # Slow to import, and seldom needed.
 
     is_data = re.fullmatch(_PATH_DATA, written)
@@ -39,7 +40,7 @@ def trace_svg(written: str, read_file: ReadFile) -> PenStrokes:
 
 
 class _Unusable(Exception):
-    """Its message is the cause and the cure."""
+    """An SVG that cannot be drawn. The message gives the cause and the cure."""
 
 
 def _is_drawn(element: Any, svgelements: Any) -> bool:
@@ -67,7 +68,10 @@ def _tidied(content: bytes) -> bytes:
 
 
 def _count_numbers(root: ElementTree.Element) -> int:
-    """As they will be once each <use> is expanded, which can be exponential."""
+    """About how many numbers a drawing has once each <use> is expanded.
+
+    The expansion can be exponential.
+    """
     by_id = {f"#{each.get('id')}": each for each in root.iter()}
 
     @functools.cache

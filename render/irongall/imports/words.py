@@ -40,7 +40,10 @@ def _edges(outline: Outline) -> Floats:
 
 
 def _filled(edges: Floats) -> Bytes:
-    """By the winding number at each cell's center. cairo's edges could differ between versions."""
+    """A grid that is 1 inside the contours, by the winding number at each cell's center.
+
+    cairo is not used, because its edges could differ between versions.
+    """
     columns, rows = (min(math.ceil(side), WORD_SIDE) for side in edges.max(axis=(0, 1)))
     (x, y), (end_x, end_y) = edges[:, 0].T, edges[:, 1].T
     turns = np.zeros((rows, columns + 1), np.int32)

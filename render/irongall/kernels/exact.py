@@ -25,13 +25,13 @@ ARTANH = tuple(1 / (2 * n + 1) for n in reversed(range(11)))
 
 
 def ordered_sum(values: Floats) -> float:
-    """Added one after another. numpy's own sum may group them differently on another CPU."""
+    """The sum of values, added in order. numpy's own may group them differently on another CPU."""
     return float(values.cumsum()[-1])
 
 
 @inline
 def polynomial(coefficients: tuple[float, ...], x: Any) -> Any:
-    """At one number, or in lanes."""
+    """Evaluate a polynomial, highest power first, at one number or in lanes."""
     total = x * 0
     for coefficient in coefficients:
         total = total * x + coefficient

@@ -18,7 +18,7 @@ _BITS_PER_PASS = 10
 
 
 class Square(NamedTuple):
-    """What the curve fills, by its middle."""
+    """The square that the curve fills, given by its middle and half its side."""
 
     x: float
     y: float
@@ -48,6 +48,7 @@ _CURVE = _hilbert_table()
 
 @kernel
 def fill_keys(position: Floats, square: Square, keys: Array, start: int, stop: int) -> None:
+    """Write the sort keys of points start to stop - 1."""
     half_side, last = square.half_side, (1 << LEVELS) - 1
     to_grid = last / (2 * half_side)
     digit = (1 << _LEVELS_PER_LOOKUP) - 1
@@ -64,17 +65,20 @@ def fill_keys(position: Floats, square: Square, keys: Array, start: int, stop: i
 
 @kernel
 def sorted_by_place(keys: Array) -> Array:
-    """A radix sort, which spoils its input. numpy's is five times as slow on AMD's Zen 4."""
-    spare, digit = np.empty_like(keys), np.uint64((1 << _BITS_PER_PASS) - 1)
+    """The keys in order along the curve, by a radix sort that overwrites its input.
+
+    numpy's sort is five times as slow on AMD's Zen 4.
+    """
+    scratch, digit = np.empty_like(keys), np.uint64((1 << _BITS_PER_PASS) - 1)
     for lowest_bit in range(INDEX_BITS, INDEX_BITS + 2 * LEVELS, _BITS_PER_PASS):
-        shift, free = np.uint64(lowest_bit), np.zeros(1 << _BITS_PER_PASS, np.uint32)
+        shift, next_slot = np.uint64(lowest_bit), np.zeros(1 << _BITS_PER_PASS, np.uint32)
         for key in keys:
-            free[key >> shift & digit] += 1
+            next_slot[key >> shift & digit] += 1
         taken = 0
-        for bucket in range(len(free)):
-            free[bucket], taken = taken, taken + free[bucket]
+        for bucket in range(len(next_slot)):
+            next_slot[bucket], taken = taken, taken + next_slot[bucket]
         for key in keys:
-            spare[free[key >> shift & digit]] = key
-            free[key >> shift & digit] += 1
-        keys, spare = spare, keys
+            scratch[next_slot[key >> shift & digit]] = key
+            next_slot[key >> shift & digit] += 1
+        keys, scratch = scratch, keys
     return keys

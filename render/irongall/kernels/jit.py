@@ -22,7 +22,7 @@ from numba.core import event, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PASSING = "irongall-kernels-"  # A cache that lasts for one run.
+_TEMPORARY_PREFIX = "irongall-kernels-"  # Of a cache folder that lasts for one run.
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(
     r"^ *(?:from (irongall[\w.]*) import (\([^)]*\)|.*)|import (irongall[\w.]*))", re.M
@@ -34,16 +34,16 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and keep the machine code on disk."""
     # numba reads this setting as it decorates. Putting it back spares the caller's own kernels.
-    theirs = numba.config.CACHE_DIR
+    previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_root() / _sources_hash(Path(function.__code__.co_filename)))
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_DIR = theirs
+        numba.config.CACHE_DIR = previous
 
 
 def inline(function: Function) -> Function:
-    """A part of a kernel: compiled into its callers, and not callable from Python."""
+    """Mark a part of a kernel, which is compiled into its callers and not callable from Python."""
     compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
     return cast(Function, compiled)
 
@@ -55,7 +55,7 @@ def _cache_root() -> Path:
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
     except OSError:
-        root = Path(tempfile.mkdtemp(prefix=_PASSING))
+        root = Path(tempfile.mkdtemp(prefix=_TEMPORARY_PREFIX))
         atexit.register(shutil.rmtree, root, ignore_errors=True)
     return root
 
@@ -107,7 +107,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if not self.said:
             self.said = True
             later = "Later runs skip this."
-            if _cache_root().name.startswith(_PASSING):
+            if _cache_root().name.startswith(_TEMPORARY_PREFIX):
                 later = "To keep them, set NUMBA_CACHE_DIR to a folder that you can write to."
             logging.getLogger("irongall").info("Compiling kernels for this machine. %s", later)
 

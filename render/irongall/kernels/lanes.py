@@ -29,7 +29,7 @@ intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 
 def table(*rows: Floats, dtype: Any = np.float32) -> Floats:
-    """Rows of equal length, padded to whole lanes by repeating the last column."""
+    """Stack rows of equal length, and pad them to whole lanes by repeating the last column."""
     stacked = np.vstack(rows).astype(dtype, order="C")
     return np.pad(stacked, ((0, 0), (0, -stacked.shape[1] % LANES)), mode="edge")
 
@@ -200,7 +200,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """The reverse of `load`."""
+    """Write eight values from an index tuple onward: the reverse of `load`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=4)

@@ -18,7 +18,7 @@ _LAYOUTS = {32: (23, 127), 64: (52, 1023)}  # IEEE 754: bits of the mantissa, an
 
 @inline
 def power(x: Lanes, exponent: float) -> Lanes:
-    """For normal positive x. Results are kept between 2^-120 and 2^120."""
+    """x to a power, for normal positive x. Results are kept between 2^-120 and 2^120."""
     doublings = _exponent(x * math.sqrt(2))
     mantissa = x * _two_to(0 - doublings)
     ratio = (mantissa - 1) / (mantissa + 1)

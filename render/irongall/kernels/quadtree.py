@@ -21,6 +21,8 @@ CHUNK = 16_384  # Points per task, for loops that do little with each.
 
 
 class Quadtree(NamedTuple):
+    """The sorted points, and the cells over them in depth-first order."""
+
     order: Integers  # (points,) the original index of each sorted point
     position: Floats  # (points, 2) sorted
     first: Integers  # (cells,) the cell holds sorted points first to stop - 1
@@ -40,7 +42,7 @@ class Patch(NamedTuple):
 
 
 class Opening(NamedTuple):
-    """When a cell counts as far."""
+    """The conditions under which a walk counts a cell as far, and does not open it."""
 
     reach: float  # all of it lies beyond this
     angle: float = np.inf  # and its radius over its distance is below this
@@ -91,7 +93,10 @@ def in_order(rows: Array, order: Integers, workers: Workers) -> Array:
 
 
 def cell_squares(tree: Quadtree) -> Squares:
-    """A parent's square is the one that it divides, and a leaf's is a quarter of its parent's."""
+    """The square of each cell of a tree.
+
+    A parent's square is the one that it divides, and a leaf's is a quarter of its parent's.
+    """
     (x, y, half_side), last = _root_square(tree.position), (1 << LEVELS) - 1
     to_grid, middle = last / (2 * half_side), np.array([x, y])
     # On a curve that fills one square after another, a run's two ends tell which square holds it.
@@ -117,11 +122,13 @@ def _level_leaves(after: Integers, level: Integers) -> None:
 
 
 def split_cells(tree: Quadtree, workers: Workers, task: Callable[[int, int], None]) -> None:
+    """Run task(start, stop) over all the cells of a tree, on several threads."""
     workers.split(task, len(tree.first), CHUNK // 8)
 
 
 @kernel
 def patch_around(position: Floats, start: int, stop: int) -> Patch:
+    """The bounding box of points start to stop - 1."""
     left = right = position[start, 0]
     bottom = top = position[start, 1]
     for i in range(start, stop):

@@ -27,7 +27,7 @@ class Font:
             self._font.set_variations({"wght": weight})
 
     def lacks(self, text: str) -> str | None:
-        """The first character that it cannot set."""
+        """The first character of a text that the font has no glyph for, if there is one."""
         for glyph in self._shaped(text, {}).glyph_infos:
             if glyph.codepoint == 0:
                 # A cluster may be a letter and its accents, of which any can be the missing one.
@@ -43,7 +43,7 @@ class Font:
         ]
 
     def contours(self, glyph: int) -> Outline:
-        """In ems, with y up."""
+        """The outline of a glyph, in ems, with y up."""
         if glyph not in self._contours:
             pen = _Pen()
             self._font.draw_glyph_with_pen(glyph, pen)
@@ -61,6 +61,8 @@ class Font:
 
 
 class Glyph(NamedTuple):
+    """One glyph of shaped text: its number in the font, and its offsets and advance in ems."""
+
     number: int
     x_offset: float
     y_offset: float

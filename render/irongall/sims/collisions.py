@@ -17,23 +17,29 @@ _GOLDEN_ANGLE = 2.399963229728653
 
 
 def collide(position: Floats, velocity: Floats, diameter: float, workers: Workers) -> None:
-    """Part equal discs that overlap, in place, and stop their approach."""
+    """Separate equal discs that overlap, in place, and stop their approach."""
     pairs = touching_pairs(position, diameter, workers)
-    part(position, velocity, np.ones(len(position)), pairs, diameter)
+    separate(position, velocity, np.ones(len(position)), pairs, diameter)
 
 
 def touching_pairs(position: Floats, diameter: float, workers: Workers, kinds: int = 1) -> Integers:
-    """In index order, so that how one pair is parted does not depend on discs far away."""
+    """The (pairs, 2) indices of discs that touch, or nearly do.
+
+    They are in index order, so that how one pair is separated does not depend on discs far away.
+    """
     pairs = close_pairs(position, _SKIN * diameter, _MOST_CONTACTS * kinds, workers)
     pairs = np.sort(pairs, axis=1)
     return pairs[np.argsort(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])]
 
 
 @kernel
-def part(
+def separate(
     position: Floats, velocity: Floats, mobility: Floats, pairs: Integers, diameter: float
 ) -> None:
-    """`mobility` is 1 for a disc of unit mass, and 0 for one that is held fast."""
+    """Push apart the listed pairs that overlap, in place, and stop their approach.
+
+    `mobility` is 1 for a disc of unit mass, and 0 for one that is held fast.
+    """
     for _ in range(_SWEEPS):
         for pair in range(len(pairs)):
             i, j = pairs[pair, 0], pairs[pair, 1]

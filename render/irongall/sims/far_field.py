@@ -21,10 +21,12 @@ Accuracy = Annotated[float, IS_ACCURACY]
 
 
 def scale_setting() -> Any:
+    """The declaration of `sim.scale`, which dipoles and gravity share."""
     return setting(1.0, "The distance that the law counts as 1.", unit="spacings", ge=0.01, le=100)
 
 
 def opening_angle_setting() -> Any:
+    """The declaration of `sim.opening_angle`, which dipoles and gravity share."""
     return setting(0.5, "Lower makes the tree slower and truer.", ge=0.05, le=1)
 
 
@@ -33,7 +35,7 @@ def has_fixed_range(far_field: FarField) -> bool:
 
 
 class Reach(NamedTuple):
-    """A far field through the tree, for kernels. Lengths are in the law's own units."""
+    """How a kernel sums the far field through the tree. Lengths are in the law's own units."""
 
     opening_angle: float
     fixed_range: float = 0.0  # if above 0, any cell beyond this is far, however large
@@ -48,14 +50,20 @@ class Reach(NamedTuple):
 
 @inline
 def opening(reach: Reach, least: float, margin: float, setback: float) -> Opening:
-    """No cell within `least` is ever far. The margin and the setback only serve accuracy."""
+    """The conditions under which a cell counts as far.
+
+    No cell within `least` is ever far. The margin and the setback only serve accuracy.
+    """
     if reach.fixed_range:
         return Opening(max(least, reach.fixed_range), np.inf, 0.0)
     return Opening(max(least, margin), reach.opening_angle, setback)
 
 
 def check_cost(count: int, far_field: FarField, near: float) -> None:
-    """`near` is the distance, in spacings, within which every pair is summed."""
+    """Raise a SettingError if a step would sum too many pairs.
+
+    `near` is the distance, in spacings, within which every pair is summed.
+    """
     if far_field == "exact" and count > MAX_EXACT_COUNT:
         problem = f'"exact" sums all pairs, and takes at most {MAX_EXACT_COUNT:,} particles'
         raise SettingError(("far_field",), f'{problem}. Use "tree", or lower sim.count.')

@@ -17,12 +17,14 @@ from irongall.sims.region import Region
 
 
 class Mask(NamedTuple):
+    """A grid of darkness, over whose dark cells particles are scattered."""
+
     darkness: Bytes  # (rows, columns) from the top, 0 to 15
 
     @staticmethod
     @functools.lru_cache(maxsize=4)
     def read(text: str) -> "Mask":
-        """Raises ValueError unless it is what `write` gives."""
+        """The mask that a text holds. Raises ValueError unless the text is what `write` gives."""
         found = re.fullmatch(r"(\d{1,4})x(\d{1,4}):(.*)", text, re.DOTALL)
         shape = (int(found[2]), int(found[1])) if found else (0, 0)
         try:
@@ -37,17 +39,19 @@ class Mask(NamedTuple):
         raise ValueError("is damaged. Give the word or the image again")
 
     def write(self) -> str:
+        """The mask as text: its size, and then its cells, compressed and in base64."""
         rows, columns = self.darkness.shape
         packed = zlib.compress(self.darkness.tobytes(), 9)
         return f"{columns}x{rows}:{base64.b64encode(packed).decode()}"
 
     def region(self, count: int) -> Region:
-        """So large that the darkest parts get one particle to a unit of area."""
+        """The box that it fills, so large that its darkest parts get one particle to unit area."""
         cell = math.sqrt(count * int(self.darkness.max()) / int(self.darkness.sum(dtype=np.int64)))
         rows, columns = self.darkness.shape
         return Region(cell * columns / 2, cell * rows / 2, is_round=False)
 
     def scatter(self, seed: int, count: int) -> Floats:
+        """(count, 2) random positions, as dense as the mask is dark."""
         running = self.darkness.cumsum(dtype=np.int64)
         drawn = (chance.uniform(seed, "cell", count) * int(running[-1])).astype(np.int64)
         rows, columns = self.darkness.shape

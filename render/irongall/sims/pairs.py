@@ -15,7 +15,8 @@ BATCH = 256  # Sources whose distances stay in the fastest cache.
 
 
 @inline
-def room_for_distances(sources: Floats) -> Floats:
+def distance_scratch(sources: Floats) -> Floats:
+    """An empty buffer for `find_inverse_distances` to fill."""
     return np.empty((BATCH, LANES), sources.dtype)
 
 
@@ -23,7 +24,7 @@ def room_for_distances(sources: Floats) -> Floats:
 def find_inverse_distances(
     x: Lanes, y: Lanes, sources: Floats, batch: range, softening: float, found: Floats
 ) -> None:
-    """1 / sqrt(distance^2 + softening^2) for each source of a batch; 0 if they coincide.
+    """Fill `found` with 1 / sqrt(distance^2 + softening^2) for a batch; 0 where points coincide.
 
     A root and a division take long to finish. In a loop of their own many are under way at once,
     which makes the whole sum a third faster.
@@ -38,4 +39,5 @@ def find_inverse_distances(
 
 @inline
 def batch_from(first: int, count: int) -> range:
+    """The indices of the batch of sources that begins at `first`."""
     return range(np.uint64(first), np.uint64(min(first + BATCH, count)))

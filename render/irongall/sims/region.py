@@ -11,6 +11,8 @@ from irongall.kernels.jit import kernel
 
 
 class Region(NamedTuple):
+    """An ellipse or a box, centered on the origin."""
+
     half_width: float
     half_height: float
     is_round: bool
@@ -31,9 +33,9 @@ class Region(NamedTuple):
         return unit * np.array([self.half_width, self.half_height])
 
 
-def enclosure(inner: Region, room: float, *, is_round: bool) -> Region:
-    """The least circle or box around a region, made `room` times as large."""
-    width, height = inner.half_width * room, inner.half_height * room
+def enclosure(inner: Region, factor: float, *, is_round: bool) -> Region:
+    """The least circle or box around a region, made `factor` times as large."""
+    width, height = inner.half_width * factor, inner.half_height * factor
     if not is_round:
         return Region(width, height, is_round)
     radius = max(width, height) if inner.is_round else math.sqrt(width * width + height * height)

@@ -60,7 +60,7 @@ class System(Revised):
         """The state at step + 1, in new arrays. Raises BlowUp if it cannot follow the motion."""
 
     def ends_at(self) -> float:
-        """When what it was told to do is done, so that by default none of it is cut off."""
+        """When its last planned event is over, so that by default none is cut off."""
         return 0.0
 
     def export(self, state: State) -> State:
@@ -116,6 +116,7 @@ class System(Revised):
         return {}
 
     def passing_gesture(self) -> PassingGesture | None:
+        """The recorded gesture that a restart of the preview would drop, if there is one."""
         return None
 
     def shares_steps_with(self, other: "System") -> float:

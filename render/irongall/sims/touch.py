@@ -12,6 +12,8 @@ Phase = Literal["click", "press", "move", "release"]
 
 
 class Touch(NamedTuple):
+    """One event of the pointer."""
+
     phase: Phase  # a drag is a press, moves and a release
     time: float
     at: Pair  # in the world, rounded to what a pixel can tell apart
@@ -26,7 +28,7 @@ class Handling(NamedTuple):
 
 
 class PassingGesture(NamedTuple):
-    """One that a restart lets go of, unless it is kept."""
+    """A recorded gesture that a restart of the preview drops, unless it is kept."""
 
     keys: tuple[Key, ...]  # that hold it
     to_keep: Edits

@@ -13,6 +13,7 @@ def dot(first: Floats, second: Floats) -> Floats:
 
 
 def squares(vectors: Floats) -> Floats:
+    """The squared length of each vector."""
     return dot(vectors, vectors)
 
 
@@ -25,13 +26,13 @@ def centered(vectors: Floats) -> Floats:
 
 
 def rms(values: Floats) -> float:
-    """Of numbers, or of the lengths of vectors. After a blow-up it is infinite or NaN."""
+    """The root mean square of numbers, or of vectors' lengths. A blow-up makes it inf or NaN."""
     with np.errstate(over="ignore", invalid="ignore"):
         return math.sqrt(ordered_sum(values * values) / len(values))
 
 
-def loneliest(tries: Floats, taken: Floats, radii: Floats | None = None) -> Floats:
-    """Which of some places lies farthest from those taken, or from discs about them."""
-    dx, dy = np.moveaxis(tries[:, None] - taken, 2, 0)
+def farthest_candidate(candidates: Floats, taken: Floats, radii: Floats | None = None) -> Floats:
+    """The candidate that lies farthest from the places taken, or from discs about them."""
+    dx, dy = np.moveaxis(candidates[:, None] - taken, 2, 0)
     gaps = dx * dx + dy * dy if radii is None else np.sqrt(dx * dx + dy * dy) - radii
-    return tries[np.argmax(gaps.min(axis=1, initial=np.inf))]
+    return candidates[np.argmax(gaps.min(axis=1, initial=np.inf))]

@@ -1,4 +1,4 @@
-"""Links against fingers. The test is of the area that a link sweeps, so no speed beats it.
+"""Collisions of links with fingers. They test the area that a link sweeps, so none is too fast.
 
 A disc is x, y and radius. Each function takes the beads and the disc before and after one move.
 """
@@ -16,8 +16,8 @@ def _from_center(beads: Floats, index: int, disc: Floats) -> Pair:
 
 
 @inline
-def _passes(start: Pair, end: Pair) -> int:
-    """1 or -1 if a segment cuts the positive x axis upward or downward."""
+def _axis_crossing(start: Pair, end: Pair) -> int:
+    """1 or -1 if a segment cuts the positive x axis upward or downward, and otherwise 0."""
     if (start[1] > 0) == (end[1] > 0):
         return 0
     turn = start[0] * end[1] - start[1] * end[0]
@@ -29,11 +29,15 @@ def _has_crossed(before: Floats, after: Floats, i: int, j: int, was: Floats, dis
     """Whether the outline of what a link swept, as the disc sees it, winds round the center."""
     a, b = _from_center(before, i, was), _from_center(before, j, was)
     c, d = _from_center(after, j, disc), _from_center(after, i, disc)
-    return _passes(a, b) + _passes(b, c) + _passes(c, d) + _passes(d, a) != 0
+    return (
+        _axis_crossing(a, b) + _axis_crossing(b, c) + _axis_crossing(c, d) + _axis_crossing(d, a)
+        != 0
+    )
 
 
 @inline
 def crossings(before: Floats, after: Floats, was: Floats, disc: Floats) -> int:
+    """How many links passed over the disc's center."""
     count = 0
     for j in range(len(after)):
         count += _has_crossed(before, after, j - 1, j, was, disc)
@@ -42,9 +46,10 @@ def crossings(before: Floats, after: Floats, was: Floats, disc: Floats) -> int:
 
 @inline
 def push_out(before: Floats, after: Floats, was: Floats, disc: Floats, friction: float) -> float:
-    """Put each link back on the disc's edge, on the side that it came from. Returns the deepest.
+    """Put each link back on the disc's edge, on the side that it came from.
 
-    The push is the normal impulse, so by Coulomb's law it can undo `friction` times as much slip.
+    Returns the deepest overlap. The push is the normal impulse, so by Coulomb's law it can undo
+    `friction` times as much slip.
     """
     deepest = 0.0
     for j in range(len(after)):

@@ -54,6 +54,7 @@ class Finger(Section):
         return *self._place(time), self.radius * pressure * pressure * (3 - 2 * pressure)
 
     def ends_at(self) -> float:
+        """When it is lifted, or if it never is, when its path ends."""
         return self.path[-1][0] if self.lift is None else self.lift
 
     def led_to(self, place: Pair, time: float) -> list[list[float]]:
@@ -64,8 +65,8 @@ class Finger(Section):
             path.append([time, *path[-1][1:]])
         return [*path, [arrival, *place]]
 
-    def parts_from(self, other: "Finger | None") -> float:
-        """Until when it does just what another does, or what no finger does."""
+    def diverges_from(self, other: "Finger | None") -> float:
+        """The time until which it does just what another finger does, or what no finger does."""
         if other is None:
             return self.path[0][0]
         if (self.radius, self.path[0]) != (other.radius, other.path[0]):
@@ -76,14 +77,14 @@ class Finger(Section):
         pairs = enumerate(zip(self.path, other.path, strict=False))
         shorter = min(len(self.path), len(other.path))
         common = next((index for index, (mine, theirs) in pairs if mine != theirs), shorter)
-        return min(lifts, self._leaves(common - 1), other._leaves(common - 1))
+        return min(lifts, self._departure_time(common - 1), other._departure_time(common - 1))
 
     @property
     def _lifts_at(self) -> float:
         return math.inf if self.lift is None else self.lift
 
-    def _leaves(self, waypoint: int) -> float:
-        """When it first moves on from one."""
+    def _departure_time(self, waypoint: int) -> float:
+        """When it first moves on from a waypoint."""
         legs = pairwise(self.path[waypoint:])
         return next((start[0] for start, end in legs if start[1:] != end[1:]), math.inf)
 

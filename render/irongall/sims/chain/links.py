@@ -11,7 +11,7 @@ import numpy as np
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import inline, kernel
 
-_GIVE = 1e-7  # Keeps the equations solvable when the chain is pulled dead straight.
+_REGULARIZATION = 1e-7  # Keeps the equations solvable when the chain is pulled dead straight.
 
 
 @kernel
@@ -37,7 +37,7 @@ def tighten(before: Floats, after: Floats, length: float) -> None:
         excess[i] = (x * x + y * y - length * length) / (2 * length)
     for i in range(count):
         coupling[i] = -(link[i, 0] * link[i - 1, 0] + link[i, 1] * link[i - 1, 1])
-    pull = _solve_ring(2 + _GIVE, coupling, excess)
+    pull = _solve_ring(2 + _REGULARIZATION, coupling, excess)
     for i in range(count):
         for axis in range(2):
             after[i - 1, axis] += pull[i] * link[i, axis]
@@ -52,19 +52,19 @@ def _solve_ring(diagonal: float, coupling: Floats, wanted: Floats) -> Floats:
     once as it stands, and once for its response to that unknown.
     """
     count = len(wanted)
-    alone, response, ratio = wanted.copy(), np.zeros(count), np.zeros(count)
-    alone[0], response[1], response[-1] = 0.0, coupling[1], coupling[0]
+    solution, response, ratio = wanted.copy(), np.zeros(count), np.zeros(count)
+    solution[0], response[1], response[-1] = 0.0, coupling[1], coupling[0]
     for i in range(1, count):
         pivot = 1 / (diagonal - coupling[i] * ratio[i - 1])
         ratio[i] = coupling[i + 1] * pivot if i + 1 < count else 0.0
-        alone[i] = (alone[i] - coupling[i] * alone[i - 1]) * pivot
+        solution[i] = (solution[i] - coupling[i] * solution[i - 1]) * pivot
         response[i] = (response[i] - coupling[i] * response[i - 1]) * pivot
     for i in range(count - 2, 0, -1):
-        alone[i] -= ratio[i] * alone[i + 1]
+        solution[i] -= ratio[i] * solution[i + 1]
         response[i] -= ratio[i] * response[i + 1]
-    remainder = wanted[0] - coupling[1] * alone[1] - coupling[0] * alone[-1]
+    remainder = wanted[0] - coupling[1] * solution[1] - coupling[0] * solution[-1]
     first = remainder / (diagonal - coupling[1] * response[1] - coupling[0] * response[-1])
     for i in range(1, count):
-        alone[i] -= first * response[i]
-    alone[0] = first
-    return alone
+        solution[i] -= first * response[i]
+    solution[0] = first
+    return solution

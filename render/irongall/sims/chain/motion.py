@@ -16,6 +16,8 @@ _GOOD_DEPTH = 1e-5  # Radii of the ring.
 
 
 class Law(NamedTuple):
+    """The constants of the chain's motion during one step."""
+
     stiffness: float  # k / m of a spring; 0 for fixed links
     length: float  # of a fixed link; 0 for springs
     friction: float
@@ -27,16 +29,21 @@ class Law(NamedTuple):
 def move(
     position: Floats, velocity: Floats, discs: Floats, law: Law, tick: float, substeps: int
 ) -> bool:
-    """In place, while the fingers go from discs[0] to discs[1]. False if it needs more substeps."""
+    """Advance the beads by one step, in place, while the fingers go from discs[0] to discs[1].
+
+    Returns False if it needs more substeps.
+    """
     step = tick / substeps
     before, free, bend = np.empty_like(position), np.empty_like(position), np.empty_like(position)
     was, now = discs[0].copy(), discs[0].copy()
     for substep in range(substeps):
         for finger in range(len(now)):
-            for part in range(3):
-                travel = discs[1, finger, part] - discs[0, finger, part]
-                was[finger, part] = now[finger, part]
-                now[finger, part] = discs[1, finger, part] - travel * (1 - (substep + 1) / substeps)
+            for column in range(3):
+                travel = discs[1, finger, column] - discs[0, finger, column]
+                was[finger, column] = now[finger, column]
+                now[finger, column] = discs[1, finger, column] - travel * (
+                    1 - (substep + 1) / substeps
+                )
 
         _add_bend(position, velocity, law.stiffness * step / 2)
         for i in range(len(position)):
@@ -69,7 +76,7 @@ def _add_bend(of: Floats, to: Floats, factor: float) -> None:
 
 @inline
 def _constrain(before: Floats, after: Floats, was: Floats, now: Floats, law: Law) -> bool:
-    """Whether it could be done with every link at its length and on its own side of each finger."""
+    """Bring each link to its length, on its own side of each finger. False if that fails."""
     error = 0.0
     for turn in range(_ROUNDS):
         if law.length:

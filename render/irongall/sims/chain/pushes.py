@@ -39,7 +39,7 @@ class Poke(Section):
     )
 
     def designed(self, seed: int, index: int) -> Self:
-        """With all that was left open filled in. A seed's pokes share one symmetry."""
+        """This poke with all that was left open filled in. A seed's pokes share one symmetry."""
         design: dict[str, Any] = {"slant": 0.0, "copies": 1}
         if self.at is None:
             x, y = chance.directions(seed, "poke", index + 1)[-1].tolist()

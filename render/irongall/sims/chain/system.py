@@ -26,7 +26,7 @@ MAX_POKES, MAX_FINGERS, MAX_PUFFS = 1000, 200, 64
 _STEPS_PER_SECOND = 120
 _TICK = 1 / _STEPS_PER_SECOND
 _VIEW = 3.1  # Radii across.
-_STRIDE = 0.25  # In a substep a wave passes this much of a link, and a bead of a finger.
+_MOST_TRAVEL = 0.25  # In a substep a wave passes this much of a link, and a bead of a finger.
 _LEAST_SUBSTEPS, _MOST_SUBSTEPS = 4, 4096
 _TOUCHING = 1.02  # Within so many of its radii, a bead lies on a finger.
 _TOO_HARD = (
@@ -114,7 +114,10 @@ class Chain(System):
         raise blow_up(step * _TICK, _TOO_HARD)
 
     def export(self, state: State) -> State:
-        """`link` runs from each bead to the next. Fingers are rows of x, y and radius."""
+        """The arrays that layers may read.
+
+        `link` runs from each bead to the next. Fingers are rows of x, y and radius.
+        """
         return {
             "position": state["position"],
             "velocity": state["velocity"] * (_TICK / self._spacing),
@@ -129,7 +132,7 @@ class Chain(System):
         return tuple(self.legends)
 
     def measure(self, state: State) -> dict[str, float | None]:
-        """Angular momentum and radius are about the center of mass."""
+        """The chain's measures. Angular momentum and radius are about the center of mass."""
         position, velocity = state["position"], state["velocity"]
         arm = position - mean(position)
         energy = squares(velocity) + self._law().stiffness * squares(_links(position))
@@ -150,7 +153,7 @@ class Chain(System):
         return max((*pokes, *puffs, *(each.ends_at() for each in self.fingers)), default=0.0)
 
     def touched(self, touch: Touch) -> Edits:
-        """A click is one more poke, and each drag one more finger."""
+        """Add a poke for a click, and a finger for each drag."""
         time, count = math.ceil(touch.time * 1000) / 1000, len(self.fingers)
         if touch.phase == "click":
             return {("sim", "pokes", len(self.pokes)): {"at": list(touch.at), "time": time}}
@@ -165,16 +168,19 @@ class Chain(System):
         return edits
 
     def shares_steps_with(self, other: System) -> float:
-        if not isinstance(other, Chain) or self._untouched() != other._untouched():
+        if (
+            not isinstance(other, Chain)
+            or self._table_without_touches() != other._table_without_touches()
+        ):
             return -1
         times = [math.inf]
         for pokes in zip_longest(self.pokes, other.pokes):
             times += [each.time for each in pokes if each and pokes[0] != pokes[1]]
         for mine, theirs in zip_longest(self.fingers, other.fingers):
-            times.append(mine.parts_from(theirs) if mine else theirs.parts_from(None))
+            times.append(mine.diverges_from(theirs) if mine else theirs.diverges_from(None))
         return max(min(times) * _STEPS_PER_SECOND - 1, 0)
 
-    def _untouched(self) -> dict[str, Any]:
+    def _table_without_touches(self) -> dict[str, Any]:
         return self.model_copy(update={"pokes": (), "fingers": ()}).table()
 
     @property
@@ -182,13 +188,19 @@ class Chain(System):
         return 2 * exact.cos_sin(math.pi / self.count)[1]
 
     def _law(self) -> Law:
-        """A ring of springs keeps its radius when w = 2 sqrt(k / m) sin(pi / count)."""
+        """The constants of the motion.
+
+        A ring of springs keeps its radius when w = 2 sqrt(k / m) sin(pi / count).
+        """
         root = 2 * math.pi * self.rate / self._spacing
         stiffness, length = (root * root, 0.0) if self.links == "springs" else (0.0, self._spacing)
         return Law(stiffness, length, float(self.friction), float(self.drag), float(self.damping))
 
     def _discs(self, step: int) -> Floats:
-        """They are no part of the state, so a finger can be added without changing the past."""
+        """The fingers at a step, as rows of x, y and radius.
+
+        They are no part of the state, so a finger can be added without changing the past.
+        """
         discs = [finger.disc(step / _STEPS_PER_SECOND) for finger in self.fingers]
         return np.array(discs, np.float64).reshape(-1, 3)
 
@@ -204,13 +216,16 @@ class Chain(System):
         return velocity
 
     def _substeps(self, velocity: Floats, discs: Floats) -> int:
-        """A first guess. Waves on fixed links travel about as fast as the beads do."""
+        """A first guess at how many substeps a step needs.
+
+        Waves on fixed links travel about as fast as the beads do.
+        """
         travel = math.sqrt(squares(velocity).max()) * _TICK
         waves = travel if self.links == "fixed" else 2 * math.pi * self.rate * _TICK
-        wanted = [_LEAST_SUBSTEPS, waves / self._spacing / _STRIDE, self.damping * _TICK]
+        wanted = [_LEAST_SUBSTEPS, waves / self._spacing / _MOST_TRAVEL, self.damping * _TICK]
         for before, after in discs.swapaxes(0, 1):
             size = max(before[2], after[2], self._spacing)
-            wanted.append((travel + np.abs(after - before).max()) / size / _STRIDE)
+            wanted.append((travel + np.abs(after - before).max()) / size / _MOST_TRAVEL)
         return math.ceil(min(max(wanted), _MOST_SUBSTEPS + 1))
 
 

@@ -18,7 +18,7 @@ from irongall.sims.dipoles.altered_law import (
 from irongall.sims.dipoles.law import SPECIES, Law, load_targets, store_sums
 from irongall.sims.dipoles.lists import Cloud, empty_lists, fill_lists, scatter_sums
 from irongall.sims.far_field import Reach
-from irongall.sims.pairs import room_for_distances
+from irongall.sims.pairs import distance_scratch
 
 
 @kernel
@@ -31,12 +31,13 @@ def sum_all_pairs(
     start: int,
     stop: int,
 ) -> None:
-    room, count = room_for_distances(sources), sources.shape[1]
+    """Fill `sums` for targets start to stop - 1, from every source."""
+    scratch, count = distance_scratch(sources), sources.shape[1]
     scales = np.empty((3, altered.scales.shape[1], LANES))
     for column in range(start, stop, LANES):
         eight = load_targets(targets, column)
         _scales_felt(altered.scales, targets, column, scales)
-        found = sum_near(eight, sources, count, scales, law, altered.softening, room)
+        found = sum_near(eight, sources, count, scales, law, altered.softening, scratch)
         store_sums(sums, column, finish(found, eight, sources, count, scales, law, altered.weights))
 
 
@@ -76,9 +77,10 @@ def sum_groups(
     start: int,
     stop: int,
 ) -> None:
+    """Fill `sums` for sorted dipoles start to stop - 1, with one tree walk for each group."""
     lists, group_sums = empty_lists(cloud.tree), np.empty((6, GROUP_SIZE), np.float32)
     targets, near, touching, far, far_cells, _ = lists
-    room, softening = room_for_distances(near), altered.softening
+    scratch, softening = distance_scratch(near), altered.softening
     scales = np.empty((3, altered.scales.shape[1], LANES), np.float32)
     for first in range(start, stop, GROUP_SIZE):
         last = min(first + GROUP_SIZE, stop)
@@ -87,8 +89,8 @@ def sum_groups(
         for column in range(0, last - first, LANES):
             eight, kinds = load_targets(targets, column), load(targets, (SPECIES, column))
             _scales_felt(altered.scales, targets, column, scales)
-            found = sum_near(eight, near, counts.near, scales, law, softening, room)
-            found = add_far(found, eight, kinds, far, cells, terms, softening, room)
+            found = sum_near(eight, near, counts.near, scales, law, softening, scratch)
+            found = add_far(found, eight, kinds, far, cells, terms, softening, scratch)
             whole = finish(found, eight, touching, counts.touching, scales, law, altered.weights)
             store_sums(group_sums, column, whole)
         scatter_sums(group_sums, cloud.tree.order, first, last, sums)
@@ -96,6 +98,7 @@ def sum_groups(
 
 @inline
 def _scales_felt(matrix: Floats, targets: Floats, column: int, scales: Floats) -> None:
+    """Fill `scales` with how each of eight targets feels each species."""
     for lane in range(LANES):
         own = np.uint32(targets[SPECIES, column + lane])
         for mix in range(3):

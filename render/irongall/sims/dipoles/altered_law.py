@@ -22,12 +22,16 @@ CELL_TERMS = 6  # The summed moment s (2), and Q = sum s (x) offset (4).
 
 
 class Alteration(NamedTuple):
+    """How the law departs from the true one: scales by species, weights and softening."""
+
     scales: Floats  # (3, source species, target species), the last padded to whole lanes
     weights: tuple[float, float, float, float, float, float]  # of the terms, as they are written
     softening: float
 
 
 class Tensors(NamedTuple):
+    """The components of the sums P, M, S and C, for eight targets."""
+
     px: Lanes
     py: Lanes
     mx: Lanes
@@ -49,18 +53,21 @@ def sum_near(
     scales: Floats,
     law: Law,
     softening: float,
-    room: Floats,
+    scratch: Floats,
 ) -> Tensors:
-    """`scales` is (3, source species, 8): how each of these targets feels each species."""
+    """Sum the tensors over sources, one by one.
+
+    `scales` is (3, source species, 8): how each of these targets feels each species.
+    """
     x, y = targets.x, targets.y
     px = py = mx = my = sxx = sxy = syx = syy = cxx = cxy = cyy = spread(sources.dtype.type(0))
     per_clamp = np.inf if softening else 1 / law.clamp
     for first in range(0, count, BATCH):
         batch = batch_from(first, count)
-        find_inverse_distances(x, y, sources, batch, softening, room)
+        find_inverse_distances(x, y, sources, batch, softening, scratch)
         for row, j in enumerate(batch):
             sx, sy, kind = sources[MOMENT_X, j], sources[MOMENT_Y, j], np.int32(sources[SPECIES, j])
-            per_distance = load(room, (row, 0))
+            per_distance = load(scratch, (row, 0))
             ux, uy = (x - sources[X, j]) * per_distance, (y - sources[Y, j]) * per_distance
             per_r = minimum(per_distance, per_clamp)
             per_r2 = per_r * per_r
@@ -86,9 +93,11 @@ def add_far(
     cells: Integers,
     terms: Floats,
     softening: float,
-    room: Floats,
+    scratch: Floats,
 ) -> Tensors:
-    """`terms` is (cells, 2, 6, target species), already mixed for torque and for pull.
+    """Add the far cells to the tensors.
+
+    `terms` is (cells, 2, 6, target species), already mixed for torque and for pull.
 
     Each tensor is expanded to first order in the sources' offsets. With p = Qu / r, o = uQ / r,
     q = u.p and T = trace Q / r, a cell adds
@@ -100,9 +109,9 @@ def add_far(
     px, py, mx, my, sxx, sxy, syx, syy, cxx, cxy, cyy = sums
     for first in range(0, len(cells), BATCH):
         batch = batch_from(first, len(cells))
-        find_inverse_distances(x, y, centers, batch, softening, room)
+        find_inverse_distances(x, y, centers, batch, softening, scratch)
         for row, j in enumerate(batch):
-            per_r = load(room, (row, 0))
+            per_r = load(scratch, (row, 0))
             ux, uy = (x - centers[X, j]) * per_r, (y - centers[Y, j]) * per_r
             vx, vy, per_r3 = ux * per_r, uy * per_r, per_r * per_r * per_r
             felt = _terms_felt(terms, cells[j], TORQUE, 0, kinds)
@@ -115,7 +124,7 @@ def add_far(
             py += (along * uy - (qxy * vx + qyy * vy)) * per_r3
             mx, my = mx + (sx + 3 * right_x) * per_r3, my + (sy + 3 * right_y) * per_r3
         for row, j in enumerate(batch):
-            per_r = load(room, (row, 0))
+            per_r = load(scratch, (row, 0))
             ux, uy = (x - centers[X, j]) * per_r, (y - centers[Y, j]) * per_r
             per_r4 = (per_r * per_r) * (per_r * per_r)
             felt = _terms_felt(terms, cells[j], PULL, 0, kinds)
@@ -138,7 +147,10 @@ def add_far(
 
 @inline
 def _terms_felt(terms: Floats, cell: int, mix: int, first: int, kinds: Lanes) -> tuple[Lanes, ...]:
-    """For eight species. A branch in here would make numba count references, at great cost."""
+    """A cell's terms as each target feels them, among the eight species from `first` on.
+
+    A branch in here would make numba count references, at great cost.
+    """
     return (
         pick(load(terms, (cell, mix, 0, first)), kinds),
         pick(load(terms, (cell, mix, 1, first)), kinds),
@@ -172,7 +184,9 @@ def finish(
     law: Law,
     weights: tuple[float, float, float, float, float, float],
 ) -> Sums:
-    """With weights a to f and m the target's moment:
+    """Turn the tensors into field and force, and sum the repulsion.
+
+    With weights a to f and m the target's moment:
 
     B = 3 a P - b M
     F = 3 (c (trace S) m + d S m + e m S - 5 f C m)

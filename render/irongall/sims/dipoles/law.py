@@ -16,12 +16,16 @@ SPECIES = 4  # Of single dipoles, which have no spread.
 
 
 class Law(NamedTuple):
+    """The constants of the law at close range."""
+
     clamp: float
     repulsion_range: float
     inverse_square: bool  # else the repulsion is soft
 
 
 class Targets(NamedTuple):
+    """The positions and moments of eight dipoles."""
+
     x: Lanes
     y: Lanes
     moment_x: Lanes
@@ -29,7 +33,7 @@ class Targets(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """Sum B, sum F, and the repulsion at unit strength."""
+    """The sums of B, of F and of the repulsion, at unit strength, for eight targets."""
 
     field_x: Lanes
     field_y: Lanes
@@ -56,8 +60,10 @@ def store_sums(table: Floats, column: int, sums: Sums) -> None:
 
 
 @inline
-def sum_dipoles(targets: Targets, sources: Floats, count: int, law: Law, room: Floats) -> Sums:
-    """With r = max(distance, clamp), m the target's moment and s the source's:
+def sum_dipoles(targets: Targets, sources: Floats, count: int, law: Law, scratch: Floats) -> Sums:
+    """Sum the field and force of sources, one by one.
+
+    With r = max(distance, clamp), m the target's moment and s the source's:
 
     B = (3 (s.u) u - s) / r^3
     F = 3 ((s.u) m + (m.u) s + (m.s - 5 (m.u)(s.u)) u) / r^4
@@ -70,10 +76,10 @@ def sum_dipoles(targets: Targets, sources: Floats, count: int, law: Law, room: F
     per_clamp = 1 / law.clamp
     for first in range(0, count, BATCH):
         batch = batch_from(first, count)
-        find_inverse_distances(x, y, sources, batch, 0.0, room)
+        find_inverse_distances(x, y, sources, batch, 0.0, scratch)
         for row, j in enumerate(batch):
             sx, sy = sources[MOMENT_X, j], sources[MOMENT_Y, j]
-            per_distance = load(room, (row, 0))
+            per_distance = load(scratch, (row, 0))
             ux, uy = (x - sources[X, j]) * per_distance, (y - sources[Y, j]) * per_distance
             per_r = minimum(per_distance, per_clamp)
             per_r2 = per_r * per_r
@@ -103,6 +109,7 @@ def add_repulsion(sums: Sums, targets: Targets, sources: Floats, count: int, law
 
 @inline
 def push_from(targets: Targets, sources: Floats, j: int, law: Law) -> tuple[Lanes, Lanes]:
+    """The repulsion of source j on the targets, at unit strength."""
     dx, dy = targets.x - sources[X, j], targets.y - sources[Y, j]
     distance = sqrt(dx * dx + dy * dy)
     per_distance = where(distance > COINCIDENT, 1 / distance, 0)
@@ -124,8 +131,12 @@ def _repulsion(
 
 
 @inline
-def add_clusters(sums: Sums, targets: Targets, clusters: Floats, count: int, room: Floats) -> Sums:
-    """Each cluster is one dipole s at its center of mass, plus the first-order term.
+def add_clusters(
+    sums: Sums, targets: Targets, clusters: Floats, count: int, scratch: Floats
+) -> Sums:
+    """Add the field and force of far clusters.
+
+    Each cluster is one dipole s at its center of mass, plus the first-order term.
 
     Its spread Q is the symmetric part of the sum of moment (x) offset. With q = u.Qu and
     T = trace Q, the potential of that term is (3 q - T) / r^3, which gives
@@ -140,12 +151,12 @@ def add_clusters(sums: Sums, targets: Targets, clusters: Floats, count: int, roo
     force_x = force_y = spread(clusters.dtype.type(0))
     for first in range(0, count, BATCH):
         batch = batch_from(first, count)
-        find_inverse_distances(x, y, clusters, batch, 0.0, room)
+        find_inverse_distances(x, y, clusters, batch, 0.0, scratch)
         for row, j in enumerate(batch):
             sx, sy = clusters[MOMENT_X, j], clusters[MOMENT_Y, j]
             qxx, qxy, qyy = clusters[SPREAD_XX, j], clusters[SPREAD_XY, j], clusters[SPREAD_YY, j]
             dx, dy = x - clusters[X, j], y - clusters[Y, j]
-            per_r = load(room, (row, 0))
+            per_r = load(scratch, (row, 0))
             ux, uy = dx * per_r, dy * per_r
             per_r3 = per_r * per_r * per_r
             per_r4 = per_r3 * per_r

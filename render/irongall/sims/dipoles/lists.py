@@ -30,7 +30,10 @@ class Cloud(NamedTuple):
 
 
 class Lists(NamedTuple):
-    """Tables with a column for each entry. Measured from the group, float32 loses no detail."""
+    """A group's targets and sources, as tables with a column for each entry.
+
+    Positions are measured from the group, so float32 loses no detail.
+    """
 
     targets: Floats
     near: Floats
@@ -41,6 +44,8 @@ class Lists(NamedTuple):
 
 
 class Counts(NamedTuple):
+    """How many columns of each list are filled."""
+
     near: int
     touching: int
     far: int
@@ -61,7 +66,7 @@ def empty_lists(tree: Quadtree) -> Lists:
 
 @kernel
 def fill_lists(lists: Lists, cloud: Cloud, law: Law, reach: Reach, first: int, stop: int) -> Counts:
-    """For the targets first to stop - 1."""
+    """Walk the tree for the targets first to stop - 1, and list what acts on them."""
     tree, moment, source, species = cloud
     patch = patch_around(tree.position, first, stop)
     spacing = np.sqrt(4 * patch.half_width * patch.half_height / (stop - first))
@@ -113,7 +118,7 @@ def _put(
 
 @inline
 def scatter_sums(group_sums: Floats, order: Integers, first: int, stop: int, sums: Floats) -> None:
-    """From a group's six rows to (3, count, 2), in the dipoles' own order."""
+    """Copy a group's six rows of sums into (3, count, 2), in the dipoles' own order."""
     for i in range(first, stop):
         for row in range(6):
             sums[row // 2, order[i], row % 2] = group_sums[row, i - first]

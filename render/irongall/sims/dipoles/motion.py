@@ -9,6 +9,8 @@ from irongall.kernels.jit import kernel
 
 
 class Motion(NamedTuple):
+    """The arrays that a step moves."""
+
     position: Floats  # (count, 2)
     velocity: Floats  # (count, 2)
     moment: Floats  # (count, 2) unit vectors
@@ -16,7 +18,7 @@ class Motion(NamedTuple):
 
 
 class Pulls(NamedTuple):
-    """Each (count, 2), at the present positions and at unit strength."""
+    """The sums at each dipole's present position, each (count, 2) and at unit strength."""
 
     field: Floats
     force: Floats
@@ -24,6 +26,8 @@ class Pulls(NamedTuple):
 
 
 class Rates(NamedTuple):
+    """The settings that a step uses, under their names in the recipe."""
+
     permeability: float
     repulsion: float
     swim: float

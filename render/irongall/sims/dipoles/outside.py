@@ -43,7 +43,7 @@ class Magnet(Section):
     orbit: float = _rate("How fast it circles the origin.")
 
     def row(self, time: float) -> tuple[float, ...]:
-        """x, y, its moment's x and y, and its size."""
+        """The magnet at a time, as x, y, its moment's x and y, and its size."""
         (cosine, sine), (x, y) = _heading(self.orbit * time), self.at
         along_x, along_y = _heading(self.angle + self.turn * time)
         moment = self.strength * self.size * self.size * self.size
@@ -55,7 +55,10 @@ class Magnet(Section):
 def add_magnets(
     position: Floats, moment: Floats, magnets: Floats, scale: float, field: Floats, force: Floats
 ) -> None:
-    """The dipole law with a Plummer core. The force is per `scale`, as the cloud's own is."""
+    """Add the large magnets' field and force, by the dipole law with a Plummer core.
+
+    The force is per `scale`, as the cloud's own is.
+    """
     for i in range(len(position)):
         mx, my = moment[i, 0], moment[i, 1]
         for row in range(len(magnets)):

@@ -27,12 +27,14 @@ from irongall.sims.far_field import (
 from irongall.sims.mask import Mask, MaskText
 from irongall.sims.system import System
 
-# Hard discs need room to move, and nothing else to keep them apart.
+# Hard discs need space to move, and nothing else to keep them apart.
 _FOR_BEADS = {"scale": 0.45, "clamp": 1.0, "repulsion": 0.0, "permeability": 0.006}
 _FOR_WIRES = {"core": "collide"}
 
 
 class DipoleParameters(System):
+    """The keys of `[sim]` for dipoles, with their checks. `Dipoles` adds the physics."""
+
     displaces: ClassVar = rivals("word", "image", "mask")
 
     count: int = setting(12_000, "How many magnets. More make a larger world.", ge=1, le=MAX_COUNT)
@@ -120,7 +122,10 @@ class DipoleParameters(System):
 
 
 def _with_mask(values: dict[str, Any], read_file: ReadFile) -> dict[str, Any]:
-    """A resolved recipe keeps only the mask, so it needs neither the file nor the font."""
+    """The values, with any word or image turned into a mask.
+
+    A resolved recipe keeps only the mask, so it needs neither the file nor the font.
+    """
     values = dict(values)
     word, image = values.pop("word", None), values.pop("image", None)
     if word is not None and image is not None:

@@ -17,7 +17,7 @@ from irongall.sims.dipoles.law import (
 )
 from irongall.sims.dipoles.lists import Cloud, empty_lists, fill_lists, scatter_sums
 from irongall.sims.far_field import Reach
-from irongall.sims.pairs import room_for_distances
+from irongall.sims.pairs import distance_scratch
 
 CELL_TERMS = 5  # The summed moment (2) and its spread (3).
 
@@ -26,15 +26,17 @@ CELL_TERMS = 5  # The summed moment (2) and its spread (3).
 def sum_all_pairs(
     targets: Floats, sources: Floats, law: Law, sums: Floats, start: int, stop: int
 ) -> None:
-    room, count = room_for_distances(sources), sources.shape[1]
+    """Fill `sums` for targets start to stop - 1, from every source."""
+    scratch, count = distance_scratch(sources), sources.shape[1]
     for column in range(start, stop, LANES):
         eight = load_targets(targets, column)
-        found = sum_dipoles(eight, sources, count, law, room)
+        found = sum_dipoles(eight, sources, count, law, scratch)
         store_sums(sums, column, add_repulsion(found, eight, sources, count, law))
 
 
 @kernel
 def sum_cells(cloud: Cloud, reach: Reach, terms: Floats, start: int, stop: int) -> None:
+    """Fill `terms` with the summed moment and the spread of cells start to stop - 1."""
     tree, source = cloud.tree, cloud.source
     for cell in range(start, stop):
         center_x, center_y = tree.center[cell, 0], tree.center[cell, 1]
@@ -55,9 +57,10 @@ def sum_cells(cloud: Cloud, reach: Reach, terms: Floats, start: int, stop: int) 
 def sum_groups(
     cloud: Cloud, terms: Floats, law: Law, reach: Reach, sums: Floats, start: int, stop: int
 ) -> None:
+    """Fill `sums` for sorted dipoles start to stop - 1, with one tree walk for each group."""
     lists, group_sums = empty_lists(cloud.tree), np.empty((6, GROUP_SIZE), np.float32)
     targets, near, touching, far, far_cells, _ = lists
-    room = room_for_distances(near)
+    scratch = distance_scratch(near)
     for first in range(start, stop, GROUP_SIZE):
         last = min(first + GROUP_SIZE, stop)
         counts = fill_lists(lists, cloud, law, reach, first, last)
@@ -66,7 +69,7 @@ def sum_groups(
                 far[MOMENT_X + term, column] = terms[np.uint64(far_cells[column]), term]
         for column in range(0, last - first, LANES):
             eight = load_targets(targets, column)
-            found = sum_dipoles(eight, near, counts.near, law, room)
+            found = sum_dipoles(eight, near, counts.near, law, scratch)
             found = add_repulsion(found, eight, touching, counts.touching, law)
-            store_sums(group_sums, column, add_clusters(found, eight, far, counts.far, room))
+            store_sums(group_sums, column, add_clusters(found, eight, far, counts.far, scratch))
         scatter_sums(group_sums, cloud.tree.order, first, last, sums)

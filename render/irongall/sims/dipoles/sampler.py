@@ -18,7 +18,10 @@ _SOFTENING = 1.5  # Spacings. With less, each magnet would have small loops of i
 
 @dataclass(frozen=True, eq=False)
 class CloudField:
-    """By the true law with a Plummer core, since a clamped field jumps at every magnet."""
+    """The magnetic field at any points, from the cloud and from outside it.
+
+    It uses the true law with a Plummer core, since a clamped field jumps at every magnet.
+    """
 
     position: Floats
     moment: Floats
@@ -30,12 +33,14 @@ class CloudField:
     def __call__(self, points: Floats) -> Floats:
         softening, count = max(self.clamp, _SOFTENING / self.scale), len(self.position)
         # The points join the cloud, as magnets of no strength.
-        nothing = np.zeros((len(points), 2))
+        zeros = np.zeros((len(points), 2))
         position = np.vstack([self.position, points]) / self.scale
-        everyone = Magnets(position, np.vstack([self.moment, nothing]))
+        with_points = Magnets(position, np.vstack([self.moment, zeros]))
         softened = Alteration(np.ones((3, 1, LANES)), (1.0, 1.0, 1.0, 1.0, 1.0, 1.0), softening)
-        with Workers(1) as alone:
-            sums = tree_sums(everyone, Law(softening, 0.0, False), Reach(0.5), alone, softened)
+        with Workers(1) as one_thread:
+            sums = tree_sums(
+                with_points, Law(softening, 0.0, False), Reach(0.5), one_thread, softened
+            )
         field = sums[0, count:] + self.uniform
-        add_magnets(np.array(points, float), nothing, self.magnets, 1.0, field, nothing.copy())
+        add_magnets(np.array(points, float), zeros, self.magnets, 1.0, field, zeros.copy())
         return field

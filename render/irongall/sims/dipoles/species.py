@@ -14,7 +14,7 @@ MAX_SPECIES = 2 * lanes.LANES
 
 
 def _rows(value: object) -> object:
-    """One number stands for a whole grid of it."""
+    """Check that a grid is square. One number stands for a whole grid of it."""
     value = value if isinstance(value, list | tuple) else [[value]]
     if not all(isinstance(row, list | tuple) and len(row) == len(value) for row in value):
         raise ValueError("is not square. Write a row for each species, as [[1, 0], [-1, 1]]")
@@ -49,6 +49,7 @@ class Matrix(Section):
     repulsion: Grid = setting((), "Scales `repulsion`. Negative attracts.")
 
     def filled(self, species: int, seed: int) -> Self:
+        """This matrix with every grid at full size, and drawn by the seed if it was not given."""
         if species == 1 and not any(getattr(self, name) for name in _GRIDS):
             return self  # So that more species, added to the resolved recipe, get a draw.
         grids = {}
@@ -72,7 +73,7 @@ class Matrix(Section):
         return {"draw anew": {"draw": self.draw + 1} | dict.fromkeys(_GRIDS)}
 
     def scales(self) -> Floats:
-        """(3, source, target): for torque, pull and repulsion, padded to whole lanes."""
+        """The (3, source, target) scales of torque, pull and repulsion, padded to whole lanes."""
         if not self.interacts:
             return np.ones((3, 1, lanes.LANES))
         grids = np.array([self.torque, self.pull, self.repulsion]) * np.array(self.interacts)

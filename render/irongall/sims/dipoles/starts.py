@@ -9,16 +9,18 @@ from irongall.kernels import chance
 from irongall.kernels.arrays import Floats
 from irongall.sims.mask import Mask
 from irongall.sims.region import Region
-from irongall.sims.vectors import loneliest
+from irongall.sims.vectors import farthest_candidate
 
 Shape = Literal["disc", "ring", "box", "clusters", "word", "image"]
 Moments = Literal["random", "aligned", "radial", "circling"]
 
 _CLUSTERED = 0.3  # The share of their region that clusters cover.
-_TRIES = 24
+_CANDIDATES = 24
 
 
 class Start(NamedTuple):
+    """The settings that say where the magnets begin."""
+
     shape: Shape
     count: int  # type: ignore[assignment]
     aspect: float
@@ -27,7 +29,7 @@ class Start(NamedTuple):
     mask: str
 
     def region(self) -> Region:
-        """What holds them all."""
+        """The ellipse or box that holds all the magnets."""
         if self.shape in ("word", "image"):
             return Mask.read(self.mask).region(self.count)
         covered = {"ring": 1 - self.hole * self.hole, "clusters": _CLUSTERED}.get(self.shape, 1)
@@ -43,23 +45,23 @@ class Start(NamedTuple):
         return region.scatter(seed, self.count, self.hole if self.shape == "ring" else 0.0), origin
 
     def _clustered(self, seed: int, region: Region) -> tuple[Floats, Floats]:
-        """Discs of unlike sizes, largest first, each in the loneliest of a few places."""
+        """Scatter over discs of unlike sizes, largest first, each in the emptiest spot tried."""
         draws = np.sort(chance.uniform(seed, "cluster size", self.clusters))[::-1]
         shares = (0.12 + draws * draws).cumsum()
         ends = np.floor(self.count * (shares / shares[-1])).astype(np.int64)
         members = np.diff(ends, prepend=0)
         radius, centers = np.sqrt(members / math.pi), np.empty((self.clusters, 2))
-        places = Region(1, 1, True).scatter(seed, self.clusters * _TRIES)
-        for index, tries in enumerate(places.reshape(-1, _TRIES, 2)):
-            tries = tries * np.maximum(np.array(region[:2]) - radius[index], 0)
-            centers[index] = loneliest(tries, centers[:index], radius[:index])
+        places = Region(1, 1, True).scatter(seed, self.clusters * _CANDIDATES)
+        for index, candidates in enumerate(places.reshape(-1, _CANDIDATES, 2)):
+            candidates = candidates * np.maximum(np.array(region[:2]) - radius[index], 0)
+            centers[index] = farthest_candidate(candidates, centers[:index], radius[:index])
         own = np.repeat(centers, members, axis=0)
         offset = Region(1, 1, True).scatter(seed, self.count) * np.repeat(radius, members)[:, None]
         return own + offset, own
 
 
 def first_moments(moments: Moments, offset: Floats, seed: int) -> Floats:
-    """For magnets at (count, 2) offsets from their centers."""
+    """The starting directions of magnets at (count, 2) offsets from their centers."""
     if moments == "random":
         return chance.directions(seed, "moment", len(offset))
     if moments == "aligned":

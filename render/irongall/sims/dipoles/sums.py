@@ -23,6 +23,8 @@ _TARGETS_PER_TASK = 64 * GROUP_SIZE  # About half a millisecond, well above the 
 
 
 class Magnets(NamedTuple):
+    """The dipoles to sum over, with their positions already divided by `scale`."""
+
     position: Floats
     moment: Floats
     species: Integers | None = None
@@ -32,7 +34,7 @@ class Magnets(NamedTuple):
 def exact_sums(
     magnets: Magnets, law: Law, workers: Workers, alteration: Alteration | None = None
 ) -> Floats:
-    """Every pair, in double precision and in index order."""
+    """Sum over every pair, in double precision and in index order."""
     position, moment, species, source = magnets
     count = len(position)
     kinds = np.zeros(count) if species is None else species.astype(float)
@@ -50,7 +52,7 @@ def exact_sums(
 def tree_sums(
     magnets: Magnets, law: Law, reach: Reach, workers: Workers, alteration: Alteration | None = None
 ) -> Floats:
-    """Near dipoles one by one and far cells as clusters, in single precision."""
+    """Sum near dipoles one by one and far cells as clusters, in single precision."""
     position, moment, species, source = magnets
     tree = build_quadtree(position, workers)
     moment = in_order(moment, tree.order, workers)

@@ -14,7 +14,7 @@ from irongall.kernels import chance, exact
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.quadtree import CHUNK
 from irongall.kernels.workers import Workers
-from irongall.sims.collisions import part, touching_pairs
+from irongall.sims.collisions import separate, touching_pairs
 from irongall.sims.dipoles import wires
 from irongall.sims.dipoles.altered_law import Alteration
 from irongall.sims.dipoles.law import Law
@@ -85,7 +85,7 @@ class Dipoles(DipoleParameters):
             "parent": np.full(self.count, wires.LOOSE, np.int32),
             "field": np.zeros((self.count, 2)),
         }
-        return now._settled(state, motion, 0.0, workers)
+        return now._state_after_move(state, motion, 0.0, workers)
 
     def advance(self, state: State, step: int, workers: Workers) -> State:
         now = self.as_of(step / self.steps_per_second)
@@ -103,7 +103,7 @@ class Dipoles(DipoleParameters):
         time = (step + 1) / self.steps_per_second
         later = self.as_of(time)
         later._stop_if_blown_up(motion, time)
-        return later._settled(state, motion, time, workers)
+        return later._state_after_move(state, motion, time, workers)
 
     def export(self, state: State) -> State:
         return {**super().export(state), "moment": self._sources(state["moment"], state["parent"])}
@@ -133,7 +133,9 @@ class Dipoles(DipoleParameters):
         }
         return {name: measures[name] for name in self.measure_names()}
 
-    def _settled(self, state: State, motion: Motion, time: float, workers: Workers) -> State:
+    def _state_after_move(
+        self, state: State, motion: Motion, time: float, workers: Workers
+    ) -> State:
         """The state after a move: contacts resolved, and the sums taken at the final positions."""
         parent = state["parent"]
         if self.core == "collide":
@@ -183,14 +185,14 @@ class Dipoles(DipoleParameters):
         return None if is_true_law else Alteration(scales, weights, softening)
 
     def _collide(self, motion: Motion, state: State, workers: Workers) -> Integers:
-        """Returns the bead through which each is now joined to an electrode."""
+        """Separate overlapping beads, and return the bead through which each joins an electrode."""
         diameter, parent = self.clamp * self.scale, state["parent"]
         pairs = touching_pairs(motion.position, diameter, workers, self.species)
         interacts = np.array(self.matrix.interacts or [[1]], bool)
         if not interacts.all():
             first, second = state["species"][pairs].T
             pairs = pairs[(interacts | interacts.T)[first, second]]
-        part(motion.position, motion.velocity, (parent == wires.LOOSE) * 1.0, pairs, diameter)
+        separate(motion.position, motion.velocity, (parent == wires.LOOSE) * 1.0, pairs, diameter)
         if self.electrodes:
             return wires.rejoin(parent, motion.position, pairs, self._electrodes(), diameter)
         return parent
@@ -203,6 +205,7 @@ class Dipoles(DipoleParameters):
         motion.position[:] += motion.velocity
 
     def _sources(self, moment: Floats, parent: Integers) -> Floats:
+        """The moments that others feel. With electrodes, a loose bead has none."""
         return moment * (parent != wires.LOOSE)[:, None] if self.electrodes else moment
 
     def _magnets(self, time: float) -> Floats:

@@ -55,11 +55,11 @@ def rejoin(
             is_touching = math.sqrt(dx * dx + dy * dy) < _CONTACT * diameter
             if is_touching and parent[i] == LOOSE and joined[i] == LOOSE and held[j]:
                 joined[i] = j
-    return _only_those_with_a_way_back(joined)
+    return _drop_disconnected(joined)
 
 
 @kernel
-def _only_those_with_a_way_back(parent: Integers) -> Integers:
+def _drop_disconnected(parent: Integers) -> Integers:
     is_known, trail = parent < 0, np.empty(len(parent), np.int32)
     for first in range(len(parent)):
         i, length = first, 0
@@ -75,7 +75,7 @@ def _only_those_with_a_way_back(parent: Integers) -> Integers:
 def align(
     parent: Integers, position: Floats, field: Floats, electrodes: Floats, moment: Floats
 ) -> None:
-    """A joined bead points along its wire, away from the electrode; a loose one along the field."""
+    """Point a joined bead along its wire, away from the electrode; a loose one along the field."""
     for i in range(len(parent)):
         x, y = field[i, 0], field[i, 1]
         if parent[i] >= 0:
@@ -94,6 +94,6 @@ def align(
 
 
 def drift(force: Floats, half_pull: float) -> Floats:
-    """Toward the stronger field, at a share of full thrust that is a half where |F| = half_pull."""
+    """The share of full thrust toward the stronger field, which is a half where |F| = half_pull."""
     size = np.sqrt(squares(force))
     return force / (size + half_pull)[:, None]

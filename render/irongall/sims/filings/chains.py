@@ -39,13 +39,15 @@ def creep(
     sheet: Floats, iron: Floats, offset: Floats, lattice: Lattice, rate: float, workers: Workers
 ) -> Floats:
     """The table of offsets, in spacings, after a step in which filings go `rate` of the way."""
-    count, spare = lattice.count, _STENCIL * (lattice.columns + 1) + LANES
-    # Spare columns at both ends stand in for the neighbours that edge filings lack.
-    place = np.full((2, count + 2 * spare), _NOWHERE, np.float32)
-    place[:, spare:-spare] = sheet[:2, :count] * np.float32(1 / lattice.spacing) + offset[:, :count]
+    count, padding = lattice.count, _STENCIL * (lattice.columns + 1) + LANES
+    # Padding columns at both ends stand in for the neighbours that edge filings lack.
+    place = np.full((2, count + 2 * padding), _NOWHERE, np.float32)
+    place[:, padding:-padding] = (
+        sheet[:2, :count] * np.float32(1 / lattice.spacing) + offset[:, :count]
+    )
     steps = _NEIGHBOURS[:, 0] * lattice.columns + _NEIGHBOURS[:, 1]
     moved = np.empty_like(offset)
-    workers.split(partial(_creep, place, spare, steps, iron, offset, rate, moved), count, CHUNK)
+    workers.split(partial(_creep, place, padding, steps, iron, offset, rate, moved), count, CHUNK)
     moved[:, count:] = 0
     return moved
 
@@ -53,7 +55,7 @@ def creep(
 @kernel
 def _creep(
     place: Floats,
-    spare: int,
+    padding: int,
     steps: Integers,
     iron: Floats,
     offset: Floats,
@@ -63,11 +65,14 @@ def _creep(
     stop: int,
 ) -> None:
     for i in range(start, stop, LANES):
-        x, y = load(place, (X, spare + i)), load(place, (Y, spare + i))
+        x, y = load(place, (X, padding + i)), load(place, (Y, padding + i))
         along_x, along_y = load(iron, (ALONG_X, i)), load(iron, (ALONG_Y, i))
         pull, total = spread(np.float32(0)), spread(np.float32(1))
         for step in steps:
-            dx, dy = load(place, (X, spare + i + step)) - x, load(place, (Y, spare + i + step)) - y
+            dx, dy = (
+                load(place, (X, padding + i + step)) - x,
+                load(place, (Y, padding + i + step)) - y,
+            )
             ahead, aside = dx * along_x + dy * along_y, dy * along_x - dx * along_y
             weight = _bump(ahead, _AHEAD) * _bump(aside, _ASIDE)
             pull += weight * aside

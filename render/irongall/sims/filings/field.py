@@ -7,12 +7,12 @@ import numpy as np
 
 from irongall.kernels.arrays import Floats
 from irongall.kernels.lanes import table
-from irongall.sims.filings.turning import Bars, feel_at
+from irongall.sims.filings.turning import Bars, field_at
 
 
 @dataclass(frozen=True)
 class BarField:
-    """The magnets as plain numbers, so that they can be a key."""
+    """The magnets' field at any points. It holds plain numbers, so that it can be a cache key."""
 
     columns: tuple[tuple[float, ...], ...]  # each array of Bars, flattened
 
@@ -21,7 +21,7 @@ class BarField:
         return cls(tuple(tuple(each.ravel().tolist()) for each in bars))
 
     def __call__(self, position: Floats) -> Floats:
-        """(n, 2) positions to (n, 2) B."""
+        """The (n, 2) field B at (n, 2) positions."""
         poles, *others = (np.array(each, np.float64) for each in self.columns)
-        field = feel_at(table(position.T), Bars(poles.reshape(-1, 2, 2), *others))
+        field = field_at(table(position.T), Bars(poles.reshape(-1, 2, 2), *others))
         return np.array(field[:, : len(position)].T, np.float64, order="C")

@@ -22,6 +22,8 @@ Handover = Literal["resume", "stay", "only"]
 
 
 class Pose(NamedTuple):
+    """Where a magnet is, and whether it is on the sheet."""
+
     x: float
     y: float
     contact: float = 1.0  # 0 when the magnet is lifted clear of the sheet
@@ -41,7 +43,7 @@ Gesture = Annotated[Samples, AfterValidator(_checked)]
 
 
 def guided(own: Pose, gesture: Samples, handover: Handover, time: float) -> Pose:
-    """The pose of a magnet that would be at `own` if left alone."""
+    """The pose of a magnet that follows a gesture, and would be at `own` if left alone."""
     if handover == "only":  # It waits, lifted, where the gesture begins.
         own = Pose(*gesture[0][1:], contact=0.0)
     x, y, contact = own
@@ -56,7 +58,7 @@ def guided(own: Pose, gesture: Samples, handover: Handover, time: float) -> Pose
     return Pose(x, y, contact)
 
 
-def parting_time(first: Samples, second: Samples) -> float:
+def divergence_time(first: Samples, second: Samples) -> float:
     """When two gestures first differ."""
     pairs = zip_longest(first, second, fillvalue=(math.inf,))
     return next((min(one[0], other[0]) for one, other in pairs if one != other), math.inf)

@@ -12,7 +12,7 @@ from irongall.core.settings import IS_FILE, MAX_TIME, Point, ReadFile, Section, 
 from irongall.imports.handwriting import trace_word
 from irongall.imports.svg import trace_svg
 from irongall.kernels.exact import cos_sin
-from irongall.sims.filings.gesture import Gesture, Handover, Pose, guided, parting_time
+from irongall.sims.filings.gesture import Gesture, Handover, Pose, divergence_time, guided
 from irongall.sims.filings.route import Points, route_of
 
 SheetSize = tuple[float, float]  # width and height
@@ -48,33 +48,33 @@ class Hand(Section):
     def longhand(cls, written: Any) -> Any:
         if not isinstance(written, dict) or "kind" in written:
             return written
-        telling = (kind for kind, keys in _TELLING_KEYS.items() if keys & written.keys())
-        return {"kind": next(telling, "lissajous")} | written
+        matching = (kind for kind, keys in _KEYS_BY_KIND.items() if keys & written.keys())
+        return {"kind": next(matching, "lissajous")} | written
 
     def place(self, time: float, sheet: SheetSize) -> Pose:
-        """On the sheet, with any gesture followed."""
+        """The magnet's pose on the sheet, with any gesture followed."""
         x, y, contact = self.pose(time, sheet)
         own = Pose(x + self.at[0], y + self.at[1], contact)
         return guided(own, self.gesture, self.handover, time) if self.gesture else own
 
-    def parts_from(self, other: "Hand") -> float:
+    def diverges_from(self, other: "Hand") -> float:
         """When it first moves unlike a hand that differs only in gesture and handover."""
         if self.handover == other.handover and self.gesture[:1] == other.gesture[:1]:
-            return parting_time(self.gesture, other.gesture)
+            return divergence_time(self.gesture, other.gesture)
         if "only" in (self.handover, other.handover):
             return 0.0
-        return min(parting_time(hand.gesture, ()) for hand in (self, other))
+        return min(divergence_time(hand.gesture, ()) for hand in (self, other))
 
     @abstractmethod
     def pose(self, time: float, sheet: SheetSize) -> Pose:
-        """Measured from `at`."""
+        """The magnet's pose on its own path, measured from `at`."""
 
     def ends_at(self) -> float:
         """When its path is done; 0 if it has no end."""
         return 0.0
 
     def fitted(self, sheet: SheetSize, chain_radius: float) -> Self:
-        """With the defaults that depend on the sheet."""
+        """This hand with the defaults that depend on the sheet filled in."""
         return self
 
 
@@ -190,7 +190,10 @@ class Path(Hand):
 
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
-        """A resolved recipe keeps only the points, so it needs neither the file nor the font."""
+        """Make the hand, with any word or SVG turned into points.
+
+        A resolved recipe keeps only the points, so it needs neither the file nor the font.
+        """
         values = dict(values)
         word, svg = values.pop("word", None), values.pop("svg", None)
         if word is not None and svg is not None:
@@ -213,7 +216,7 @@ class Path(Hand):
         return self.time + self.duration
 
     def fitted(self, sheet: SheetSize, chain_radius: float) -> Self:
-        """With a `scale`, `duration` and `pressure` that suit the drawing, where none was given."""
+        """This hand with a `scale`, `duration` and `pressure` to suit its drawing, if unset."""
         route, size = route_of(self.points), self._size(sheet)
         length, chain_radius = route.length * size, max(chain_radius, 1e-3)
         radius = _PEN_COVER * route.width * route.height * size * size / length
@@ -242,7 +245,7 @@ HANDS: dict[str, type[Hand]] = {
     "path": Path,
 }
 Hand.classes_by_kind = HANDS
-_TELLING_KEYS = {
+_KEYS_BY_KIND = {
     "path": {"word", "svg", "points"},
     "waypoints": {"waypoints"},
     "lissajous": {"swings", "period", "phase", "reach"},

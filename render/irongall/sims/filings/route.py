@@ -25,7 +25,7 @@ Points = Annotated[PenStrokes, AfterValidator(_checked)]
 
 
 class Route(NamedTuple):
-    """All the strokes in turn, about their middle."""
+    """A drawing's strokes joined into one timed path, centered on the origin."""
 
     vertices: list[Vertex]
     is_down: list[bool]  # from each vertex to the next
@@ -35,13 +35,18 @@ class Route(NamedTuple):
     length: float  # with lifts counted at their pace
 
     def at(self, share: float) -> tuple[float, float, bool]:
+        """The hand's x and y, and whether it is down, at a share of the whole time."""
         following = bisect_right(self.progress, share)
         if following in (0, len(self.progress)):
             return *self.vertices[max(following - 1, 0)], False
         (x, y), (next_x, next_y) = self.vertices[following - 1 : following + 1]
         begins, ends = self.progress[following - 1 : following + 1]
-        part = (share - begins) / (ends - begins)
-        return x + (next_x - x) * part, y + (next_y - y) * part, self.is_down[following - 1]
+        leg_share = (share - begins) / (ends - begins)
+        return (
+            x + (next_x - x) * leg_share,
+            y + (next_y - y) * leg_share,
+            self.is_down[following - 1],
+        )
 
 
 @functools.lru_cache(maxsize=64)

@@ -15,7 +15,7 @@ _WAVES = 6
 
 
 class Lattice(NamedTuple):
-    """Filings are shaken off a lattice, so a filing's neighbours are known by their numbers."""
+    """The grid that filings are jittered from, so that neighbours are known by their indices."""
 
     width: float
     height: float
@@ -39,7 +39,7 @@ class Lattice(NamedTuple):
 
 
 def ambient_flow(seed: int, position: Floats, wavelength: float) -> Floats:
-    """(4, count): the mean of some shear waves at phase 0, and a quarter period later."""
+    """The (4, count) flow: the mean of some shear waves at phase 0, and a quarter period later."""
     wavenumber = 2 * math.pi / wavelength * (0.5 + chance.uniform(seed, "flow scale", _WAVES))
     phase = 2 * math.pi * chance.uniform(seed, "flow phase", _WAVES)
     return _sum_waves(position, chance.directions(seed, "flow", _WAVES), wavenumber, phase)

@@ -118,7 +118,7 @@ class Filings(System):
         return max((*gestures, *(hand.ends_at() for hand in self.magnets)), default=0.0)
 
     def touched(self, touch: Touch) -> Edits:
-        """The pointer takes the first magnet. It replaces what an older gesture did later."""
+        """Give the first magnet to the pointer, replacing what an older gesture did later."""
         sample = [touch.time, *touch.at]
         if not self.magnets:
             return {_FIRST_MAGNET: {"gesture": [sample], "handover": "only"}}
@@ -134,11 +134,14 @@ class Filings(System):
         return None
 
     def shares_steps_with(self, other: System) -> float:
-        if not isinstance(other, Filings) or self._unguided() != other._unguided():
+        if (
+            not isinstance(other, Filings)
+            or self._table_without_gestures() != other._table_without_gestures()
+        ):
             return -1
         pairs = zip(self.magnets, other.magnets, strict=True)
-        parts = min((mine.parts_from(theirs) for mine, theirs in pairs), default=math.inf)
-        return max(parts * self.steps_per_second - 1, -1)
+        diverges_at = min((mine.diverges_from(theirs) for mine, theirs in pairs), default=math.inf)
+        return max(diverges_at * self.steps_per_second - 1, -1)
 
     def extent(self) -> Extent:
         return Extent(self.width, self.height, self._lattice().spacing, has_edge=True)
@@ -148,11 +151,11 @@ class Filings(System):
         poses = now._poses(0)
         angle = np.array([math.pi / 180 * hand.angle for hand in now.magnets])
         flow = ambient_flow(seed, position, max(self.width, self.height) / 1.5)
-        direction, nothing = chance.directions(seed, "direction", self.count), np.zeros(self.count)
+        direction, zeros = chance.directions(seed, "direction", self.count), np.zeros(self.count)
         return {
             "sheet": table(position.T, flow),
-            "iron": table(direction.T, nothing, nothing),
-            "chain_offset": table(nothing, nothing),
+            "iron": table(direction.T, zeros, zeros),
+            "chain_offset": table(zeros, zeros),
             "angle": angle,
             "poles": now._poles(poses, angle),
             "contact": poses[:, 2].copy(),
@@ -207,7 +210,7 @@ class Filings(System):
             "mean_magnetization": int(millionths) / 1e6 / self.count,
         }
 
-    def _unguided(self) -> dict[str, Any]:
+    def _table_without_gestures(self) -> dict[str, Any]:
         hands = (hand.model_copy(update={"gesture": (), "handover": ""}) for hand in self.magnets)
         return self.model_copy(update={"magnets": tuple(hands)}).table()
 
@@ -215,7 +218,7 @@ class Filings(System):
         return Lattice(self.width, self.height, self.count)
 
     def _poses(self, time: float) -> Floats:
-        """(magnets, 3): x, y and contact."""
+        """The magnets' poses, as (magnets, 3) rows of x, y and contact."""
         poses = [hand.place(time, (self.width, self.height)) for hand in self.magnets]
         return np.array(poses, np.float64).reshape(-1, len(Pose._fields))
 
@@ -234,7 +237,7 @@ class Filings(System):
         return swung
 
     def _poles(self, poses: Floats, angle: Floats) -> Floats:
-        """(magnets, 2, 2): each north pole, then its south."""
+        """The (magnets, 2, 2) places of the poles: each north pole, then its south."""
         poles = np.empty((len(self.magnets), 2, 2))
         for index, hand in enumerate(self.magnets):
             length = math.copysign(self.pole_separation * hand.scale, hand.strength)
@@ -253,5 +256,5 @@ class Filings(System):
             separation=self.pole_separation * scale,
             strength=self.strength * np.abs(strength) * contact,
             radius=self.chain_radius * scale,
-            teaching=rate * pressure * is_down * (strength != 0),
+            magnetizing=rate * pressure * is_down * (strength != 0),
         )

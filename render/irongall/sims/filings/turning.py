@@ -26,7 +26,7 @@ class Bars(NamedTuple):
     separation: Floats
     strength: Floats
     radius: Floats  # within which it magnetizes
-    teaching: Floats  # the magnetization that it gives in this step, at most
+    magnetizing: Floats  # the magnetization that it gives in this step, at most
 
 
 class Rates(NamedTuple):
@@ -42,13 +42,13 @@ class Rates(NamedTuple):
 def turn(
     sheet: Floats, before: Floats, after: Floats, bars: Bars, rates: Rates, start: int, stop: int
 ) -> None:
-    """One step for filings start to stop - 1.
+    """Advance filings start to stop - 1 by one step, from `before` into `after`.
 
     A filing is overdamped, so it turns at a rate proportional to the sine of its angle from the
     field. The influence is |B| / (1 + |B|), with the strength counted in B.
     """
     for i in range(start, stop, LANES):
-        field_x, field_y, teaching = _feel(bars, load(sheet, (X, i)), load(sheet, (Y, i)))
+        field_x, field_y, magnetizing = _sum_bars(bars, load(sheet, (X, i)), load(sheet, (Y, i)))
         field = sqrt(field_x * field_x + field_y * field_y)
         saturation = 1 / (1 + field)
         influence, magnetization = field * saturation, load(before, (MAGNETIZATION, i))
@@ -67,29 +67,29 @@ def turn(
         store(after, (ALONG_X, i), x * per_length)
         store(after, (ALONG_Y, i), y * per_length)
 
-        taught = where(influence > _FEELS_MAGNET, teaching * influence, 0)
-        store(after, (MAGNETIZATION, i), minimum(magnetization + taught, 1))
+        gained = where(influence > _FEELS_MAGNET, magnetizing * influence, 0)
+        store(after, (MAGNETIZATION, i), minimum(magnetization + gained, 1))
         store(after, (INFLUENCE, i), influence)
 
 
 @kernel
-def feel_at(places: Floats, bars: Bars) -> Floats:
+def field_at(places: Floats, bars: Bars) -> Floats:
     """The field at a table of X and Y, as another such table."""
     field = np.empty_like(places)
     for i in range(0, places.shape[1], LANES):
-        field_x, field_y, _ = _feel(bars, load(places, (X, i)), load(places, (Y, i)))
+        field_x, field_y, _ = _sum_bars(bars, load(places, (X, i)), load(places, (Y, i)))
         store(field, (X, i), field_x)
         store(field, (Y, i), field_y)
     return field
 
 
 @inline
-def _feel(bars: Bars, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+def _sum_bars(bars: Bars, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The field, and the magnetization that full influence would give.
 
     B = rN / (|rN|^2 + 0.15)^1.5 - rS / (|rS|^2 + 0.15)^1.5, with r in pole separations.
     """
-    field_x = field_y = teaching = spread(np.float32(0))
+    field_x = field_y = magnetizing = spread(np.float32(0))
     for bar in range(len(bars.strength)):
         north_x, north_y = x - bars.poles[bar, 0, 0], y - bars.poles[bar, 0, 1]
         south_x, south_y = x - bars.poles[bar, 1, 0], y - bars.poles[bar, 1, 1]
@@ -101,8 +101,8 @@ def _feel(bars: Bars, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
 
         hand_x, hand_y = (north_x + south_x) * 0.5, (north_y + south_y) * 0.5
         nearness = 1 - sqrt(hand_x * hand_x + hand_y * hand_y) / bars.radius[bar]
-        teaching += bars.teaching[bar] * maximum(nearness, 0)
-    return field_x, field_y, teaching
+        magnetizing += bars.magnetizing[bar] * maximum(nearness, 0)
+    return field_x, field_y, magnetizing
 
 
 @inline

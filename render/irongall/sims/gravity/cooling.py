@@ -12,13 +12,19 @@ _REACH = 3.0  # Spacings. Stars further apart than this do not meet.
 
 
 def cool(position: Floats, velocity: Floats, share: float, workers: Workers) -> None:
-    """In place. Each star meets the next along the tree's curve, which is a close neighbour."""
+    """Take a share off the closing speed of neighbours, in place.
+
+    Each star meets the next along the tree's curve, which is a close neighbour.
+    """
     _slow_approaches(position, velocity, build_quadtree(position, workers).order, share)
 
 
 @kernel
 def _slow_approaches(position: Floats, velocity: Floats, order: Integers, share: float) -> None:
-    """Impulses are equal, opposite and along the pair's line, so angular momentum is kept too."""
+    """Slow each pair that is next in `order` and closing.
+
+    Impulses are equal, opposite and along the pair's line, so angular momentum is kept too.
+    """
     for place in range(1, len(order)):
         i, j = order[place - 1], order[place]
         dx, dy = position[j, 0] - position[i, 0], position[j, 1] - position[i, 1]

@@ -62,7 +62,7 @@ def circling(position: Floats, acceleration: Floats) -> Floats:
 
 
 def stirred(velocity: Floats, seed: int, name: str, dispersion: float) -> Floats:
-    """A share of each speed sent in a random direction, so the kinetic energy stays as it was."""
+    """The velocities with a share of each sent in a random direction, at equal kinetic energy."""
     speed = np.sqrt(squares(velocity))[:, None]
     random = speed * chance.directions(seed, f"{name} stir", len(velocity))
     return math.sqrt(1 - dispersion * dispersion) * velocity + dispersion * random

@@ -1,4 +1,4 @@
-"""All that pulls on the stars and their halos at one moment."""
+"""All that pulls on the stars and their halos at one time."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from irongall.sims.gravity.sums import Pulls, exact_sums, tree_sums
 
 
 class Forces(NamedTuple):
+    """The pulls on the stars and the halos, and their potential energy."""
+
     force: Floats  # (count, 2) the sum of -u / r^2 over the stars
     acceleration: Floats  # (count, 2) with the halos' pull
     halo_acceleration: Floats  # (halos, 2)

@@ -14,13 +14,15 @@ from irongall.kernels.jit import inline, kernel
 
 
 class Halos(NamedTuple):
+    """The mass and size of each halo."""
+
     mass: Floats  # (halos,) in stars
     size: Floats  # (halos,) the radius of the core
 
 
 @kernel
 def halo_pulls(halos: Halos, center: Floats, position: Floats) -> tuple[Floats, Floats, float]:
-    """At unit strength: the acceleration of each star and of each halo, and their whole energy."""
+    """The acceleration of each star and each halo, and their whole energy, at unit strength."""
     on_stars, on_halos, energy = np.zeros(position.shape), np.zeros(center.shape), 0.0
     for halo in range(len(center)):
         x, y, mass, size = center[halo, 0], center[halo, 1], halos.mass[halo], halos.size[halo]

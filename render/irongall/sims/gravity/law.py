@@ -16,21 +16,23 @@ MASS, SPREAD_XX, SPREAD_XY, SPREAD_YY = range(2, 6)
 
 
 class Law(NamedTuple):
-    """The core. One of the two is 0."""
+    """How the law is limited at close range. One of the two lengths is 0."""
 
     clamp: float  # r = max(distance, clamp)
     softening: float  # r^2 = distance^2 + softening^2, as in a Plummer sphere
 
 
 class Sums(NamedTuple):
+    """The force and the potential at eight targets."""
+
     force_x: Lanes
     force_y: Lanes
     potential: Lanes
 
 
 @inline
-def sum_masses(x: Lanes, y: Lanes, sources: Floats, count: int, law: Law, room: Floats) -> Sums:
-    """The force is -u / r^2, and the potential -1 / r.
+def sum_masses(x: Lanes, y: Lanes, sources: Floats, count: int, law: Law, scratch: Floats) -> Sums:
+    """Sum the force, -u / r^2, and the potential, -1 / r, of sources one by one.
 
     Inside the clamp the pull is constant, so the potential goes on as a straight line.
     """
@@ -38,9 +40,9 @@ def sum_masses(x: Lanes, y: Lanes, sources: Floats, count: int, law: Law, room: 
     per_clamp = 1 / law.clamp
     for first in range(0, count, BATCH):
         batch = batch_from(first, count)
-        find_inverse_distances(x, y, sources, batch, law.softening, room)
+        find_inverse_distances(x, y, sources, batch, law.softening, scratch)
         for row, j in enumerate(batch):
-            dx, dy, per_distance = x - sources[X, j], y - sources[Y, j], load(room, (row, 0))
+            dx, dy, per_distance = x - sources[X, j], y - sources[Y, j], load(scratch, (row, 0))
             if law.clamp:
                 per_r, distance = (
                     minimum(per_distance, per_clamp),
@@ -58,9 +60,11 @@ def sum_masses(x: Lanes, y: Lanes, sources: Floats, count: int, law: Law, room: 
 
 @inline
 def add_clusters(
-    sums: Sums, x: Lanes, y: Lanes, clusters: Floats, count: int, law: Law, room: Floats
+    sums: Sums, x: Lanes, y: Lanes, clusters: Floats, count: int, law: Law, scratch: Floats
 ) -> Sums:
-    """Each cluster is its mass M at its center of mass, plus the quadrupole term.
+    """Add the force and potential of far clusters.
+
+    Each cluster is its mass M at its center of mass, plus the quadrupole term.
 
     With S its spread, q = u.Su and T = trace S:
 
@@ -72,11 +76,11 @@ def add_clusters(
     force_x, force_y, potential = sums
     for first in range(0, count, BATCH):
         batch = batch_from(first, count)
-        find_inverse_distances(x, y, clusters, batch, law.softening, room)
+        find_inverse_distances(x, y, clusters, batch, law.softening, scratch)
         for row, j in enumerate(batch):
             mass = clusters[MASS, j]
             sxx, sxy, syy = clusters[SPREAD_XX, j], clusters[SPREAD_XY, j], clusters[SPREAD_YY, j]
-            per_r = load(room, (row, 0))
+            per_r = load(scratch, (row, 0))
             per_r2 = per_r * per_r
             ux, uy = (x - clusters[X, j]) * per_r, (y - clusters[Y, j]) * per_r
             sux, suy = sxx * ux + sxy * uy, sxy * ux + syy * uy

@@ -24,6 +24,8 @@ _PACKED_SPACING = 2.2  # Diameters. Hard discs then cover two thirds of a galaxy
 
 
 class GravitySettings(System):
+    """The keys of `[sim]` for gravity, with their checks. `Gravity` adds the physics."""
+
     count: int = setting(40_000, "How many stars. More make a larger world.", ge=1, le=MAX_COUNT)
     gravity: float = setting(0.0004, "How hard stars attract.", ge=0, le=1000, usual=(0, 0.002))
     core: Core = setting("plummer", "What close stars do: pull evenly, pull softly or collide.")
@@ -82,12 +84,12 @@ class GravitySettings(System):
 
     @property
     def core_size(self) -> float:
-        """In spacings."""
+        """The size of a star's core, in spacings."""
         return self.clamp * self.scale
 
     @property
     def disc_counts(self) -> list[int]:
-        """The stars in each disc. Both are equally dense."""
+        """How many stars each disc has. Both are equally dense."""
         if self.start != "collision":
             return [self.count]
         area = self.companion * self.companion
@@ -95,12 +97,12 @@ class GravitySettings(System):
         return [self.count - second, second]
 
     def radius_of(self, count: int) -> float:
-        """That of an even disc with one star to a unit of area, or more room if they need it."""
-        room = _PACKED_SPACING * self.as_of(0).core_size if self.core == "collide" else 0
-        return math.sqrt(count / math.pi) * max(room, 1)
+        """The radius of an even disc with one star to unit area, or more if hard discs need it."""
+        spacing = _PACKED_SPACING * self.as_of(0).core_size if self.core == "collide" else 0
+        return math.sqrt(count / math.pi) * max(spacing, 1)
 
     def halos_of(self, counts: list[int]) -> Halos:
-        """One for each of some discs, or none."""
+        """A halo for each disc of so many stars, or none if this run has no halos."""
         if self.start == "collapse" or not self.halo:
             counts = []
         radii = [self.radius_of(count) for count in counts]

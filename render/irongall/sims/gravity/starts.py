@@ -16,10 +16,12 @@ from irongall.sims.region import Region
 from irongall.sims.vectors import centered
 
 _APART = 1.3  # Two discs start this many times the sum of their radii apart.
-_PARTINGS = 6  # Rounds that clear the overlaps of a random scatter of hard discs.
+_SEPARATION_ROUNDS = 6  # Rounds that clear the overlaps of a random scatter of hard discs.
 
 
 class Motion(NamedTuple):
+    """The positions and velocities of the stars and the halos."""
+
     position: Floats  # (count, 2)
     velocity: Floats
     halo_position: Floats  # (halos, 2)
@@ -38,8 +40,8 @@ def first_motion(sim: GravitySettings, seed: int, workers: Workers) -> Motion:
     return _disc(sim, seed, "disc", sim.count, sim.spin, workers)
 
 
-def stage(sim: GravitySettings) -> Extent:
-    """The room that a start needs to play out."""
+def start_extent(sim: GravitySettings) -> Extent:
+    """The part of the world that a start needs to play out."""
     radii = [sim.radius_of(count) for count in sim.disc_counts]
     spacing = radii[0] / math.sqrt(sim.disc_counts[0] / math.pi)
     width, height = {"disc": (2.9, 2.9), "collapse": (2.2, 2.2), "collision": (3.6, 2.6)}[sim.start]
@@ -85,6 +87,6 @@ def _collision(sim: GravitySettings, seed: int, workers: Workers) -> Motion:
 
 def _placed(sim: GravitySettings, position: Floats, workers: Workers) -> Floats:
     if sim.core == "collide":
-        for _ in range(_PARTINGS):
+        for _ in range(_SEPARATION_ROUNDS):
             collide(position, np.zeros_like(position), sim.core_size, workers)
     return centered(position)

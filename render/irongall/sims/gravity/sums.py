@@ -22,8 +22,8 @@ from irongall.kernels.quadtree import (
 from irongall.kernels.workers import Workers
 from irongall.sims.far_field import Reach, opening
 from irongall.sims.gravity.law import MASS, Law, Sums, add_clusters, sum_masses
-from irongall.sims.gravity.remote import add_interpolated, is_remote, posts_around
-from irongall.sims.pairs import X, Y, room_for_distances
+from irongall.sims.gravity.remote import add_interpolated, is_remote, nodes_around
+from irongall.sims.pairs import X, Y, distance_scratch
 
 _GROUP_SIZE = 64  # Targets that share one walk. Remote cells cost the same however many they are.
 _TARGETS_PER_TASK = 64 * _GROUP_SIZE  # About two milliseconds, well above the cost of a task.
@@ -34,14 +34,14 @@ _LEAST_REACH = 1e-4  # Keeps 1 / r^4 within single precision.
 
 
 class Pulls(NamedTuple):
-    """At unit strength."""
+    """The force and the potential at every mass, at unit strength."""
 
     force: Floats  # (count, 2)
     potential: Floats  # (count,)
 
 
 def exact_sums(position: Floats, law: Law, workers: Workers) -> Pulls:
-    """Every pair, in double precision and in index order."""
+    """Sum over every pair, in double precision and in index order."""
     count = len(position)
     table = np.zeros((2, count + LANES))
     table[:, :count] = position.T
@@ -54,14 +54,14 @@ def exact_sums(position: Floats, law: Law, workers: Workers) -> Pulls:
 def _sum_all_pairs(
     table: Floats, count: int, law: Law, sums: Floats, start: int, stop: int
 ) -> None:
-    room = room_for_distances(table)
+    scratch = distance_scratch(table)
     for column in range(start, stop, LANES):
         x, y = load(table, (X, column)), load(table, (Y, column))
-        _store_sums(sums, column, sum_masses(x, y, table, count, law, room))
+        _store_sums(sums, column, sum_masses(x, y, table, count, law, scratch))
 
 
 def tree_sums(position: Floats, law: Law, reach: Reach, workers: Workers) -> Pulls:
-    """Near masses one by one and far cells as clusters, in single precision."""
+    """Sum near masses one by one and far cells as clusters, in single precision."""
     count = len(position)
     tree = build_quadtree(position, workers)
     terms = np.zeros((len(tree.first), _CELL_TERMS), np.float32)
@@ -100,8 +100,8 @@ def _sum_groups(
         np.empty((2, len(position)), np.float32),
     )
     clusters = np.empty((2 + _CELL_TERMS, cells), np.float32)
-    group_sums, at_posts = np.empty((3, _GROUP_SIZE), np.float32), np.empty((3, LANES), np.float32)
-    room, core = room_for_distances(group), max(law.clamp, law.softening, _LEAST_REACH)
+    group_sums, at_nodes = np.empty((3, _GROUP_SIZE), np.float32), np.empty((3, LANES), np.float32)
+    scratch, core = distance_scratch(group), max(law.clamp, law.softening, _LEAST_REACH)
 
     first, size = start, _GROUP_SIZE
     while first < stop:
@@ -124,16 +124,16 @@ def _sum_groups(
             tree.center, patch, far, far_count if reach.terms else 0, remote_cells
         )
         _list_clusters(tree.center, terms, remote_cells, remote_count, patch, clusters)
-        x, y = posts_around(patch)
-        nothing = sum_masses(x, y, sources, 0, law, room)
-        _store_sums(at_posts, 0, add_clusters(nothing, x, y, clusters, remote_count, law, room))
+        x, y = nodes_around(patch)
+        zeros = sum_masses(x, y, sources, 0, law, scratch)
+        _store_sums(at_nodes, 0, add_clusters(zeros, x, y, clusters, remote_count, law, scratch))
         _list_clusters(tree.center, terms, far, far_count, patch, clusters)
 
         for column in range(0, last - first, LANES):
             x, y = load(group, (X, column)), load(group, (Y, column))
-            sums = sum_masses(x, y, sources, source_count, law, room)
-            sums = add_clusters(sums, x, y, clusters, far_count, law, room)
-            _store_sums(group_sums, column, add_interpolated(sums, x, y, patch, at_posts))
+            sums = sum_masses(x, y, sources, source_count, law, scratch)
+            sums = add_clusters(sums, x, y, clusters, far_count, law, scratch)
+            _store_sums(group_sums, column, add_interpolated(sums, x, y, patch, at_nodes))
         for column in range(last - first):
             i = np.uint64(tree.order[first + column])
             pulls.force[i, 0], pulls.force[i, 1] = group_sums[0, column], group_sums[1, column]

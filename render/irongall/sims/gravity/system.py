@@ -13,7 +13,7 @@ from irongall.sims.collisions import collide
 from irongall.sims.gravity.cooling import cool
 from irongall.sims.gravity.forces import Forces, find_forces
 from irongall.sims.gravity.settings import GravitySettings
-from irongall.sims.gravity.starts import Motion, first_motion, stage
+from irongall.sims.gravity.starts import Motion, first_motion, start_extent
 from irongall.sims.vectors import rms
 
 # The root mean square acceleration, in radii of the world per step squared. Stars would then fall
@@ -34,7 +34,7 @@ class Gravity(GravitySettings):
     }
 
     def extent(self) -> Extent:
-        return stage(self)
+        return start_extent(self)
 
     def begin(self, seed: int, workers: Workers) -> State:
         now, counts = self.as_of(0), self.disc_counts
@@ -62,7 +62,7 @@ class Gravity(GravitySettings):
         return ("energy", "kinetic_energy", "angular_momentum", "rms_speed", "rms_radius")
 
     def measure(self, state: State) -> dict[str, float | None]:
-        """The first three are of stars and halos together, divided by the count."""
+        """The measures. The first three are of stars and halos together, divided by the count."""
         mass = np.concatenate([np.ones(self.count), self.halos_of(self.disc_counts).mass])
         x, y = np.concatenate([state["position"], state["halo_position"]]).T
         vx, vy = np.concatenate([state["velocity"], state["halo_velocity"]]).T

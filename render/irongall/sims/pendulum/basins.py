@@ -10,7 +10,7 @@ import numpy as np
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.exact import unit_vectors
 from irongall.sims.pendulum.settling import REST_ENERGY, Clock, Traps, settle
-from irongall.sims.pendulum.table import Table, longest_step, survey
+from irongall.sims.pendulum.table import Table, longest_step, pull_and_potential
 from irongall.sims.pendulum.wells import find_wells, lowest_potential
 
 MAP_STEP = 0.03
@@ -27,7 +27,7 @@ _SHARE_RINGS, _SHARE_RAYS = 36, 240
 
 
 class Fates(NamedTuple):
-    """What becomes of some bobs."""
+    """Where some bobs come to rest, and how long they take."""
 
     basin: Integers  # (n,) an index into the magnets, or -1 if there are none
     settle_time: Floats  # (n,)
@@ -35,7 +35,10 @@ class Fates(NamedTuple):
 
 @dataclass(frozen=True)
 class Pull:
-    """A table as plain numbers, so that it can be a key."""
+    """The sampler "pull": the acceleration of a bob at rest, at any points.
+
+    It holds a `Table` as plain numbers, so that it can be a cache key.
+    """
 
     magnets: tuple[tuple[float, float, float], ...]
     restoring: float
@@ -49,11 +52,13 @@ class Pull:
         return Table(magnets, self.restoring, self.friction, self.height, self.power)
 
     def __call__(self, position: Floats) -> Floats:
-        return survey(self.table, position)[:2].T
+        return pull_and_potential(self.table, position)[:2].T
 
 
 @dataclass(frozen=True)
 class Basins:
+    """The sampler "basins": the fates of bobs that are released from rest at any points."""
+
     pull: Pull
     ring_radius: float
 
@@ -72,16 +77,18 @@ class Basins:
         release = np.array(release, precision, order="C")
         settle(table, traps, clock, release, *fates)
         if not len(traps.x):  # As in a ring-shaped trough. Energy alone must tell.
-            energy = np.maximum(survey(table, release)[2] - _lowest(self), 0)
+            energy = np.maximum(pull_and_potential(table, release)[2] - _lowest(self), 0)
             fates.settle_time[:] = np.log1p(energy / REST_ENERGY) / max(table.friction, _SLOWEST)
         return fates
 
     def lateness(self, settle_time: Floats) -> Floats:
-        _, median, spread = _census(self)
+        """Settling times on a scale common to all tables, on which 0 is the median."""
+        _, median, spread = _statistics(self)
         return (settle_time - median) / spread
 
     def shares(self) -> Floats:
-        return _census(self)[0]
+        """The share of the table that each basin takes."""
+        return _statistics(self)[0]
 
 
 @functools.lru_cache(maxsize=8)
@@ -116,8 +123,11 @@ def _lowest(basins: Basins) -> float:
 
 
 @functools.lru_cache(maxsize=8)
-def _census(basins: Basins) -> tuple[Floats, float, float]:
-    """Over a polar grid of equal cells: the shares, and the median and spread of settling times."""
+def _statistics(basins: Basins) -> tuple[Floats, float, float]:
+    """The basins' shares, and the median and spread of settling times.
+
+    They are taken over a polar grid of equal cells.
+    """
     rays = unit_vectors(2 * math.pi * (np.arange(_SHARE_RAYS) + 0.25) / _SHARE_RAYS)
     enclosed = (np.arange(_SHARE_RINGS) + 0.5) / _SHARE_RINGS
     radii = VIEW_RADIUS * basins.ring_radius * np.sqrt(enclosed)

@@ -45,7 +45,7 @@ class Swarm(Section):
     )
 
     def releases(self, seed: int) -> Floats:
-        """(4, count) bobs."""
+        """The bobs at their release, as (4, count): x, y and their two velocities."""
         if self.shape == "disc":
             offset = Region(self.radius, self.radius, True).scatter(seed, self.count)
         else:

@@ -1,6 +1,6 @@
 """Releases bobs from rest and follows each until its fate is certain.
 
-A bank of bobs advances in lanes, and each lane takes a new release as soon as its bob is trapped.
+A batch of bobs advances in lanes, and each lane takes a new release as soon as its bob is trapped.
 
 The settling time must not show where the following stopped. So time is counted in full while a
 bob's energy is well above its trap, and less and less as it nears the trap; what was not counted
@@ -20,15 +20,15 @@ from irongall.sims.pendulum.table import Table, X, Y, load_bob, runge_kutta, sto
 REST_SPEED = 0.025
 REST_ENERGY = REST_SPEED * REST_SPEED / 2
 
-_BANK = 4 * LANES  # Enough independent work to hide the latency of square roots.
-_STEPS_PER_LOOK = 4  # Between looks at the traps. A swing's energy ripples over about 13 steps.
-# Rows of the bank, after those of the bobs.
+_BATCH = 4 * LANES  # Enough independent work to hide the latency of square roots.
+_STEPS_PER_CHECK = 4  # Between checks of the traps. A swing's energy ripples over about 13 steps.
+# Rows of the batch, after those of the bobs.
 _ENERGY, _FIRST_ENERGY, _TAKEN, _LIMIT, _STOP_SPEED, _TRAP = range(4, 10)
 _FREE = -1
 
 
 class Traps(NamedTuple):
-    """The wells, an entry for each."""
+    """The wells as arrays for a kernel, with an entry for each. `Well` explains the fields."""
 
     x: Floats
     y: Floats
@@ -42,6 +42,8 @@ class Traps(NamedTuple):
 
 
 class Clock(NamedTuple):
+    """The length of a step, and how many steps a bob is followed for."""
+
     step: float
     most_steps: int  # when a bob that was never trapped takes the closest magnet
 
@@ -51,65 +53,67 @@ def settle(
     table: Table, traps: Traps, clock: Clock, release: Floats, basin: Integers, settle_time: Floats
 ) -> None:
     """Fill in the fates of (n, 2) releases, at the precision of that array."""
-    bank = np.zeros((_TRAP + 1, _BANK), release.dtype)
-    counted = np.zeros((len(traps.x), _BANK), release.dtype)  # Looks, for each possible well.
-    serving = np.full(_BANK, _FREE)
+    batch = np.zeros((_TRAP + 1, _BATCH), release.dtype)
+    counted = np.zeros((len(traps.x), _BATCH), release.dtype)  # Checks, for each possible well.
+    release_in_lane = np.full(_BATCH, _FREE)
     # Rounded once here, and not again at every pull.
     rounded = Table(table.magnets.astype(release.dtype), *table[1:])
-    waiting, unfinished = 0, len(release)
+    next_release, unfinished = 0, len(release)
     while unfinished:
-        for lane in range(_BANK):
-            i, well = serving[lane], int(bank[_TRAP, lane])
-            is_spent = bank[_TAKEN, lane] >= bank[_LIMIT, lane]
+        for lane in range(_BATCH):
+            i, well = release_in_lane[lane], int(batch[_TRAP, lane])
+            is_at_limit = batch[_TAKEN, lane] >= batch[_LIMIT, lane]
             if i != _FREE:
-                if well == _FREE and not is_spent:
+                if well == _FREE and not is_at_limit:
                     continue
-                if well != _FREE and traps.magnet[well] < 0 and not is_spent:
-                    _apply_plain_rule(bank, lane, traps, well)
+                if well != _FREE and traps.magnet[well] < 0 and not is_at_limit:
+                    _apply_plain_rule(batch, lane, traps, well)
                     continue
                 is_certain = well != _FREE and traps.magnet[well] >= 0
-                basin[i] = traps.magnet[well] if is_certain else _nearest(table, bank, lane)
+                basin[i] = traps.magnet[well] if is_certain else _nearest(table, batch, lane)
                 settle_time[i] = clock.most_steps * clock.step
                 if well != _FREE:
-                    swinging = counted[well, lane] * _STEPS_PER_LOOK * clock.step
-                    settle_time[i] = swinging + _dying_away(traps, well, bank[_FIRST_ENERGY, lane])
-                serving[lane] = _FREE
+                    swinging = counted[well, lane] * _STEPS_PER_CHECK * clock.step
+                    settle_time[i] = swinging + _uncounted_time(
+                        traps, well, batch[_FIRST_ENERGY, lane]
+                    )
+                release_in_lane[lane] = _FREE
                 unfinished -= 1
-            if waiting < len(release):
-                bank[:, lane], counted[:, lane] = 0, 0
-                bank[X, lane], bank[Y, lane] = release[waiting, 0], release[waiting, 1]
-                bank[_LIMIT, lane], bank[_TRAP, lane] = clock.most_steps, _FREE
-                serving[lane] = waiting
-                waiting += 1
-        _advance(rounded, bank, clock.step)
-        _look(traps, bank, counted)
+            if next_release < len(release):
+                batch[:, lane], counted[:, lane] = 0, 0
+                batch[X, lane], batch[Y, lane] = release[next_release, 0], release[next_release, 1]
+                batch[_LIMIT, lane], batch[_TRAP, lane] = clock.most_steps, _FREE
+                release_in_lane[lane] = next_release
+                next_release += 1
+        _advance(rounded, batch, clock.step)
+        _check_traps(traps, batch, counted)
 
 
 @kernel
-def _advance(table: Table, bank: Floats, step: float) -> None:
-    for _ in range(_STEPS_PER_LOOK):
-        for i in range(0, _BANK, LANES):
-            bob, taken = load_bob(bank, i), load(bank, (_TAKEN, i))
-            is_slow = bob.u * bob.u + bob.v * bob.v < load(bank, (_STOP_SPEED, i))
-            limit = where(is_slow, 0, load(bank, (_LIMIT, i)))
+def _advance(table: Table, batch: Floats, step: float) -> None:
+    for _ in range(_STEPS_PER_CHECK):
+        for i in range(0, _BATCH, LANES):
+            bob, taken = load_bob(batch, i), load(batch, (_TAKEN, i))
+            is_slow = bob.u * bob.u + bob.v * bob.v < load(batch, (_STOP_SPEED, i))
+            limit = where(is_slow, 0, load(batch, (_LIMIT, i)))
             bob, energy = runge_kutta(
-                table, bob, where(taken < limit, spread(bank.dtype.type(step)), 0)
+                table, bob, where(taken < limit, spread(batch.dtype.type(step)), 0)
             )
-            store_bob(bank, i, bob)
-            store(bank, (_ENERGY, i), energy)
+            store_bob(batch, i, bob)
+            store(batch, (_ENERGY, i), energy)
             store(
-                bank, (_FIRST_ENERGY, i), where(taken < 1, energy, load(bank, (_FIRST_ENERGY, i)))
+                batch, (_FIRST_ENERGY, i), where(taken < 1, energy, load(batch, (_FIRST_ENERGY, i)))
             )
-            store(bank, (_TAKEN, i), taken + 1)
-            store(bank, (_LIMIT, i), limit)
+            store(batch, (_TAKEN, i), taken + 1)
+            store(batch, (_LIMIT, i), limit)
 
 
 @kernel
-def _look(traps: Traps, bank: Floats, counted: Floats) -> None:
+def _check_traps(traps: Traps, batch: Floats, counted: Floats) -> None:
     """Note which bobs are trapped, and count this stretch of time toward each well."""
-    for i in range(0, _BANK, LANES):
-        x, y, energy = load(bank, (X, i)), load(bank, (Y, i)), load(bank, (_ENERGY, i))
-        trap = load(bank, (_TRAP, i))
+    for i in range(0, _BATCH, LANES):
+        x, y, energy = load(batch, (X, i)), load(batch, (Y, i)), load(batch, (_ENERGY, i))
+        trap = load(batch, (_TRAP, i))
         for well in range(len(traps.x)):
             excess = (energy - traps.floor[well]) * (1 / traps.depth[well]) - 1
             share = minimum(maximum(excess, 0), 1)
@@ -117,28 +121,31 @@ def _look(traps: Traps, bank: Floats, counted: Floats) -> None:
             dx, dy = x - traps.x[well], y - traps.y[well]
             inside = dx * dx + dy * dy < traps.radius[well] * traps.radius[well]
             trap = where(inside & (excess < 0), well, trap)
-        store(bank, (_TRAP, i), trap)
+        store(batch, (_TRAP, i), trap)
 
 
 @inline
-def _apply_plain_rule(bank: Floats, lane: int, traps: Traps, well: int) -> None:
-    bank[_LIMIT, lane] = min(bank[_LIMIT, lane], traps.plain_steps[well])
-    bank[_STOP_SPEED, lane] = REST_SPEED * REST_SPEED if traps.is_near[well] else 0.0
+def _apply_plain_rule(batch: Floats, lane: int, traps: Traps, well: int) -> None:
+    batch[_LIMIT, lane] = min(batch[_LIMIT, lane], traps.plain_steps[well])
+    batch[_STOP_SPEED, lane] = REST_SPEED * REST_SPEED if traps.is_near[well] else 0.0
 
 
 @inline
-def _nearest(table: Table, bank: Floats, lane: int) -> int:
+def _nearest(table: Table, batch: Floats, lane: int) -> int:
     nearest, least = 0, np.inf
     for i in range(len(table.magnets)):
-        dx, dy = table.magnets[i, 0] - bank[X, lane], table.magnets[i, 1] - bank[Y, lane]
+        dx, dy = table.magnets[i, 0] - batch[X, lane], table.magnets[i, 1] - batch[Y, lane]
         if dx * dx + dy * dy < least:
             nearest, least = i, dx * dx + dy * dy
     return nearest
 
 
 @inline
-def _dying_away(traps: Traps, well: int, first_energy: float) -> float:
-    """The time that `_look` left uncounted: the integral of (1 - its weight) dE / (decay E)."""
+def _uncounted_time(traps: Traps, well: int, first_energy: float) -> float:
+    """The time that `_check_traps` left uncounted.
+
+    It is the integral of (1 - its weight) dE / (decay E).
+    """
     energy = min(max(first_energy - traps.floor[well], 0.0), 2 * traps.depth[well])
     z = max(energy / traps.depth[well] - 1, 0.0)
     already_counted = z * (z * (2.5 - z * (2 / 3)) - 5) + 5 * exact.log(1 + z)

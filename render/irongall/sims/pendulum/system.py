@@ -15,18 +15,18 @@ from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.sims.pendulum.basins import VIEW_RADIUS, Basins, Pull
 from irongall.sims.pendulum.pieces import Magnet, Release, Swarm, ring
-from irongall.sims.pendulum.table import X, Y, longest_step, survey, swing
+from irongall.sims.pendulum.table import X, Y, longest_step, pull_and_potential, swing
 from irongall.sims.region import Region
 from irongall.sims.system import System
 from irongall.sims.touch import Edits, Handling, Touch
-from irongall.sims.vectors import loneliest
+from irongall.sims.vectors import farthest_candidate
 
 MAX_MAGNETS = MAX_BOBS = 64
 
 _BOB_STEPS = 5  # Of RK4 in each step of the simulation, and so 0.005 each.
 _FINER = 6  # A drawn bob's step is at most this part of the longest that would do.
 _SHORTEST_STEP = 5e-4
-_SCATTER_RADIUS, _SCATTER_TRIES = 1.35, 5
+_SCATTER_RADIUS, _CANDIDATES = 1.35, 5
 _FARTHEST_START, _FARTHEST = 1000, 1e6
 
 
@@ -76,7 +76,7 @@ class Pendulum(System):
                 cure = f"Keep within {_FARTHEST_START:,}."
                 raise SettingError(key, f"that is far off the table. {cure}")
         for time in self.key_times():
-            if longest_step(self.as_of(time)._pull(self._homes(0)).table) < _SHORTEST_STEP:
+            if longest_step(self.as_of(time)._pull(self._default_places(0)).table) < _SHORTEST_STEP:
                 problem = "so near such magnets the bob would swing too fast to follow"
                 cure = "Raise it, or lower sim.power or the magnets' strength."
                 raise SettingError(("height",), f"{problem}. {cure}")
@@ -97,12 +97,12 @@ class Pendulum(System):
         rows = [(*(bob.at or own), *bob.velocity) for bob, own in places]
         bobs = np.array(rows).reshape(-1, 4).T
         twins = bobs + np.array([[self.twin_offset], [0], [0], [0]])
-        everyone = np.hstack([bobs, twins, self.swarm.releases(seed), np.zeros((4, 1))])
-        homes = self._homes(seed)
+        all_bobs = np.hstack([bobs, twins, self.swarm.releases(seed), np.zeros((4, 1))])
+        defaults = self._default_places(seed)
         return {
-            "bobs": lanes.table(everyone, dtype=np.float64),
-            "homes": homes,
-            **now._layout(homes),
+            "bobs": lanes.table(all_bobs, dtype=np.float64),
+            "homes": defaults,
+            **now._layout(defaults),
         }
 
     def advance(self, state: State, step: int, workers: Workers) -> State:
@@ -119,12 +119,15 @@ class Pendulum(System):
         return {**state, "bobs": bobs, **self.as_of((step + 1) * tick)._layout(state["homes"])}
 
     def export(self, state: State) -> State:
-        """Bobs are rows of x, y and their two velocities; magnets of x, y and strength."""
-        count, everyone = len(self.bobs), state["bobs"].T
+        """The arrays that layers may read.
+
+        Bobs are rows of x, y and their two velocities; magnets of x, y and strength.
+        """
+        count, all_bobs = len(self.bobs), state["bobs"].T
         return {
-            "bob": everyone[:count],
-            "twin": everyone[count : 2 * count],
-            "swarm": everyone[2 * count : 2 * count + self.swarm.count],
+            "bob": all_bobs[:count],
+            "twin": all_bobs[count : 2 * count],
+            "swarm": all_bobs[2 * count : 2 * count + self.swarm.count],
             "magnets": state["magnets"],
             "release_time": self._release_steps() / self.steps_per_second,
         }
@@ -141,17 +144,17 @@ class Pendulum(System):
         return {"pull": pull, "basins": Basins(pull, now.ring_radius)}
 
     def map_at(self, samplers: Mapping[str, Any], points: Floats, *, precise: bool) -> State:
-        """The fate of a bob released at each."""
+        """The fate of a bob released at each point."""
         return {"release": points, **samplers["basins"](points, precise=precise)._asdict()}
 
     def measure(self, state: State) -> dict[str, float | None]:
-        """Those of a bob are of the first."""
+        """The first bob's energy, speed and distance from its twin, and each basin's share."""
         pull, count = _pull_of(state), len(self.bobs)
         own: list[float | None] = [None] * 3
         if count:
             (x, y, u, v), twin = state["bobs"][:, 0].tolist(), state["bobs"][:, count].tolist()
             dx, dy = twin[X] - x, twin[Y] - y
-            potential = survey(pull.table, np.array([[x, y]]))[2, 0]
+            potential = pull_and_potential(pull.table, np.array([[x, y]]))[2, 0]
             speed = math.sqrt(u * u + v * v)
             own = [float(potential) + speed * speed / 2, speed, math.sqrt(dx * dx + dy * dy)]
         shares = Basins(pull, float(state["constants"][-1])).shares().tolist()
@@ -167,25 +170,28 @@ class Pendulum(System):
     def _release_steps(self) -> Floats:
         return np.array([round(bob.time * self.steps_per_second) for bob in self.bobs], np.float64)
 
-    def _homes(self, seed: int) -> Floats:
-        """(magnets, 2) places in ring radii. Each scattered one is the loneliest of a few draws."""
+    def _default_places(self, seed: int) -> Floats:
+        """The (magnets, 2) places that `layout` gives, in ring radii.
+
+        Each scattered one is the farthest of a few draws from those before it.
+        """
         count = len(self.magnets)
         if self.layout == "ring":
             return ring(count)
-        draws = Region(_SCATTER_RADIUS, _SCATTER_RADIUS, True).scatter(seed, count * _SCATTER_TRIES)
-        homes = np.empty((count, 2))
-        for index, tries in enumerate(draws.reshape(count, _SCATTER_TRIES, 2)):
-            homes[index] = loneliest(tries, homes[:index])
-        return homes
+        draws = Region(_SCATTER_RADIUS, _SCATTER_RADIUS, True).scatter(seed, count * _CANDIDATES)
+        defaults = np.empty((count, 2))
+        for index, candidates in enumerate(draws.reshape(count, _CANDIDATES, 2)):
+            defaults[index] = farthest_candidate(candidates, defaults[:index])
+        return defaults
 
-    def _layout(self, homes: Floats) -> State:
-        places = zip(self.magnets, self.ring_radius * homes, strict=True)
-        magnets = [(*(magnet.at or home), magnet.strength) for magnet, home in places]
+    def _layout(self, defaults: Floats) -> State:
+        places = zip(self.magnets, self.ring_radius * defaults, strict=True)
+        magnets = [(*(magnet.at or default), magnet.strength) for magnet, default in places]
         constants = (self.restoring, self.friction, self.height, self.power, self.ring_radius)
         return {"magnets": np.array(magnets).reshape(-1, 3), "constants": np.array(constants)}
 
-    def _pull(self, homes: Floats) -> Pull:
-        return _pull_of(self._layout(homes))
+    def _pull(self, defaults: Floats) -> Pull:
+        return _pull_of(self._layout(defaults))
 
 
 def _pull_of(layout: State) -> Pull:

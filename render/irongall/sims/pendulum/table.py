@@ -22,6 +22,8 @@ _RADIANS_PER_STEP = 0.36  # Of the fastest swing. The usual table is within this
 
 
 class Table(NamedTuple):
+    """The magnets under the pendulum, and the constants of its equations."""
+
     magnets: Floats  # (count, 3): x, y and strength
     restoring: float
     friction: float
@@ -30,6 +32,8 @@ class Table(NamedTuple):
 
 
 class Bob(NamedTuple):
+    """The positions and velocities of eight bobs."""
+
     x: Lanes
     y: Lanes
     u: Lanes  # velocity
@@ -124,14 +128,14 @@ def swing(table: Table, bobs: Floats, step: Floats, steps: int, start: int, stop
         store_bob(bobs, i, bob)
 
 
-def survey(table: Table, position: Floats) -> Floats:
-    """(3, n): the pull's x and y, and the potential, at (n, 2) positions."""
+def pull_and_potential(table: Table, position: Floats) -> Floats:
+    """The pull's x and y, and the potential, as (3, n), at (n, 2) positions."""
     points = lanes.table(position.T, dtype=np.float64)
-    return _survey(table, points)[:, : len(position)]
+    return _pull_and_potential(table, points)[:, : len(position)]
 
 
 @kernel
-def _survey(table: Table, points: Floats) -> Floats:
+def _pull_and_potential(table: Table, points: Floats) -> Floats:
     found = np.empty((3, points.shape[1]))
     for i in range(0, points.shape[1], LANES):
         for row, values in enumerate(pull(table, load(points, (X, i)), load(points, (Y, i)))):

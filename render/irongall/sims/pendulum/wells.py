@@ -15,7 +15,7 @@ import numpy as np
 
 from irongall.kernels import exact
 from irongall.kernels.arrays import Floats
-from irongall.sims.pendulum.table import Table, survey
+from irongall.sims.pendulum.table import Table, pull_and_potential
 
 _GRID = 12  # Descents start from on and around each magnet, and from this many points squared.
 _DESCENT_STEPS = 150
@@ -27,6 +27,8 @@ _TIE = 1e-6  # Magnets whose distances differ by less than this share are equall
 
 
 class Well(NamedTuple):
+    """A minimum of the potential, and the trap about it."""
+
     x: float
     y: float
     radius: float
@@ -53,7 +55,7 @@ def find_wells(table: Table) -> list[Well]:
 
 
 def lowest_potential(table: Table) -> float:
-    return float(survey(table, _descend(table, _span(table))[:1])[2, 0])
+    return float(pull_and_potential(table, _descend(table, _span(table))[:1])[2, 0])
 
 
 def _span(table: Table) -> float:
@@ -71,11 +73,11 @@ def _descend(table: Table, span: float) -> Floats:
     around = table.magnets[:, None, :2] + 2 * table.height * _rays()[:: _RAYS // 6]
     grid = np.stack(np.meshgrid(line, line), -1)
     points = np.vstack([table.magnets[:, :2], around.reshape(-1, 2), grid.reshape(-1, 2)])
-    stride, here = np.full(len(points), table.height / 2), survey(table, points)
+    stride, here = np.full(len(points), table.height / 2), pull_and_potential(table, points)
     for _ in range(_DESCENT_STEPS):
         slope = np.sqrt(here[0] * here[0] + here[1] * here[1]) + 1e-300
         tried = points + (here[:2] / slope * stride).T
-        there = survey(table, tried)
+        there = pull_and_potential(table, tried)
         is_lower = there[2] < here[2]
         points, here = np.where(is_lower[:, None], tried, points), np.where(is_lower, there, here)
         stride *= np.where(is_lower, 1.3, 0.4)
@@ -88,9 +90,11 @@ def _rays() -> Floats:
 
 
 def _inward_pull(table: Table, x: float, y: float, radii: Floats) -> tuple[Floats, Floats]:
-    """That and the potential, each (radii, rays), on a polar grid about a point."""
+    """The inward pull and the potential, each (radii, rays), on a polar grid about a point."""
     points = np.array([x, y]) + radii[:, None, None] * _rays()
-    pull_x, pull_y, potential = survey(table, points.reshape(-1, 2)).reshape(3, len(radii), _RAYS)
+    pull_x, pull_y, potential = pull_and_potential(table, points.reshape(-1, 2)).reshape(
+        3, len(radii), _RAYS
+    )
     return -(pull_x * _rays()[:, 0] + pull_y * _rays()[:, 1]), potential
 
 
@@ -100,7 +104,7 @@ def _trap(table: Table, x: float, y: float, others: Floats, span: float) -> Well
     growth = exact.exp(exact.log(2 * span / first) / _RINGS)
     radii = first * np.cumprod(np.full(_RINGS, growth)) / growth
     inward, potential = _inward_pull(table, x, y, radii)
-    floor = float(survey(table, np.array([[x, y]]))[2, 0])
+    floor = float(pull_and_potential(table, np.array([[x, y]]))[2, 0])
 
     # Between two rays the potential can dip by less than its second difference.
     dip = np.abs(np.roll(potential, 1, axis=1) + np.roll(potential, -1, axis=1) - 2 * potential)
@@ -112,7 +116,9 @@ def _trap(table: Table, x: float, y: float, others: Floats, span: float) -> Well
     hazards = np.vstack([others, magnets[is_unresolved]])
     if len(hazards):
         enclosed = _distances(hazards, x, y) < growth * radii[:, None]
-        lowest_hazard = np.where(enclosed, survey(table, hazards)[2], np.inf).min(axis=1)
+        lowest_hazard = np.where(enclosed, pull_and_potential(table, hazards)[2], np.inf).min(
+            axis=1
+        )
         stalls = np.minimum(stalls, lowest_hazard)
     depths = _SAFETY * (np.minimum(ceiling, stalls) - floor)
     best = int(np.argmax(depths))

@@ -53,9 +53,11 @@ class Body(Section):
             raise SettingError(("skew",), f"{problem}. Keep within {0.99 * most:.3g} of 0.")
 
     def hull(self) -> tuple[float, float, float, float]:
+        """The three semi-axes, and the drop of the mass center."""
         return self.half_length, self.half_width, self.depth, self.drop
 
     def masses(self) -> tuple[float, ...]:
+        """The mass, the three moments of inertia, and the skew."""
         return self.mass, self.roll_inertia, self.pitch_inertia, self.spin_inertia, self.skew
 
     def rocking_rate(self, gravity: float) -> float:

@@ -1,4 +1,4 @@
-"""A look a little way ahead, so that a picture can make room for a trace before it gets there."""
+"""The traces' bounds a little way ahead, so that a picture can widen before a trace gets there."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ _STEPS = 60  # Two rocks of the paper's body, so that no single one shows.
 
 @dataclass(frozen=True, eq=False)
 class TraceBounds:
-    """The sampler "bounds"."""
+    """The sampler "bounds": the least and greatest value in each column of the traces."""
 
     constants: Floats
     state: Floats

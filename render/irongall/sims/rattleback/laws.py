@@ -42,7 +42,7 @@ class Model(NamedTuple):
 
 @inline
 def model_of(constants: Floats) -> Model:
-    """From the numbers that `Rattleback` lists."""
+    """Unpack the array of constants that `Rattleback.begin` makes."""
     axes = Vector(constants[0], constants[1], constants[2])
     drop, mass, roll, pitch, spin, skew = constants[3:9]
     gravity, law, friction, creep, patch_radius, viscosity, solves, longest_step = constants[9:]
@@ -75,6 +75,8 @@ class Stance(NamedTuple):
 
 
 class Response(NamedTuple):
+    """The rate of change of a motion, and the forces at the contact."""
+
     rate: Motion
     stance: Stance
     normal: float
@@ -85,6 +87,7 @@ class Response(NamedTuple):
 
 @inline
 def stand(model: Model, motion: Motion) -> Stance:
+    """The stance that a motion gives."""
     frame = rotation(motion.scalar, motion.vector)
     up = frame[2]
     up_rate = cross(up, motion.spin)
@@ -105,6 +108,7 @@ def level(stance: Stance, vector: Vector) -> Vector:
 
 @inline
 def respond(model: Model, motion: Motion) -> Response:
+    """The response to a motion, under the model's law of contact."""
     stance = stand(model, motion)
     if model.law == ROLLING:
         return _roll(model, motion, stance)
@@ -113,7 +117,10 @@ def respond(model: Model, motion: Motion) -> Response:
 
 @inline
 def _roll(model: Model, motion: Motion, stance: Stance) -> Response:
-    """Moments are taken about the contact, where the unknown force has none."""
+    """The response of a body that rolls without slip.
+
+    Moments are taken about the contact, where the unknown force has none.
+    """
     spin, r, mass = motion.spin, stance.contact, model.mass
     velocity, squared = cross(r, spin), dot(r, r)
     about_contact = (
@@ -131,7 +138,10 @@ def _roll(model: Model, motion: Motion, stance: Stance) -> Response:
 
 @inline
 def _slide(model: Model, motion: Motion, stance: Stance) -> Response:
-    """The table's force is drag + normal * (grip + up), and the normal keeps the hull on it."""
+    """The response of a body that may slip.
+
+    The table's force is drag + normal * (grip + up), and the normal keeps the hull on it.
+    """
     spin, r = motion.spin, stance.contact
     table_slip = motion.velocity + level(stance, cross(spin, r))
     slip = stance.frame[0] * table_slip.x + stance.frame[1] * table_slip.y

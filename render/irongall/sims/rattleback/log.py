@@ -27,6 +27,7 @@ _ENERGY_NOISE = 1e-6  # Of the energy at launch. A smaller rise may be the integ
 
 @inline
 def open_log(log: Floats, first_energy: float) -> None:
+    """Set a log to its values at the launch."""
     log[:] = 0.0
     log[REVERSAL_TIME], log[MIN_NORMAL], log[MAX_NORMAL] = NOT_YET, math.inf, -math.inf
     log[CONTACT_HELD : DENOMINATOR_POSITIVE + 1] = 1.0
@@ -35,7 +36,10 @@ def open_log(log: Floats, first_energy: float) -> None:
 
 @inline
 def note_extremes(log: Floats, model: Model, motion: Motion, response: Response) -> None:
-    """After every inner step, since the normal force peaks for less than a millisecond."""
+    """Update the log's extremes and checks.
+
+    Call it after every inner step, since the normal force peaks for less than a millisecond.
+    """
     log[NORMAL] = response.normal / (model.mass * model.gravity)
     log[ENERGY] = energy(model, motion, response)
     log[MIN_NORMAL] = min(log[MIN_NORMAL], log[NORMAL])
@@ -54,13 +58,14 @@ def note_extremes(log: Floats, model: Model, motion: Motion, response: Response)
 
 @inline
 def note_reversal(log: Floats, before: float, after: float, time: float, span: float) -> None:
-    """From the spin at either end of an inner step that ends at a time."""
+    """Log the first reversal, given the spin before and after an inner step that ends at `time`."""
     if log[REVERSAL_TIME] == NOT_YET and (before < 0 <= after or after <= 0 < before):
         log[REVERSAL_TIME] = time - span * after / (after - before)
 
 
 @inline
 def note_present(log: Floats, motion: Motion, response: Response) -> None:
+    """Log the measures that are needed only at the end of a step."""
     stance = response.stance
     log[ROLL_RATE], log[PITCH_RATE], log[SPIN] = motion.spin
     log[TILT], log[MAX_TILT] = _degrees(_lean(stance)), _degrees(log[MAX_LEAN])
@@ -71,7 +76,10 @@ def note_present(log: Floats, motion: Motion, response: Response) -> None:
 
 @inline
 def note_sample(row: Floats, time: float, motion: Motion, stance: Stance) -> None:
-    """The time, then x and y of the axis tip, of the contact on the table, and on the hull."""
+    """Fill one row of the trace.
+
+    It is the time, then x and y of the axis tip, of the contact on the table, and on the hull.
+    """
     on_table = motion.position + level(stance, stance.contact)
     row[0] = time
     row[1], row[2] = stance.frame[0].z, stance.frame[1].z

@@ -27,6 +27,7 @@ def mobility(model: Model, stance: Stance) -> float:
 
 @inline
 def steps_a_second(model: Model, response: Response, mobility: float) -> float:
+    """How many inner steps a second the contact now needs."""
     needed = 0.0
     if model.law == COULOMB:
         braking = model.friction * abs(response.normal) * mobility

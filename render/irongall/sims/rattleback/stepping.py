@@ -36,7 +36,10 @@ LOG, BOUNDS, TRACE = slice(_LOG, _BOUNDS), slice(_BOUNDS, _TRACE), slice(_TRACE,
 
 @kernel
 def launch(constants: Floats, spin: float, tilt: float, state: Floats) -> None:
-    """Spinning about its own axis without slip, turned by `tilt` about x, then y, then z."""
+    """Fill in the first state.
+
+    The body spins about its own axis without slip, turned by `tilt` about x, then y, then z.
+    """
     model = model_of(constants)
     c, s = exact.cos_sin(tilt / 2)
     scalar, vector = c * c * c - s * s * s, Vector(c + s, c - s, c + s) * (c * s)
@@ -56,22 +59,22 @@ def launch(constants: Floats, spin: float, tilt: float, state: Floats) -> None:
 
 @kernel
 def take_step(constants: Floats, step: int, state: Floats) -> bool:
-    """In place. False if the motion could not be followed."""
+    """Advance a state by one step, in place. False if the motion could not be followed."""
     model, motion, log = model_of(constants), _load(state), state[_LOG:_BOUNDS]
     response = respond(model, motion)
     for sample in range(SAMPLES):
         time = (step * SAMPLES + sample + 1) / (STEPS_PER_SECOND * SAMPLES)
-        left, give = SAMPLE_TIME, mobility(model, response.stance)
-        while left > 0:
-            needed = steps_a_second(model, response, give)
+        remaining, contact_mobility = SAMPLE_TIME, mobility(model, response.stance)
+        while remaining > 0:
+            needed = steps_a_second(model, response, contact_mobility)
             if not needed * SAMPLE_TIME < _MOST_INNER_STEPS:
                 return False
-            span, spin = left / np.ceil(left * needed), motion.spin.z
+            span, spin = remaining / np.ceil(remaining * needed), motion.spin.z
             motion = _runge_kutta(model, motion, response.rate, span)
             response = respond(model, motion)
-            left -= span
+            remaining -= span
             note_extremes(log, model, motion, response)
-            note_reversal(log, spin, motion.spin.z, time - left, span)
+            note_reversal(log, spin, motion.spin.z, time - remaining, span)
         row = state[_TRACE + COLUMNS * sample :]
         note_sample(row, time, motion, response.stance)
         for column in range(COLUMNS):

@@ -34,13 +34,13 @@ _CHECKS = slice(stepping.LOG.start + log.CHECKS.start, stepping.LOG.start + log.
 
 
 def _as_rotation(before: Array, after: Array, share: float) -> Array:
-    """For a unit quaternion, whose sign never flips from one step to the next."""
+    """Blend a unit quaternion, whose sign never flips from one step to the next."""
     chord = linearly(before, after, share)
     return chord / math.sqrt((chord * chord).sum())
 
 
 def _whole_step(before: Array, after: Array, share: float) -> Array:
-    """For samples that bear their times, so that a layer can cut them where it needs to."""
+    """Take the later step whole. Its samples bear their times, so a layer can cut them itself."""
     return after
 
 
@@ -186,18 +186,18 @@ class Rattleback(System):
         return {"constants": constants, "motion": motion}
 
     def export(self, state: State) -> State:
-        """In table axes, with z up, in meters.
+        """The arrays that layers may read: in table axes, with z up, in meters.
 
         `attitude` is the quaternion from body to table, scalar first. `hull` is the semi-axes and
         the height of the ellipsoid's center above `center`, the mass center. `reversal_time` is
         negative until there is one. `trace` has a row for each sample of the step just taken.
         """
         motion = state["motion"]
-        figures, trace = motion[stepping.LOG], motion[stepping.TRACE].reshape(-1, log.COLUMNS)
-        reversal_time = figures[log.REVERSAL_TIME, None]
+        logged, trace = motion[stepping.LOG], motion[stepping.TRACE].reshape(-1, log.COLUMNS)
+        reversal_time = logged[log.REVERSAL_TIME, None]
         return {
             "attitude": motion[stepping.ATTITUDE],
-            "center": np.array([*motion[stepping.POSITION].tolist(), figures[log.HEIGHT]]),
+            "center": np.array([*motion[stepping.POSITION].tolist(), logged[log.HEIGHT]]),
             "hull": state["constants"][:4],
             "contact": trace[-1, 3:5],
             "reversed": np.array([float(reversal_time[0] != log.NOT_YET)]),

@@ -10,6 +10,8 @@ from irongall.kernels.jit import inline
 
 
 class Vector(NamedTuple):
+    """A three-vector that can be added, subtracted and scaled."""
+
     x: float
     y: float
     z: float
@@ -56,6 +58,7 @@ def length(a: Vector) -> float:
 
 @inline
 def each_times(a: Vector, b: Vector) -> Vector:
+    """The product of two vectors, component by component."""
     return Vector(a.x * b.x, a.y * b.y, a.z * b.z)
 
 
@@ -73,7 +76,7 @@ def inverse(symmetric: Matrix) -> Matrix:
 
 @inline
 def rotation(scalar: float, vector: Vector) -> Matrix:
-    """Of a unit quaternion."""
+    """The rotation matrix of a unit quaternion."""
     x, y, z = vector
     return (
         Vector(0.5 - y * y - z * z, x * y - scalar * z, x * z + scalar * y) * 2.0,
