@@ -37,8 +37,9 @@ class _Run(NamedTuple):
 
 
 class Composer:
-    """A recipe on a page of some shape. The plate is set at once, so text that cannot fit is
-    refused before any simulating.
+    """Makes the marks and pixels of a recipe, on a page of some shape.
+
+    The plate is laid out at once, so text that cannot fit is refused before any simulating.
     """
 
     def __init__(
@@ -51,9 +52,10 @@ class Composer:
         bleed: float = 0.0,
         like: "Composer | None" = None,
     ) -> None:
-        """If it `is_opaque`, transparent paper gets its flat color. `bleed` is in page units.
+        """Lay out the page. If it `is_opaque`, transparent paper gets its flat color.
 
-        `like` is an earlier one of the same size, whose plate may serve again.
+        `bleed` is in page units. `like` is an earlier composer of the same size, whose plate may
+        serve again.
         """
         self.recipe, self.size = recipe, size
         self.has_alpha = recipe.style.paper.transparent and not is_opaque
@@ -64,16 +66,16 @@ class Composer:
         self._layout: Layout | None = None
         self._plate_inputs: tuple[object, ...] = ()
         if recipe.plate:
-            self._set_plate(recipe.plate, like)
+            self._lay_out_plate(recipe.plate, like)
 
         style = recipe.style
         self._frame = self._layout.frame if self._layout else self._page
-        self._asides: dict[str, Box] = {}  # the parts of the frame that layers keep to themselves
+        self._reserved_frames: dict[str, Box] = {}  # for layers that keep a part to themselves
         for name, layer in style.layers.items():
             if parts := layer.divide(self._frame, is_alone=len(style.layers) == 1):
-                self._asides[name], self._frame = parts
+                self._reserved_frames[name], self._frame = parts
         # Only a picture with nothing around it runs into the bleed.
-        self._bleed = 0.0 if self._layout or self._asides else bleed
+        self._bleed = 0.0 if self._layout or self._reserved_frames else bleed
         warn_of_faint_ink(style)
         views = [self.view(time) for time in recipe.camera.key_times()]
         check_resolution(views, self._extent, size)
@@ -81,7 +83,7 @@ class Composer:
         self._sample_cache = _sample_cache(recipe, size) if is_film else None
 
     def view(self, time: float, moment: Moment | None = None) -> View:
-        """A camera that follows its subject needs the moment."""
+        """The camera's view at a time. A camera that follows its subject needs the moment."""
         camera, frame = self.recipe.camera.as_of(time), self._frame
         if camera.fit == "cover" and self._extent.has_edge:  # Or its edge would be at the trim.
             frame = frame.outset(self._bleed)
@@ -92,6 +94,7 @@ class Composer:
         return view
 
     def paper(self, time: float) -> list[Mark]:
+        """The paper at a time, as one mark, or none if it is transparent."""
         paper = self.recipe.style.paper.as_of(time)
         if self.has_alpha:
             return []
@@ -104,7 +107,7 @@ class Composer:
         cache: TileCache | None = None,
         window: Box | None = None,
     ) -> Raster:
-        """Marks, ready to be painted on this page as the recipe says. All pixels come from here."""
+        """Prepare marks for painting on this page as the recipe says. All pixels come from here."""
         return Raster(marks, self.size, self.recipe.painter, workers, cache, window)
 
     def channels(self, pixels: Array) -> Bytes:
@@ -112,11 +115,11 @@ class Composer:
         return to_rgba(pixels) if self.has_alpha else to_rgb(pixels)
 
     def picture(self, marks: Sequence[Mark], workers: Workers | None = None) -> Bytes:
-        """The whole page as `channels`."""
+        """The whole page, painted and converted by `channels`."""
         return self.channels(self.raster(marks, workers).whole())
 
     def marks(self, moment: Moment) -> list[Mark]:
-        """Lowest first."""
+        """All the marks of the page at a moment, lowest first."""
         time, layout = moment.snapshot.time, self._layout
         style, view = self.recipe.style.as_of(time), self.view(time, moment)
         scene = Scene(
@@ -133,26 +136,26 @@ class Composer:
             bleed=self._bleed,
         )
         picture: list[Mark] = []
-        asides: list[Mark] = []
+        reserved_marks: list[Mark] = []
         for name, layer in style.layers.items():
             runs = self._runs(name, moment, scene)
-            if name in self._asides:
+            if name in self._reserved_frames:
                 histories = [(run.moment.history, run.ink) for run in runs if run.moment.history]
-                aside = replace(view, frame=self._asides[name])
-                asides += layer.draw(replace(scene, view=aside, histories=histories))
+                own_view = replace(view, frame=self._reserved_frames[name])
+                reserved_marks += layer.draw(replace(scene, view=own_view, histories=histories))
             else:
                 for run in runs:
                     past = run.moment.pasts.get(layer_key(name), ())
                     picture += layer.draw(replace(run.scene, past=past))
-        if not self._has_warned and not asides:
+        if not self._has_warned and not reserved_marks:
             self._has_warned = warn_if_blank(picture, view.frame, time)
-        if layout or asides:
-            picture = [Clipped(self._frame, picture), *asides]
+        if layout or reserved_marks:
+            picture = [Clipped(self._frame, picture), *reserved_marks]
         if layout:
             picture += layout.marks(style.ink, time, moment.crossings, self.recipe.video.speed)
         return [*self.paper(time), *picture]
 
-    def _set_plate(self, plate: Plate, like: "Composer | None") -> None:
+    def _lay_out_plate(self, plate: Plate, like: "Composer | None") -> None:
         hugs = self._extent.has_edge and self.recipe.camera.fit == "contain"
         aspect = self._extent.width / self._extent.height if hugs else None
         credit = colophon(self.recipe.table(), plate.colophon) if plate.colophon else ""
@@ -182,7 +185,7 @@ class Composer:
 
 
 def _sample_cache(recipe: Recipe, size: Size) -> SharedCache | None:
-    """Where only the camera moves, layers can keep what they have sampled of the world."""
+    """A cache for what layers sample of the world, if only the camera moves."""
     camera, style = recipe.camera, recipe.style
     is_world_still = not (recipe.sim.is_animated or style.ink.is_animated)
     moves = camera.is_animated or camera.follow

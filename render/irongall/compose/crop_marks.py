@@ -12,7 +12,7 @@ _GAP, _LENGTH, _WEIGHT = 2.0, 5.0, 0.1  # Millimeters.
 
 
 def with_crop_marks(marks: Sequence[Mark], sheet: Sheet) -> list[Mark]:
-    """The picture ends at the bleed. Beyond it is white, with a pair of marks at each corner."""
+    """The picture cut off at the bleed, in a white margin with two crop marks at each corner."""
     scale, millimeter = min(sheet.trim), 1 / min(sheet.millimeters)
     bled = Box(*(side / scale for side in sheet.bled))
     whole = Box(*(side / scale for side in sheet.outset(sheet.bleed + sheet.slug + 1)))

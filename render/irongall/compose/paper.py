@@ -1,4 +1,4 @@
-"""The sheet under every picture: a color, two broad stains, a vignette and a fine grain."""
+"""The paper under every picture: a color, two broad stains, a vignette and a fine grain."""
 
 import functools
 from dataclasses import dataclass
@@ -53,37 +53,37 @@ class _Texture(Field):
             shift = 97.3 * octave
             depth = self.grain * share * visible
             _add_noise(brightness, _lattice(), x * across + shift, y * down + shift, depth)
-        sheet = np.empty((len(y), len(x), 4), np.float32)
+        rgba = np.empty((len(y), len(x), 4), np.float32)
         colors = np.array([rgb(self.color), rgb(self.tint)], np.float32)
-        _shade(sheet, colors, self._tint_depth(x, y), brightness)
-        return sheet
+        _shade(rgba, colors, self._tint_depth(x, y), brightness)
+        return rgba
 
     def _tint_depth(self, x: Floats, y: Floats) -> Floats:
         width, height = self.page.width, self.page.height
         from_middle = np.add.outer(
-            _single((2 * y / height - 1) ** 2), _single((2 * x / width - 1) ** 2)
+            _float32((2 * y / height - 1) ** 2), _float32((2 * x / width - 1) ** 2)
         )
         depth: Floats = from_middle * from_middle * (self.vignette * _VIGNETTE_DEPTH / 4)
         for across, down, radius, stain in _STAINS:
             bell_x = np.exp(-(((x - across * width) / radius) ** 2))
             bell_y = np.exp(-(((y - down * height) / radius) ** 2))
-            depth += np.outer(_single(bell_y * stain * self.stains), _single(bell_x))
+            depth += np.outer(_float32(bell_y * stain * self.stains), _float32(bell_x))
         return depth
 
 
-def _single(values: Floats) -> Floats:
+def _float32(values: Floats) -> Floats:
     return values.astype(np.float32)
 
 
 @functools.cache
 def _lattice() -> Floats:
     values = 2 * chance.uniform(0, "paper grain", _LATTICE_SIDE * _LATTICE_SIDE) - 1
-    return _single(values.reshape(_LATTICE_SIDE, _LATTICE_SIDE))
+    return _float32(values.reshape(_LATTICE_SIDE, _LATTICE_SIDE))
 
 
 @kernel
 def _add_noise(total: Floats, lattice: Floats, x: Floats, y: Floats, depth: float) -> None:
-    """Value noise: the repeating lattice, interpolated at x and y (in cells)."""
+    """Add value noise: the repeating lattice, interpolated at x and y (in cells)."""
     wrap = _LATTICE_SIDE - 1
     cell_x, share_x = np.empty(len(x), np.uint32), np.empty(len(x), np.float32)
     for column in range(len(x)):
@@ -103,11 +103,11 @@ def _add_noise(total: Floats, lattice: Floats, x: Floats, y: Floats, depth: floa
 
 
 @kernel
-def _shade(sheet: Floats, colors: Floats, tint_depth: Floats, brightness: Floats) -> None:
-    for row in range(sheet.shape[0]):
-        for column in range(sheet.shape[1]):
+def _shade(rgba: Floats, colors: Floats, tint_depth: Floats, brightness: Floats) -> None:
+    for row in range(rgba.shape[0]):
+        for column in range(rgba.shape[1]):
             for channel in range(3):
                 plain, tint = colors[0, channel], colors[1, channel]
                 tinted = plain + (tint - plain) * tint_depth[row, column]
-                sheet[row, column, channel] = tinted * brightness[row, column]
-            sheet[row, column, 3] = 1
+                rgba[row, column, channel] = tinted * brightness[row, column]
+            rgba[row, column, 3] = 1

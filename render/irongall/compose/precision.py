@@ -15,6 +15,7 @@ def needs_double_precision(views: Iterable[View], extent: Extent) -> bool:
 
 
 def check_resolution(views: Iterable[View], extent: Extent, size: Size) -> None:
+    """Raise SettingError if a view's pixels are finer than float64 can resolve."""
     for view in views:
         excess = _FINEST_PIXEL * _depth(view, extent) * min(size)
         if excess > 1:

@@ -26,7 +26,10 @@ def warn_of_faint_ink(style: Style) -> None:
 
 
 def warn_if_blank(picture: list[Mark], frame: Box, time: float) -> bool:
-    """Returns whether it did. A sparse sample settles it for most pictures."""
+    """Warn if the picture has no ink in its frame, and return whether it warned.
+
+    A sparse sample settles it for most pictures.
+    """
     lines = [mark for mark in picture if isinstance(mark, Strokes)]
     inked = (_has_ink(each, frame, stride) for stride in (101, 1) for each in lines)
     is_blank = len(lines) == len(picture) and not any(inked)
@@ -41,7 +44,7 @@ def warn_if_blank(picture: list[Mark], frame: Box, time: float) -> bool:
 
 
 def warn_of_fine_lines(marks: Iterable[Mark], short_side: float) -> None:
-    """If most of the ink is in lines that would not print on a page so many millimeters across."""
+    """Warn if most of the ink is in lines too fine to print. `short_side` is the page's, in mm."""
     ink = fine = 0.0
     for lines in _strokes_in(marks):
         stride = max(len(lines.point) // _SAMPLES, 1) | 1

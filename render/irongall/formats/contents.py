@@ -31,6 +31,7 @@ _SVG_IMAGE = re.compile(rb"data:image/png;base64,([^\"]*)")
 
 
 def film_contents(path: Path, suffix: str, size: Size, rate: Fraction) -> Iterator[Content]:
+    """The pixels of a film's frames, in order. An empty suffix means a folder of frames."""
     if suffix == ".gif":  # ffmpeg passes over damage in one.
         with Image.open(path) as image:
             for each in ImageSequence.Iterator(image):
@@ -43,7 +44,7 @@ def film_contents(path: Path, suffix: str, size: Size, rate: Fraction) -> Iterat
 
 
 def contents(path: Path, suffix: str, size: Size) -> Iterator[Content]:
-    """Of a still that is at most so large, or of a table. Raises one of DAMAGE."""
+    """The contents of a table, or of a still no larger than `size`. Raises one of DAMAGE."""
     if suffix == ".pdf":
         yield from _pdf_contents(path)
     elif suffix == ".npz":
@@ -88,12 +89,12 @@ def _pdf_contents(path: Path) -> Iterator[Content]:
                 if not isinstance(each, pikepdf.Stream):
                     yield each.unparse(resolved=True)
                     continue
-                about = {name: value for name, value in each.items() if name != "/Length"}
-                yield pikepdf.Dictionary(about).unparse()
-                if "/Filter" not in about:
+                entries = {name: value for name, value in each.items() if name != "/Length"}
+                yield pikepdf.Dictionary(entries).unparse()
+                if "/Filter" not in entries:
                     yield WORD.sub(b"", each.read_raw_bytes())
                     continue
-                is_image = about.get("/Subtype") == "/Image"
+                is_image = entries.get("/Subtype") == "/Image"
                 for chunk in _inflated(each.read_raw_bytes()):
                     yield np.frombuffer(chunk, np.uint8) if is_image else chunk
             if document.get_warnings():

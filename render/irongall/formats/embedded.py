@@ -26,7 +26,10 @@ _SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
 
 
 def suffix_of(path: Path) -> str | None:
-    """The kind of output that it is: "" for a folder, and None if none. Content beats the name."""
+    """The suffix for the kind of output at a path: "" for a folder, and None if it is no output.
+
+    The file's content counts for more than its name.
+    """
     if path.is_dir():
         return ""
     with path.open("rb") as file:

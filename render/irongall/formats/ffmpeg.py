@@ -70,6 +70,7 @@ def _ffmpeg() -> list[str]:
 
 
 def run_ffmpeg(arguments: list[str], folder: Path, frames: Iterable[Array] = ()) -> None:
+    """Run ffmpeg in a folder, piping it any frames. Raises EncoderError if it fails."""
     command = [*_ffmpeg(), *arguments]
     with tempfile.TemporaryFile() as log:  # A pipe could fill up and stall the encoder.
         try:

@@ -14,7 +14,7 @@ _BLOCK = 255
 
 
 def write_gif(path: Path, source: str, record: Record) -> None:
-    """From ffmpeg's arguments for an input that lies beside `path`."""
+    """Write a GIF from `source`, which is ffmpeg's arguments for an input beside `path`."""
     choose = "-vf palettegen=stats_mode=full -update 1"
     run_ffmpeg(f"{source} {choose} palette.png".split(), path.parent)
     # An ordered dither stays still from frame to frame, where a diffused one would crawl.

@@ -27,7 +27,7 @@ _LONGEST_SEGMENT = 65_000
 
 
 def encode(rgb: Bytes, dpi: float) -> bytes:
-    """With color at full resolution, since halving it dulls fine lines."""
+    """Encode pixels as a JPEG, with color at full resolution, since halving it dulls fine lines."""
     file, options = io.BytesIO(), {"dpi": (dpi, dpi), "icc_profile": profiles.srgb()}
     Image.fromarray(rgb).save(file, "JPEG", quality=92, subsampling=0, **options)
     return file.getvalue()
@@ -36,7 +36,10 @@ def encode(rgb: Bytes, dpi: float) -> bytes:
 def write_jpeg(
     path: Path, size: Size, record: Record, strips: Iterable[bytes], *, rows: int
 ) -> None:
-    """Every strip but the last has so many `rows`: a multiple of 8, and at most 64."""
+    """Join encoded strips into one JPEG.
+
+    Every strip but the last has so many `rows`: a multiple of 8, and at most 64.
+    """
     with path.open("wb") as file:
         for number, strip in enumerate(strips):
             encoded = io.BytesIO(strip)
@@ -74,7 +77,7 @@ def _write_header(
 
 
 def _segments(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """Those up to the start of the pixels, where it leaves the file."""
+    """The kind and data of each segment up to the start of the pixels, where it leaves the file."""
     file.seek(2)
     kind = None
     while kind != _SCAN and len(header := file.read(4)) == 4 and header[0] == 0xFF:

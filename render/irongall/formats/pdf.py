@@ -57,22 +57,27 @@ def write_pdf(path: Path, sheet: Sheet, title: str, record: Record, drawn: Itera
 
 
 class _Document:
+    """Writes a PDF's numbered objects as they come, and the table of their offsets at the end."""
+
     def __init__(self, file: BinaryIO, steps_per_pixel: float, scratch: Path) -> None:
         self._file, self._steps, self._scratch = file, steps_per_pixel, scratch
         self._offsets: dict[int, int] = {}
         self._last = _RECORD
-        self._parts: list[int] = []
+        self._xobjects: list[int] = []
         file.write(b"%PDF-1.6\n%\xe2\xe3\xcf\xd3\n")
 
     def put(self, number: int, content: str) -> None:
         self._offsets[number] = self._file.tell()
         self._file.write(f"{number} 0 obj\n{content}\nendobj\n".encode())
 
-    def stream(self, about: str, chunks: Iterable[bytes], number: int = 0) -> int:
-        """Its length is known only afterward, so that is an object of its own."""
+    def stream(self, entries: str, chunks: Iterable[bytes], number: int = 0) -> int:
+        """Write a compressed stream, and return its object's number.
+
+        Its length is known only afterward, so that is an object of its own.
+        """
         number, length, file = number or self._number(), self._number(), self._file
         self._offsets[number] = file.tell()
-        dictionary = f"<<{about}/Filter/FlateDecode/Length {length} 0 R>>"
+        dictionary = f"<<{entries}/Filter/FlateDecode/Length {length} 0 R>>"
         file.write(f"{number} 0 obj\n{dictionary}\nstream\n".encode())
         start, packer = file.tell(), zlib_ng.compressobj(_LEVEL)
         file.writelines(map(packer.compress, chunks))
@@ -83,14 +88,14 @@ class _Document:
         return number
 
     def draw(self, drawn: Iterable[Drawn], window: Box) -> str:
-        """Write out the bulky parts, and return the operators that place them."""
+        """Write out the images and ink paths, and return the operators that draw everything."""
         return "".join(f"q {self._operators(each, window)} Q\n" for each in drawn)
 
     def finish(self, title: str) -> None:
         alphas = "".join(f"/a{n}<</ca {n / 255:.4f}/CA {n / 255:.4f}>>" for n in range(256))
-        parts = "".join(f"/x{number} {number} 0 R" for number in self._parts)
+        xobjects = "".join(f"/x{number} {number} 0 R" for number in self._xobjects)
         self.put(_STATES, f"<<{alphas}/overprint<</BM/Multiply>>>>")
-        self.put(_RESOURCES, f"<<{_PAINTS}/XObject<<{parts}>>>>")
+        self.put(_RESOURCES, f"<<{_PAINTS}/XObject<<{xobjects}>>>>")
         self.put(_PAGES, f"<</Type/Pages/Kids[{_PAGE} 0 R]/Count 1>>")
         self.put(_CATALOG, f"<</Type/Catalog/Pages {_PAGES} 0 R>>")
         name = f"/Title<feff{title.encode('utf-16-be', 'replace').hex()}>" if title else ""
@@ -112,20 +117,22 @@ class _Document:
             left, top, width, height = (side * self._steps for side in window)
             bounds = f"/BBox[{left:.2f} {top:.2f} {left + width:.2f} {top + height:.2f}]"
             group = "/Group<</S/Transparency/I true>>" if drawn.overprints else ""
-            about = f"/Subtype/Form{bounds}{group}/Resources<<{_PAINTS}>>"
-            self._parts.append(self.stream(about, _ink(drawn.pieces)))
+            entries = f"/Subtype/Form{bounds}{group}/Resources<<{_PAINTS}>>"
+            self._xobjects.append(self.stream(entries, _ink_operators(drawn.pieces)))
             blending = "/overprint gs " if drawn.overprints else ""
-            return f"{blending}/x{self._parts[-1]} Do"
+            return f"{blending}/x{self._xobjects[-1]} Do"
         left, top, width, height = (side * self._steps for side in drawn.box)
-        self._parts.append(self._image(drawn))
+        self._xobjects.append(self._image(drawn))
         placing = f"{width:.2f} 0 0 {-height:.2f} {left:.2f} {top + height:.2f} cm"
-        return f"{placing} /x{self._parts[-1]} Do"
+        return f"{placing} /x{self._xobjects[-1]} Do"
 
     def _image(self, picture: Picture) -> int:
         _, _, width, height = picture.box
-        about = f"/Subtype/Image/Width {width}/Height {height}/BitsPerComponent 8"
+        entries = f"/Subtype/Image/Width {width}/Height {height}/BitsPerComponent 8"
         if not picture.has_alpha:
-            return self.stream(f"{about}/ColorSpace{_SRGB}", (b.tobytes() for b in picture.bands()))
+            return self.stream(
+                f"{entries}/ColorSpace{_SRGB}", (b.tobytes() for b in picture.bands())
+            )
         mask = self._number()
         with tempfile.TemporaryFile(dir=self._scratch) as alpha:
 
@@ -134,10 +141,10 @@ class _Document:
                     alpha.write(band[..., 3].tobytes())
                     yield band[..., :3].tobytes()
 
-            number = self.stream(f"{about}/ColorSpace{_SRGB}/SMask {mask} 0 R", colors())
+            number = self.stream(f"{entries}/ColorSpace{_SRGB}/SMask {mask} 0 R", colors())
             alpha.seek(0)
             chunks = iter(lambda: alpha.read(1 << 20), b"")
-            self.stream(f"{about}/ColorSpace/DeviceGray", chunks, mask)
+            self.stream(f"{entries}/ColorSpace/DeviceGray", chunks, mask)
         return number
 
     def _number(self) -> int:
@@ -149,14 +156,14 @@ def _rgb(color: int) -> str:
     return " ".join(f"{level / 255:.3f}" for level in color.to_bytes(3))
 
 
-def _contours(figure: FilledPath) -> Iterator[str]:
-    numbers = iter(figure.coordinates)
-    for verb in figure.verbs:
+def _contours(filled: FilledPath) -> Iterator[str]:
+    numbers = iter(filled.coordinates)
+    for verb in filled.verbs:
         count, operator = (6, "c") if verb == CURVE else (2, "m" if verb == MOVE else "l")
         yield f"{' '.join(str(next(numbers)) for _ in range(count))} {operator} "
 
 
-def _ink(pieces: Iterable[InkPath]) -> Iterator[bytes]:
+def _ink_operators(pieces: Iterable[InkPath]) -> Iterator[bytes]:
     lines, last = ["1 J 1 j\n"], InkPath(-1, -1, 0, ())
     for piece in pieces:
         color, alpha, width, coordinates = piece

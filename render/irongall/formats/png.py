@@ -65,6 +65,7 @@ def write_png(
 
 
 def chunks_about(dpi: float, record: Record) -> dict[bytes, bytes]:
+    """The chunks that describe an image: its color profile, its resolution and the record."""
     per_meter = round(dpi / _METERS_PER_INCH)
     return {
         b"iCCP": b"sRGB\0\0" + zlib_ng.compress(profiles.srgb()),
@@ -76,7 +77,7 @@ def chunks_about(dpi: float, record: Record) -> dict[bytes, bytes]:
 def write_image(
     file: BinaryIO, size: Size, bands: Iterable[Deflated], about: dict[bytes, bytes], *, alpha: bool
 ) -> None:
-    """`about` holds the chunks that go before the pixels."""
+    """Write a PNG to an open file. `about` holds the chunks that go before the pixels."""
     file.write(SIGNATURE)
     header = struct.pack(">IIBBBBB", *size, 8, _RGBA if alpha else _RGB, 0, 0, 0)
     for kind, data in {b"IHDR": header, **about, b"IDAT": _ZLIB_HEADER}.items():

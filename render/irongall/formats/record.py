@@ -17,6 +17,8 @@ class NoRecord(Exception):
 
 
 class Record(NamedTuple):
+    """The resolved recipe and the state hash, as stored inside an output."""
+
     recipe: dict[str, Any]  # resolved
     version: str
     time: float  # of the state that was hashed: a still's moment, or the end of a film
@@ -27,7 +29,7 @@ class Record(NamedTuple):
         return json.dumps(self._asdict(), separators=(",", ":"))
 
     def to_word(self) -> str:
-        """For places where quotes, commas and backslashes would need escaping."""
+        """The record as one word, for where quotes, commas and backslashes would need escaping."""
         return PREFIX + base64.b64encode(self.to_json().encode()).decode()
 
     @classmethod

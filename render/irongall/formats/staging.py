@@ -1,4 +1,4 @@
-"""A file takes its final name only when it is whole."""
+"""Writes files so that each takes its final name only when it is whole."""
 
 import os
 import secrets
@@ -27,6 +27,7 @@ def scratch_beside(final: Path) -> Iterator[Path]:
 
 
 def make_folder(folder: Path, final: Path) -> None:
+    """Make a folder for work on `final`. Raises InputError if that place cannot be written to."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):
@@ -44,6 +45,7 @@ def make_folder(folder: Path, final: Path) -> None:
 
 @contextmanager
 def explaining(final: Path) -> Iterator[None]:
+    """Turn an OSError into a WorkError that names the file being made."""
     try:
         yield
     except OSError as error:

@@ -44,7 +44,11 @@ def write_plot(
     pen: float,
     pens: Mapping[str, Iterable[Floats]],
 ) -> None:
-    """For each color, its (points, 2) lines in page units, in drawing order. `pen` is in mm."""
+    """Write an SVG for a pen plotter, with a layer for each pen.
+
+    `pens` gives each color's (points, 2) lines in page units, in drawing order. `pen` is the pen's
+    width in mm.
+    """
     to_millimeters = [side * min(sheet.trim) for side in sheet.pixel]
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_header(sheet, title, record))
@@ -65,10 +69,10 @@ def _header(sheet: Sheet, title: str, record: Record) -> str:
     left, top, width, height = (f"{round(pixels * mm, 4) + 0.0:.10g}" for pixels, mm in sides)
     size = f'width="{width}mm" height="{height}mm" viewBox="{left} {top} {width} {height}"'
     title = escape(re.sub("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", title))  # Not in XML.
-    about = f"<metadata>\n{record.to_word()}\n</metadata>\n"
+    metadata = f"<metadata>\n{record.to_word()}\n</metadata>\n"
     if title:
-        about += f"<title>{title}</title>\n"
-    return f"{_OPENING} {_NAMESPACES} {size}>\n{about}"
+        metadata += f"<title>{title}</title>\n"
+    return f"{_OPENING} {_NAMESPACES} {size}>\n{metadata}"
 
 
 def _elements(drawn: Iterable[Drawn], steps: float, names: Iterator[int]) -> Iterator[str]:
@@ -107,13 +111,13 @@ def _placed(box: Sequence[float], steps: float) -> str:
     return " ".join(f'{name}="{side * steps:.2f}"' for name, side in sides)
 
 
-def _contours(figure: FilledPath) -> str:
+def _contours(filled: FilledPath) -> str:
     letters = {MOVE: "M%d %d", CURVE: "C%d %d %d %d %d %d"}
-    return "".join(letters.get(verb, "L%d %d") for verb in figure.verbs) % figure.coordinates
+    return "".join(letters.get(verb, "L%d %d") for verb in filled.verbs) % filled.coordinates
 
 
 def _images(picture: Picture, steps: float) -> Iterator[str]:
-    """One for each band, since many readers refuse an attribute of over 10 MB."""
+    """An image element for each band, since many readers refuse an attribute of over 10 MB."""
     left, top, width, _ = map(int, picture.box)
     bands = picture.bands()
     band = next(bands, None)

@@ -17,7 +17,7 @@ ZIP_SIGNATURE = b"PK\x03\x04"
 
 
 def write_npz(path: Path, snapshot: Snapshot, record: Record) -> None:
-    """Each array and measure under its name, and the record as one more string."""
+    """Write each array and measure under its name, and the record as one more string."""
     measures = {name: np.nan if each is None else each for name, each in snapshot.measures.items()}
     members: dict[str, Any] = {**measures, **snapshot.arrays, KEYWORD: record.to_word().encode()}
     with path.open("wb") as file:
@@ -33,7 +33,7 @@ def read_npz_record(path: Path) -> Record:
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    """A row for each step. One row may hold a Record under KEYWORD, which is the last column.
+    """Write a row for each step. One row may hold a Record under KEYWORD, the last column.
 
     A column, unlike a comment line, leaves the file plain CSV for every reader.
     """

@@ -33,7 +33,7 @@ def write_tiff(
     channels: Channels,
     profile: bytes,
 ) -> None:
-    """Every strip but the last has so many `rows`."""
+    """Join deflated strips into one TIFF. Every strip but the last has so many `rows`."""
     import tifffile  # It takes a tenth of a second, which other formats should not pay.
 
     resolution = Fraction(dpi).limit_denominator(10_000).as_integer_ratio()

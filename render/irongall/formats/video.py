@@ -42,6 +42,8 @@ _SETTINGS = {
 
 
 class Encoding(NamedTuple):
+    """How ffmpeg encodes one kind of film, and which pixels it must be given."""
+
     container: str  # as ffmpeg calls it
     arguments: str
     audio: str | None = None
@@ -98,7 +100,7 @@ def segments(frame_count: int) -> list[range]:
 def encode_segment(
     path: Path, frames: Iterable[Array], size: Size, fps: Fraction, encoding: Encoding
 ) -> None:
-    """The file's name must be a plain word."""
+    """Encode frames as one segment of a film. The file's name must be a plain word."""
     pixels = (
         f"yuv420p {_BT709}" if encoding.takes_yuv else "rgba" if encoding.has_alpha else "rgb24"
     )
@@ -111,7 +113,10 @@ def encode_segment(
 
 
 def prepare_sound(source: Path, path: Path, seconds: float, fades: tuple[float, float]) -> None:
-    """As long as the film, and fading with it. Raises SettingError if it cannot be read."""
+    """Write a soundtrack that is as long as the film, and fades with it.
+
+    Raises SettingError if the source cannot be read.
+    """
     fade_in, fade_out = (min(max(each, 0.01), seconds) for each in fades)  # A hard cut would click.
     fading = f"afade=in:d={fade_in:.6f},afade=out:st={seconds - fade_out:.6f}:d={fade_out:.6f}"
     shape = f"asetpts=N/SR/TB,apad,atrim=0:{seconds:.6f},{fading}"

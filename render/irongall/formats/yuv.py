@@ -1,4 +1,4 @@
-"""ARGB32 pixels as the planes that H.264 takes: BT.709, context range, 4:2:0.
+"""ARGB32 pixels as the planes that H.264 takes: BT.709, limited range, 4:2:0.
 
 ffmpeg's accurate conversion costs several times as much, and nearly triples what must be piped.
 """
@@ -17,7 +17,7 @@ _CHROMA_PIXELS = 8  # The weights 1, 2, 1 on two rows.
 
 
 def _weights(mix: tuple[float, float, float], gain: float, offset: int) -> tuple[np.float32, ...]:
-    """For red, green and blue, and then the offset with a half added for rounding."""
+    """The weights of red, green and blue, and then the offset with a half added for rounding."""
     return tuple(np.array([*(gain * each for each in mix), offset + 0.5], np.float32))
 
 

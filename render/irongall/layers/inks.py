@@ -50,6 +50,7 @@ class Inks(Section):
     )
 
     def named(self, name: str) -> str:
+        """The color that a role stands for. A name that is no role is returned as it is."""
         return getattr(self, "color" if name == "ink" else name) if name in ROLES else name
 
     def series(self, count: int) -> tuple[str, ...]:
@@ -65,7 +66,7 @@ class Inks(Section):
         return color.rgb(self.named(name))
 
     def lay_one(self, lines: Strokes, name: str) -> Strokes:
-        """Some strokes in a single ink."""
+        """Give some strokes a single ink."""
         ink = self.named(name)
         return lines._replace(color=_ramp(ink, ink)[:1], overprints=self.overprint)
 
@@ -77,7 +78,7 @@ class Inks(Section):
             return [self.lay_one(lines, full)]
         if not self.overprint:
             return [lines._replace(color=_look_up(_ramp(light, full), shares))]
-        # Plates cannot mix their inks. Each prints the strokes on its side, and both the middle.
+        # Overprinted inks do not mix. Each prints the strokes on its side, and both the middle.
         slipped = lines.point + np.array(self.misregister) * (1e-3, -1e-3)
         under, over = (lines.opacity * np.minimum(2 * side, 1) for side in (1 - shares, shares))
         return [

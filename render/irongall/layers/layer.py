@@ -19,6 +19,8 @@ from irongall.layers.inks import Inks
 
 
 class Charted(NamedTuple):
+    """The measures that a layer charts, and the time up to which it needs them."""
+
     measures: tuple[str, ...]  # if none, the system's own choice
     until: float
 
@@ -35,9 +37,7 @@ class Scene:
     paper_color: str = "#ffffff"  # for solid bodies, which hide what is behind them
     is_deep: bool = False  # whether the artwork ever zooms in so far that float32 would show
     tolerance: float = 3e-5  # page units by which a chord may miss its curve
-    sample_cache: SharedCache | None = (
-        None  # for samples of the world, in a film where only the camera moves
-    )
+    sample_cache: SharedCache | None = None  # of the world, in a film where only the camera moves
     histories: Sequence[tuple[History, str | None]] = ()  # for charts; each with its run's own ink
     orbit: Orbit = USUAL_ORBIT  # for layers in perspective
     bleed: float = 0.0  # how far past its frame the picture is printed
@@ -52,9 +52,7 @@ class Layer(Revised):
 
     needs: ClassVar[tuple[str, ...]]  # the arrays that it always reads
     needs_samplers: ClassVar[tuple[str, ...]] = ()  # and the samplers
-    memory_settings: ClassVar[tuple[str, ...] | None] = (
-        None  # the settings that `remember` reads; or all
-    )
+    memory_settings: ClassVar[tuple[str, ...] | None] = None  # those that `remember` reads; or all
 
     is_map: ClassVar[bool] = False  # whether it simulates for each pixel, which is costly
     is_in_perspective: ClassVar[bool] = False  # whether the camera orbits it
@@ -70,6 +68,7 @@ class Layer(Revised):
         return None
 
     def memory(self) -> Memory | None:
+        """The window of past steps that it draws from, or None if it needs only the present."""
         return None
 
     def sample_cache_size(self, pixels: int) -> int:
@@ -81,7 +80,7 @@ class Layer(Revised):
         return None
 
     def divide(self, frame: Box, *, is_alone: bool) -> tuple[Box, Box] | None:
-        """If it keeps a part of the frame to itself: that part, and the rest."""
+        """The part of the frame that it keeps to itself, and the rest; or None if it keeps none."""
         return None
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Any:
@@ -89,7 +88,7 @@ class Layer(Revised):
         return snapshot
 
     def memory_key(self) -> str:
-        """Layers that agree in this can use each other's notes."""
+        """A key that is equal for layers which can share what `remember` kept."""
         table = self.table()
         names = (
             table if self.memory_settings is None else ("kind", "revision", *self.memory_settings)

@@ -9,7 +9,7 @@ _CIRCLE = np.stack([f(np.linspace(0, 2 * np.pi, 181)) for f in (np.cos, np.sin)]
 
 
 def polylines(lines: Floats, width: Floats | float, color: Floats, opacity: float = 1.0) -> Strokes:
-    """From (lines, vertices, 2) points. A width or a color may be given for each line."""
+    """Strokes from (lines, vertices, 2) points. A width or a color may be given for each line."""
     count, vertices, _ = lines.shape
     widths = np.repeat(np.broadcast_to(width, count), vertices)
     colors = np.repeat(color, vertices, axis=0) if color.ndim == 2 else color

@@ -1,1 +1,1 @@
-"""Marks to pixels."""
+"""Turns marks into pixels or paths."""

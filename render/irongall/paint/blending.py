@@ -12,14 +12,17 @@ _TO_SRGB = (255 * color.to_srgb(np.arange(_STEPS + 1) / _STEPS)).astype(np.float
 
 
 class LightSum:
+    """A weighted sum of pictures, in linear light."""
+
     def __init__(self, shape: tuple[int, int]) -> None:
         self._shape, self._light = shape, np.zeros((shape[0] * shape[1], 4), np.float32)
 
     def add(self, pixels: Array, weight: float) -> None:
-        """Premultiplied ARGB32 pixels. The weights should come to 1."""
+        """Add a picture of premultiplied ARGB32 pixels. The weights should come to 1."""
         _add(self._light, pixels.reshape(-1), np.float32(weight), _TO_LINEAR)
 
     def pixels(self) -> Array:
+        """The sum so far, as premultiplied ARGB32 pixels."""
         return _to_pixels(self._light, _TO_SRGB).reshape(self._shape)
 
 

@@ -34,6 +34,7 @@ class TileCache(NamedTuple):
 
     @classmethod
     def for_page(cls, size: Size) -> TileCache:
+        """A cache that keeps the latest few results for each tile of a page."""
         whole = Tile(0, 0, *size, 1.0)
         tiles = whole.band_count * len(whole.tiles_of_band(0))
         return cls(
@@ -44,6 +45,8 @@ class TileCache(NamedTuple):
 
 @dataclass(frozen=True)
 class Brushes:
+    """Makes the brush for each mark of one picture."""
+
     whole: Tile
     painter: Painter
     workers: Workers

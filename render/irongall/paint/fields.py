@@ -12,7 +12,7 @@ _DITHER_X, _DITHER_Y = 49471, 37345
 
 
 def field_tile(field: Field, tile: Tile) -> Array:
-    """(height, width) premultiplied ARGB32 pixels."""
+    """A field on one tile, as (height, width) premultiplied ARGB32 pixels."""
     x = (np.arange(tile.left, tile.left + tile.width) + 0.5) / tile.scale
     y = (np.arange(tile.top, tile.top + tile.height) + 0.5) / tile.scale
     pixels = np.empty((tile.height, tile.width), np.uint32)

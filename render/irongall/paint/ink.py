@@ -27,12 +27,12 @@ from irongall.kernels.lanes import (
 )
 from irongall.paint.tiles import Tile
 
-# Planes of the sheet. A single ink needs only the first two.
+# The planes of a tile's float buffer. A single ink needs only the first two.
 _CLEAR = 0  # the share of what lies beneath that still shows
-_WET = 1  # the stroke being laid, gathered so that its joints are inked once
+_PENDING = 1  # the stroke being laid, gathered so that its joints are inked once
 _RED = 2  # then green and blue, premultiplied
 
-# Columns of a table of wet patches, each eight pixels wide, that a stroke has yet to dry.
+# Columns of a table of pending patches, each eight pixels wide, that are not yet deposited.
 _COLUMN, _FIRST_ROW, _STOP_ROW, _VERTEX = range(4)
 
 
@@ -54,14 +54,14 @@ class _Segment(NamedTuple):
 
 def ink_tile(strokes: Strokes, chosen: Integers, tile: Tile) -> Array:
     """(height, width) premultiplied ARGB32 pixels of the chosen strokes, laid in that order."""
-    planes = _RED if len(strokes.color) == 1 else _RED + 3
+    plane_count = _RED if len(strokes.color) == 1 else _RED + 3
     # The spare columns take the lanes that run past either edge.
-    sheet = np.zeros((planes, tile.height, tile.width + 2 * LANES), np.float32)
-    sheet[_CLEAR] = 1
+    planes = np.zeros((plane_count, tile.height, tile.width + 2 * LANES), np.float32)
+    planes[_CLEAR] = 1
     patches = np.empty((_most_patches(strokes, chosen, tile), 4), np.int32)
-    _lay_strokes(sheet, strokes, chosen, tile, patches)
+    _lay_strokes(planes, strokes, chosen, tile, patches)
     pixels = np.empty((tile.height, tile.width), np.uint32)
-    _round_to_pixels(sheet, strokes.color, pixels)
+    _round_to_pixels(planes, strokes.color, pixels)
     return pixels
 
 
@@ -80,7 +80,7 @@ def _most_patches(strokes: Strokes, chosen: Integers, tile: Tile) -> int:
 
 @kernel
 def _lay_strokes(
-    sheet: Floats, strokes: Strokes, chosen: Integers, tile: Tile, patches: Integers
+    planes: Floats, strokes: Strokes, chosen: Integers, tile: Tile, patches: Integers
 ) -> None:
     starts, point, width, opacity, color, pointed, _ = strokes
     top, bottom = (tile.top - 1) / tile.scale, (tile.top + tile.height + 1) / tile.scale
@@ -89,7 +89,7 @@ def _lay_strokes(
         if last == first + 1:
             weight = _area_correction(point, width, first, last, pointed, tile.scale)
             segment = _segment(point, width, opacity, first, weight, pointed, tile.scale)
-            _lay(sheet, tile, segment, _color(color, first))
+            _lay_segment(planes, tile, segment, _color(color, first))
             continue
         weight, count = _area_correction(point, width, first, last, 0.0, tile.scale), 0
         for vertex in range(first, last):
@@ -97,8 +97,8 @@ def _lay_strokes(
             y, next_y, radius = point[i, 1], point[j, 1], max(width[i], width[j]) / 2
             if max(y, next_y) + radius > top and min(y, next_y) - radius < bottom:
                 segment = _segment(point, width, opacity, vertex, weight, 0.0, tile.scale)
-                count = _wet(sheet, tile, segment, vertex, patches, count)
-        _dry(sheet, patches, count, color)
+                count = _accumulate(planes, tile, segment, vertex, patches, count)
+        _deposit_pending(planes, patches, count, color)
 
 
 @inline
@@ -182,30 +182,32 @@ def _alpha(segment: _Segment, x: Lanes, y: Lanes) -> Lanes:
 
 
 @inline
-def _lay(sheet: Floats, tile: Tile, segment: _Segment, color: tuple[float, float, float]) -> None:
-    """A stroke of one segment has no joints, and so can dry at once."""
+def _lay_segment(
+    planes: Floats, tile: Tile, segment: _Segment, color: tuple[float, float, float]
+) -> None:
+    """Lay a stroke of one segment, which has no joints and so can be deposited at once."""
     left, right = _span(segment, tile)
     while left < right:
         column, first, stop, x, whole_y = _patch(segment, tile, left)
         for row in range(first, stop):
-            _deposit(sheet, row, column, _alpha(segment, x, _below(segment, whole_y)), color)
+            _deposit(planes, row, column, _alpha(segment, x, _y_offset(segment, whole_y)), color)
             whole_y += 1
         left += LANES
 
 
 @inline
-def _wet(
-    sheet: Floats, tile: Tile, segment: _Segment, vertex: int, patches: Integers, count: int
+def _accumulate(
+    planes: Floats, tile: Tile, segment: _Segment, vertex: int, patches: Integers, count: int
 ) -> int:
-    """Gather a segment into the wet plane, and list its patches. Returns their new count."""
+    """Gather a segment into the pending plane, and list its patches. Returns their new count."""
     left, right = _span(segment, tile)
     while left < right:
         column, first, stop, x, whole_y = _patch(segment, tile, left)
         for row in range(first, stop):
-            place = (_WET, row, column)
-            alpha, wet = _alpha(segment, x, _below(segment, whole_y)), load(sheet, place)
+            place = (_PENDING, row, column)
+            alpha, pending = _alpha(segment, x, _y_offset(segment, whole_y)), load(planes, place)
             # The greater of the two. Said so, LLVM uses a masked store, which is slow on AMD.
-            store(sheet, place, wet + maximum(alpha - wet, 0))
+            store(planes, place, pending + maximum(alpha - pending, 0))
             whole_y += 1
         patch = np.uint64(count)
         patches[patch, _COLUMN], patches[patch, _VERTEX] = column, vertex
@@ -215,12 +217,13 @@ def _wet(
 
 
 @inline
-def _dry(sheet: Floats, patches: Integers, count: int, color: Floats) -> None:
+def _deposit_pending(planes: Floats, patches: Integers, count: int, color: Floats) -> None:
+    """Deposit the listed patches of the pending plane, and clear them."""
     for patch in range(count):
         column, ink = patches[patch, _COLUMN], _color(color, patches[patch, _VERTEX])
         for row in range(patches[patch, _FIRST_ROW], patches[patch, _STOP_ROW]):
-            _deposit(sheet, row, column, load(sheet, (_WET, row, column)), ink)
-            store(sheet, (_WET, row, column), spread(np.float32(0)))
+            _deposit(planes, row, column, load(planes, (_PENDING, row, column)), ink)
+            store(planes, (_PENDING, row, column), spread(np.float32(0)))
 
 
 @inline
@@ -239,8 +242,10 @@ def _span(segment: _Segment, tile: Tile) -> tuple[float, float]:
 
 @inline
 def _patch(segment: _Segment, tile: Tile, left: float) -> tuple[int, int, int, Lanes, Lanes]:
-    """For eight pixels from `left`: their column, the rows that the segment can touch, their x
-    from its start, and the first row's y from the whole pixel in which it starts.
+    """Where a segment meets the eight columns of pixels from `left`.
+
+    Returns their column, the rows that the segment can touch, their x from its start, and the first
+    row's y from the whole pixel in which it starts.
     """
     run_x, run_y = segment.along_x * segment.length, segment.along_y * segment.length
     top, bottom = segment.y + min(run_y, 0.0), segment.y + max(run_y, 0.0)
@@ -256,7 +261,8 @@ def _patch(segment: _Segment, tile: Tile, left: float) -> tuple[int, int, int, L
 
 
 @inline
-def _below(segment: _Segment, whole_y: Lanes) -> Lanes:
+def _y_offset(segment: _Segment, whole_y: Lanes) -> Lanes:
+    """The y of a row's pixel centers, from the segment's start."""
     return whole_y + (0.5 - (segment.y - np.floor(segment.y)))
 
 
@@ -268,29 +274,29 @@ def _row(y: float, tile: Tile) -> int:
 
 @inline
 def _deposit(
-    sheet: Floats, row: int, column: int, alpha: Lanes, color: tuple[float, float, float]
+    planes: Floats, row: int, column: int, alpha: Lanes, color: tuple[float, float, float]
 ) -> None:
-    clear = load(sheet, (_CLEAR, row, column)) * (1 - alpha)
+    clear = load(planes, (_CLEAR, row, column)) * (1 - alpha)
     # Flushed to zero well before it turns subnormal, which is slow on some CPUs.
-    store(sheet, (_CLEAR, row, column), where(clear > 1e-6, clear, 0))
-    if len(sheet) > _RED:
+    store(planes, (_CLEAR, row, column), where(clear > 1e-6, clear, 0))
+    if len(planes) > _RED:
         for channel in range(3):
             place = (_RED + channel, row, column)
-            beneath = load(sheet, place)
-            store(sheet, place, beneath + (color[channel] - beneath) * alpha)
+            beneath = load(planes, place)
+            store(planes, place, beneath + (color[channel] - beneath) * alpha)
 
 
 @kernel
-def _round_to_pixels(sheet: Floats, color: Floats, pixels: Array) -> None:
+def _round_to_pixels(planes: Floats, color: Floats, pixels: Array) -> None:
     full, half = np.float32(255), np.float32(0.5)
-    single = len(sheet) == _RED
+    single = len(planes) == _RED
     for row in range(len(pixels)):
-        line, clear = pixels[row], sheet[_CLEAR, row, LANES:]
+        line, clear = pixels[row], planes[_CLEAR, row, LANES:]
         for x in range(np.uint64(len(line))):
             line[x] = np.int32(full - full * clear[x] + half) << 24
         for channel in range(3):
             # A single ink's channel is its color times (1 - clear).
-            plane = clear if single else sheet[_RED + channel, row, LANES:]
+            plane = clear if single else planes[_RED + channel, row, LANES:]
             base = full * color[0, channel] if single else np.float32(0)
             gain = -base if single else full
             for x in range(np.uint64(len(line))):

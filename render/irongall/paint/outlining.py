@@ -23,7 +23,7 @@ _FARTHEST = 2e9
 
 
 def pieces(strokes: Strokes, visible: Box) -> Iterator[InkPath]:
-    """Of the strokes that may touch a box in page units, in drawing order."""
+    """The paths of the strokes that may touch a box in page units, in drawing order."""
     box, first = np.array(visible, float) * GRID, 0
     while first < len(strokes.starts) - 1:
         stop = int(np.searchsorted(strokes.starts, strokes.starts[first] + _VERTICES_AT_ONCE))
@@ -71,7 +71,7 @@ def _outline(strokes: Strokes, box: Floats, first: int, stop: int) -> tuple[Inte
 
 @kernel
 def _vertices(strokes: Strokes, stroke: int) -> Floats:
-    """On the grid, with none repeated, and with a pointed stroke's swelling written out."""
+    """A stroke's vertices on the grid, none repeated, with any pointed swelling written out."""
     first, stop = strokes.starts[stroke], strokes.starts[stroke + 1]
     table, count = np.empty((stop - first, 7)), 0
     for i in range(first, stop):
@@ -127,12 +127,12 @@ def _tone(run: Floats) -> tuple[int, int]:
 
 @kernel
 def _side(
-    vertices: Floats, first: int, last: int, way: int, is_capped: bool, points: Integers, used: int
+    vertices: Floats, first: int, last: int, step: int, is_capped: bool, points: Integers, used: int
 ) -> int:
-    """One edge of a stroke, and the cap that it ends in."""
-    for i in range(first, last + way, way):
+    """Add the points of one edge of a stroke, and of its end cap. Returns their new count."""
+    for i in range(first, last + step, step):
         x, y, radius = vertices[i, _X], vertices[i, _Y], vertices[i, _RADIUS]
-        before, after = _heading(vertices, i - way, i), _heading(vertices, i, i + way)
+        before, after = _heading(vertices, i - step, i), _heading(vertices, i, i + step)
         if np.isnan(before):
             before = after
         elif np.isnan(after):

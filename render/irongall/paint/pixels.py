@@ -17,12 +17,12 @@ def surface_over(pixels: Array) -> cairo.ImageSurface:
 
 
 def to_rgb(pixels: Array) -> Bytes:
-    """(rows, width, 3) from opaque pixels."""
+    """Opaque pixels as (rows, width, 3) bytes."""
     return _channels(pixels, (_RED, _GREEN, _BLUE))
 
 
 def to_rgba(pixels: Array) -> Bytes:
-    """(rows, width, 4), no longer premultiplied."""
+    """Pixels as (rows, width, 4) bytes, no longer premultiplied."""
     rgba = _channels(pixels, (_RED, _GREEN, _BLUE, _ALPHA))
     alpha = np.maximum(rgba[..., 3:], 1).astype(np.uint16)
     rgba[..., :3] = np.minimum((rgba[..., :3] * np.uint16(255) + alpha // 2) // alpha, 255)

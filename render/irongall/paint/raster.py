@@ -16,7 +16,7 @@ from irongall.paint.tiles import BAND_HEIGHT, Tile
 
 
 class Raster:
-    """One picture at one size. Bands may be painted in any order, on any threads."""
+    """Paints one picture at one size. Bands may be painted in any order, on any threads."""
 
     def __init__(
         self,
@@ -27,27 +27,31 @@ class Raster:
         cache: TileCache | None = None,
         window: Box | None = None,
     ) -> None:
-        """`size` is the page's. A `window` of whole pixels may be a part of it, or exceed it."""
+        """Prepare the marks of a page of some `size` for painting.
+
+        A `window` of whole pixels may be a part of the page, or exceed it.
+        """
         left, top, width, height = map(int, window or (0, 0, *size))
         self._whole = Tile(left, top, width, height, float(min(size)))
         self.size, self.bands = Size(width, height), range(self._whole.band_count)
         self._workers, self._cache = workers or Workers(1), cache or TileCache()
         # A field at the very bottom is copied, which is quicker than compositing it.
-        self._ground = marks[0] if marks and isinstance(marks[0], Field) else None
+        self._background = marks[0] if marks and isinstance(marks[0], Field) else None
         self._brushes: list[list[Brush]] = [[] for _ in self.bands]
         brushes = Brushes(self._whole, painter, self._workers, self._cache)
-        for mark in marks[1 if self._ground else 0 :]:
+        for mark in marks[1 if self._background else 0 :]:
             brush = brushes.for_mark(mark)
             for band in self._bands_of(mark):
                 self._brushes[band].append(brush)
 
     def band(self, band: int) -> Array:
-        """(rows, width) premultiplied ARGB32 pixels, as cairo keeps them."""
+        """Paint one band, as (rows, width) premultiplied ARGB32 pixels like cairo's."""
         rows = np.empty((self._whole.tiles_of_band(band)[0].height, self.size.width), np.uint32)
         self._paint_band(band, rows)
         return rows
 
     def whole(self) -> Array:
+        """Paint all the bands, as one array of pixels."""
         pixels = np.empty((self.size.height, self.size.width), np.uint32)
 
         def paint(top: int, bottom: int) -> None:
@@ -57,7 +61,7 @@ class Raster:
         return pixels
 
     def crop(self, box: Box) -> Array:
-        """The pixels in a box of whole ones, if there is no window, at the cost of those alone."""
+        """Paint a box of whole pixels, at the cost of those alone. There must be no window."""
         left, top, width, height = map(int, box)
         pixels = np.empty((height, width), np.uint32)
         for band in self.bands[top // BAND_HEIGHT : (top + height - 1) // BAND_HEIGHT + 1]:
@@ -74,7 +78,7 @@ class Raster:
 
     def _paint_tile(self, tile: Tile, place: Array) -> None:
         pixels = place if place.flags.c_contiguous else np.empty(place.shape, np.uint32)
-        pixels[:] = self._cache.field_tile(self._ground, tile) if self._ground else 0
+        pixels[:] = self._cache.field_tile(self._background, tile) if self._background else 0
         surface = surface_over(pixels)
         context = cairo.Context(surface)
         context.translate(-tile.left, -tile.top)

@@ -18,7 +18,7 @@ class Stencil(NamedTuple):
 
 
 def pixel_bounds(outline: Outline, scale: float) -> tuple[int, int, int, int]:
-    """Left, top, right and bottom."""
+    """The left, top, right and bottom of the pixels that an outline may touch."""
     left, top, right, bottom = outline.bounds
     return (
         math.floor(left * scale),
@@ -29,7 +29,7 @@ def pixel_bounds(outline: Outline, scale: float) -> tuple[int, int, int, int]:
 
 
 def stencil(outline: Outline, tile: Tile) -> Stencil:
-    """The outline's bounds must overlap the tile."""
+    """An outline's coverage of a tile, which its bounds must overlap."""
     left, top, right, bottom = pixel_bounds(outline, tile.scale)
     left, top = max(left, tile.left), max(top, tile.top)
     right, bottom = min(right, tile.left + tile.width), min(bottom, tile.top + tile.height)

@@ -14,11 +14,11 @@ from irongall.kernels.workers import Workers
 # A tile's floats stay in cache, and a band of the widest poster is still small.
 TILE_WIDTH = 2048
 BAND_HEIGHT = 64
-_RUN = 25_000  # Strokes that one task sorts.
+_BATCH_SIZE = 25_000  # Strokes that one task sorts.
 
 
 class Tile(NamedTuple):
-    """In pixels of the page."""
+    """A rectangle that is painted at once, in pixels of the page."""
 
     left: int
     top: int
@@ -38,7 +38,7 @@ class Tile(NamedTuple):
         return -(-self.height // BAND_HEIGHT)
 
     def tiles_of_band(self, band: int) -> list["Tile"]:
-        """Of this one taken as a whole picture."""
+        """The tiles of one band, with this tile taken as the whole picture."""
         down = band * BAND_HEIGHT
         height = min(BAND_HEIGHT, self.height - down)
         return [
@@ -60,19 +60,19 @@ class StrokeIndex:
         self._top, self._one_tile_wide = whole.top, whole.width <= TILE_WIDTH
         count = len(strokes.starts) - 1
         self._bounds = np.empty((count, 4), np.int32)
-        self._runs: dict[int, tuple[Integers, Integers]] = {}
+        self._batches: dict[int, tuple[Integers, Integers]] = {}
 
-        def sort_run(start: int, stop: int) -> None:
+        def sort_batch(start: int, stop: int) -> None:
             _bound(strokes, whole, self._bounds, start, stop)
-            self._runs[start] = _sort_into_bands(self._bounds, whole.band_count, start, stop)
+            self._batches[start] = _sort_into_bands(self._bounds, whole.band_count, start, stop)
 
-        workers.split(sort_run, count, _RUN)
+        workers.split(sort_batch, count, _BATCH_SIZE)
 
     def touching(self, tile: Tile) -> Integers:
-        """In drawing order."""
+        """The strokes that may touch a tile, in drawing order."""
         band = (tile.top - self._top) // BAND_HEIGHT
-        runs = (run for _, run in sorted(self._runs.items()))
-        in_band = [members[starts[band] : starts[band + 1]] for starts, members in runs]
+        batches = (batch for _, batch in sorted(self._batches.items()))
+        in_band = [members[starts[band] : starts[band + 1]] for starts, members in batches]
         members = np.concatenate([np.empty(0, np.int32), *in_band])
         if self._one_tile_wide:
             return members
@@ -82,7 +82,7 @@ class StrokeIndex:
 
 @kernel
 def _bound(strokes: Strokes, whole: Tile, bounds: Integers, start: int, stop: int) -> None:
-    """For each stroke: left, right, first band, last band. Off the page, the bands are (0, -1)."""
+    """Find each stroke's left, right, first band and last band. Off the page, bands are (0, -1)."""
     starts, point, width = strokes.starts, strokes.point, strokes.width
     scale, end = whole.scale, whole.left + whole.width
     for stroke in range(start, stop):
@@ -104,7 +104,7 @@ def _bound(strokes: Strokes, whole: Tile, bounds: Integers, start: int, stop: in
 def _sort_into_bands(
     bounds: Integers, bands: int, start: int, stop: int
 ) -> tuple[Integers, Integers]:
-    """A counting sort: band b holds members[starts[b] : starts[b + 1]]."""
+    """Sort strokes into bands by counting: band b holds members[starts[b] : starts[b + 1]]."""
     starts = np.zeros(bands + 2, np.int64)
     for stroke in range(start, stop):
         for band in range(bounds[stroke, 2], bounds[stroke, 3] + 1):

@@ -14,13 +14,13 @@ PaintField = Callable[[Field, Box], Picture]
 
 
 def as_paths(marks: Iterable[Mark], size: Size, window: Box, paint: PaintField) -> Iterator[Drawn]:
-    """For a window of whole pixels on a page of some size."""
+    """Turn marks into paths, for a window of whole pixels on a page of some size."""
     scale = min(size)
     for mark in marks:
         if isinstance(mark, Strokes):
             yield InkPaths(pieces(mark, Box(*(side / scale for side in window))), mark.overprints)
         elif isinstance(mark, Shape):
-            yield _figure(mark)
+            yield _filled_path(mark)
         elif isinstance(mark, Clipped):
             box = Box(*(round(side * scale) for side in mark.box))
             if inside := box.overlap(window):
@@ -29,7 +29,7 @@ def as_paths(marks: Iterable[Mark], size: Size, window: Box, paint: PaintField) 
             yield paint(mark, window)
 
 
-def _figure(shape: Shape) -> FilledPath:
+def _filled_path(shape: Shape) -> FilledPath:
     color = int.from_bytes(np.rint(255 * shape.color).astype(np.uint8).tobytes())
     points = np.rint(shape.outline.point * GRID).clip(-2e9, 2e9).astype(np.int64)
     alpha = round(255 * shape.opacity)

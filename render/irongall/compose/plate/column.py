@@ -18,6 +18,8 @@ _BASELINE = 0.93  # From the top of a line.
 
 
 class Piece(NamedTuple):
+    """One outline of the plate, such as a rule or a line of text, with its ink."""
+
     outline: Outline
     ink: str = "ink"
     note: Note | None = None  # which it fades in with
@@ -25,7 +27,7 @@ class Piece(NamedTuple):
 
 @dataclass
 class Column:
-    """Starts at the origin. `placed` moves it to where it belongs."""
+    """Text and rules stacked downward from the origin. `placed` moves them where they belong."""
 
     width: float
     height: float = 0.0
@@ -36,7 +38,7 @@ class Column:
         self.height += gap if self.height else 0.0
 
     def rule(self, share: float = 1.0) -> None:
-        """A hairline across the middle share of the column."""
+        """Add a hairline across the middle share of the column."""
         box = Box(self.width * (1 - share) / 2, self.height, self.width * share, HAIRLINE)
         self.pieces.append(Piece(Outline.of_box(box)))
         self.height += HAIRLINE
@@ -73,10 +75,12 @@ class Column:
         ink: str = "ink",
         note: Note | None = None,
     ) -> None:
+        """Add text on the next line's baseline, without moving down."""
         if outline := face.outline(text, x, self.height + _BASELINE * face.size, align):
             self.pieces.append(Piece(outline, ink, note))
 
     def placed(self, left: float, top: float) -> list[Piece]:
+        """The pieces, moved so that the column starts at a point."""
         corner = np.array([left, top])
         return [
             piece._replace(outline=Outline(piece.outline.verbs, piece.outline.point + corner))
@@ -91,7 +95,7 @@ class Column:
             self.height += other.height
 
     def centered(self) -> "Column":
-        """With equal space left and right of what it holds."""
+        """A column with equal space left and right of what this one holds."""
         if not self.pieces:
             return self
         x = np.concatenate([piece.outline.point[:, 0] for piece in self.pieces])

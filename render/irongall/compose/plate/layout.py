@@ -25,6 +25,8 @@ _BORDERS = {
 
 
 class Layout(NamedTuple):
+    """A plate as laid out on a page: the picture's frame, and the border and text around it."""
+
     frame: Box  # the picture's place
     pieces: Sequence[Piece]
 
@@ -39,7 +41,7 @@ class Layout(NamedTuple):
 
 
 def lay_out(plate: Plate, page: Box, aspect: float | None, colophon: str) -> Layout:
-    """Set a plate. Given an `aspect`, the border hugs a picture of that shape.
+    """Lay out a plate. Given an `aspect`, the border fits closely around a picture of that shape.
 
     Every note has its place from the start, so nothing moves when one appears.
     """
@@ -47,7 +49,7 @@ def lay_out(plate: Plate, page: Box, aspect: float | None, colophon: str) -> Lay
     rules, inset = _BORDERS[plate.border]
     text: list[Piece] = []
     if not (plate.number or plate.title or plate.notes or colophon):
-        border = _hug(space, aspect, inset)
+        border = _fit_border(space, aspect, inset)
     elif page.width >= _LANDSCAPE * page.height:
         border, text = _with_gutter(_Typesetter(plate, colophon), space, aspect, inset)
     else:
@@ -100,20 +102,20 @@ class _Typesetter:
 
 
 def _with_gutter(
-    setter: _Typesetter, space: Box, aspect: float | None, inset: float
+    typesetter: _Typesetter, space: Box, aspect: float | None, inset: float
 ) -> tuple[Box, list[Piece]]:
-    width = setter.plate.gutter
-    room = space._replace(width=space.width - width - _GAP)
-    if room.width < _LEAST_PICTURE * space.width:
+    width = typesetter.plate.gutter
+    available = space._replace(width=space.width - width - _GAP)
+    if available.width < _LEAST_PICTURE * space.width:
         cure = "Lower it, or plate.margin."
         raise SettingError(("plate", "gutter"), f"this leaves too little for the picture. {cure}")
-    column, colophon = setter.label(width, 0.0), setter.colophon(width, 0.0)
-    notes = setter.notes(width, range(len(setter.plate.notes)))
-    column.stack(notes, 1.1 * setter.em)
-    needed = column.height + (setter.em + colophon.height if colophon.height else 0.0)
+    column, colophon = typesetter.label(width, 0.0), typesetter.colophon(width, 0.0)
+    notes = typesetter.notes(width, range(len(typesetter.plate.notes)))
+    column.stack(notes, 1.1 * typesetter.em)
+    needed = column.height + (typesetter.em + colophon.height if colophon.height else 0.0)
     _require_fit(needed, space.height)
 
-    border = _hug(room, aspect, inset)
+    border = _fit_border(available, aspect, inset)
     # The text runs from the border's top to its foot, or beyond them equally if it must.
     height = max(border.height, needed)
     top, left = space.top + (space.height - height) / 2, border.left + border.width + _GAP
@@ -121,23 +123,23 @@ def _with_gutter(
 
 
 def _with_foot(
-    setter: _Typesetter, space: Box, aspect: float | None, inset: float
+    typesetter: _Typesetter, space: Box, aspect: float | None, inset: float
 ) -> tuple[Box, list[Piece]]:
-    column, count = setter.label(space.width, 0.5), len(setter.plate.notes)
-    across = _columns_of_notes(setter.plate)
+    column, count = typesetter.label(space.width, 0.5), len(typesetter.plate.notes)
+    across = _columns_of_notes(typesetter.plate)
     down = -(-count // across)
     width = (space.width - (across - 1) * _GAP) / across
     notes = Column(space.width)
     for place in range(across):
-        part = setter.notes(width, range(count)[place * down : (place + 1) * down])
+        part = typesetter.notes(width, range(count)[place * down : (place + 1) * down])
         notes.pieces += part.placed(place * (width + _GAP), 0.0)
         notes.height = max(notes.height, part.height)
-    column.stack(notes.centered(), setter.em)
-    column.stack(setter.colophon(space.width, 0.5), setter.em)
+    column.stack(notes.centered(), typesetter.em)
+    column.stack(typesetter.colophon(space.width, 0.5), typesetter.em)
     gap = 0.7 * _GAP
     _require_fit(column.height + gap, (1 - _LEAST_PICTURE) * space.height)
 
-    border = _hug(space._replace(height=space.height - column.height - gap), aspect, inset)
+    border = _fit_border(space._replace(height=space.height - column.height - gap), aspect, inset)
     return border, column.placed(space.left, border.top + border.height + gap)
 
 
@@ -147,11 +149,11 @@ def _columns_of_notes(plate: Plate) -> int:
     return 3 if len(plate.notes) % 3 == 0 and plate.text_size <= 1 else 2
 
 
-def _require_fit(needed: float, room: float) -> None:
-    if needed > room:
+def _require_fit(needed: float, available: float) -> None:
+    if needed > available:
         raise SettingError(
             ("plate",),
-            f"the text needs {needed / room:.0%} of the height that this page has for it. "
+            f"the text needs {needed / available:.0%} of the height that this page has for it. "
             "Shorten the notes, or lower plate.text_size or plate.margin.",
         )
 
@@ -160,11 +162,11 @@ def _inset(box: Box, by: float) -> Box:
     return box.outset(-by)
 
 
-def _hug(room: Box, aspect: float | None, inset: float) -> Box:
-    """The largest border in the middle of `room` whose picture has the aspect, if one is given."""
+def _fit_border(available: Box, aspect: float | None, inset: float) -> Box:
+    """The largest border centered in a box, whose picture has the aspect if one is given."""
     if aspect is None:
-        return room
-    inner = _inset(room, inset)
+        return available
+    inner = _inset(available, inset)
     height = min(inner.height, inner.width / aspect)
     width = height * aspect
     left, top = inner.left + (inner.width - width) / 2, inner.top + (inner.height - height) / 2

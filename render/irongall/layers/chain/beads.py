@@ -45,7 +45,7 @@ class Beads(Layer):
         ]
 
     def _fingers(self, scene: Scene, margin: float, ink: Floats, paper: Floats) -> list[Mark]:
-        """Each is drawn smaller by the margin, so that beads rest on its edge."""
+        """The fingers' marks, each smaller by the margin so that beads rest on its edge."""
         discs = scene.snapshot["fingers"]
         discs = discs[discs[:, 2] > 0]
         if not len(discs):

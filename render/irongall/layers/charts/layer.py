@@ -65,8 +65,8 @@ class Chart(Layer):
         if is_alone:
             return frame, frame
         left, top, width, height = frame
-        roomier = "right" if width > height else "bottom"
-        side = roomier if self.side == "auto" else self.side
+        auto_side = "right" if width > height else "bottom"
+        side = auto_side if self.side == "auto" else self.side
         first = self.share if side in ("left", "top") else 1 - self.share
         if side in ("left", "right"):
             cut = first * width
@@ -123,7 +123,7 @@ def _lay_out(
     em: float,
     until: float | None,
 ) -> tuple[Panels, list[list[tuple[Floats, Floats]]]]:
-    """The same for every frame of a film."""
+    """The panels and the curves on each, which are the same for every frame of a film."""
     time, legends = histories[0].time, histories[0].legends
     count = max(int(np.searchsorted(time, until or np.inf, side="right")), 2)
     lacking = np.full(count, np.nan)

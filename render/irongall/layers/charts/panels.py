@@ -18,12 +18,14 @@ from irongall.lettering.shaping import Type
 # In ems.
 _LEFT, _RIGHT, _TITLE, _GAP, _FOOT = 2.9, 1.0, 1.45, 0.55, 2.5
 _TICK, _DASH, RULE = 0.28, 0.42, 0.04
-_FIGURES = 0.8
+_NUMERAL_SIZE = 0.8
 _LEAST_PLOT = (9.0, 3.2)
 _BEST_ASPECT = 3.0
 
 
 class Panel(NamedTuple):
+    """One plot: its box on the page, its two scales and its legend."""
+
     box: Box
     x: Scale
     y: Scale
@@ -31,6 +33,7 @@ class Panel(NamedTuple):
     is_lowest: bool
 
     def points(self, x: Floats | float, y: Floats | float) -> Floats:
+        """Values as page points."""
         left, top, width, height = self.box
         across, down = left + width * self.x.share(x), top + height * (1 - self.y.share(y))
         return np.stack(np.broadcast_arrays(across, down), axis=-1)
@@ -38,7 +41,7 @@ class Panel(NamedTuple):
     def curve(
         self, x: Floats, y: Floats, width: float, opacity: Floats | float, ink: Floats
     ) -> Strokes:
-        """It breaks where there is no value."""
+        """The strokes of a curve, which breaks where there is no value."""
         kept = np.flatnonzero(np.isfinite(y))
         runs = np.split(kept, np.flatnonzero(np.diff(kept) > 1) + 1) if len(kept) else []
         runs = [run if len(run) > 1 else run.repeat(2) for run in runs]
@@ -48,7 +51,7 @@ class Panel(NamedTuple):
 
 
 class Panels:
-    """Laid out to suit a box. The type shrinks if it must."""
+    """A grid of plots, laid out to suit a box. The type shrinks if it must."""
 
     def __init__(
         self,
@@ -78,17 +81,17 @@ class Panels:
             is_lowest = row == rows - 1 or index == len(series) - 1
             self.panels.append(Panel(place, x_scale, y_scale, legend, is_lowest))
         self._x_legend = x_legend
-        self._type = [each for panel in self.panels for each in self._lettering(panel) if each]
-        self._rules = np.array([each for panel in self.panels for each in self._ruling(panel)])
+        self._text = [each for panel in self.panels for each in self._labels(panel) if each]
+        self._rules = np.array([each for panel in self.panels for each in self._axis_lines(panel)])
 
     def furniture(self, ink: Floats) -> list[Mark]:
-        """Axes, ticks and labels."""
+        """The marks of the axes, ticks and labels."""
         return [
             polylines(self._rules, RULE * self.em, ink),
-            *(Shape(each, ink) for each in self._type),
+            *(Shape(each, ink) for each in self._text),
         ]
 
-    def _ruling(self, panel: Panel) -> Iterator[list[tuple[float, float]]]:
+    def _axis_lines(self, panel: Panel) -> Iterator[list[tuple[float, float]]]:
         (left, top, width, height), tick = panel.box, _TICK * self.em
         foot = top + height
         yield [(left, top), (left, foot)]
@@ -102,19 +105,19 @@ class Panels:
             for x in np.arange(left + dash / 2, left + width - dash, 1.8 * dash):
                 yield [(x, y), (x + dash, y)]
 
-    def _lettering(self, panel: Panel) -> Iterator[Outline | None]:
+    def _labels(self, panel: Panel) -> Iterator[Outline | None]:
         (left, top, width, height), em = panel.box, self.em
-        figures, words = Type(garamond(), _FIGURES * em), Type(garamond(italic=True), em)
+        numerals, words = Type(garamond(), _NUMERAL_SIZE * em), Type(garamond(italic=True), em)
         title = _title(panel.legend, panel.y)
         yield _fitted(words, title, width).outline(title, left, top - 0.42 * em)
-        sideways = _fitted(figures, max(panel.y.labels, key=len), (_LEFT - 2 * _TICK) * em)
+        sideways = _fitted(numerals, max(panel.y.labels, key=len), (_LEFT - 2 * _TICK) * em)
         for tick, label in zip(panel.y.ticks, panel.y.labels, strict=True):
             y = top + height * (1 - float(panel.y.share(tick))) + 0.3 * sideways.size
             yield sideways.outline(label, left - 1.9 * _TICK * em, y, 1.0)
         if panel.is_lowest:
             for tick, label in zip(panel.x.ticks, panel.x.labels, strict=True):
                 x = left + width * float(panel.x.share(tick))
-                yield figures.outline(label, x, top + height + 1.1 * em, 0.5)
+                yield numerals.outline(label, x, top + height + 1.1 * em, 0.5)
             title = _title(self._x_legend, panel.x)
             face = _fitted(words, title, width)
             yield face.outline(title, left + width / 2, top + height + 2.2 * em, 0.5)

@@ -13,6 +13,8 @@ _LEAST_SPAN = 1e-4  # Of the values. A narrower range would only magnify roundin
 
 
 class Scale(NamedTuple):
+    """The range of an axis, with its ticks and their labels."""
+
     low: float
     high: float
     ticks: tuple[float, ...]
@@ -20,10 +22,12 @@ class Scale(NamedTuple):
     factor: str  # by which the labels are to be multiplied, such as "10⁻⁵"; or blank
 
     def share(self, values: Floats | float) -> Floats:
+        """How far along the axis values lie, from 0 at `low` to 1 at `high`."""
         return (np.asarray(values) - self.low) / (self.high - self.low)
 
 
 def scale_over(values: Floats, most_ticks: int, *, padded: bool) -> Scale:
+    """A scale that spans the finite values, with ticks at round numbers."""
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
     size = max(abs(low), abs(high))
@@ -49,7 +53,7 @@ def power_of_ten(power: int) -> str:
 
 
 def _round_steps(least: float) -> list[float]:
-    """The first round step that is no less, and then finer ones to fall back on."""
+    """The first round step that is no less than `least`, and then finer ones to fall back on."""
     decade = 10.0 ** math.floor(math.log10(least))
     steps = [decade * each for each in (10, 5, 2, 1, 0.5, 0.2)]
     return steps[max(index for index, step in enumerate(steps) if step >= least * 0.999) :]

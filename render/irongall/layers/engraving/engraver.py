@@ -26,6 +26,8 @@ _HAIR = 0.17  # The finest outline, in pitches.
 
 @dataclass(frozen=True)
 class Engraver:
+    """Makes the outlines, hatching and shadows of solids, for one projection and its light."""
+
     projection: Projection
     pitch: float  # from one hatched line to the next, in world units
     weight: float  # scales every line
@@ -52,7 +54,7 @@ class Engraver:
         return joined([self.outlines(solid), self.side(solid)])
 
     def outlines(self, solid: Solid, weight: float = 1.0) -> Lines:
-        """Its rims and its silhouette, heavier away from the light."""
+        """A solid's rims and silhouette, heavier away from the light."""
         turn = self._turn(solid)
         ends = [end for end in (solid.low, solid.high) if solid.radius_at(end) > 0]
         curves = [around(turn, solid.radius_at(end), end) for end in ends]
@@ -64,7 +66,7 @@ class Engraver:
         )
 
     def side(self, solid: Solid) -> Lines:
-        """Hatching: along a cylinder, and round an ellipsoid, crossed where the shade is deep."""
+        """A side's hatching: along a cylinder, or round an ellipsoid and crossed in deep shade."""
         girth, _, length = np.linalg.norm(solid.matrix, axis=1).tolist()
         meridians = full_turn(self.count(2 * math.pi * girth, least=12))[:-1, None]
         if not solid.bulge:
@@ -79,7 +81,7 @@ class Engraver:
         return joined([self.hatch(solid, rings), self.hatch(solid, across, is_crossing=True)])
 
     def hatch(self, solid: Solid, own: Floats, *, is_crossing: bool = False) -> Lines:
-        """From (lines, vertices, 3) points on a solid's side, in its own coordinates."""
+        """Hatched lines through (lines, vertices, 3) points of a side, in its own coordinates."""
         point, normal = solid.world(own), solid.normals(own)
         cover = self.cover(normal, solid.tone)
         is_facing = ((self.projection.eye - point) * normal).sum(axis=-1) > 0
@@ -94,7 +96,7 @@ class Engraver:
         return 0.44 + 0.4 * tone - 0.66 * np.maximum(lit, 0.2 * lit) - 0.5 * np.minimum(lit, 0) ** 2
 
     def swelling(self, point: Floats, cover: Floats) -> Lines:
-        """(lines, vertices, 3) points, as wide as will cover so much of the page between them."""
+        """Lines through (lines, vertices, 3) points, inking the share `cover` of their gaps."""
         across, along = np.array(np.gradient(self.projection.points(point), axis=(0, 1)))
         area = np.abs(across[..., 0] * along[..., 1] - across[..., 1] * along[..., 0])
         gap = area / np.maximum(np.hypot(along[..., 0], along[..., 1]), 1e-300)
@@ -110,7 +112,7 @@ class Engraver:
         return self.swelling(chords, np.array(cover)).hidden(self.lamp, solids)
 
     def glow(self, chords: Floats, solids: Sequence[Solid], cover: float) -> Lines:
-        """The parts that they do not, which on dark paper is how a shadow shows."""
+        """The parts of a ruling that no solid shades, which on dark paper is how a shadow shows."""
         return self.swelling(chords, np.array(cover)).seen(self.lamp, solids)
 
     def count(self, length: float, least: int = 3) -> int:

@@ -32,13 +32,13 @@ class Engraving(Layer):
         return Engraver(projection, pitch, self.width, color.is_dark(scene.paper_color))
 
 
-def printed(
+def visible_marks(
     scene: Scene,
     projection: Projection,
     solids: Sequence[Solid],
     inkings: Iterable[tuple[Lines, str]],
 ) -> list[Mark]:
-    """What can be seen of some lines, each set in its ink."""
+    """The marks for what the solids leave visible of some lines, each set in its ink."""
     seen = ((each.seen(projection.eye, solids), ink) for each, ink in inkings)
     return [
         scene.inks.lay_one(

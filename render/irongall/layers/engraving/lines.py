@@ -9,10 +9,12 @@ from irongall.kernels.arrays import Array, Floats, Integers
 from irongall.layers.engraving.sight import Vector, hidden_spans
 from irongall.layers.engraving.solids import Solid, table
 
-_SLIVER = 1e-7  # Of a segment. A shorter piece or gap is only rounding.
+_LEAST_SPAN = 1e-7  # Of a segment. A shorter piece or gap is only rounding.
 
 
 class Lines(NamedTuple):
+    """Polylines in space, with a width at each vertex."""
+
     starts: Integers  # as in Strokes
     point: Floats  # (vertices, 3)
     width: Floats  # (vertices,) in page units
@@ -24,7 +26,7 @@ class Lines(NamedTuple):
         return self._pieces(_union(np.vstack([self._spans(eye, solids), steps])).ravel()[1:-1])
 
     def hidden(self, eye: Vector, solids: Sequence[Solid]) -> "Lines":
-        """The other parts. From a lamp, these are the shadows."""
+        """The parts that a solid hides. From a lamp, these are the shadows."""
         return self._pieces(_union(self._spans(eye, solids)).ravel())
 
     def where(self, is_kept: Array) -> "Lines":
@@ -34,16 +36,16 @@ class Lines(NamedTuple):
         return self._pieces(np.flatnonzero(np.diff(is_kept, prepend=False)).astype(np.float64))
 
     def inked(self) -> "Lines":
-        """Without the stretches of no width, which a pen would draw all the same."""
+        """The lines without their stretches of no width, which a pen would draw all the same."""
         return self.where(self.width + np.roll(self.width, -1) > 0)
 
     def _spans(self, eye: Vector, solids: Sequence[Solid]) -> Floats:
         return hidden_spans(self.starts, self.point, eye, table(solids))
 
     def _pieces(self, ends: Floats) -> "Lines":
-        """From each even one of these places to the next. See `hidden_spans`."""
+        """The pieces from each even one of these places to the next. See `hidden_spans`."""
         spans = ends.reshape(-1, 2)
-        begin, end = spans[spans[:, 1] - spans[:, 0] > _SLIVER].T
+        begin, end = spans[spans[:, 1] - spans[:, 0] > _LEAST_SPAN].T
         counts = (np.ceil(end) - np.floor(begin)).astype(np.int64) + 1
         starts = np.concatenate([[0], np.cumsum(counts)])
         place = np.arange(starts[-1]) + np.repeat(np.floor(begin) - starts[:-1], counts)
@@ -59,7 +61,7 @@ class Lines(NamedTuple):
 
 
 def lines(point: Floats, width: Floats | float) -> Lines:
-    """From (lines, vertices, 3) points, or the (vertices, 3) of one. The width is broadcast."""
+    """Lines from (lines, vertices, 3) points, or one from (vertices, 3). The width is broadcast."""
     vertices = point.shape[-2]
     return Lines(
         np.arange(0, point.size // 3 + 1, vertices),
@@ -83,6 +85,7 @@ def around(angle: Floats, radius: Floats | float, height: Floats | float = 0.0) 
 
 
 def full_turn(pieces: int) -> Floats:
+    """The angles that cut a circle into so many pieces, with both 0 and 2 pi."""
     return np.arange(pieces + 1) * (2 * np.pi / pieces)
 
 
@@ -96,5 +99,5 @@ def _union(spans: Floats) -> Floats:
     if not len(spans):
         return spans
     begin, end = np.sort(spans, axis=0, kind="stable").T
-    is_gap = begin[1:] > end[:-1] + _SLIVER
+    is_gap = begin[1:] > end[:-1] + _LEAST_SPAN
     return np.stack([begin[np.append(True, is_gap)], end[np.append(is_gap, True)]], axis=1)

@@ -17,6 +17,8 @@ _FILL = 0.95  # Of the frame, at a zoom of 1.
 
 @dataclass(frozen=True)
 class Projection:
+    """A camera in perspective, which turns world positions into page points."""
+
     eye: Vector
     axes: tuple[Vector, ...]  # right, up and forward
     distance: float  # to what it looks at

@@ -15,7 +15,7 @@ Vector = tuple[float, float, float]
 
 _BULGE, _LOW, _HIGH = 12, 13, 14  # Columns, after the nine of a matrix and three of an origin.
 _MOST_EDGES = 12  # Along one segment: its ends, four pairs of roots, and two planes.
-_SLIVER = 1e-9
+_LEAST_SPAN = 1e-9
 
 
 @kernel
@@ -47,10 +47,10 @@ def hidden_spans(starts: Integers, point: Floats, eye: Vector, solids: Floats) -
             end = _local(solid, (point[first, 0], point[first, 1], point[first, 2]))
             for i in range(first + 1, starts[line + 1]):
                 start, end = end, _local(solid, (point[i, 0], point[i, 1], point[i, 2]))
-                if _is_aside(solid, own_eye, start, end):
+                if _is_surely_visible(solid, own_eye, start, end):
                     continue
                 enters, leaves = _hidden_part(solid, own_eye, start, end, edges)
-                if leaves - enters > _SLIVER:
+                if leaves - enters > _LEAST_SPAN:
                     spans.append((i - 1 + enters, i - 1 + leaves))
     result = np.empty((len(spans), 2))
     for i in range(len(spans)):
@@ -59,8 +59,8 @@ def hidden_spans(starts: Integers, point: Floats, eye: Vector, solids: Floats) -
 
 
 @inline
-def _is_aside(solid: Floats, eye: Vector, start: Vector, end: Vector) -> bool:
-    """A quick test that settles most segments: every line of sight misses the solid."""
+def _is_surely_visible(solid: Floats, eye: Vector, start: Vector, end: Vector) -> bool:
+    """Whether every line of sight misses the solid, by a quick test that settles most segments."""
     if min(eye[2], start[2], end[2]) > solid[_HIGH] or max(eye[2], start[2], end[2]) < solid[_LOW]:
         return True
     a, b, c = _grazing(solid[_BULGE], eye, _minus(start, eye), _minus(end, start))
@@ -72,8 +72,10 @@ def _is_aside(solid: Floats, eye: Vector, start: Vector, end: Vector) -> bool:
 def _hidden_part(
     solid: Floats, eye: Vector, start: Vector, end: Vector, edges: Floats
 ) -> tuple[float, float]:
-    """A convex solid hides one stretch of a segment. That can end only where the line of sight
-    grazes its side or a rim, or where the segment pierces it; so try between all such places.
+    """The shares of a segment between which a solid hides it.
+
+    A convex solid hides one stretch. That can end only where the line of sight grazes its side or a
+    rim, or where the segment pierces it; so try between all such places.
     """
     bulge, sight, along = solid[_BULGE], _minus(start, eye), _minus(end, start)
     edges[0], edges[1] = 0.0, 1.0
@@ -136,7 +138,7 @@ def _add_roots(edges: Floats, count: int, quadratic: Vector) -> int:
 
 @inline
 def _add(edges: Floats, count: int, edge: float) -> int:
-    """Keeps them in order, and leaves out any that is off the segment or not a number."""
+    """Insert an edge in order, unless it is off the segment or not a number. Returns the count."""
     if not 0 < edge < 1:
         return count
     place = count

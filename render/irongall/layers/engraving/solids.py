@@ -21,7 +21,10 @@ def vector(numbers: ArrayLike) -> Vector:
 
 @dataclass(frozen=True)
 class Solid:
-    """In its own coordinates: x² + y² + bulge z² <= 1, with z from `low` to `high`."""
+    """A slice of an ellipsoid or a cylinder, placed in the world.
+
+    In its own coordinates it is x² + y² + bulge z² <= 1, with z from `low` to `high`.
+    """
 
     origin: Vector
     axes: tuple[Vector, ...]  # its own three unit vectors, in the world
@@ -40,14 +43,17 @@ class Solid:
 
     @functools.cached_property
     def row(self) -> Floats:
+        """The solid as a row of `table`."""
         grown = 1 + _SKIN
         ends = (self.low + _END_SKIN) * grown, (self.high - _END_SKIN) * grown
         return np.array([*(grown * self.inverse.T).flat, *self.origin, self.bulge, *ends])
 
     def world(self, own: Floats) -> Floats:
+        """Points in the solid's own coordinates, as world positions."""
         return own @ self.matrix + self.origin
 
     def own(self, world: ArrayLike) -> Floats:
+        """World positions, in the solid's own coordinates."""
         return (np.asarray(world) - self.origin) @ self.inverse
 
     def normals(self, own: Floats) -> Floats:
@@ -62,7 +68,7 @@ class Solid:
 def ellipsoid(
     center: ArrayLike, axes: Floats, low: float = -1.0, high: float = 1.0, tone: float = 0.0
 ) -> Solid:
-    """The rows of `axes` are its semi-axes. It is sliced across the last."""
+    """An ellipsoid whose semi-axes are the rows of `axes`, sliced across the last."""
     return Solid(vector(center), tuple(map(vector, axes)), 1.0, low, high, tone)
 
 
@@ -92,5 +98,5 @@ def square_to(direction: Floats) -> Floats:
 
 
 def table(solids: Sequence[Solid]) -> Floats:
-    """As the kernels of `sight` take them."""
+    """The solids as rows of numbers, which the kernels of `sight` take."""
     return np.array([solid.row for solid in solids]).reshape(-1, 15)

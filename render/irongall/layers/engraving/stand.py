@@ -18,6 +18,7 @@ PROFILE = np.array([(1.0, 0.0), (_GROUND, -_FOOT)])
 
 
 def tiers(radius: float) -> list[Solid]:
+    """The solids that make up the board, from the top down."""
     down = np.array([0, 0, -radius])
     lip = _LIP / 2 * down
     return [

@@ -1,1 +1,1 @@
-"""Evenly spaced field lines. `layer` samples and inks it, and `tracing` follows it."""
+"""Evenly spaced field lines. `layer` samples the field and inks them; `tracing` finds them."""

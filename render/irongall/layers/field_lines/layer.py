@@ -14,7 +14,7 @@ from irongall.layers.layer import Layer, Scene
 
 _MARGIN = 5  # Gaps beyond the frame, so that lines run off it at their full weight.
 _MOST_GAPS = 1000  # Along the frame. It bounds the grid on a very long page.
-_LEAST_HEFT = 0.22  # So that a weak field can still be read.
+_LEAST_WIDTH_SHARE = 0.22  # So that a weak field can still be read.
 _WIDTH = 0.3  # Gaps that a line tends to in a strong field, at a weight of 1.
 
 
@@ -50,14 +50,14 @@ class FieldLines(Layer):
         traced = trace(_blurred(field, self.blur))
 
         share = np.sqrt(traced.strength / (traced.strength + self.strong))
-        heft = np.where(share > 0, _LEAST_HEFT + (1 - _LEAST_HEFT) * share, 0)
-        weight = traced.weight * heft * (self.width * _WIDTH * gap)
+        width_share = np.where(share > 0, _LEAST_WIDTH_SHARE + (1 - _LEAST_WIDTH_SHARE) * share, 0)
+        weight = traced.weight * width_share * (self.width * _WIDTH * gap)
         lines = strokes(traced.starts, corner + traced.point * gap, weight, self.opacity)
-        return scene.inks.lay(lines, self.weak_color, self.color, 2 * heft)
+        return scene.inks.lay(lines, self.weak_color, self.color, 2 * width_share)
 
 
 def _blurred(field: Floats, passes: int) -> Floats:
-    """In place. The rim, which is out of sight, stays as it is."""
+    """Blur a field in place, and return it. The rim, which is out of sight, stays as it is."""
     for _ in range(passes):
         for rows in (field, field.swapaxes(0, 1)):
             rows[1:-1] = (rows[:-2] + rows[2:]) / 4 + rows[1:-1] / 2

@@ -16,19 +16,21 @@ from irongall.kernels.easing import smoothstep
 from irongall.kernels.jit import inline, kernel
 
 SAMPLES_PER_GAP = 2  # Of the field.
-_CELLS_PER_GAP = 4  # Of the map of how much room is left.
+_CELLS_PER_GAP = 4  # Of the map of clearance, which is the distance to the nearest line.
 _STEP = 0.2
-_LAG = 7  # Steps behind its tip at which a line takes up room, so as not to block itself.
+_LAG = 7  # Steps behind its tip at which a line reduces clearance, so as not to block itself.
 _MOST_STEPS = 4000  # Each way.
-_BIRTH = 0.8, 1.0  # The room in which a seed has no vigor, and full vigor.
-_LIFE = 0.45, 0.7  # The same for a line under way.
+_SEED_CLEARANCE = 0.8, 1.0  # The clearance at which a seed has no vigor, and full vigor.
+_LINE_CLEARANCE = 0.45, 0.7  # The same for a line under way.
 _COHERENCE = 0.8, 0.95  # And for the length of the blended direction, which falls at a pole.
-_RECOVERY, _WASTING = 1.06, 0.004  # Per step. Past a narrow place a line revives, unless too weak.
+_RECOVERY, _DECAY = 1.06, 0.004  # Per step. Past a narrow place a line revives, unless too weak.
 _TAPER = 3.5
 _SEEDS_PER_GAP = 2
 
 
 class Streamlines(NamedTuple):
+    """Lines that follow a field, with a weight and the field's strength at each vertex."""
+
     starts: Integers  # as in Strokes
     point: Floats
     weight: Floats  # from 0 at the tips to 1
@@ -36,7 +38,7 @@ class Streamlines(NamedTuple):
 
 
 def trace(field: Floats) -> Streamlines:
-    """Follow (rows, columns, 2) vectors, whose first lies at the origin."""
+    """The streamlines of (rows, columns, 2) vectors, whose first lies at the origin."""
     strength = np.hypot(field[..., :1], field[..., 1:])
     grid = np.dstack([field / np.maximum(strength, 1e-300), strength])
     return _trace(grid, _seeds(*field.shape[:2]))
@@ -44,7 +46,7 @@ def trace(field: Floats) -> Streamlines:
 
 @functools.lru_cache(maxsize=4)
 def _seeds(rows: int, columns: int) -> Floats:
-    """Scattered so that the first few are already far apart, by steps of the plastic ratio."""
+    """The points where lines may start. Steps of the plastic ratio set the first few far apart."""
     size = np.array([columns - 1, rows - 1]) / SAMPLES_PER_GAP
     order = np.arange(int(size.prod() * _SEEDS_PER_GAP**2))[:, None]
     return (0.47 + order * np.array([0.7548776662466927, 0.5698402909980532])) % 1 * size
@@ -53,26 +55,28 @@ def _seeds(rows: int, columns: int) -> Floats:
 @kernel
 def _trace(grid: Floats, seeds: Floats) -> Streamlines:
     finer = _CELLS_PER_GAP // SAMPLES_PER_GAP
-    room = np.ones((finer * grid.shape[0], finer * grid.shape[1], 1))
+    clearance = np.ones((finer * grid.shape[0], finer * grid.shape[1], 1))
     line = np.empty((2 * _MOST_STEPS + 1, 3))  # x, y and vigor, with the seed in the middle
-    most = 4 * room.size + len(line)  # Several times what lines half a gap apart would take.
+    most = 4 * clearance.size + len(line)  # Several times what lines half a gap apart would take.
     starts, point = np.zeros(len(seeds) + 1, np.int64), np.empty((most, 2))
     weight, strength = np.empty(most), np.empty(most)
     count = vertex = 0
     for seed in range(len(seeds)):
         x, y = seeds[seed, 0], seeds[seed, 1]
-        vigor = _between(_blend(room, x * _CELLS_PER_GAP, y * _CELLS_PER_GAP, 0), _BIRTH)
-        if vigor <= _WASTING or vertex + len(line) > most:
+        vigor = _between(
+            _bilinear(clearance, x * _CELLS_PER_GAP, y * _CELLS_PER_GAP, 0), _SEED_CLEARANCE
+        )
+        if vigor <= _DECAY or vertex + len(line) > most:
             continue
         line[_MOST_STEPS, 0], line[_MOST_STEPS, 1], line[_MOST_STEPS, 2] = x, y, vigor
-        first, last = _grow(line, grid, room)
+        first, last = _grow(line, grid, clearance)
         for i in range(first, last + 1):
-            _claim(room, line, i)
+            _reduce_clearance(clearance, line, i)
             x, y, from_tip = line[i, 0], line[i, 1], min(i - first, last - i) * _STEP
             taper = min(from_tip / _TAPER, 1.0)
             point[vertex, 0], point[vertex, 1] = x, y
             weight[vertex] = line[i, 2] * taper * (2 - taper)
-            strength[vertex] = _blend(grid, x * SAMPLES_PER_GAP, y * SAMPLES_PER_GAP, 2)
+            strength[vertex] = _bilinear(grid, x * SAMPLES_PER_GAP, y * SAMPLES_PER_GAP, 2)
             vertex += 1
         count += 1
         starts[count] = vertex
@@ -80,66 +84,69 @@ def _trace(grid: Floats, seeds: Floats) -> Streamlines:
 
 
 @kernel
-def _grow(line: Floats, grid: Floats, room: Floats) -> tuple[int, int]:
-    """Both ways at once, so that a closed line meets itself. Returns its first and last rows."""
+def _grow(line: Floats, grid: Floats, clearance: Floats) -> tuple[int, int]:
+    """Grow a line from its seed, and return its first and last rows.
+
+    It grows both ways at once, so that a closed line meets itself.
+    """
     first = last = _MOST_STEPS
     for steps in range(_MOST_STEPS):
         if line[first, 2] <= 0 and line[last, 2] <= 0:
             break
         if line[first, 2] > 0:
-            first = _advance(line, first, -1, grid, room)
+            first = _advance(line, first, -1, grid, clearance)
         if line[last, 2] > 0:
-            last = _advance(line, last, 1, grid, room)
+            last = _advance(line, last, 1, grid, clearance)
         if steps >= _LAG:
-            _claim(room, line, max(_MOST_STEPS - (steps - _LAG), first))
-            _claim(room, line, min(_MOST_STEPS + (steps - _LAG), last))
+            _reduce_clearance(clearance, line, max(_MOST_STEPS - (steps - _LAG), first))
+            _reduce_clearance(clearance, line, min(_MOST_STEPS + (steps - _LAG), last))
     return first, last
 
 
 @inline
-def _advance(line: Floats, tip: int, way: int, grid: Floats, room: Floats) -> int:
+def _advance(line: Floats, tip: int, sign: int, grid: Floats, clearance: Floats) -> int:
     """One step of the midpoint rule, with the field or against it. Returns the new tip."""
-    x, y, step = line[tip, 0], line[tip, 1], way * _STEP
+    x, y, step = line[tip, 0], line[tip, 1], sign * _STEP
     along_x, along_y, _ = _direction(grid, x, y)
     along_x, along_y, coherence = _direction(grid, x + along_x * step / 2, y + along_y * step / 2)
     x, y = x + along_x * step, y + along_y * step
     height, width = (grid.shape[0] - 1) / SAMPLES_PER_GAP, (grid.shape[1] - 1) / SAMPLES_PER_GAP
     vigor = min(
-        line[tip, 2] * _RECOVERY - _WASTING,
+        line[tip, 2] * _RECOVERY - _DECAY,
         line[_MOST_STEPS, 2],
-        _between(_blend(room, x * _CELLS_PER_GAP, y * _CELLS_PER_GAP, 0), _LIFE),
+        _between(_bilinear(clearance, x * _CELLS_PER_GAP, y * _CELLS_PER_GAP, 0), _LINE_CLEARANCE),
         _between(coherence, _COHERENCE),
         min(x, y, width - x, height - y),
     )
-    line[tip + way, 0], line[tip + way, 1], line[tip + way, 2] = x, y, max(vigor, 0.0)
-    return tip + way
+    line[tip + sign, 0], line[tip + sign, 1], line[tip + sign, 2] = x, y, max(vigor, 0.0)
+    return tip + sign
 
 
 @kernel
-def _claim(room: Floats, line: Floats, i: int) -> None:
-    """Lower the room around a point of a line to the distance from it. A faint line yields some."""
+def _reduce_clearance(clearance: Floats, line: Floats, i: int) -> None:
+    """Lower the clearance near a line's point to the distance from it. A faint line yields some."""
     x, y = line[i, 0] * _CELLS_PER_GAP, line[i, 1] * _CELLS_PER_GAP
     yielded = (1 - line[i, 2]) ** 4
-    rows, columns, _ = room.shape
+    rows, columns, _ = clearance.shape
     for row in range(max(int(y) - _CELLS_PER_GAP + 1, 0), min(int(y) + _CELLS_PER_GAP + 1, rows)):
         left, right = int(x) - _CELLS_PER_GAP + 1, int(x) + _CELLS_PER_GAP + 1
         for column in range(max(left, 0), min(right, columns)):
             distance = math.sqrt((column - x) ** 2 + (row - y) ** 2) / _CELLS_PER_GAP
-            room[row, column, 0] = min(room[row, column, 0], distance + yielded)
+            clearance[row, column, 0] = min(clearance[row, column, 0], distance + yielded)
 
 
 @inline
 def _direction(grid: Floats, x: float, y: float) -> tuple[float, float, float]:
-    """A unit vector, and how well the samples around it agree."""
+    """The field's direction as a unit vector, and how well the samples around it agree."""
     x, y = x * SAMPLES_PER_GAP, y * SAMPLES_PER_GAP
-    along_x, along_y = _blend(grid, x, y, 0), _blend(grid, x, y, 1)
+    along_x, along_y = _bilinear(grid, x, y, 0), _bilinear(grid, x, y, 1)
     length = math.sqrt(along_x * along_x + along_y * along_y) + 1e-30
     return along_x / length, along_y / length, length
 
 
 @inline
-def _blend(grid: Floats, x: float, y: float, channel: int) -> float:
-    """Bilinear, with x in columns and y in rows."""
+def _bilinear(grid: Floats, x: float, y: float, channel: int) -> float:
+    """One channel of a grid, interpolated at x in columns and y in rows."""
     column, row = min(max(int(x), 0), grid.shape[1] - 2), min(max(int(y), 0), grid.shape[0] - 2)
     across, down = x - column, y - row
     upper = grid[row, column, channel] * (1 - across) + grid[row, column + 1, channel] * across

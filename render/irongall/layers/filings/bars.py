@@ -40,7 +40,7 @@ class BarMagnets(Layer):
         breadth, end = float(np.hypot(*across)), 0.5 + self.breadth / 2
 
         def place(*points: tuple[float, float]) -> Floats:
-            """From shares of the pole separation along the bar, and of its breadth across."""
+            """Page points, from shares of the pole separation along and of the breadth across."""
             return (north + south) / 2 + np.array(points) @ np.array([along, across])
 
         def lines(paths: list[Floats], weight: float, ink: str) -> Mark:

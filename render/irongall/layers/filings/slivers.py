@@ -61,12 +61,12 @@ class Slivers(Layer):
             magnetization=snapshot["magnetization"],
             influence=snapshot["influence"],
         )
-        _cut(filings, _shapes(count, self.variety), look, lines, darkness)
+        _fill_strokes(filings, _shapes(count, self.variety), look, lines, darkness)
         return scene.inks.lay(lines, self.loose_color, self.color, darkness)
 
 
 class _Filings(NamedTuple):
-    """On the page."""
+    """The filings' arrays, with positions and vectors in page units."""
 
     middle: Floats
     shift: Floats  # toward its chain
@@ -85,7 +85,7 @@ class _Look(NamedTuple):
 
 @functools.lru_cache(maxsize=2)
 def _shapes(count: int, variety: float) -> Floats:
-    """(count, 5): length, the width at each end, askewness, and readiness to join a chain."""
+    """(count, 5) shapes: length, the width at each end, skew, and readiness to join a chain."""
 
     def bell(purpose: str) -> Floats:
         return variety * (chance.uniform(0, purpose, count) + chance.uniform(1, purpose, count) - 1)
@@ -100,7 +100,9 @@ def _shapes(count: int, variety: float) -> Floats:
 
 
 @kernel
-def _cut(filings: _Filings, shapes: Floats, look: _Look, lines: Strokes, darkness: Floats) -> None:
+def _fill_strokes(
+    filings: _Filings, shapes: Floats, look: _Look, lines: Strokes, darkness: Floats
+) -> None:
     middle, shift, along, magnetization, influence = filings
     for i in range(len(middle)):
         dark = max(magnetization[i] - _LOOSE, 0.0) * (1 / (1 - _LOOSE))

@@ -30,7 +30,7 @@ class Boxes(Layer):
     opacity: float = setting(0.95, "How much one line hides.", ge=0, le=1)
 
     def draw(self, scene: Scene) -> list[Mark]:
-        """A border, and a cross in each divided square: so no edge is inked twice."""
+        """Draw a border, and a cross in each divided square, so that no edge is inked twice."""
         tree = tree_of(scene.snapshot["position"])
         squares = cell_squares(tree)
         level, place = _divided(tree, squares, self.depth)
@@ -47,7 +47,7 @@ class Boxes(Layer):
 
 
 def tree_of(position: Floats) -> Quadtree:
-    """On the caller's thread, since frames are drawn side by side."""
+    """Build a quadtree on the caller's thread, since frames are drawn side by side."""
     with Workers(1) as alone:
         return build_quadtree(np.array(position, np.float64, order="C"), alone)
 

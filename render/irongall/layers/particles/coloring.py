@@ -69,7 +69,7 @@ class Colored(Layer):
         return np.take(_ramp(stops + ring), self._shades(values, scene.spacing), axis=0)
 
     def tinted(self, lines: Strokes, colors: Floats, scene: Scene) -> list[Mark]:
-        """The lines, with (vertices, 3) colors."""
+        """Give the lines (vertices, 3) colors."""
         colors = np.ascontiguousarray(colors, np.float32)
         return [lines._replace(color=colors, overprints=scene.inks.overprint)]
 

@@ -1,4 +1,4 @@
-"""Many moments on one sheet, each a little smaller, or farther along, than the one after it."""
+"""Many moments on one page, each a little smaller, or farther along, than the one after it."""
 
 from typing import ClassVar
 
@@ -14,9 +14,9 @@ from irongall.kernels.workers import Workers
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
 
-MAX_POINTS = 2_000_000  # In all the moments together. It bounds both the notes and the marks.
-_NOTES_PER_MOMENT = 3
-_SPARE_TIME = 0.05  # Seconds, since notes are rounded to whole steps.
+MAX_POINTS = 2_000_000  # In all the moments together. It bounds both the past and the marks.
+_SAMPLES_PER_MOMENT = 3
+_SPARE_TIME = 0.05  # Seconds, since the samples are rounded to whole steps.
 _LINE, _DOT = 0.0011, 0.0016  # Page units, at a weight of 1.
 _MOST_HALVINGS = 3
 _LEAST_TOLERANCE = 6e-5  # Page units. Hairlines hide their corners.
@@ -52,15 +52,15 @@ class Exposure(Layer):
     opacity: float = setting(0.92, "How much the present hides.", ge=0, le=1)
 
     def memory(self) -> Memory:
-        samples = _NOTES_PER_MOMENT * self.moments
+        samples = _SAMPLES_PER_MOMENT * self.moments
         return Memory((self.duration + _SPARE_TIME) * (1 + 2 / samples), samples + 2)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
-        return self._note(snapshot)
+        return self._kept_points(snapshot)
 
     def draw(self, scene: Scene) -> list[Mark]:
         oldness = np.linspace(1, 0, self.moments)
-        figures = self._recalled(scene, self.duration * oldness)
+        figures = self._points_at_ages(scene, self.duration * oldness)
         if not figures.size:
             return []
         if self.centered:
@@ -87,7 +87,8 @@ class Exposure(Layer):
         )
         return scene.inks.lay(lines, self.old_color, self.color, 1 - age)
 
-    def _note(self, snapshot: Snapshot) -> Floats:
+    def _kept_points(self, snapshot: Snapshot) -> Floats:
+        """The subject's points at one step, thinned to fit within MAX_POINTS."""
         points, is_loop = _subject(snapshot)
         most = MAX_POINTS // self.moments
         if len(points) > most:
@@ -96,20 +97,20 @@ class Exposure(Layer):
             points = points[((np.arange(most) + within) * (len(points) / most)).astype(int)]
         return np.array(points, np.float32)
 
-    def _recalled(self, scene: Scene, ages: Floats) -> Array:
-        """(moments, points) as complex numbers, each blended from the notes on either side."""
+    def _points_at_ages(self, scene: Scene, ages: Floats) -> Array:
+        """(moments, points) places as complex numbers, blended from the steps on either side."""
         past = [each for each in reversed(scene.past) if each.age > 0]
-        notes = [self._note(scene.snapshot), *(each.note for each in past)]
-        places = np.interp(ages, [0.0, *(each.age for each in past)], np.arange(len(notes)))
+        kept = [self._kept_points(scene.snapshot), *(each.note for each in past)]
+        places = np.interp(ages, [0.0, *(each.age for each in past)], np.arange(len(kept)))
         newer, older = (
-            np.stack([notes[int(index)] for index in rounded(places)])
+            np.stack([kept[int(index)] for index in rounded(places)])
             for rounded in (np.floor, np.ceil)
         )
         blend = newer + (older - newer) * (places % 1)[:, None, None]
         return blend[..., 0] + 1j * blend[..., 1]
 
     def _placed(self, figures: Array, oldness: Floats) -> Floats:
-        """(moments x points, 2) in the world."""
+        """(moments x points, 2) world positions, with each moment shrunk, turned and moved."""
         turn = np.exp(1j * np.radians(self.rotate) * oldness)
         turned = figures * (1 - self.shrink * oldness) * turn
         x = turned.real + self.drift[0] * oldness
@@ -134,6 +135,6 @@ def _smoothed(loops: Array, tolerance: float) -> Array:
 
 
 def _crowding(loops: Array) -> Floats:
-    """1 where the points are as far apart as usual, and up to 2 where they meet."""
+    """How crowded each point is: 1 at the usual gap, and up to 2 where the points meet."""
     gaps = np.abs(np.roll(loops, -1, axis=1) - np.roll(loops, 1, axis=1)) + 1e-30
     return 2 / (1 + (gaps / gaps.mean(axis=1, keepdims=True)) ** 2)

@@ -34,13 +34,14 @@ class Segments(Colored):
     def draw(self, scene: Scene) -> list[Mark]:
         snapshot, view = scene.snapshot, scene.view
         speed = np.hypot(*snapshot["velocity"].T) / scene.spacing
-        haste = speed**2 / (speed**2 + self.fast**2)
-        half_length = (self.length + self.stretch * haste) * scene.spacing / 2
+        speed_share = speed**2 / (speed**2 + self.fast**2)
+        half_length = (self.length + self.stretch * speed_share) * scene.spacing / 2
         middle = view.points(snapshot["position"])
         half = view.vectors(snapshot["moment"] * half_length[:, None])
 
-        width = (1 + haste / 2) * (self.width * _WIDTH * scene.spacing * view.scale)
-        flush = haste * haste * (3 - 2 * haste)  # Keeps slow strokes from turning muddy.
+        width = (1 + speed_share / 2) * (self.width * _WIDTH * scene.spacing * view.scale)
+        # Eased, to keep slow strokes from turning muddy.
+        color_share = speed_share * speed_share * (3 - 2 * speed_share)
         lines = strokes(
             starts=2 * np.arange(len(middle) + 1),
             point=np.hstack([middle - half, middle + half]).reshape(-1, 2),
@@ -50,4 +51,4 @@ class Segments(Colored):
         if self.color_array:
             colors = self.colors(snapshot[self.color_array], scene)
             return self.tinted(lines, np.repeat(colors, 2, axis=0), scene)
-        return scene.inks.lay(lines, self.fast_color, self.color, np.repeat(1 - flush, 2))
+        return scene.inks.lay(lines, self.fast_color, self.color, np.repeat(1 - color_share, 2))

@@ -13,7 +13,7 @@ from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
-from irongall.layers.pendulum.trajectories import note_bobs, path_of, trajectories
+from irongall.layers.pendulum.trajectories import bobs_and_twins, path_of, trajectories
 from irongall.layers.primitives import circles, dots
 
 _LINE, _BOB = 0.0024, 0.013  # Page units, at a weight of 1.
@@ -39,7 +39,7 @@ class BobPaths(Layer):
         return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
-        return note_bobs(snapshot)
+        return bobs_and_twins(snapshot)
 
     def draw(self, scene: Scene) -> list[Mark]:
         marks: list[Mark] = []

@@ -17,6 +17,8 @@ _MOST_PIECES = 16
 
 
 class Trajectories(NamedTuple):
+    """The paths of bobs as polylines on the page, with the age and speed at each vertex."""
+
     starts: Integers  # as in Strokes
     point: Floats
     age: Floats  # of each vertex, in seconds
@@ -26,30 +28,30 @@ class Trajectories(NamedTuple):
 def trajectories(
     past: Sequence[PastStep], present: Floats, view: View, tolerance: float
 ) -> Trajectories:
-    """From notes and a present that are each (bobs, 4): position, then velocity.
+    """The paths through past steps and the present, each (bobs, 4): position, then velocity.
 
     Chords keep within `tolerance` page units of the true curve.
     """
-    moments = [*(each for each in past if each.age > 0), PastStep(0.0, present)]
-    if len(moments) == 1:
-        moments *= 2
-    ages, notes = zip(*moments, strict=True)
-    history = np.stack(notes, axis=1, dtype=np.float64)
+    steps = [*(each for each in past if each.age > 0), PastStep(0.0, present)]
+    if len(steps) == 1:
+        steps *= 2
+    ages, rows = zip(*steps, strict=True)
+    history = np.stack(rows, axis=1, dtype=np.float64)
     starts, curve = _interpolate(history, np.array(ages), tolerance / view.scale)
     return Trajectories(starts, view.points(curve[:, :2]), curve[:, 2], curve[:, 3])
 
 
-def note_bobs(snapshot: Snapshot) -> Floats:
-    """What `path_of` needs of each past step."""
+def bobs_and_twins(snapshot: Snapshot) -> Floats:
+    """The bobs and their twins in one array, which is what `path_of` needs of each past step."""
     return np.stack([snapshot["bob"], snapshot["twin"]])
 
 
 def path_of(scene: Scene, bob: int, view: View, tolerance: float, *, is_twin: bool) -> Trajectories:
-    """Of one bob, or of its twin, since it was let go."""
+    """The path of one bob, or of its twin, since it was let go."""
     snapshot, row = scene.snapshot, int(is_twin)
     since = snapshot.time - snapshot["release_time"][bob]
     lived = (each for each in scene.past if each.age < since + 1e-6)
-    past = [PastStep(age, note[row, bob, None]) for age, note in lived]
+    past = [PastStep(age, kept[row, bob, None]) for age, kept in lived]
     return trajectories(past, snapshot["twin" if is_twin else "bob"][bob, None], view, tolerance)
 
 
@@ -83,7 +85,10 @@ def _interpolate(history: Floats, ages: Floats, tolerance: float) -> tuple[Integ
 
 @inline
 def _pieces(history: Floats, bob: int, step: int, span: float, tolerance: float) -> int:
-    """A chord misses its arc by an eighth of the change in velocity times the time."""
+    """How many chords keep one step of a path within tolerance.
+
+    A chord misses its arc by an eighth of the change in velocity times the time.
+    """
     du = history[bob, step + 1, 2] - history[bob, step, 2]
     dv = history[bob, step + 1, 3] - history[bob, step, 3]
     return int(min(math.sqrt(math.hypot(du, dv) * span / 8 / tolerance) + 1, _MOST_PIECES))

@@ -26,7 +26,7 @@ class _Batch(NamedTuple):
 def plot(
     marks: Iterable[Mark], page: Box, paper: str, pen_width: float
 ) -> dict[str, Iterator[Floats]]:
-    """For each pen's color, lightest first, the lines to draw. Lengths are in page units."""
+    """The lines to draw with each pen, by its color, lightest first. Lengths are in page units."""
     batches = list(_batches(marks, page, pen_width))
     inks = _inks(np.vstack([np.empty((0, 3)), *(batch.lab for batch in batches)]), paper)
     pens: dict[str, Iterator[Floats]] = {}
@@ -85,7 +85,7 @@ def _flattened(outline: Outline) -> Polylines:
 
 
 def _inks(lab: Floats, paper: str) -> Floats:
-    """The paper's color, and then each that is unlike those before it, the commonest first."""
+    """The paper's color, and then each ink that is unlike those before it, the commonest first."""
     bins = np.rint(lab * 50) @ [1e6, 1e3, 1]
     _, firsts, counts = np.unique(bins, return_index=True, return_counts=True)
     inks = [color.to_oklab(paper)]

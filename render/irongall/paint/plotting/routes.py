@@ -12,6 +12,8 @@ from irongall.kernels.jit import inline, kernel
 
 
 class Polylines(NamedTuple):
+    """Lines on the page, with no width or color."""
+
     starts: Integers  # as in Strokes
     point: Floats
 
@@ -22,13 +24,17 @@ class Polylines(NamedTuple):
 
 
 def clipped(lines: Polylines, chosen: Array, box: Box) -> Polylines:
+    """The parts of the chosen lines that lie in a box."""
     low = np.array(box[:2], float)
     starts, point = lines.starts.astype(np.int64), np.array(lines.point, float)
     return _clip(starts, point, chosen, low, low + box[2:])
 
 
 def ordered(lines: Polylines, gap: float) -> Iterator[Floats]:
-    """Always on to the nearest end that is left. The pen stays down across a small gap."""
+    """The lines in the order to plot them, always going on to the nearest end that is left.
+
+    The pen stays down across a small gap.
+    """
     starts, point = lines
     ends = np.stack([point[starts[:-1]], point[starts[1:] - 1]], axis=1).reshape(-1, 2)
     run: list[Floats] = []
@@ -43,7 +49,7 @@ def ordered(lines: Polylines, gap: float) -> Iterator[Floats]:
 
 @kernel
 def _clip(starts: Integers, point: Floats, chosen: Array, low: Floats, high: Floats) -> Polylines:
-    """By Liang and Barsky's method, a segment at a time."""
+    """Clip the chosen lines to a box by Liang and Barsky's method, a segment at a time."""
     kept, cuts = np.empty((2 * len(point), 2)), np.empty(len(point) + 1, np.int64)
     used = count = 0
     for line in np.flatnonzero(chosen):

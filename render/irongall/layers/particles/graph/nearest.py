@@ -13,7 +13,10 @@ NOBODY = -1
 
 
 class Nearest(NamedTuple):
-    """A row for each point, nearest first. Spare places hold NOBODY, at the reach."""
+    """The neighbours of each point as a row, nearest first.
+
+    Spare places hold NOBODY, at the reach.
+    """
 
     neighbor: Integers
     distance: Floats
@@ -21,12 +24,15 @@ class Nearest(NamedTuple):
 
 @kernel
 def find_nearest(tree: Quadtree, wanted: int, reach: float) -> Nearest:
-    """Up to so many neighbours within reach. The search narrows as it goes, for crowds' sake."""
+    """Find up to so many neighbours of each point, within reach.
+
+    The search narrows as it goes, so that crowds stay cheap.
+    """
     count = len(tree.order)
     shape = (count, wanted)
     found = Nearest(np.full(shape, NOBODY, np.int32), np.full(shape, reach, np.float32))
     for i in range(count):
-        row, bound = tree.order[i], min(_enough(tree.position, i, wanted), reach)
+        row, bound = tree.order[i], min(_search_bound(tree.position, i, wanted), reach)
         cell = 0
         while cell < len(tree.after):
             dx = tree.center[cell, 0] - tree.position[i, 0]
@@ -45,8 +51,8 @@ def find_nearest(tree: Quadtree, wanted: int, reach: float) -> Nearest:
 
 
 @inline
-def _enough(position: Floats, i: int, wanted: int) -> float:
-    """A distance that surely takes in so many: those next to a point on the tree's curve."""
+def _search_bound(position: Floats, i: int, wanted: int) -> float:
+    """A distance that surely takes in so many neighbours: those next to it on the tree's curve."""
     if len(position) <= wanted:
         return np.inf
     first, farthest = min(max(i - wanted // 2, 0), len(position) - wanted - 1), 0.0

@@ -15,6 +15,8 @@ _ALMOST_ALL = 1 - 1e-6  # The end of a link must not be taken for the start of t
 
 
 class Curves(NamedTuple):
+    """The tendrils as polylines on the page, with a weight at each vertex."""
+
     starts: Integers  # as in Strokes
     point: Floats
     weight: Floats

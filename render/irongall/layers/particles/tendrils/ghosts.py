@@ -1,4 +1,4 @@
-"""Earlier scenes, rebuilt from notes, so that the tendrils of those moments can be drawn again."""
+"""Earlier scenes, rebuilt from past steps, so that their tendrils can be drawn again."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,11 +11,11 @@ from irongall.kernels.arrays import Array, Integers
 from irongall.layers.layer import Scene
 
 _OPACITY = 0.8
-_DAWN = 0.08  # The share of its life in which a ghost appears, from under the living line.
+_FADE_IN = 0.08  # The share of its life in which a ghost appears, from under the living line.
 
 
-def note(partners: Integers, snapshot: Snapshot, others: Iterable[str]) -> Array:
-    """A record for each particle: its partner, and its arrays in single precision."""
+def pack_step(partners: Integers, snapshot: Snapshot, others: Iterable[str]) -> Array:
+    """A step as a structured array: each particle's partner, and its arrays in single precision."""
     arrays = {name: snapshot[name] for name in ("position", "moment", *others)}
     arrays["partner"] = partners
     layout = [
@@ -35,7 +35,10 @@ def present(scene: Scene, since: float = 0.0) -> Scene:
 
 
 def scenes(scene: Scene, count: int, life: float) -> Iterator[tuple[Scene, float]]:
-    """About so many, oldest first, each with its opacity. A ghost stays where it was left."""
+    """About `count` earlier scenes, oldest first, each with its opacity.
+
+    A ghost stays where it was left.
+    """
     stride = scene.past[0].age - scene.past[1].age
     every = max(round(life / count / stride + 1e-6), 1)
     for age, kept in scene.past:
@@ -44,4 +47,4 @@ def scenes(scene: Scene, count: int, life: float) -> Iterator[tuple[Scene, float
             arrays = {name: np.array(kept[name]) for name in kept.dtype.names}
             arrays |= {name: arrays[name].astype(np.float64) for name in ("position", "moment")}
             earlier = replace(present(scene, age), snapshot=Snapshot(time, arrays, {}))
-            yield earlier, _OPACITY * min(spent / _DAWN, 1) * (1 - spent)
+            yield earlier, _OPACITY * min(spent / _FADE_IN, 1) * (1 - spent)

@@ -66,7 +66,9 @@ class Tendrils(Colored):
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Array:
         position, moment = snapshot["position"], snapshot["moment"]
         partners = find_partners(position, moment, self._rule(spacing), workers)
-        return ghosts.note(partners, snapshot, self.chosen_arrays()) if self.ghosts else partners
+        if not self.ghosts:
+            return partners
+        return ghosts.pack_step(partners, snapshot, self.chosen_arrays())
 
     def draw(self, scene: Scene) -> list[Mark]:
         if not self.ghosts:

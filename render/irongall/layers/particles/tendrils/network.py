@@ -14,7 +14,7 @@ _FAINTEST = 2e-3  # A link with less of its particle's flow would be too fine to
 
 
 class Links(NamedTuple):
-    """Sorted by source. The shares of one source add up to at most 1."""
+    """Links between particles, sorted by source. The shares of one source add up to at most 1."""
 
     source: Integers
     target: Integers
@@ -39,26 +39,26 @@ def weigh_links(
     steps, count = partners.shape
     source, target = np.empty(partners.size, np.int32), np.empty(partners.size, np.int32)
     share = np.empty(partners.size, np.float32)
-    rivals, tally = np.empty(steps, np.int32), np.empty(steps)
+    candidates, tally = np.empty(steps, np.int32), np.empty(steps)
     links = 0
     for i in range(count):
-        rival_count = _count_votes(partners, i, votes, rivals, tally)
+        candidate_count = _count_votes(partners, i, votes, candidates, tally)
         total = cubes = 0.0
-        for k in range(rival_count):
-            tally[k] *= _hold(position, moment, i, rivals[k], rule)
+        for k in range(candidate_count):
+            tally[k] *= _link_strength(position, moment, i, candidates[k], rule)
             total += tally[k]
             cubes += tally[k] * tally[k] * tally[k]
-        for k in range(rival_count):
+        for k in range(candidate_count):
             portion = smoothstep(total / full_vote) * tally[k] * tally[k] * tally[k] / cubes
             if portion > _FAINTEST:
-                source[links], target[links], share[links] = i, rivals[k], portion - _FAINTEST
+                source[links], target[links], share[links] = i, candidates[k], portion - _FAINTEST
                 links += 1
     return Links(source[:links], target[:links], share[:links])
 
 
 @inline
-def _hold(position: Floats, moment: Floats, i: int, j: int, rule: Rule) -> float:
-    """From 1 to 0 as a link is stretched or dragged sideways, however steady it was."""
+def _link_strength(position: Floats, moment: Floats, i: int, j: int, rule: Rule) -> float:
+    """A factor from 1 to 0 as a link is stretched or dragged sideways, however steady it was."""
     dx, dy = position[j, 0] - position[i, 0], position[j, 1] - position[i, 1]
     ahead = max(dx * moment[i, 0] + dy * moment[i, 1], 1e-30)
     aside = abs(dx * moment[i, 1] - dy * moment[i, 0])
@@ -67,19 +67,21 @@ def _hold(position: Floats, moment: Floats, i: int, j: int, rule: Rule) -> float
 
 
 @inline
-def _count_votes(partners: Integers, i: int, votes: Floats, rivals: Integers, tally: Floats) -> int:
-    rival_count = 0
+def _count_votes(
+    partners: Integers, i: int, votes: Floats, candidates: Integers, tally: Floats
+) -> int:
+    candidate_count = 0
     for step in range(len(partners)):
         choice = partners[step, i]
         if choice >= 0:
             k = 0
-            while k < rival_count and rivals[k] != choice:
+            while k < candidate_count and candidates[k] != choice:
                 k += 1
-            if k == rival_count:
-                rivals[k], tally[k] = choice, 0.0
-                rival_count += 1
+            if k == candidate_count:
+                candidates[k], tally[k] = choice, 0.0
+                candidate_count += 1
             tally[k] += votes[step]
-    return rival_count
+    return candidate_count
 
 
 @kernel
@@ -100,5 +102,5 @@ def gather(source: Integers, target: Integers, share: Floats, count: int, hops: 
 
 @inline
 def length_of(x: float, y: float) -> float:
-    """Never quite zero, so that it can be divided by."""
+    """A vector's length, which is never quite zero, so that it can be divided by."""
     return math.sqrt(x * x + y * y) + 1e-30

@@ -24,6 +24,8 @@ _NEARNESS = 0.12  # The cost of distance along the axis, against 1 for distance 
 
 
 class Rule(NamedTuple):
+    """The limits within which one particle may link to another."""
+
     reach: float
     alignment: float  # the least dot product of the two moments
     slope: float  # the most distance off the axis, per distance along it

@@ -7,7 +7,7 @@ from irongall.kernels.easing import smoothstep
 from irongall.kernels.jit import kernel
 from irongall.layers.particles.tendrils.network import Links, length_of
 
-_EAGERNESS = 4.0  # A line is smoothed in full once it has a quarter of its strength.
+_SMOOTHING_GAIN = 4.0  # A line is smoothed in full once it has a quarter of its strength.
 _LEAN = 0.25  # Per pass. Much more and tributaries vanish into their trunks.
 
 
@@ -22,7 +22,7 @@ def relax(links: Links, flow: Floats, point: Floats, amount: float, passes: int)
         behind, ahead = _mean_links(links, flow, point)
         for i in range(len(point)):
             back, forth = length_of(behind[i, 0], behind[i, 1]), length_of(ahead[i, 0], ahead[i, 1])
-            linked = smoothstep(_EAGERNESS * min(behind[i, 2], ahead[i, 2]))
+            linked = smoothstep(_SMOOTHING_GAIN * min(behind[i, 2], ahead[i, 2]))
             pull = amount / 2 * linked / (back + forth)
             for axis in range(2):
                 point[i, axis] += pull * (back * ahead[i, axis] - forth * behind[i, axis])
@@ -53,13 +53,13 @@ def headings(links: Links, flow: Floats, point: Floats, moment: Floats) -> Float
     behind, ahead = _mean_links(links, flow, point)
     heading = np.empty_like(point)
     for i in range(len(point)):
-        # As on a circle through the three points, the shorter link has the greater say.
+        # As on a circle through the three points, the shorter link has the greater weight.
         back, forth = length_of(behind[i, 0], behind[i, 1]), length_of(ahead[i, 0], ahead[i, 1])
         slack = 0.1 * length_of(moment[i, 0], moment[i, 1])
-        say_behind = min(behind[i, 2], 1.0) * (forth + slack) / (back + slack)
-        say_ahead = min(ahead[i, 2], 1.0) * (back + slack) / (forth + slack)
-        x = say_behind * behind[i, 0] + say_ahead * ahead[i, 0] + 0.1 * moment[i, 0]
-        y = say_behind * behind[i, 1] + say_ahead * ahead[i, 1] + 0.1 * moment[i, 1]
+        weight_behind = min(behind[i, 2], 1.0) * (forth + slack) / (back + slack)
+        weight_ahead = min(ahead[i, 2], 1.0) * (back + slack) / (forth + slack)
+        x = weight_behind * behind[i, 0] + weight_ahead * ahead[i, 0] + 0.1 * moment[i, 0]
+        y = weight_behind * behind[i, 1] + weight_ahead * ahead[i, 1] + 0.1 * moment[i, 1]
         length = length_of(x, y)
         heading[i, 0], heading[i, 1] = x / length, y / length
     return heading
@@ -80,7 +80,7 @@ def straightness(links: Links, point: Floats, heading: Floats, slope: float) -> 
 
 @kernel
 def _mean_links(links: Links, flow: Floats, point: Floats) -> tuple[Floats, Floats]:
-    """For the links into and out of each particle: mean vector (2), summed share, summed flow."""
+    """The mean vector (2), summed share and summed flow of links into and out of each particle."""
     sums = np.zeros((2, len(point), 4))
     for link in range(len(flow)):
         i, j = np.uint32(links.source[link]), np.uint32(links.target[link])

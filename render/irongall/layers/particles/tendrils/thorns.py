@@ -14,6 +14,8 @@ _HOOK = 0.55  # How far the point sweeps back along the line, in lengths.
 
 
 class Thorns(NamedTuple):
+    """The thorns as polylines on the page, with a weight at each vertex."""
+
     starts: Integers  # as in Strokes
     point: Floats
     weight: Floats

@@ -1,1 +1,1 @@
-"""The recent paths of particles. `layer` notes and inks them, and `splines` bends them."""
+"""The recent paths of particles. `layer` remembers and inks them, and `splines` bends them."""

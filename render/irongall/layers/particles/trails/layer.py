@@ -18,7 +18,7 @@ from irongall.layers.layer import Scene
 from irongall.layers.particles.coloring import Colored
 from irongall.layers.particles.trails.splines import Detail, splines
 
-# These bound the notes and the marks, whatever the count.
+# These bound the past that is kept and the marks, whatever the count.
 MAX_SAMPLES = 4_000_000
 MAX_VERTICES = 8_000_000
 _MOST_PIECES = 12
@@ -53,11 +53,11 @@ class Trails(Colored):
         return Memory((self.duration + _SPARE_TIME) * samples / self.samples, samples)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
-        return self._note(snapshot)
+        return self._kept_values(snapshot)
 
     def draw(self, scene: Scene) -> list[Mark]:
         view, past = scene.view, [each for each in scene.past if each.age > 0]
-        history = np.stack([*(each.note for each in past), self._note(scene.snapshot)])
+        history = np.stack([*(each.note for each in past), self._kept_values(scene.snapshot)])
         ages = np.array([*(each.age for each in past), 0.0])
         # Rounding the stride can add half as many samples again.
         pieces = MAX_VERTICES // (history.shape[1] * (3 * self.samples // 2 + 2))
@@ -77,7 +77,7 @@ class Trails(Colored):
         colors = self.colors(scene.snapshot["species"][self._chosen(scene.snapshot)], scene)
         return self.tinted(lines, np.repeat(colors, np.diff(starts), axis=0), scene)
 
-    def _note(self, snapshot: Snapshot) -> Floats:
+    def _kept_values(self, snapshot: Snapshot) -> Floats:
         """(trails, 2) positions, and beside them any vector that colors the trail as it goes."""
         names = ("position", *(name for name in self.chosen_arrays() if name != "species"))
         chosen = self._chosen(snapshot)
@@ -89,7 +89,7 @@ class Trails(Colored):
 
 @functools.lru_cache(maxsize=4)
 def _choose(count: int, share: float, most: int) -> Integers:
-    """At random, since particles may be numbered by species or by place."""
+    """Pick the particles for trails at random, since they may be numbered by species or place."""
     wanted = max(round(count * share), 1)
     if wanted > most:
         logger.info(

@@ -14,11 +14,15 @@ from irongall.kernels.jit import inline, kernel
 
 
 class Detail(NamedTuple):
+    """How finely a curve is cut into chords."""
+
     tolerance: float  # world units by which a chord may miss its curve
     most_pieces: int  # between two samples
 
 
 class Splines(NamedTuple):
+    """A polyline for each particle, with the blended values and the age at each vertex."""
+
     starts: Integers  # as in Strokes
     value: Floats  # (vertices, channels)
     age: Floats  # (vertices,)
@@ -26,7 +30,7 @@ class Splines(NamedTuple):
 
 @kernel
 def splines(history: Floats, ages: Floats, oldest: float, detail: Detail) -> Splines:
-    """From (samples, particles, channels) values, of which the first two are x and y.
+    """Curves through (samples, particles, channels) values, of which the first two are x and y.
 
     Ages fall to 0, and each curve begins exactly at the age `oldest`.
     """

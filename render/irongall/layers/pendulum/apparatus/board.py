@@ -18,7 +18,10 @@ _OVERRUN = 1.05  # The map is sampled a little past its edge, for the pixels tha
 
 @dataclass(frozen=True)
 class Board(Field):
-    """It knows only of what stands still, so that a film from one place can keep its tiles."""
+    """The basin map on the board, in perspective, as a field of color.
+
+    It knows only of what stands still, so that a film from one place can keep its tiles.
+    """
 
     shader: BasinShader
     projection: Projection
@@ -45,7 +48,7 @@ class Board(Field):
         return colors
 
     def _shares(self, point: Floats) -> Floats:
-        """(n, 5): the color of any magnet at each page point, then 1 if the map shows there."""
+        """(n, 5) rows: the color of any magnet at a page point, then 1 if the map shows there."""
         place = self.projection.on_table(point)
         out = np.hypot(*place.T) / self.radius
         near = np.flatnonzero(out < 2)  # From low down, a magnet stands against what lies beyond.
@@ -60,7 +63,10 @@ class Board(Field):
         return shares
 
     def _release(self, point: Floats) -> Floats:
-        """Points off the map are all sent to one place, where they cost next to nothing."""
+        """The place on the table where a bob is let go, for each page point.
+
+        Points off the map are all sent to one place, where they cost next to nothing.
+        """
         place = self.projection.on_table(point)
         place[np.hypot(*place.T) > _OVERRUN * self.radius] = self.calm
         return place

@@ -16,7 +16,7 @@ from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.layers.engraving import stand
 from irongall.layers.engraving.engraver import Engraver, silhouette
-from irongall.layers.engraving.layer import Engraving, printed
+from irongall.layers.engraving.layer import Engraving, visible_marks
 from irongall.layers.engraving.lines import Lines, joined, lines
 from irongall.layers.engraving.projection import Projection
 from irongall.layers.engraving.solids import Solid
@@ -25,9 +25,9 @@ from irongall.layers.layer import Scene
 from irongall.layers.pendulum.apparatus.board import Board
 from irongall.layers.pendulum.apparatus.parts import BOARD, MAP, SCALE, Instrument
 from irongall.layers.pendulum.basin.layer import Basin
-from irongall.layers.pendulum.trajectories import note_bobs, path_of
+from irongall.layers.pendulum.trajectories import bobs_and_twins, path_of
 
-_PLAN = View(Box(0, 0, 0, 0), (0.0, 0.0), 1.0, (1.0, 0.0))  # The world as it is, but with y down.
+_TOP_VIEW = View(Box(0, 0, 0, 0), (0.0, 0.0), 1.0, (1.0, 0.0))  # The world as it is, with y down.
 _SHADOW_COVER = 0.45
 
 
@@ -49,7 +49,7 @@ class Apparatus(Engraving, Basin):
         return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
-        return note_bobs(snapshot)
+        return bobs_and_twins(snapshot)
 
     def projection(self, view: View, orbit: Orbit, spacing: float) -> Projection:
         return Projection.framing(Instrument(spacing, self.string).profile(), orbit, view)
@@ -66,8 +66,8 @@ class Apparatus(Engraving, Basin):
         magnets = instrument.magnets(snapshot["magnets"])
         frame, still, fixtures = _fixtures(instrument, tuple(magnets.values()), engraver)
 
-        loose = np.flatnonzero(snapshot["release_time"] <= snapshot.time).tolist()
-        centers = instrument.lifted(snapshot["bob"][loose, :2])
+        released = np.flatnonzero(snapshot["release_time"] <= snapshot.time).tolist()
+        centers = instrument.lifted(snapshot["bob"][released, :2])
         bobs = [instrument.bob(center) for center in centers]
         moving = [engraver.figure(bob) for bob in bobs]
         moving += [
@@ -80,14 +80,16 @@ class Apparatus(Engraving, Basin):
         shadow = engraver.shadow(chords, casting, _SHADOW_COVER)
         inkings = [(shadow, shadow_ink), (joined(moving), self.color)]
         for is_twin in (True, False) if self.twin else (False,):
-            paths = (self._path(scene, instrument, engraver, bob, is_twin=is_twin) for bob in loose)
+            paths = (
+                self._path(scene, instrument, engraver, bob, is_twin=is_twin) for bob in released
+            )
             inkings.append((joined(paths), self.twin_color if is_twin else self.path_color))
 
         return [
             *self._board(scene, projection, frame, magnets),
-            *(_blank(bob, projection, scene.paper_color) for bob in bobs),
-            *printed(scene, projection, [*still, *bobs], inkings),
-            *printed(scene, projection, bobs, [(fixtures, self.color)]),
+            *(_bob_mask(bob, projection, scene.paper_color) for bob in bobs),
+            *visible_marks(scene, projection, [*still, *bobs], inkings),
+            *visible_marks(scene, projection, bobs, [(fixtures, self.color)]),
         ]
 
     def _board(
@@ -107,9 +109,9 @@ class Apparatus(Engraving, Basin):
     def _path(
         self, scene: Scene, instrument: Instrument, engraver: Engraver, bob: int, *, is_twin: bool
     ) -> Lines:
-        """Heavier where the bob was slow, and dwindling with age."""
+        """The path of a bob or its twin, heavier where it was slow, and dwindling with age."""
         path = path_of(
-            scene, bob, _PLAN, scene.tolerance / engraver.projection.scale, is_twin=is_twin
+            scene, bob, _TOP_VIEW, scene.tolerance / engraver.projection.scale, is_twin=is_twin
         )
         youth = (1 - path.age / self.duration).clip(0, 1)
         width = engraver.hair * (3.6 + 4 / (1 + (path.speed / scene.spacing) ** 2)) * np.sqrt(youth)
@@ -134,7 +136,7 @@ def _fixtures(
     return frame, solids, own.seen(engraver.projection.eye, solids)
 
 
-def _blank(bob: Solid, projection: Projection, paper: str) -> Shape:
-    """Keeps the map, and only the map, from showing through a bob."""
+def _bob_mask(bob: Solid, projection: Projection, paper: str) -> Shape:
+    """A patch of paper color that keeps the map, and only the map, from showing through a bob."""
     one_side, other_side = projection.points(bob.world(silhouette(bob, projection.eye, 64)))
     return Shape(Outline.of_polygons(np.vstack([one_side, other_side[::-1]])), color.rgb(paper))

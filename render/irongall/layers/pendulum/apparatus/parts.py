@@ -21,6 +21,8 @@ _WOOD, _BRASS = 0.5, 0.2
 
 @dataclass(frozen=True)
 class Instrument:
+    """The solids of the pendulum's frame, bobs and magnets, for one size and length of string."""
+
     unit: float  # the ring radius
     string: float  # from the pivot to a bob's center, in ring radii
 
@@ -29,6 +31,7 @@ class Instrument:
         return self.unit * np.array([0, 0, _REST + self.string])
 
     def profile(self) -> Floats:
+        """(n, 2) level rings that hold the whole instrument, for `Projection.framing`."""
         top = _REST + self.string + _HANGER + 0.6
         return self.unit * np.vstack([BOARD * stand.PROFILE, [_COLUMN, top]])
 
@@ -41,14 +44,14 @@ class Instrument:
         return np.column_stack([held, self.pivot[2] - drop])
 
     def bob(self, center: Floats) -> Solid:
-        """It leans with its string, and does not twist."""
+        """The solid of a bob, which leans with its string and does not twist."""
         halfway = (self.pivot - center) / (self.unit * self.string) + (0, 0, 1)
         # Two mirrorings, in the level and across `halfway`, make the least turn that will do.
         mirror = np.eye(3) - 2 * np.outer(halfway, halfway) / (halfway @ halfway)
         return ellipsoid(center, self.unit * _BOB * np.diag([1, 1, -1]) @ mirror, tone=1.0)
 
     def magnets(self, magnets: Floats) -> dict[int, Solid]:
-        """By number, those that are on the map. A stronger one is wider."""
+        """The solids of the magnets that are on the map, by number. A stronger one is wider."""
         radii = self.unit * _MAGNET * np.abs(magnets[:, 2]).clip(0.03, 8) ** (1 / 3)
         return {
             index: rod((x, y, 0), (x, y, self.unit * _MAGNET_HEIGHT), radii[index], tone=0.3)

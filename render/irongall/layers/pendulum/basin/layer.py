@@ -52,7 +52,7 @@ class Basin(Layer):
         return [_Map(shader, scene.view, scene.sample_cache if is_fixed else None)]
 
     def shader(self, scene: Scene) -> BasinShader | None:
-        """None if there are no magnets, and so no map."""
+        """The shader of the scene's basin map, or None if there are no magnets, and so no map."""
         basins = scene.snapshot.samplers["basins"]
         if not basins.count:
             return None

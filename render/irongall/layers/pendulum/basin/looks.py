@@ -18,6 +18,8 @@ _RELIEF = 9.0  # Lines by which a hatching is bent, from the soonest to the late
 
 @dataclass(frozen=True)
 class Look:
+    """The settings that turn a basin and a settling time into a color."""
+
     inks: tuple[str, ...]  # one for each basin
     light: str
     shading: float
@@ -32,7 +34,7 @@ class Look:
         return np.append(color.rgb(self.keyline_ink), 1) * self.opacity
 
     def tone(self, lateness: Floats) -> Floats:
-        """From 0 (soon) to 1. Its tails are long, so that no region is ever quite flat."""
+        """Lateness as a tone from 0 (soon) to 1. Its tails are long, so no region is quite flat."""
         x = (lateness - (_MIDDLE + self.exposure)) / _SPREAD
         return 0.5 + (0.5 * self.shading) * x / np.sqrt(1 + x * x)
 
@@ -57,7 +59,7 @@ def _turn(count: int) -> float:
 
 @functools.lru_cache(maxsize=8)
 def _ramps(inks: tuple[str, ...], light: str) -> Floats:
-    """(basins, shades, 3): from thinned, through each ink itself, to deepened, on one OKLab arc."""
+    """(basins, shades, 3) colors: each ink thinned, as it is, and deepened, on one OKLab arc."""
     share = np.linspace(0, 1, _SHADES)[:, None]
     ramps = []
     for ink in inks:

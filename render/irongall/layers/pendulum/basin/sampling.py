@@ -32,7 +32,7 @@ _OFFSETS = _offsets()
 
 @dataclass(frozen=True)
 class BasinShader:
-    """A basin map in a look."""
+    """Colors the pixels of a basin map in one look."""
 
     basins: BasinMap
     look: Look
@@ -46,12 +46,12 @@ class BasinShader:
 
         A pixel's color depends only on its number, so neighbouring grids meet without seams.
         """
-        is_draft = self.samples == 1
-        apron = 0 if is_draft else 1 + math.ceil(self.look.keyline / pixel)
+        is_coarse = self.samples == 1
+        apron = 0 if is_coarse else 1 + math.ceil(self.look.keyline / pixel)
         x, y = (np.arange(each[0] - apron, each[-1] + apron + 1) + 0.5 for each in (columns, rows))
         centers = np.stack(np.meshgrid(x, y), axis=-1)
-        basin, tone, colors = self._sample(centers, pixel, to_world, outlined=is_draft)
-        if is_draft:
+        basin, tone, colors = self._sample(centers, pixel, to_world, outlined=is_coarse)
+        if is_coarse:
             return colors
 
         unsure = np.nonzero(_widened(_is_rough(basin, tone), apron - 1))
@@ -66,7 +66,7 @@ class BasinShader:
     def _refine(
         self, centers: Floats, basin: Array, pixel: float, to_world: Callable[[Floats], Floats]
     ) -> Floats:
-        """A few samples for each pixel, and the rest for those in which they disagree."""
+        """Each pixel's mean color from a few samples, or from all if those few disagree."""
         first = min(_FIRST_ROUND, self.samples)
         found, tone, colors = self._sample(centers[:, None] + _OFFSETS[:first], pixel, to_world)
         total = colors.sum(axis=1)
@@ -97,7 +97,7 @@ class BasinShader:
 
 
 def _widened(mask: Array, reach: int) -> Array:
-    """True wherever the mask is within reach. It loses that many pixels from each edge."""
+    """A mask that is true wherever this one is within reach, less that many pixels at each edge."""
     for axis in range(2):
         mask = np.lib.stride_tricks.sliding_window_view(mask, 2 * reach + 1, axis).max(axis=-1)
     return mask

@@ -23,17 +23,18 @@ class Poses(NamedTuple):
     contact: Floats  # (moments, 2)
 
     def last(self) -> Solid:
+        """The body's solid at the last of these moments."""
         return ellipsoid(self.middle[-1], self.semi_axes[-1], high=0.0, tone=_TONE)
 
 
 def posed(attitude: Floats, center: Floats, hull: Floats, exaggeration: float) -> Poses:
-    """Tipped further the way that it leans, and then set down so that it just touches."""
+    """The body's poses, each tipped further the way that it leans, and set down to just touch."""
     axes = _axes(attitude)
     x, y, z = axes[:, 2].T
     lean = np.hypot(x, y)
     tilt = np.arctan2(lean, z)
-    room = np.maximum(_STEEPEST - tilt, 1e-9)
-    half = room * np.tanh((exaggeration - 1) * tilt / room) / 2
+    spare_tilt = np.maximum(_STEEPEST - tilt, 1e-9)
+    half = spare_tilt * np.tanh((exaggeration - 1) * tilt / spare_tilt) / 2
     sine = np.sin(half) / np.maximum(lean, 1e-300)
     axes = axes @ _axes(np.column_stack([np.cos(half), -y * sine, x * sine, np.zeros_like(x)]))
 
@@ -46,7 +47,7 @@ def posed(attitude: Floats, center: Floats, hull: Floats, exaggeration: float) -
 
 
 def _axes(attitude: Floats) -> Floats:
-    """From (n, 4) unit quaternions with the scalar first, (n, 3, 3) turned axes as rows."""
+    """(n, 3, 3) turned axes as rows, from (n, 4) unit quaternions with the scalar first."""
     w, x, y, z = attitude.T
     halves = [
         [0.5 - y * y - z * z, x * y + w * z, x * z - w * y],
@@ -57,7 +58,7 @@ def _axes(attitude: Floats) -> Floats:
 
 
 def figure(engraver: Engraver, body: Solid) -> Lines:
-    """Ribs from gunwale to gunwale, crossed by waterlines, under a grained deck."""
+    """The body's lines: ribs from gunwale to gunwale, crossed by waterlines, and a grained deck."""
     length, _, depth = np.linalg.norm(body.matrix, axis=1).tolist()
     station = evenly(engraver.count(2 * length))
     ribs = around(np.linspace(np.pi, 2 * np.pi, 41), np.sqrt(1 - station**2), station)
@@ -74,7 +75,7 @@ def figure(engraver: Engraver, body: Solid) -> Lines:
 
 
 def _deck(engraver: Engraver, body: Solid) -> Lines:
-    """Its tone changes as it tips to and from the light."""
+    """The deck's grain and border. Its tone changes as it tips to and from the light."""
     beam, normal = math.hypot(*body.axes[1]), body.matrix[2] / math.hypot(*body.axes[2])
     x, row = np.linspace(-1, 1, 161), 1.5 * evenly(engraver.count(3 * beam))
     knot = np.exp(-(((x - 0.3) / 0.22) ** 2)) * np.tanh(4 * (row - 0.15)) * np.exp(-(row**2))

@@ -13,7 +13,7 @@ from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.layers.engraving import stand
 from irongall.layers.engraving.engraver import Engraver
-from irongall.layers.engraving.layer import Engraving, printed
+from irongall.layers.engraving.layer import Engraving, visible_marks
 from irongall.layers.engraving.lines import Lines, joined
 from irongall.layers.engraving.projection import Projection
 from irongall.layers.engraving.solids import Solid
@@ -48,57 +48,56 @@ class Hull(Engraving):
         return Memory(self.duration, EVERY_STEP)
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
-        return _note(snapshot)
+        return _pose_row(snapshot)
 
     def draw(self, scene: Scene) -> list[Mark]:
         snapshot = scene.snapshot
         half_length = float(snapshot["hull"][:2].max())
         radius = self.board * half_length
-        room = (half_length, max(_HEADROOM * half_length, float(snapshot["hull"][2])))
+        hull_ring = (half_length, max(_HEADROOM * half_length, float(snapshot["hull"][2])))
         projection = Projection.framing(
-            np.vstack([radius * stand.PROFILE, room]), scene.orbit, scene.view
+            np.vstack([radius * stand.PROFILE, hull_ring]), scene.orbit, scene.view
         )
         engraver = self.engraver(scene, projection, radius)
-        solid, history = self._recall(scene)
+        solid, trail = self._body_and_trail(scene)
 
         if engraver.is_on_dark:
             shade = engraver.glow(engraver.ruling(_SCALE[0] * radius), [solid], 0.07)
         else:
             shade = engraver.shadow(engraver.ruling(radius), [solid], 0.5)
-        inkings = [
-            (joined([_table(engraver, radius), shade, body.figure(engraver, solid)]), self.color)
-        ]
-        if len(history.time) > 1:
+        engraved = joined([_board_lines(engraver, radius), shade, body.figure(engraver, solid)])
+        inkings = [(engraved, self.color)]
+        if len(trail.time) > 1:
             ring = (radius * _SPIRAL[0], radius * _SPIRAL[1])
             fine, heavy = 1.3 * self.track * engraver.hair, 4.5 * self.spiral * engraver.hair
             for is_reversed, ink in ((False, self.trace_color), (True, self.reversed_color)):
-                track = traces.track(history, fine, is_reversed=is_reversed)
-                spiral = traces.spiral(history, *ring, heavy, is_reversed=is_reversed)
+                track = traces.track(trail, fine, is_reversed=is_reversed)
+                spiral = traces.spiral(trail, *ring, heavy, is_reversed=is_reversed)
                 inkings.append((joined([track, spiral]).inked(), ink))
-        return printed(scene, projection, [solid], inkings)
+        return visible_marks(scene, projection, [solid], inkings)
 
-    def _recall(self, scene: Scene) -> tuple[Solid, traces.Trail]:
+    def _body_and_trail(self, scene: Scene) -> tuple[Solid, traces.Trail]:
         """The body as it lies now, and its past."""
         now = scene.snapshot
         past = [each for each in scene.past if 1e-6 < each.age < now.time + 1e-6]
-        ages, notes = zip(*past, (0.0, _note(now)), strict=True)
-        age, (attitude, center, reversal) = np.array(ages), np.hsplit(np.array(notes), [4, 7])
+        ages, rows = zip(*past, (0.0, _pose_row(now)), strict=True)
+        age, (attitude, center, reversal) = np.array(ages), np.hsplit(np.array(rows), [4, 7])
         poses = body.posed(attitude, center, now["hull"], self.exaggerate)
         # Taken abeam, where the hull itself does not hide the newest part of the spiral.
         x, y, _ = poses.semi_axes[:, 1].T
         heading, youth = np.unwrap(np.arctan2(y, x)), (1 - age / self.duration).clip(0, 1)
         is_reversed = reversal[:, 0] > 0.5
-        history = traces.Trail(now.time - age, poses.contact, heading, is_reversed, youth)
-        return poses.last(), history
+        trail = traces.Trail(now.time - age, poses.contact, heading, is_reversed, youth)
+        return poses.last(), trail
 
 
-def _note(snapshot: Snapshot) -> Floats:
+def _pose_row(snapshot: Snapshot) -> Floats:
     return np.concatenate([snapshot[name] for name in ("attitude", "center", "reversed")])
 
 
 @functools.lru_cache(maxsize=4)
-def _table(engraver: Engraver, radius: float) -> Lines:
-    """What the board leaves to be seen of itself."""
+def _board_lines(engraver: Engraver, radius: float) -> Lines:
+    """The lines of the board that the board itself does not hide."""
     tiers, (inner, outer) = stand.tiers(radius), (radius * share for share in _SCALE)
     face = [stand.degrees(engraver, inner, outer), stand.turned_face(engraver, outer, radius)]
     own = joined([*map(engraver.figure, tiers), *face, stand.ground(engraver, radius)])

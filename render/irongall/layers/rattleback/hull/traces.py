@@ -14,7 +14,7 @@ _SLOWEST = 0.6  # Radians a second, below which an arrowhead shrinks away.
 
 
 class Trail(NamedTuple):
-    """Oldest first, up to the present."""
+    """The body's contact and heading at recent steps, oldest first, up to the present."""
 
     time: Floats
     contact: Floats  # (moments, 2)
@@ -23,28 +23,29 @@ class Trail(NamedTuple):
     youth: Floats  # from 0, about to be forgotten, to 1
 
 
-def track(history: Trail, width: float, *, is_reversed: bool) -> Lines:
-    rows = np.column_stack([history.contact, history.youth, history.is_reversed])
+def track(trail: Trail, width: float, *, is_reversed: bool) -> Lines:
+    """The track of the contact, either before or after the reversal."""
+    rows = np.column_stack([trail.contact, trail.youth, trail.is_reversed])
     x, y, youth, reversal = _rounded(_rounded(rows)).T
     whole = lines(np.column_stack([x, y, np.zeros_like(x)]), width * youth)
     return whole.where((reversal > 0.5) == is_reversed)
 
 
-def spiral(history: Trail, inner: float, outer: float, width: float, *, is_reversed: bool) -> Lines:
-    """The body's heading, which drifts outward as it ages. A reversal is a hairpin bend."""
-    radius = outer + (inner - outer) * history.youth
-    weight = np.sqrt(history.youth)
-    is_mine = history.is_reversed == is_reversed
-    line = lines(around(history.heading, radius), width * weight).where(is_mine)
+def spiral(trail: Trail, inner: float, outer: float, width: float, *, is_reversed: bool) -> Lines:
+    """A spiral of the heading, which drifts outward as it ages. A reversal is a hairpin bend."""
+    radius = outer + (inner - outer) * trail.youth
+    weight = np.sqrt(trail.youth)
+    is_mine = trail.is_reversed == is_reversed
+    line = lines(around(trail.heading, radius), width * weight).where(is_mine)
 
     # Arrowheads belong to moments, and so stay where they were laid. One more leads the way.
-    first, last = history.time[[0, -1]]
+    first, last = trail.time[[0, -1]]
     laid = _ARROWS_APART * np.arange(first // _ARROWS_APART + 1, last / _ARROWS_APART)
     times = np.append(laid, last)
-    spin = np.gradient(history.heading, history.time)
+    spin = np.gradient(trail.heading, trail.time)
     heading, radius, weight, spin, mine = (
-        np.interp(times, history.time, each)[:, None, None]
-        for each in (history.heading, radius, weight, spin, is_mine)
+        np.interp(times, trail.time, each)[:, None, None]
+        for each in (trail.heading, radius, weight, spin, is_mine)
     )
     size = _ARROW * (outer - inner) * weight * (spin / _SLOWEST).clip(-1, 1)
     back = np.array([0, 1]) * size
@@ -55,7 +56,7 @@ def spiral(history: Trail, inner: float, outer: float, width: float, *, is_rever
 
 
 def _rounded(rows: Floats) -> Floats:
-    """Chaikin's corner cutting, which keeps both ends."""
+    """Round a polyline by Chaikin's corner cutting, which keeps both ends."""
     step = np.diff(rows, axis=0) / 4
     cut = np.stack([rows[:-1] + step, rows[1:] - step], axis=1).reshape(-1, rows.shape[1])
     return np.vstack([rows[:1], cut, rows[-1:]])

@@ -91,7 +91,7 @@ class Trace(Layer):
         return marks
 
     def _framed(self, points: Floats, scene: Scene) -> Floats:
-        """In the world, where the camera finds it filling the default view."""
+        """The points as world positions, scaled so that the trace fills the default view."""
         middle, half = np.zeros(2), np.ones(2)
         stretch = self.stretch if self.of == "hull" else self.stretch or 1.0
         if self.radius is None or stretch is None:
@@ -107,7 +107,7 @@ class Trace(Layer):
         return (points - middle) * magnified * (_RADIUS * scene.spacing / radius)
 
     def _weights(self, points: Floats) -> Floats:
-        """As a pen's: fine where it flies, full where it turns, and finer as its loops shrink."""
+        """Line weights like a pen's: fine where fast, full at turns, and finer as loops shrink."""
         squared_speed = np.gradient(points[:, 0]) ** 2 + np.gradient(points[:, 1]) ** 2
         usual = _trailing_mean(_trailing_mean(squared_speed)) + _TINY
         slowness = 1 / (1 + (squared_speed / usual) ** 2)
@@ -122,9 +122,9 @@ def _trailing_mean(values: Floats) -> Floats:
 
 
 def _samples(scene: Scene) -> Floats:
-    """Each once and in order, from the start of the window to the end of the present step."""
+    """The trace's rows, once each and in order, from the window's start to this step's end."""
     since_launch = scene.snapshot.time + 1e-6
-    notes = [each.note for each in scene.past if each.age < since_launch]
-    samples = np.concatenate([*notes, scene.snapshot["trace"]])
+    earlier = [each.note for each in scene.past if each.age < since_launch]
+    samples = np.concatenate([*earlier, scene.snapshot["trace"]])
     latest = np.maximum.accumulate(samples[:, 0])
     return samples[np.diff(latest, prepend=-1) > 0]
