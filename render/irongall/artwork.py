@@ -26,7 +26,7 @@ from irongall.recipe.tables.sweep import Variation
 
 SizeLike = tuple[int, int] | str
 
-_NOTEBOOK_SIDE = 720
+_JUPYTER_SIDE = 720
 
 
 def load(
@@ -156,8 +156,8 @@ class Artwork:
         return f"Artwork(name={self.name!r})"
 
     def _repr_png_(self) -> bytes:
-        """A notebook shows the poster, small."""
-        pixels = self.frame(size=shrunk(self._recipe.poster_size, _NOTEBOOK_SIDE))
+        """A small PNG of the poster, which Jupyter shows for this object."""
+        pixels = self.frame(size=shrunk(self._recipe.poster_size, _JUPYTER_SIDE))
         file = io.BytesIO()
         Image.fromarray(pixels).save(file, "PNG")
         return file.getvalue()

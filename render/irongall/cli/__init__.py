@@ -47,7 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command, and turn each failure into a message and an exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="surrogateescape")  # A path prints as the bytes it came as.
-    for name in ("SIGTERM", "SIGHUP"):  # End as on Ctrl-C, so that drafts are cleared away.
+    for name in ("SIGTERM", "SIGHUP"):  # End as on Ctrl-C, so that staged files are removed.
         if (ending := getattr(signal, name, None)) and signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, signal.default_int_handler)
     logging.getLogger("irongall").handlers = [logging.StreamHandler()]

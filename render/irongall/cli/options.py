@@ -38,7 +38,7 @@ cluster_option = click.option(
 
 
 def parse_seeds(written: str | None, seed: str | None) -> list[int]:
-    """The value of --seeds, if it was given. `seed` is that of --seed."""
+    """The seeds that --seeds lists, or none if it was not given. `seed` is the value of --seed."""
     from irongall.recipe.tables.recipe import MAX_SEED
     from irongall.recipe.tables.sweep import parse_values
 
@@ -101,12 +101,15 @@ _WORKING = (
 
 
 def recipe_options(command: Command) -> Command:
-    """RECIPE, and the options that alter it or say how to work. `load_recipe` takes them all."""
+    """Add RECIPE and the options that alter it or say how to work. `load_recipe` takes them."""
     return _decorated(command, _RECIPE, *_LOOK, _SET, *_WORKING)
 
 
 def output_options(command: Command) -> Command:
-    """The same for a finished file, whose look is settled. `--set` can give its font again."""
+    """Add those of `recipe_options` that suit a finished file, whose look is settled.
+
+    `--set` can give its font again.
+    """
     return _decorated(command, _RECIPE, _SET, *_WORKING)
 
 
@@ -129,6 +132,7 @@ def load_recipe(
 def sources_of(
     assignments: tuple[str, ...], quiet: bool, styles: tuple[str, ...] = (), **shortcuts: str | None
 ) -> list["Source"]:
+    """The sources that a command's options stand for. It also sets how much is logged."""
     from irongall.recipe.loading.sources import from_assignment, from_option
     from irongall.recipe.text import parse_value
 

@@ -25,14 +25,17 @@ Entry = dict[str, Any]
 
 
 class Manifest(NamedTuple):
+    """The JSON file that lists an edition's outputs."""
+
     path: Path
     recipe: str  # a hash of it, but for the seed
 
     def is_free(self) -> bool:
+        """Whether it may be written: it does not exist, or it lists this recipe's edition."""
         return not self.path.exists() or bool(self.read())
 
     def read(self) -> dict[int, Entry]:
-        """By seed. Nothing, if the file is damaged or lists another recipe's edition."""
+        """Its entries by seed; or none, if it is damaged or lists another recipe's edition."""
         try:
             listed = json.loads(self.path.read_bytes())
             entries = listed["edition"] if listed["recipe"] == self.recipe else []
@@ -50,7 +53,10 @@ class Manifest(NamedTuple):
 def make_edition(
     loaded: LoadedRecipe, product: Product, seeds: Sequence[int], path: str | None
 ) -> Iterator[Path]:
-    """Yield each file, named as `path` is with its seed added, and last the manifest."""
+    """Make a file for each seed, yielding each path and last the manifest's.
+
+    Each is named as `path` is, with its seed added.
+    """
     given = loaded.output_of(product, path)
     stem = loaded.name if given.is_default else given.stem
     stacks = (loaded.stack.with_options(*from_arguments("", seed=seed)) for seed in seeds)
@@ -71,7 +77,7 @@ def make_edition(
 
 
 def _keys_sorted(value: Any, name: str = "") -> Any:
-    """The same however its keys were written. Only the order of layers means anything."""
+    """A table with its keys sorted, except for layers, whose order alone means anything."""
     if isinstance(value, dict):
         names = value if name == "layers" else sorted(value)
         return {each: _keys_sorted(value[each], each) for each in names}
@@ -81,7 +87,7 @@ def _keys_sorted(value: Any, name: str = "") -> Any:
 def _make_each(
     recipes: Sequence[Recipe], make: Callable[[Recipe], Path], manifest: Manifest
 ) -> Iterator[Path]:
-    """Those that the manifest lacks. A seed that fails does not stop the rest."""
+    """Make the files that the manifest lacks. A seed that fails does not stop the rest."""
     earlier, entries = manifest.read(), []
     for recipe in recipes:
         entry = earlier.pop(recipe.seed, {})

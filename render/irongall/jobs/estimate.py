@@ -16,13 +16,18 @@ _TRIAL_SECONDS = 2.0  # Seconds to spend simulating.
 
 
 class Estimate(NamedTuple):
+    """The time, memory and disk space that a job is expected to take."""
+
     seconds: float
     memory_bytes: int
     file_bytes: int
 
 
 def trial_run(recipe: Recipe, time: float, context: JobContext) -> tuple[Timeline, float, float]:
-    """Simulate for a short while. Returns the time reached, and the seconds that all would take."""
+    """Simulate for a short while.
+
+    Returns the timeline, the time reached, and the seconds that reaching `time` would take.
+    """
     timeline = Timeline(plan_of(recipe), context.workers)
     steps, done = timeline.approach(time), 0
     next(steps, None)
@@ -35,6 +40,7 @@ def trial_run(recipe: Recipe, time: float, context: JobContext) -> tuple[Timelin
 
 
 def cost_of_writing(suffix: str, write: Callable[[Path], None]) -> tuple[float, float]:
+    """The seconds that writing a trial file takes, and its size in bytes."""
     with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
         path, began = Path(folder) / f"trial{suffix}", perf_counter()
         write(path)
@@ -42,7 +48,7 @@ def cost_of_writing(suffix: str, write: Callable[[Path], None]) -> tuple[float, 
 
 
 def peak_memory() -> int:
-    """Of this process and of the encoder; 0 where the system does not say."""
+    """The most bytes that this process and the encoder have used; 0 where that is not known."""
     if sys.platform == "win32":
         return 0
     import resource

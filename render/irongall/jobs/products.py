@@ -15,6 +15,8 @@ from irongall.recipe.tables.recipe import Recipe
 
 
 class Product(NamedTuple):
+    """A film or a poster: its file formats, how to write one, and how to estimate the cost."""
+
     suffixes: Callable[[Recipe], tuple[str, ...]]  # The first is the default.
     write: Writer
     estimate: Callable[[Recipe, str, JobContext], Estimate]

@@ -41,7 +41,7 @@ def timeline_at(
     drawn: bool = True,
     store: DiskCheckpoints | None = None,
 ) -> Timeline:
-    """The recipe's timeline, run up to a time. Unless it is to be `drawn`, layers take no notes."""
+    """The recipe's timeline, run up to a time. Unless it is to be `drawn`, it keeps no past."""
     plan = plan_of(recipe) if drawn else Plan(recipe.sim, recipe.seed)
     if store and store.last_step:
         notice = "Carrying on from checkpoints, which reach %.2f s."

@@ -38,7 +38,10 @@ _CHART_SIZE, _MARGIN, _EM = Size(2100, 1485), 0.06, 0.024
 def sweep(
     loaded: LoadedRecipe, variation: Variation, at: float | None, save: PathLike | None
 ) -> list[Row]:
-    """Each value with its measures at one moment. A run that fails has none."""
+    """Run a recipe for each value, and return a row of its measures at one moment.
+
+    A run that fails has no measures. `save` also writes the rows as a table or a chart.
+    """
     runs = _runs(loaded, variation, at)
     with loaded.context() as context:
         if save is None:
@@ -113,7 +116,7 @@ def _write(
     rows: list[Row],
     context: JobContext,
 ) -> None:
-    """The file's record is of the first run that did not fail."""
+    """Write the rows as a table or a chart, with the record of the first run that did not fail."""
     first = next(run for run, row in zip(runs, rows, strict=True) if row["state_hash"])
     timeline = timeline_at(first, first.poster.at, context, drawn=False)
     record = record_at(first, timeline, first.poster.at)._replace(shows="sweep")

@@ -41,12 +41,14 @@ _LOSSLESS_ROUNDING, _LOSSY_ROUNDING = Rounding(1, 8, 0.25), Rounding(8, 8, 1.0)
 
 
 class Finding(NamedTuple):
+    """The result of one comparison, with the words that report it."""
+
     matches: bool
     words: str
 
 
 def verify(path: Path, recipe: Recipe, context: JobContext) -> dict[str, Finding]:
-    """What was found of the state, and of the picture or the numbers."""
+    """Make a file again, and compare its state and its picture or numbers with the original's."""
     read_record = path.exists() and embedded.record_reader(path)
     if not read_record:
         raise InputError(f"{path} is a recipe, not an output. Give a file that irongall made.")
@@ -141,7 +143,7 @@ def _lost_its_sound(path: Path, suffix: str, recipe: Recipe) -> bool:
 
 
 def _is_cut_from(whole: Path, part: Path) -> bool:
-    """By more than the last line end, which editors drop."""
+    """Whether one file is another cut short, by more than the last line end, which editors drop."""
     with whole.open("rb") as long, part.open("rb") as short:
         chunks = iter(lambda: short.read(1 << 20), b"")
         begins = all(chunk == long.read(len(chunk)) for chunk in chunks)

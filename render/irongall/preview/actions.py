@@ -33,7 +33,7 @@ WholeKey = Annotated[Key, Field(min_length=1, max_length=12)]
 
 
 class Actions:
-    """A refusal is an InputError, and changes nothing."""
+    """Carries out the page's messages. A refusal is an InputError, and changes nothing."""
 
     def __init__(
         self, file: RecipeFile, player: Player, workers: Workers, publish: Publish
@@ -54,7 +54,10 @@ class Actions:
         self._edit({key: from_option("the page", "value", value).table["value"]}, stroke)
 
     def type(self, key: WholeKey, text: str, is_prose: bool = False) -> None:
-        """Any TOML value, as --set takes. Prose is taken as it is, unless quoted or a table."""
+        """Set a key from typed text: any TOML value, as --set takes.
+
+        Prose is taken as it is, unless it is quoted or a table.
+        """
         text = text if is_prose else re.sub(r"(?<![\w.\"'])\.(?=\d)", "0.", text)  # .5 is not TOML.
         is_literal = is_prose and not isinstance(parse_value(text), str | dict)
         if text.strip() or is_prose:
@@ -63,7 +66,7 @@ class Actions:
             self.remove(key)
 
     def add(self, key: WholeKey) -> None:
-        """A new member of a list, a layer, or a table that was switched off."""
+        """Add a member to a list, a layer, or a table that was switched off."""
         section = section_at(self._recipe, key)
         values = dict(section.first_values) if section else {}
         if key[:-1] == ("style", "layers") and key[-1] in LAYERS:
@@ -71,14 +74,14 @@ class Actions:
         self._edit({key: values})
 
     def layers(self, names: list[str]) -> None:
-        """Reorder them, or leave some out."""
+        """Reorder the layers, or leave some out."""
         draft = self.file.draft
         if not set(names) <= draft.now.recipe.style.layers.keys():
             raise InputError("There is no such layer.")
         draft.become(draft.now.with_layers(names))
 
     def press(self, key: WholeKey, label: str) -> None:
-        """One of a section's own buttons."""
+        """Apply one of a section's own buttons."""
         section = built_at(self._recipe, key)
         values = section.buttons().get(label, {}) if isinstance(section, Section) else {}
         self._edit({(*key, n): REMOVED if v is None else v for n, v in values.items()})
@@ -131,7 +134,7 @@ class Actions:
             self._screen.loupe = None
 
     def restart(self) -> None:
-        """It also lets go of a gesture that was not kept."""
+        """Go back to the film's start, and drop any gesture that was not kept."""
         draft = self.file.draft
         if passing := draft.now.recipe.sim.passing_gesture():
             version = draft.now.with_values((key, REMOVED) for key in passing.keys)
@@ -154,6 +157,7 @@ class Actions:
         playing_side: Side | None = None,
         still_side: Side | None = None,
     ) -> None:
+        """Choose the film's page or the poster's, and the sizes of the pictures that are sent."""
         screen = self._screen
         screen.page = page or screen.page
         screen.playing_side = playing_side or screen.playing_side
@@ -195,18 +199,22 @@ class Actions:
     # What is kept
 
     def favor(self) -> None:
+        """Save the present picture as a favorite."""
         favorites.keep(self.file.draft.now, self._player, self.file.name, self._workers)
 
     def recall(self, path: str) -> None:
+        """Change the draft and the playhead to those of a favorite."""
         favorite, draft = favorites.find(self.file.name, path), self.file.draft
         resolved = DraftVersion.of(read_file(favorite.path)).recipe.table()
         draft.become(draft.now.resembling(resolved))
         self._player.time, self._player.is_playing = favorite.time, False
 
     def forget(self, path: str) -> None:
+        """Delete a favorite."""
         favorites.find(self.file.name, path).path.unlink()
 
     def make(self, product: ProductName) -> None:
+        """Start to export a poster or a film."""
         if self.export and self.export.is_running:
             raise InputError("Something is already being made. Wait for it, or cancel it.")
         self._player.is_playing = False

@@ -15,34 +15,35 @@ from irongall.recipe.tables.camera import Camera
 from irongall.recipe.tables.recipe import Recipe
 
 _LEAST_ZOOM, _MOST_ZOOM = 1e-3, 1e30
-_ROUND, _UP = 180, 90  # Degrees of orbit, for a drag as long as the picture's shorter side.
+# Degrees of orbit, for a drag as long as the picture's shorter side.
+_AZIMUTH_DRAG, _ELEVATION_DRAG = 180, 90
 
 
 def world_point(view: View, size: Size, shares: Pair) -> Pair:
     """The point under a place given in shares of the picture."""
     x, y = view.world(np.array([shares]) * size / min(size))[0].tolist()
-    return _tidy(x, view.scale), _tidy(y, view.scale)
+    return _rounded(x, view.scale), _rounded(y, view.scale)
 
 
 def board_point(
     recipe: Recipe, layer: Layer, time: float, view: View, size: Size, shares: Pair
 ) -> Pair | None:
-    """The same through a layer in perspective; or None, beside its board."""
+    """The world point under a place, through a layer in perspective; or None, beside its board."""
     x, y = (np.array(shares) * size / min(size)).tolist()
     orbit, spacing = recipe.camera.as_of(time).orbit, recipe.sim.extent().spacing
     place = layer.as_of(time).pointed_at((x, y), view, orbit, spacing)
-    return place and (_tidy(place[0], view.scale), _tidy(place[1], view.scale))
+    return place and (_rounded(place[0], view.scale), _rounded(place[1], view.scale))
 
 
 def orbited(camera: Camera, size: Size, start: Pair, end: Pair) -> dict[Key, Any]:
-    """The near side of the subject follows the pointer."""
+    """The edits that orbit the camera, so that the near side of the subject follows a drag."""
     written = camera.table()
     right, down = (np.subtract(end, start) * size / min(size)).tolist()
     heights = [height for _, height in _keyframes(written["elevation"])]
-    rise = min(max(_UP * down, LOWEST - min(heights)), HIGHEST - max(heights))
+    rise = min(max(_ELEVATION_DRAG * down, LOWEST - min(heights)), HIGHEST - max(heights))
     return {
         ("camera", name): _mapped(written[name], partial(_turned, by))
-        for name, by in (("azimuth", -_ROUND * right), ("elevation", rise))
+        for name, by in (("azimuth", -_AZIMUTH_DRAG * right), ("elevation", rise))
         if by
     }
 
@@ -50,7 +51,7 @@ def orbited(camera: Camera, size: Size, start: Pair, end: Pair) -> dict[Key, Any
 def moved(
     camera: Camera, view: View, size: Size, start: Pair, end: Pair, factor: float
 ) -> dict[Key, Any]:
-    """Magnified by a factor, with what was at `start` now at `end`."""
+    """The edits that magnify by a factor, and bring what was at `start` to `end`."""
     written = camera.table()
     zooms = [zoom for _, zoom in _keyframes(written["zoom"])]
     factor = min(max(factor, _LEAST_ZOOM / min(zooms)), _MOST_ZOOM / max(zooms))
@@ -60,7 +61,7 @@ def moved(
     finest = view.scale * factor * max(zooms) / min(zooms)
 
     def shifted(center: list[float]) -> list[float]:
-        return [_tidy(each, finest) for each in (center + shift).tolist()]
+        return [_rounded(each, finest) for each in (center + shift).tolist()]
 
     edits: dict[Key, Any] = {("camera", "center"): _mapped(written["center"], shifted)}
     if factor != 1:
@@ -82,6 +83,6 @@ def _turned(by: float, angle: float) -> float:
     return round(angle + by, 2) + 0.0
 
 
-def _tidy(coordinate: float, scale: float) -> float:
-    """Rounded to a thousandth of the page or finer."""
+def _rounded(coordinate: float, scale: float) -> float:
+    """A coordinate rounded to a thousandth of the page or finer."""
     return round(coordinate, math.ceil(math.log10(scale)) + 3) + 0.0

@@ -17,10 +17,13 @@ from irongall.timeline.timeline import Timeline
 _RUNS_KEPT, _MOST_OVERLAID = 12, 6
 _COLUMNS = 220  # For each curve sent to the page.
 _COLUMNS_KEPT = 10_000  # For a past run.
-_DWELL = 1.5  # Seconds. An unfinished run that lasted less was only a slider passing through.
+# Seconds. An unfinished run that lasted less was only a slider passing through.
+_SHORTEST_KEPT = 1.5
 
 
 class PastRun(NamedTuple):
+    """What the charts keep of one run."""
+
     number: int
     physics: dict[str, Any]
     reached: float
@@ -36,6 +39,8 @@ class _Present(NamedTuple):
 
 
 class Charts:
+    """Collects the measures of the present run and of past ones, and describes them to the page."""
+
     def __init__(self) -> None:
         self.is_open = False
         self.window: tuple[float, float] | None = None
@@ -57,14 +62,14 @@ class Charts:
         return True
 
     def follow(self, recipe: Recipe) -> None:
-        """When the physics changes, the present run becomes a past one."""
+        """Take a recipe as the present one. If its physics differs, the last run becomes past."""
         if self._present and self._present.recipe is recipe:
             return
         physics = {"seed": recipe.seed, "sim": recipe.sim.table()}
         if self._present and self._present.physics == physics:
             self._present = self._present._replace(recipe=recipe)
         else:
-            self._retire(recipe)
+            self._keep_as_past(recipe)
             self._present = _Present(recipe, physics, history=None, is_whole=False)
 
     def read(self, timeline: Timeline, end: float) -> None:
@@ -110,13 +115,13 @@ class Charts:
             "runs": [row(run) for run in runs],
         }
 
-    def _retire(self, successor: Recipe) -> None:
+    def _keep_as_past(self, successor: Recipe) -> None:
         if self._present:
             recipe, physics, history, is_whole = self._present
             if recipe.sim.kind != successor.sim.kind:
                 self._runs.clear()
                 self.window = None
-            elif history and (is_whole or perf_counter() > self._since + _DWELL):
+            elif history and (is_whole or perf_counter() > self._since + _SHORTEST_KEPT):
                 self._runs.append(_run(next(self._numbers), physics, recipe, history))
         self._since = perf_counter()
 

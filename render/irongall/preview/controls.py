@@ -33,12 +33,12 @@ Control = dict[str, Any]
 
 _MOST_MEMBERS = 12  # A longer list is shown as text.
 _LONGEST_TEXT = 2000
-_REACH = 20  # A slider runs from the default over this, to the default times this.
-_NATURAL = {"degrees": (-180.0, 180.0), "s": (0.0, 30.0)}  # For a default of 0.
+_SLIDER_RATIO = 20  # A slider runs from the default over this, to the default times this.
+_RANGES_BY_UNIT = {"degrees": (-180.0, 180.0), "s": (0.0, 30.0)}  # For a default of 0.
 
 
 def describe(draft: Draft) -> list[Control]:
-    """A group for each table, holding controls and further groups."""
+    """The controls for a draft: a group for each table, holding controls and further groups."""
     recipe, describer = draft.now.recipe, _Describer(draft)
     found = {each["name"]: each for each in describer.contents(recipe, recipe.table(), ())}
     found["poster"]["members"].append(found.pop("painter"))
@@ -52,6 +52,7 @@ def can_draw(sim: System, kind: str) -> bool:
 
 
 def animated_values(section: Section, time: float, key: Key = ()) -> Iterator[tuple[str, Any]]:
+    """Each animated value within a section at a time, with its dotted key."""
     if not section.is_animated:
         return
     now = section.as_of(time)
@@ -141,7 +142,7 @@ def _has_controls(field: FieldInfo) -> bool:
 
 
 def _can_be_picked(colors: tuple[str, ...]) -> bool:
-    """A well cannot show a role, so a list with one in it is typed, as an empty one is."""
+    """Whether color pickers can show a list. One that is empty or has a role in it is typed."""
     return bool(colors) and all(each.startswith("#") for each in colors)
 
 
@@ -183,7 +184,7 @@ def _declared(field: FieldInfo) -> Control:
 
 
 def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
-    """A range to explore by hand, far narrower than the limits. It takes in the `held` values."""
+    """A slider's range and scale, far narrower than the limits. It takes in the `held` values."""
     limits = limits_of(field)
     least = float(limits.get("ge", limits.get("gt", -math.inf)))
     most = float(limits.get("le", limits.get("lt", math.inf)))
@@ -196,10 +197,10 @@ def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
     elif most - least <= max(2, 12 * abs(default)):
         low, high = least, most
     elif default > 0 and least >= 0:
-        low, high, scale = default / _REACH, default * _REACH, "log"
+        low, high, scale = default / _SLIDER_RATIO, default * _SLIDER_RATIO, "log"
     else:
         span = 4 * abs(default) or 1
-        low, high = _NATURAL.get(declared.unit, (-span, span))
+        low, high = _RANGES_BY_UNIT.get(declared.unit, (-span, span))
     numbers = [each for each in held if isinstance(each, int | float)]
     if scale == "log":
         numbers = [each for each in numbers if each > 0]

@@ -53,7 +53,7 @@ class DraftVersion(NamedTuple):
         return self.table != other.table or orders[0] != orders[1]
 
     def check_lettering(self, page: Size) -> None:
-        """Only setting the text shows if it can be set."""
+        """Raise InputError if the plate's text cannot be set, which only setting it can show."""
         with self.stack.locating_errors():
             Composer(self.recipe, page)
 
@@ -90,7 +90,7 @@ class DraftVersion(NamedTuple):
         return self.with_table(with_layers(self.source, {name: layers[name] for name in names}))
 
     def with_option(self, option: Source) -> "DraftVersion":
-        """As given on the command line, where paths start from the working folder."""
+        """This version with a command-line option, whose paths start from the working folder."""
         version, table = self, dict(option.table)
         if "style" in table:
             for name in styles_used(table):
@@ -104,7 +104,7 @@ class DraftVersion(NamedTuple):
         return version.with_values(edits)
 
     def resembling(self, resolved: Table) -> "DraftVersion":
-        """Changed as little as will give another resolved recipe, apart from its poster."""
+        """This version changed just enough to give another resolved recipe, but for its poster."""
         version = self.with_values([(("seed",), resolved["seed"])])
         mine, theirs = version.recipe.table(), resolved | {"poster": version.recipe.poster.table()}
         if mine["sim"]["kind"] != theirs["sim"]["kind"]:
@@ -126,7 +126,10 @@ def _varying(table: Table) -> list[tuple[Key, Any]]:
 
 
 class Draft:
-    """A change that does not resolve raises InputError, and leaves the draft as it was."""
+    """The recipe as it is being changed, with its saved version and its history for undo.
+
+    A change that does not resolve raises InputError, and leaves the draft as it was.
+    """
 
     def __init__(self, saved: DraftVersion) -> None:
         self.saved = self.now = saved
@@ -147,7 +150,10 @@ class Draft:
         return bool(self._undone)
 
     def become(self, version: DraftVersion, stroke: str | None = None) -> None:
-        """Changes in a row with the same `stroke`, such as one drag of a slider, undo as one."""
+        """Make a version the present one, as a change that can be undone.
+
+        Changes in a row with the same `stroke`, such as one drag of a slider, undo as one.
+        """
         if not version.differs_from(self.now):
             return
         if stroke is None or stroke != self._stroke:
@@ -155,13 +161,13 @@ class Draft:
         self.now, self._undone, self._stroke = version, [], stroke
 
     def reset(self, key: Key) -> None:
-        """Back to the saved value; or from that, to the default."""
+        """Put a key back to its saved value; or if it has that already, to its default."""
         saved = lookup(self.saved.table, key)
         value = REMOVED if saved is None or saved == lookup(self.now.table, key) else saved
         self.become(self.tidied(self.now.with_values([(key, value)]), key))
 
     def tidied(self, version: DraftVersion, key: Key) -> DraftVersion:
-        """Without what was written only to hold a key that is gone again."""
+        """A version without the tables that were written only to hold a key that is gone again."""
         for outer in (key[:depth] for depth in range(len(key) - 1, 0, -1)):
             saved = lookup(self.saved.table, outer)
             with suppress(InputError):
@@ -174,10 +180,10 @@ class Draft:
         return version
 
     def undo(self) -> None:
-        self._travel(self._done, self._undone)
+        self._step_history(self._done, self._undone)
 
     def redo(self) -> None:
-        self._travel(self._undone, self._done)
+        self._step_history(self._undone, self._done)
 
     def rebase(self, saved: DraftVersion) -> None:
         """Take in the file as it now is. Unsaved changes stay, where they do not contradict it."""
@@ -200,7 +206,7 @@ class Draft:
         self._undone = [rebased(each, old, new, []) for each in self._undone]
         self.saved, self.now, self._stroke = saved, now, None
 
-    def _travel(self, origin: list[Table], destination: list[Table]) -> None:
+    def _step_history(self, origin: list[Table], destination: list[Table]) -> None:
         if origin:
             version = self.now.with_table(origin.pop())
             destination.append(self.now.table)

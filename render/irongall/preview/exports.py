@@ -61,7 +61,7 @@ class Export:
             "product": product,
             "command": None if options is None else shlex.join(["irongall", *words, *options]),
         }
-        self._verb, self._publish, self._said = words[0], publish, 0.0
+        self._verb, self._publish, self._reported_at = words[0], publish, 0.0
         self._cancelled = threading.Event()
         work = partial(self._make, recipe, version.stack, file.name, threads)
         self._thread = threading.Thread(target=work)
@@ -100,13 +100,13 @@ class Export:
     def _report(self, doing: str, share: float) -> None:
         if self._cancelled.is_set():
             raise _Cancelled
-        if share == 0 or perf_counter() > self._said + 0.1:
-            self._said = perf_counter()
+        if share == 0 or perf_counter() > self._reported_at + 0.1:
+            self._reported_at = perf_counter()
             self._publish("export", self._about | {"state": doing.lower(), "share": share})
 
 
 def _options(saved: DraftVersion, now: DraftVersion, *, ignoring_time: bool) -> list[str] | None:
-    """What turns the saved recipe into the present one, or None if no options can."""
+    """The options that turn the saved recipe into the present one, or None if no options can."""
     styles = styles_used(now.table)
     styles = [] if styles == styles_used(saved.table) else styles
     needs_seed = saved.drew_seed or now.recipe.seed != saved.recipe.seed

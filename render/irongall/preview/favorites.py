@@ -1,4 +1,4 @@
-"""Finds worth keeping. Each is a small PNG in the output folder, and so also its own recipe."""
+"""Pictures worth keeping. Each is a small PNG in the output folder, and so also its own recipe."""
 
 import re
 import shutil
@@ -23,6 +23,8 @@ _PLAIN_SHEET = {"orientation": "auto", "bleed": 0, "marks": False, "crop": False
 
 
 class Favorite(NamedTuple):
+    """One favorite's file, with the seed and the time that it shows."""
+
     stamp: int  # when it was written
     path: Path
     seed: int
@@ -39,6 +41,7 @@ class Favorite(NamedTuple):
 
 
 def keep(version: DraftVersion, player: Player, name: str, workers: Workers) -> None:
+    """Save the playhead's picture as a favorite."""
     size = shrunk(full_size(player.recipe, player.screen.page), _LONG_SIDE)
     recipe = version.with_poster(**_PLAIN_SHEET, at=player.time, size=list(size))
     composer = Composer(recipe, size)
@@ -49,7 +52,7 @@ def keep(version: DraftVersion, player: Player, name: str, workers: Workers) -> 
 
 
 def favorites_of(name: str) -> list[Favorite]:
-    """Oldest first."""
+    """The favorites of a recipe, oldest first."""
     found = []
     for path in _FOLDER.glob("*.png"):
         if re.fullmatch(rf"{re.escape(name)}-\d+(-\d+)?", path.stem):
@@ -70,7 +73,7 @@ def find(name: str, path: str) -> Favorite:
 
 
 def copy(name: str, new_name: str) -> None:
-    """A recipe saved under a new name takes its favorites along."""
+    """Copy a recipe's favorites, for when it is saved under a new name."""
     for favorite in favorites_of(name):
         path = favorite.path.with_name(new_name + favorite.path.name.removeprefix(name))
         if not path.exists():

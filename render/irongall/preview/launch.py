@@ -1,4 +1,4 @@
-"""The preview's life, from the command line to Ctrl-C."""
+"""Starts the preview from the command line, and ends it at Ctrl-C."""
 
 import asyncio
 import itertools
@@ -56,7 +56,7 @@ def run_preview(
         await asyncio.wait([serving, stopped], return_when="FIRST_COMPLETED")
         for each in preview.session.unsaved():  # Before anything that may keep the artist waiting.
             if each.draft.now.table != given:
-                _rescue(each)
+                _save_unsaved(each)
         await serving
 
     with listen(port) as listener:
@@ -66,7 +66,7 @@ def run_preview(
 
 
 def apply_options(options: Sequence[Source], file: RecipeFile) -> None:
-    """Options become the draft's first changes, so that Save keeps them."""
+    """Make the options the draft's first changes, so that Save keeps them."""
     draft = file.draft
     wanted = resolve(SourceStack(draft.now.source, options))
     version = draft.now
@@ -82,8 +82,8 @@ def apply_options(options: Sequence[Source], file: RecipeFile) -> None:
     draft.become(version)
 
 
-def _rescue(file: RecipeFile) -> None:
-    """Unsaved changes go to the output folder, under a name of their own."""
+def _save_unsaved(file: RecipeFile) -> None:
+    """Write unsaved changes to the output folder, under a name of their own."""
     names = (f"{file.name}-unsaved{f'-{n}' if n > 1 else ''}.toml" for n in itertools.count(1))
     content = file.portable_text()
     try:

@@ -5,11 +5,11 @@ from time import perf_counter
 FRAME = 1 / 30  # Seconds.
 _SLOWEST_FRAME = 1 / 24
 _SHORTEST_STRIDE = 0.5
-_MEMORY = 0.8  # Of the running means, from one frame to the next.
+_SMOOTHING = 0.8  # The share of each running mean that lasts from one frame to the next.
 
 
 class Pace:
-    """Where simulating is what holds frames up, playback slows down so as to stay smooth."""
+    """Times the frames of playback. If simulating holds them up, it slows down to stay smooth."""
 
     def __init__(self) -> None:
         self._due = self._began = perf_counter()
@@ -17,21 +17,22 @@ class Pace:
         self._simulating = self._the_rest = 0.0  # Seconds for a whole stride, and for a frame.
 
     def wait(self) -> float:
+        """The seconds until the next frame is due."""
         return max(self._due - perf_counter(), 0.0)
 
     def begin_frame(self) -> float:
-        """Returns the seconds of film to move on by."""
+        """Start timing a frame. Returns the seconds of film to move on by."""
         self._began = perf_counter()
         self._due = max(self._due + FRAME, self._began)
         return FRAME * self._stride
 
     def end_frame(self, simulating: float) -> None:
-        """Told how much of the frame's time went on simulating."""
+        """Adjust the pace, given how many seconds of the frame went on simulating."""
         whole = perf_counter() - self._began
         if whole > 10 * FRAME:  # It was paused or catching up.
             return
-        self._simulating += (1 - _MEMORY) * (simulating / self._stride - self._simulating)
-        self._the_rest += (1 - _MEMORY) * (whole - simulating - self._the_rest)
+        self._simulating += (1 - _SMOOTHING) * (simulating / self._stride - self._simulating)
+        self._the_rest += (1 - _SMOOTHING) * (whole - simulating - self._the_rest)
         affordable = (_SLOWEST_FRAME - self._the_rest) / max(self._simulating, 1e-9)
         helps = self._simulating > self._the_rest
         self._stride = min(max(affordable, _SHORTEST_STRIDE), 1.0) if helps else 1.0

@@ -25,9 +25,9 @@ Work = Iterator[float]
 """Each piece says how many seconds may pass before the next."""
 
 CHECKPOINT_BYTES = 448 << 20
-_PATIENCE = 0.15  # Seconds before work is shown as work, or a still is redrawn sharp.
-_GLIMPSE = 0.5  # Seconds between pictures of unfinished work.
-_RECHART = 0.25  # Seconds between charts of a growing run.
+_SHORT_WAIT = 0.15  # Seconds before work is shown as work, or a still is redrawn sharp.
+_GLIMPSE_INTERVAL = 0.5  # Seconds between pictures of unfinished work.
+_CHART_INTERVAL = 0.25  # Seconds between charts of a growing run.
 
 
 class _Picture(NamedTuple):
@@ -38,6 +38,8 @@ class _Picture(NamedTuple):
 
 
 class Player:
+    """Moves the playhead, and has its pictures and charts made and sent to the page."""
+
     def __init__(self, recipe: Recipe, workers: Workers, publish: Publish) -> None:
         self.recipe, self.time = recipe, recipe.video.start
         self.is_playing = True
@@ -45,10 +47,10 @@ class Player:
         self.screen = Screen(workers, publish)
         self.serial = 0  # counts changes, so that a picture can say which it shows
         self.charts = Charts()
-        self._charted = 0.0  # when they were last sent
+        self._charts_sent_at = 0.0
         self._workers, self._publish = workers, publish
         self._timeline: Timeline | None = None
-        self._timed: Recipe | None = None  # what the timeline serves
+        self._timeline_recipe: Recipe | None = None
         self._moment: tuple[Recipe, float, Moment] | None = None
         self._pace = Pace()
         self._on_screen: _Picture | None = None
@@ -61,31 +63,32 @@ class Player:
         return renderer.composer(self.recipe).view(self.time, moment), renderer.size
 
     def seek(self, time: float) -> None:
-        """To a time with no more digits than frames need, since commands will quote it."""
+        """Move the playhead, with no more digits than frames need, since commands quote it."""
         digits = 1 - math.floor(math.log10(self.recipe.video.speed * FRAME))
         self.time = round(min(max(time, 0.0), MAX_TIME), digits)
 
     def moment(self) -> Moment:
-        """The playhead's, simulating if need be."""
+        """The moment at the playhead, simulating if need be."""
         if not self._moment or self._moment[0] is not self.recipe or self._moment[1] != self.time:
             self._moment = (self.recipe, self.time, self.timeline().moment(self.time))
         return self._moment[2]
 
     def timeline(self) -> Timeline:
         recipe = self.recipe
-        if self._timed is not recipe or self._timeline is None:
-            self._timed = None  # In case the plan is refused.
+        if self._timeline_recipe is not recipe or self._timeline is None:
+            self._timeline_recipe = None  # In case the plan is refused.
             if self._timeline is None:
                 self._timeline = Timeline(plan_of(recipe), self._workers, CHECKPOINT_BYTES)
             else:
                 self._timeline.revise(plan_of(recipe))
-            self._timed = recipe
+            self._timeline_recipe = recipe
         self._timeline.logs_always = self.charts.is_open
         return self._timeline
 
     def work(self) -> Work:
+        """Play, or else show a still, until there is nothing more to do."""
         self.charts.follow(self.recipe)
-        self._charted = 0.0
+        self._charts_sent_at = 0.0
         while self.is_playing:
             yield from self._play_frame()
             self._chart_ahead()  # Even with no time to spare.
@@ -96,6 +99,7 @@ class Player:
         self._chart(at_once=True)
 
     def report(self, doing: str | None = None, reached: float | None = None) -> None:
+        """Send the page the playhead's status."""
         status = {
             "time": self.time,
             "end": self.recipe.end,
@@ -109,17 +113,17 @@ class Player:
         self._publish("status", status)
 
     def _chart_ahead(self) -> bool:
-        """Returns whether the charts had any work to do."""
+        """Log measures beyond the playhead for a short while. Returns whether any were wanted."""
         if has_logged := self.charts.log_ahead(self.timeline(), self.recipe.end, FRAME / 6):
             self._chart()
         return has_logged
 
     def _chart(self, *, at_once: bool = False) -> None:
-        if at_once or perf_counter() > self._charted + _RECHART:
+        if at_once or perf_counter() > self._charts_sent_at + _CHART_INTERVAL:
             end = max(self.recipe.end, self.time)
             self.charts.read(self.timeline(), end)
             self._publish("charts", self.charts.describe(end) | {"serial": self.serial})
-            self._charted = perf_counter()
+            self._charts_sent_at = perf_counter()
 
     def _play_frame(self) -> Work:
         if self._on_screen and self._on_screen[:2] == (self.serial, self.time):
@@ -137,7 +141,7 @@ class Player:
         yield 0.0
 
     def _use_spare_time(self) -> Work:
-        """Until the next frame is due."""
+        """Chart ahead and refine the picture until the next frame is due."""
         progressive = self._renderer("playing").progressive
         while self._pace.wait():
             if self._chart_ahead():
@@ -165,60 +169,69 @@ class Player:
         if not self._on_screen or self._on_screen.serial != self.serial:
             self.view()  # A plate that does not fit is refused before any simulating.
         timeline, rate = self.timeline(), self.recipe.sim.steps_per_second
-        said = glimpsed = perf_counter()
+        reported = glimpsed = perf_counter()
         steps = timeline.approach(self.time)
         while (step := next(steps, None)) is not None:
-            if perf_counter() > said + _PATIENCE:
+            if perf_counter() > reported + _SHORT_WAIT:
                 self.report("catching up", step / rate)
                 self._chart()
-                said = perf_counter()
-            if said > glimpsed + _GLIMPSE and step < timeline.steps_to(self.time) * 0.9:
+                reported = perf_counter()
+            if (
+                reported > glimpsed + _GLIMPSE_INTERVAL
+                and step < timeline.steps_to(self.time) * 0.9
+            ):
                 self.screen.finish_painting()
                 caption = self._caption(step / rate) | {"glimpse": True}
                 moment, self._on_screen = timeline.moment(step / rate), None
                 self.screen.sketch(self._renderer("playing"), self.recipe, moment, caption)
                 # Glimpses may take a fifth of the time, and no more.
-                glimpsed = perf_counter() + max(4 * (perf_counter() - said) - _GLIMPSE, 0)
+                glimpsed = perf_counter() + max(
+                    4 * (perf_counter() - reported) - _GLIMPSE_INTERVAL, 0
+                )
                 steps = timeline.approach(self.time)
             yield 0.0
 
     def _show_still(self) -> Work:
-        """Small at once, then the loupe, and after a moment's rest as sharp as the screen."""
+        """Show the paused picture: small at once, then the loupe, and after a pause sharp."""
         yield from self._catch_up()
         self.screen.finish_painting()
         small, sharp = (self._picture(each, is_exact=True) for each in ("playing", "still"))
         if self._on_screen != small and (self._on_screen != sharp or sharp.size < small.size):
             self.report()
             self._on_screen = None
-            yield from self._develop(self._renderer("playing"), shows_drafts=True)
+            yield from self._paint_until_refined(self._renderer("playing"), shows_sketches=True)
             self._on_screen = small
         if self.screen.loupe:
             crop = self.screen.under_loupe(self.recipe)
-            yield from self._develop(self._renderer("loupe"), shows_drafts=True, crop=crop)
+            yield from self._paint_until_refined(
+                self._renderer("loupe"), shows_sketches=True, crop=crop
+            )
         if self.screen.still_side > self.screen.playing_side and self._on_screen != sharp:
-            rested = perf_counter() + _PATIENCE
+            rested = perf_counter() + _SHORT_WAIT
             while (wait := rested - perf_counter()) > 0:
                 yield wait
-            yield from self._develop(self._renderer("still"), shows_drafts=False)
+            yield from self._paint_until_refined(self._renderer("still"), shows_sketches=False)
             self._on_screen = sharp
         self.report()
 
     def _picture(self, purpose: Purpose, *, is_exact: bool) -> _Picture:
         return _Picture(self.serial, self.time, self._renderer(purpose).size, is_exact)
 
-    def _develop(self, renderer: Renderer, *, shows_drafts: bool, crop: Box | None = None) -> Work:
+    def _paint_until_refined(
+        self, renderer: Renderer, *, shows_sketches: bool, crop: Box | None = None
+    ) -> Work:
         """Paint the playhead's moment until nothing is left to refine."""
         caption, moment = self._caption(self.time) | {"crop": crop}, self.moment()
         while True:
-            if shows_drafts:
+            if shows_sketches:
                 self.screen.sketch(renderer, self.recipe, moment, caption)
-            if not shows_drafts or renderer.progressive.is_finished:
+            if not shows_sketches or renderer.progressive.is_finished:
                 image = yield from renderer.finish(self.recipe, moment, crop)
                 if renderer.progressive.is_finished:
                     self.screen.send(image, renderer, caption | {"exact": True})
                     return
             self.report("refining")
-            until = perf_counter() + (_PATIENCE if shows_drafts else math.inf)
+            until = perf_counter() + (_SHORT_WAIT if shows_sketches else math.inf)
             while not renderer.progressive.is_finished and perf_counter() < until:
                 yield 0.0
                 renderer.progressive.refine(self._workers)

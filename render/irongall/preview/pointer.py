@@ -14,7 +14,7 @@ def perspective_layer(recipe: Recipe) -> Layer | None:
 
 
 def moved(recipe: Recipe, view: View, size: Size, start: Pair, end: Pair, factor: float) -> Edits:
-    """By a drag and a turn of the wheel. In perspective a drag orbits, and does not pan."""
+    """The camera's edits for a drag and a turn of the wheel. In perspective a drag orbits."""
     edits: Edits = {}
     if perspective_layer(recipe):
         edits, end = camera.orbited(recipe.camera, size, start, end), start
@@ -26,9 +26,9 @@ def moved(recipe: Recipe, view: View, size: Size, start: Pair, end: Pair, factor
 def touched(
     recipe: Recipe, view: View, size: Size, phase: Phase, time: float, at: Pair
 ) -> Edits | None:
-    """The system's answer; or None, if the touch is beside its world."""
-    if solid := perspective_layer(recipe):
-        place = camera.board_point(recipe, solid, time, view, size, at)
+    """The system's edits for a touch; or None, if the touch is beside its world."""
+    if in_perspective := perspective_layer(recipe):
+        place = camera.board_point(recipe, in_perspective, time, view, size, at)
     else:
         place = camera.world_point(view, size, at)
     if place is None:
@@ -38,7 +38,7 @@ def touched(
 
 
 def kept(recipe: Recipe) -> Edits:
-    """A passing gesture made lasting. The film and the poster move on to show all of it."""
+    """The edits that keep a passing gesture. The film and the poster move on to show it all."""
     passing, video = recipe.sim.passing_gesture(), recipe.video
     edits = dict(passing.to_keep) if passing else {}
     end = recipe.sim.ends_at() + 1
@@ -50,10 +50,13 @@ def kept(recipe: Recipe) -> Edits:
 
 
 def _as_the_recipe_has_it(key: Key, recipe: Recipe) -> Key:
-    """A system names a flat layer by its kind. The recipe may have another name, or perspective."""
+    """A system's key for a layer, changed to name the layer that the recipe has.
+
+    A system names a flat layer by its kind. The recipe may have another name, or perspective.
+    """
     if key[:2] != ("style", "layers"):
         return key
-    solid = perspective_layer(recipe)
-    kind = solid.kind if solid else key[2]
+    in_perspective = perspective_layer(recipe)
+    kind = in_perspective.kind if in_perspective else key[2]
     names = (name for name, layer in recipe.style.layers.items() if layer.kind == kind)
     return ("style", "layers", next(names, kind), *key[3:])

@@ -18,7 +18,7 @@ from irongall.paint.tiles import Tile
 
 _FIRST_SAMPLES = 9_000  # For the whole picture: about as costly as one frame may be.
 _BLOCK_SAMPLES = 4096  # Work is dropped between blocks, so this sets how soon.
-_FINAL = 0  # A coarseness: the field itself, not its draft.
+_FINAL = 0  # A coarseness: the field itself, not its coarse version.
 _SPARE_TILES = 48  # Kept from earlier pictures, so that an undo is quick.
 
 
@@ -33,7 +33,10 @@ class _Refinement:
 
 
 class ProgressiveTiles:
-    """Supplies one picture's tiles. Never paint and refine at the same time."""
+    """Supplies one picture's tiles, with costly fields coarse until they are refined.
+
+    Never paint and refine at the same time.
+    """
 
     def __init__(self, size: Size) -> None:
         self._plain = TileCache.for_page(size)
@@ -52,15 +55,14 @@ class ProgressiveTiles:
         return not any(refinement.todo for refinement in self._shown)
 
     def refine(self, workers: Workers) -> None:
-        """A block for each thread, of the coarsest parts of the last picture."""
+        """Refine the coarsest parts of the last picture, by one block for each thread."""
         blocks: list[tuple[_Refinement, int, int, int]] = []
         while len(blocks) < workers.threads and not self.is_finished:
             refinement = max(
                 (each for each in self._shown if each.todo), key=lambda p: p.todo[0][0]
             )
-            if (
-                blocks and blocks[0][1] != refinement.todo[0][0]
-            ):  # It might be overwritten by the last.
+            # One coarseness at a time, or a coarser block might overwrite a finer one.
+            if blocks and blocks[0][1] != refinement.todo[0][0]:
                 break
             blocks.append((refinement, *refinement.todo.popleft()))
         workers.split(lambda index, _: _sample(*blocks[index]), len(blocks), 1)
@@ -103,7 +105,7 @@ def _sample(refinement: _Refinement, coarseness: int, left: int, width: int) -> 
 
 
 def _enlarged(field: Field, tile: Tile, factor: int) -> Array:
-    """Sampled on a coarser grid, with a border so that blocks blend into their neighbours."""
+    """A tile sampled on a coarser grid and scaled up, with a border so that blocks blend."""
     left, top = tile.left // factor - 1, tile.top // factor - 1
     columns, rows = tile.width // factor + 4, tile.height // factor + 4
     coarse = field_tile(field, Tile(left, top, columns, rows, tile.scale / factor))

@@ -21,6 +21,8 @@ _Signature = tuple[int, int, int] | None
 
 
 class RecipeFile:
+    """A recipe that is open in the preview: its draft, and the file to watch and to save to."""
+
     def __init__(self, recipe: str) -> None:
         source, self.path = open_recipe(recipe)
         self.name = artwork_name(source, self.path)
@@ -72,7 +74,7 @@ class RecipeFile:
         self._adopt(self.path)
 
     def save_as(self, name: str) -> None:
-        """A new file beside the recipe, or for a bundled one in the working folder."""
+        """Write a new file beside the recipe, or for a bundled one in the working folder."""
         stem = re.sub(r"(?i)\.toml$", "", name.strip())
         if not re.fullmatch(r"\w[^/\\:\x00-\x1f]{0,100}", stem):
             raise InputError(f'"{name[:100]}" will not do. Give a plain name, with no folder.')

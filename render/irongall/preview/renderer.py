@@ -41,7 +41,10 @@ class Renderer:
         return self._composer
 
     def sketch(self, recipe: Recipe, moment: Moment, crop: Box | None = None) -> bytes:
-        """At once and as JPEG, unless the paper is transparent. Costly fields may be coarse."""
+        """Paint a moment at once, as JPEG, or as PNG if the paper is transparent.
+
+        Costly fields may be coarse.
+        """
         raster = self._prepare(recipe, moment)
         pixels, file = raster.crop(crop) if crop else raster.whole(), io.BytesIO()
         if recipe.style.paper.transparent:
@@ -53,7 +56,7 @@ class Renderer:
     def finish(
         self, recipe: Recipe, moment: Moment, crop: Box | None = None
     ) -> Generator[float, None, bytes]:
-        """As PNG, a few rows between one yield and the next."""
+        """Paint a moment and return it as PNG, yielding after every few rows."""
         raster, composer = self._prepare(recipe, moment), self.composer(recipe)
         left, top, width, height = map(int, crop or (0, 0, *self.size))
         tops = [top, *range(top - top % BAND_HEIGHT + BAND_HEIGHT, top + height, BAND_HEIGHT)]

@@ -20,6 +20,8 @@ _LOUPE = 360  # Pixels a side.
 
 
 class Screen:
+    """Holds a renderer for each size of picture, and sends what they paint to the page."""
+
     def __init__(self, workers: Workers, publish: Publish) -> None:
         self.page: Page = "film"
         self.playing_side, self.still_side = 640, 640
@@ -43,7 +45,7 @@ class Screen:
         return self._renderers[purpose]
 
     def under_loupe(self, recipe: Recipe) -> Box:
-        """In the poster's pixels."""
+        """The region that the loupe shows, in the poster's pixels."""
         assert self.loupe
         (x, y), size = self.loupe, recipe.poster_size
         (left, width), (top, height) = _loupe_span(x, size.width), _loupe_span(y, size.height)
@@ -55,7 +57,7 @@ class Screen:
     def begin_sketch(
         self, renderer: Renderer, recipe: Recipe, moment: Moment, caption: Caption
     ) -> None:
-        """On another thread. Call `finish_painting` before using any renderer again."""
+        """Start `sketch` on another thread. Call `finish_painting` before using any renderer."""
         self._painting = self._painter.submit(self.sketch, renderer, recipe, moment, caption)
 
     def finish_painting(self) -> None:
@@ -69,6 +71,6 @@ class Screen:
 
 
 def _loupe_span(share: float, side: int) -> tuple[int, int]:
-    """Its first pixel and its length, along one side of the page."""
+    """The loupe's first pixel and its length, along one side of the page."""
     length = min(_LOUPE, side)
     return min(max(round(share * side - length / 2), 0), side - length), length

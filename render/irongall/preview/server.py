@@ -40,7 +40,7 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
 def listen(port: int | None) -> socket.socket:
-    """With no port asked for, the usual one if it is free, and otherwise any."""
+    """Open a socket on loopback. With no port given, it takes the usual one, or else any."""
     try:
         return socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
     except OSError as error:
@@ -52,6 +52,8 @@ def listen(port: int | None) -> socket.socket:
 
 
 class Preview:
+    """The web server of the page, which passes messages between the tabs and the session."""
+
     def __init__(self, file: RecipeFile, listener: socket.socket, threads: int | None) -> None:
         self._file, self._listener, self._threads = file, listener, threads
         self._token = secrets.token_urlsafe(16)
@@ -112,21 +114,23 @@ class Preview:
         raise web.HTTPNotFound
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
-        line = web.WebSocketResponse(max_msg_size=_LARGEST_MESSAGE, compress=False, heartbeat=30)
-        await line.prepare(request)
-        tab = Tab(line, self._tabs.latest)
+        websocket = web.WebSocketResponse(
+            max_msg_size=_LARGEST_MESSAGE, compress=False, heartbeat=30
+        )
+        await websocket.prepare(request)
+        tab = Tab(websocket, self._tabs.latest)
         delivery = asyncio.create_task(tab.deliver())
         self._tabs.open.add(tab)
         self.session.is_watched = True
         try:
-            async for letter in line:
-                if letter.type == WSMsgType.TEXT:
-                    self._receive(tab, letter.data)
+            async for message in websocket:
+                if message.type == WSMsgType.TEXT:
+                    self._receive(tab, message.data)
         finally:
             delivery.cancel()
             self._tabs.open.discard(tab)
             self.session.is_watched = bool(self._tabs.open)
-        return line
+        return websocket
 
     def _receive(self, tab: Tab, text: str) -> None:
         try:
@@ -141,7 +145,7 @@ class Preview:
 
 @contextmanager
 def _notices_to(tabs: Tabs) -> Iterator[None]:
-    """Notices go to the page, where the artist is looking. Faults still reach the terminal."""
+    """Send notices to the page, where the artist is looking. Faults still reach the terminal."""
 
     def divert(record: logging.LogRecord) -> bool:
         if record.levelno < logging.ERROR:

@@ -28,12 +28,14 @@ from irongall.recipe.loading import library
 
 Reply = Callable[[dict[str, Any]], None]
 
-_WATCH = 0.2  # Seconds between looks at the recipe's files.
+_POLL_INTERVAL = 0.2  # Seconds between checks of the recipe's files.
 _ABOUT_FAVORITES = {"favor", "forget", "open", "save"}
 _UNEXPECTED = "That went wrong in a way that irongall did not foresee."
 
 
 class Session:
+    """Runs the thread that answers the page's messages, watches files, and plays."""
+
     def __init__(self, file: RecipeFile, workers: Workers, publish: Publish) -> None:
         self._publish = publish
         self._player = Player(file.draft.now.recipe, workers, publish)
@@ -42,7 +44,7 @@ class Session:
         self._work: Work | None = self._player.work()
         self._described: tuple[DraftVersion, ...] = ()
         self._is_stopping = False
-        self.is_watched = False  # Nothing is played to an empty room.
+        self.is_watched = False  # Nothing is played while no tab is open.
         self.files: set[Path] = set()  # what the page may download
         # A daemon, so that a second Ctrl-C need not wait for a kernel to compile.
         self._thread = threading.Thread(target=self._run, name="irongall-session", daemon=True)
@@ -60,10 +62,11 @@ class Session:
         self._player.screen.close()
 
     def ask(self, message: Any, reply: Reply) -> None:
-        """From any thread."""
+        """Queue a message from the page. Any thread may call this."""
         self._inbox.put((message, reply))
 
     def offers(self, path: str) -> bool:
+        """Whether the page may download a file."""
         export = self._actions.export
         return Path(path) in self.files or bool(export and export.path == Path(path))
 
@@ -71,16 +74,16 @@ class Session:
         return [file for file in self._actions.visited if file.draft.is_changed]
 
     def _run(self) -> None:
-        wait, next_look = 0.0, 0.0
+        wait, next_poll = 0.0, 0.0
         self._attempt(self._list_favorites)
         while not self._is_stopping:
-            if perf_counter() > next_look:
+            if perf_counter() > next_poll:
                 if self._attempt(self._actions.file.refresh)[0] or not self._described:
-                    self._attempt(self._take_stock)
-                next_look = perf_counter() + _WATCH
+                    self._attempt(self._sync)
+                next_poll = perf_counter() + _POLL_INTERVAL
             try:
-                if letter := self._inbox.get(timeout=min(wait, _WATCH)):
-                    self._answer(*letter)
+                if request := self._inbox.get(timeout=min(wait, _POLL_INTERVAL)):
+                    self._answer(*request)
             except queue.Empty:
                 pass
             wait = self._do_some_work() if self.is_watched else math.inf
@@ -89,12 +92,12 @@ class Session:
         _, refusal = self._attempt(lambda: _dispatch(self._actions, message))
         if not refusal and message["do"] in _ABOUT_FAVORITES:
             self._attempt(self._list_favorites)
-        self._attempt(self._take_stock)
+        self._attempt(self._sync)
         player = self._player
         reply({"refusal": refusal, "serial": player.serial, "playing": player.is_playing})
 
-    def _take_stock(self) -> None:
-        """After anything that may have changed what is to be shown."""
+    def _sync(self) -> None:
+        """Update the player and the page, after anything that may change what is shown."""
         player, file = self._player, self._actions.file
         versions = (file.draft.now, file.draft.saved)
         if not self._described or not all(map(operator.is_, versions, self._described)):
@@ -103,7 +106,7 @@ class Session:
             player.serial += 1
             self._publish("recipe", self._describe(file))
         self._work = player.work()
-        self._tell(None)
+        self._publish_problem(None)
 
     def _do_some_work(self) -> float:
         work = self._work
@@ -116,17 +119,20 @@ class Session:
 
         wait, failure = self._attempt(piece)
         if failure:
-            self._tell(failure)
+            self._publish_problem(failure)
             self._player.report("stopped")
         if failure or wait == math.inf:
             self._work = None
         return math.inf if failure else wait
 
-    def _tell(self, failure: str | None) -> None:
+    def _publish_problem(self, failure: str | None) -> None:
         self._publish("problem", {"text": self._actions.file.fault or failure})
 
     def _attempt(self, task: Callable[[], Any]) -> tuple[Any, str | None]:
-        """A result, or why there is none. Whatever happens, the artist's draft lives on."""
+        """Run a task, and return its result or why there is none.
+
+        No failure escapes, so that the artist's draft is never lost.
+        """
         try:
             return task(), None
         except (IrongallError, OSError) as error:

@@ -11,12 +11,14 @@ _IN_FLIGHT = 2  # On one channel. Two keep a tunnel busy while an answer travels
 
 
 def packet(channel: str, table: dict[str, Any], image: bytes = b"") -> bytes:
-    """The length of a JSON header, that header, and perhaps an image."""
+    """A message for the page: the length of a JSON header, that header, and perhaps an image."""
     header = json.dumps({"channel": channel} | table, default=str).encode()
     return len(header).to_bytes(4, "big") + header + image
 
 
 class Tab:
+    """One browser tab's socket, and the latest message of each channel that waits for it."""
+
     def __init__(self, socket: web.WebSocketResponse, latest: dict[str, bytes]) -> None:
         self.socket, self._waiting = socket, dict(latest)
         self._unseen: Counter[str] = Counter()
@@ -45,17 +47,19 @@ class Tab:
 
 
 class Tabs:
+    """The open tabs, and the latest message of each channel for a tab that opens later."""
+
     def __init__(self) -> None:
         self.open: set[Tab] = set()
         self.latest: dict[str, bytes] = {}
         self._loop = asyncio.get_running_loop()
 
     def publish(self, channel: str, table: dict[str, Any], image: bytes = b"") -> None:
-        """From any thread."""
+        """Send a message to every tab. Any thread may call this."""
         self._loop.call_soon_threadsafe(self._post, channel, packet(channel, table, image))
 
     def reply(self, tab: Tab, table: dict[str, Any]) -> None:
-        """From any thread."""
+        """Answer one tab's request. Any thread may call this."""
         self._loop.call_soon_threadsafe(tab.post, "reply", packet("reply", table))
 
     def _post(self, channel: str, content: bytes) -> None:

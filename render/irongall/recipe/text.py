@@ -1,4 +1,4 @@
-"""TOML as people save and type it."""
+"""Decodes and parses TOML as people save and type it."""
 
 import codecs
 import re
@@ -16,7 +16,7 @@ DOTTED_KEY = r"[\w-]+(\.[\w-]+|\[\d+\])*"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SPELLINGS = {"colour": "color", "centre": "center"}
 # Comments, and TOML's four kinds of string. One that never closes runs to the end.
-_LEFT_ALONE = (
+_COMMENTS_AND_STRINGS = (
     r"#.*",
     r'"""(?s:[^"\\]|\\.|"(?!""))*+"{0,5}',
     r"'''(?:[^']|'(?!''))*+'{0,5}",
@@ -24,7 +24,7 @@ _LEFT_ALONE = (
     r"'[^'\n]*+'?",
 )
 # What a line that does not parse may contain, and the cure. The first match is reported.
-_SLIPS = (
+_COMMON_MISTAKES = (
     (r"^```", "Take out the lines of backticks, which are Markdown."),
     (r"[“”‘’„]", 'Replace the curly quotes with straight ones (").'),
     (r"[−–—]\s*\d", "Write the minus sign as a plain hyphen (-)."),
@@ -38,7 +38,7 @@ _SLIPS = (
 
 
 def decode(data: bytes, label: str) -> str:
-    """Text from UTF-8, -16 or -32 or Windows-1252, with plain spaces and line ends."""
+    """Decode UTF-8, -16, -32 or Windows-1252, and make the spaces and line ends plain."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{label} is too large for a recipe or style: the limit is 1 MiB.")
     encoding = _encoding_of(data)
@@ -51,7 +51,7 @@ def decode(data: bytes, label: str) -> str:
 
 
 def encode_like(text: str, original: bytes) -> bytes:
-    """Text in the encoding and line ends of a file that it is to replace."""
+    """Encode text with the encoding and line ends of the file that it is to replace."""
     encoding = _encoding_of(original) or "utf-8"
     if "\r\n" in original.decode(encoding, errors="replace"):
         text = text.replace("\n", "\r\n")
@@ -76,21 +76,21 @@ def _encoding_of(data: bytes) -> str | None:
 
 def _warn_if_partly_utf8(data: bytes, label: str) -> None:
     """Warn of a file that no one encoding can read rightly."""
-    sound = data.decode(errors="ignore")
-    if not sound.isascii() and sound.encode() != data:
+    valid = data.decode(errors="ignore")
+    if not valid.isascii() and valid.encode() != data:
         line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         cure = "If letters come out wrong, retype that line and save the file as UTF-8."
         logger.warning("%s, line %d, is not UTF-8, though other parts are. %s", label, line, cure)
 
 
 def _plain_spaces(text: str) -> str:
-    """Pasted text often has no-break or invisible spaces. Those within quotes are left alone."""
-    pattern = rf"({'|'.join(_LEFT_ALONE)})|[\u00a0\u202f\u200b\ufeff]"
+    """Replace the no-break and invisible spaces of pasted text, except in quotes and comments."""
+    pattern = rf"({'|'.join(_COMMENTS_AND_STRINGS)})|[\u00a0\u202f\u200b\ufeff]"
     return re.sub(pattern, lambda match: match[1] or " ", text)
 
 
 class _PointedThousands(float):
-    """Written as 18.000, which in much of the world is eighteen thousand."""
+    """A number written as 18.000, which in much of the world is eighteen thousand."""
 
 
 def _number(written: str) -> float:
@@ -98,13 +98,14 @@ def _number(written: str) -> float:
 
 
 def is_ambiguous(value: object) -> bool:
-    """Whether it would be, as a whole number."""
+    """Whether a value was written like 18.000, which as a whole number could be 18 or 18000."""
     if isinstance(value, str):
         return bool(re.fullmatch(r"\s*[-+]?[1-9]\d{0,2}\.000\s*", value))
     return isinstance(value, _PointedThousands)
 
 
 def parse(text: str, label: str) -> dict[str, Any]:
+    """Parse TOML. Raises InputError with the line at fault and a likely cure."""
     try:
         return tomllib.loads(text, parse_float=_number)
     except RecursionError:
@@ -118,8 +119,8 @@ def parse(text: str, label: str) -> dict[str, Any]:
         if re.search("overwrite|twice|Duplicate|redefine|mutate", cause):
             cure = "This is already set above. Keep one of the two."
         else:
-            slips = (cure for slip, cure in _SLIPS if re.search(slip, line))
-            cure = next(slips, f"That is not valid TOML: {(cause or where).lower()}.")
+            cures = (cure for mistake, cure in _COMMON_MISTAKES if re.search(mistake, line))
+            cure = next(cures, f"That is not valid TOML: {(cause or where).lower()}.")
         raise InputError(f"{label}, line {number}: {line}\n{cure}") from None
 
 
@@ -137,7 +138,7 @@ def parse_value(text: str) -> Any:
 
 
 def parse_key(dotted: str) -> Key:
-    """From sim.magnets[0].at or sim.magnets.0.at. Names stay as they are spelled."""
+    """Split a key such as sim.magnets[0].at or sim.magnets.0.at. Names keep their spelling."""
     parts = re.sub(r"\[(\d+)\]", r".\1", dotted).split(".")
     return tuple(int(part) if re.fullmatch(r"0|[1-9]\d{0,8}", part) else part for part in parts)
 

@@ -33,9 +33,10 @@ class CheckpointStore(Protocol):
 
 
 class MemoryCheckpoints:
-    """Half the budget_bytes holds the states last used, and half an even sample of the whole run.
+    """Keeps a run's states in memory, within a budget of bytes.
 
-    With no budget_bytes at all it still holds two, which are the steps around a moment.
+    Half the budget holds the states last used, and half an even sample of the whole run. With no
+    budget at all it still holds two, which are the steps around a moment.
     """
 
     def __init__(self, budget_bytes: int = 0) -> None:
@@ -58,7 +59,10 @@ class MemoryCheckpoints:
         return step, self._recent[step]
 
     def evict(self) -> None:
-        """Call before computing a state, so that the old one is gone before the new one is made."""
+        """Drop the least recently used states, to make space for one more.
+
+        Call it before computing a state, so that the old one is gone before the new one is made.
+        """
         while len(self._recent) > max(self._capacity - 1, 1):
             self._recent.popitem(last=False)
 

@@ -11,7 +11,10 @@ _LEAST_STEP_BYTES = 1000
 
 
 class LayerMemory:
-    """A `position` is a time in steps, which may lie between two."""
+    """What one observer has kept of past steps, and which steps its window still needs.
+
+    A `position` is a time in steps, which may lie between two.
+    """
 
     def __init__(self, observer: Observer, memory: Memory, rate: int, kept: dict[int, Any]) -> None:
         self.observer, self.kept, self._rate = observer, kept, rate
@@ -19,13 +22,17 @@ class LayerMemory:
         self._stride = max(round(self._span / memory.samples), 1)
 
     def past(self, position: float) -> list[PastStep]:
+        """The steps in the window at a position, oldest first."""
         return [
             PastStep((position - step) / self._rate, self.kept[source])
             for step, source in self._window(position).items()
         ]
 
     def lacking(self, position: float, budget_bytes: int) -> set[int]:
-        """The steps that it has yet to note. Of older kept it keeps only `budget_bytes` bytes."""
+        """The steps in the window that are not yet kept.
+
+        It also forgets steps outside the window, until those fit in `budget_bytes`.
+        """
         wanted = set(self._window(position).values())
         spare = budget_bytes // max(self._step_bytes, _LEAST_STEP_BYTES)
         if len(self.kept) > spare:
@@ -35,7 +42,7 @@ class LayerMemory:
         return wanted - self.kept.keys()
 
     def check_size(self, key: Key) -> None:
-        """It must have a note to go by."""
+        """Raise SettingError if a full window would be too large. One step must already be kept."""
         needed = self._step_bytes * len(self._window(0))
         if needed > MAX_REMEMBERED_BYTES:
             raise SettingError(
@@ -50,7 +57,7 @@ class LayerMemory:
         return getattr(any_step, "nbytes", 0)
 
     def _window(self, position: float) -> dict[int, int]:
-        """The steps that the layer recalls, each with the step that stands for it.
+        """The steps that the layer remembers, each with the step that stands for it.
 
         They are multiples of one stride, whatever the frames. Before step 0 the world stood still.
         """

@@ -12,7 +12,10 @@ from irongall.timeline.run import Run
 
 
 class MeasureLog:
-    """It takes the states that another run passes, and runs ahead by itself when it must."""
+    """Records a run's measures at every step.
+
+    It takes the states that another run passes, and runs ahead by itself when it must.
+    """
 
     def __init__(self, system: System, seed: int, workers: Workers) -> None:
         self._run = Run(system, seed, workers)
@@ -21,11 +24,13 @@ class MeasureLog:
         self._history: History | None = None
 
     def change(self, system: System, seed: int) -> None:
+        """Log another system or seed from now on, keeping the steps that the two share."""
         self.length = int(min(self.length, self._run.change(system, seed) + 1))
         if self._history and len(self._history.time) > self.length:
             self._history = None
 
     def offer(self, step: int, state: State) -> None:
+        """Record a state's measures if its step is the next one, and otherwise ignore it."""
         if step == self.length <= MAX_CHARTED_STEPS:
             self._run.adopt(step, state)
             measures = np.array(list(self._run.system.measure(state).values()), float)
@@ -37,13 +42,14 @@ class MeasureLog:
             self.length += 1
 
     def extend(self, last: int) -> Iterator[int]:
+        """Simulate and record up to a step, yielding each step that is computed."""
         while (step := self.length) <= min(last, MAX_CHARTED_STEPS):
             yield from self._run.approach(max(step - 1, 0))  # Only if it has lost its place.
             self.offer(step, self._run.state(step))
             yield step
 
     def history(self, last: int) -> History:
-        """As much of steps 0 to `last` as is written. It is the same object until that changes."""
+        """The measures of steps 0 to `last`, so far. It is the same object until they change."""
         system, count = self._run.system, min(self.length, last + 1)
         if self._history is None or len(self._history.time) != count:
             values = dict(zip(system.measure_names(), self._rows[:count].T.copy(), strict=False))

@@ -10,15 +10,15 @@ from irongall.timeline.checkpoints import MemoryCheckpoints
 
 
 class Run:
-    """Gives the state at any step, from the nearest one that `budget_bytes` bytes let it keep."""
+    """Gives the state at any step, by advancing from the nearest one kept within `budget_bytes`."""
 
     def __init__(self, system: System, seed: int, workers: Workers, budget_bytes: int = 0) -> None:
         self.system, self._seed, self._workers = system, seed, workers
         self._kept = MemoryCheckpoints(budget_bytes)
-        self._told: set[str] = set()
+        self._warned: set[str] = set()
 
     def approach(self, step: int) -> Iterator[int]:
-        """Yield each step that has to be computed on the way."""
+        """Advance to a step, yielding each step that has to be computed on the way."""
         reached, state = self._latest_by(step)
         while reached < step:
             self._kept.evict()
@@ -48,13 +48,13 @@ class Run:
         shared = self.system.shares_steps_with(system) if seed == self._seed else -1
         self.system, self._seed = system, seed
         self._kept.forget_after(shared)
-        self._told = set() if shared < 0 else self._told
+        self._warned = set() if shared < 0 else self._warned
         return shared
 
     def _warn(self, state: State) -> None:
         for warning in self.system.warnings(state):
-            if warning not in self._told:
-                self._told.add(warning)
+            if warning not in self._warned:
+                self._warned.add(warning)
                 logger.warning(warning)
 
     def _latest_by(self, step: int) -> tuple[int, State]:

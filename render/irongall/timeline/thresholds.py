@@ -10,7 +10,10 @@ from irongall.kernels.arrays import Integers
 
 
 class ThresholdTracker:
-    """It must be shown every step that it asks for, in order."""
+    """Records the step at which each threshold is first passed.
+
+    Call `look` for each `next_step`, in order.
+    """
 
     def __init__(self) -> None:
         self._thresholds: list[Threshold] = []
@@ -19,10 +22,11 @@ class ThresholdTracker:
 
     @property
     def next_step(self) -> float:
-        """Infinite once all are passed."""
+        """The step whose measures it needs next. It is infinite once all thresholds are passed."""
         return min(self._awaited.values(), default=math.inf)
 
     def look(self, step: int, measures: Mapping[str, float | None]) -> None:
+        """Test a step's measures against the thresholds that are waiting for that step."""
         for threshold in [each for each, first in self._awaited.items() if first == step]:
             if threshold.is_passed(measures):
                 self._passed[threshold] = self._awaited.pop(threshold)
@@ -30,10 +34,11 @@ class ThresholdTracker:
                 self._awaited[threshold] += 1
 
     def passed_by(self, last: int) -> dict[Threshold, int]:
+        """The thresholds passed by the step `last`, each with the step that passed it."""
         return {each: step for each, step in self._passed.items() if step <= last}
 
     def change(self, thresholds: Collection[Threshold], shared: float) -> None:
-        """What was seen up to the step `shared` still holds."""
+        """Track other thresholds from now on. What was seen up to the step `shared` still holds."""
         looked_to = self._awaited | self._passed
         self._thresholds = sorted(thresholds)
         self._passed = {

@@ -18,12 +18,14 @@ from irongall.timeline.measure_log import MeasureLog
 from irongall.timeline.run import Run
 from irongall.timeline.thresholds import ThresholdTracker
 
-# Times are rounded to this fraction of a step, so that 0.1 and 3 / 30 are the same moment.
-_GRID = 1 << 20
+# Times are rounded to whole ticks, so that 0.1 and 3 / 30 are the same moment.
+_TICKS_PER_STEP = 1 << 20
 
 
 @dataclass(frozen=True)
 class Moment:
+    """A snapshot together with the past that is needed to draw it."""
+
     snapshot: Snapshot  # between two steps, if the time is
     pasts: Mapping[Key, list[PastStep]]  # by observer
     crossings: Mapping[Threshold, float]  # the time at which each was first passed, if it has been
@@ -44,9 +46,10 @@ class Plan(NamedTuple):
 
 
 class Timeline:
-    """It keeps two states, and each layer's notes on its window, so ask for times in rising order.
+    """Steps a system to any time, and gives the moment there.
 
-    Given `budget_bytes`, it keeps so many bytes more, and any order is quick.
+    It keeps only two states and each observer's window, so ask for times in rising order. Given
+    `budget_bytes`, it keeps so many bytes more, and any order is quick.
     """
 
     def __init__(
@@ -118,7 +121,7 @@ class Timeline:
         return Moment(snapshot, pasts, crossings, history, overlaid, self._spacing)
 
     def state(self, time: float) -> tuple[float, State]:
-        """The last whole step at a time, and its own time."""
+        """The time and the state of the last whole step at a time."""
         step = self.steps_to(time)
         for _ in self._run_to(step):
             pass
@@ -135,7 +138,7 @@ class Timeline:
         return self._run.system.steps_per_second
 
     def _in_steps(self, time: float) -> float:
-        return round(time * self._rate * _GRID) / _GRID
+        return round(time * self._rate * _TICKS_PER_STEP) / _TICKS_PER_STEP
 
     def _run_to(self, step: int) -> Iterator[int]:
         logs = self.logs_always or self.measure_log.length <= self._last_charted
@@ -166,7 +169,7 @@ class Timeline:
         memory.kept[step] = observer.remember(snapshot, self._spacing, self._workers)
 
     def _adopt(self, plan: Plan, shared: float) -> None:
-        """What is known of steps up to `shared` still holds."""
+        """Set up for a plan. What is known of steps up to `shared` still holds."""
         until = plan.charted_until
         self._spacing = plan.system.extent().spacing
         self._last_charted = max(self.steps_to(until), 1) if until else -1

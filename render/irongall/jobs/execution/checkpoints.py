@@ -11,13 +11,16 @@ from irongall.timeline.checkpoints import Checkpoint
 
 INTERVAL = 4.0  # Seconds of work between states, at the least.
 _PATIENCE = 30  # And so many times as long as saving one takes.
-_MOST = 8
+_MOST_CHECKPOINTS = 8
 _PREFIX = "state-"
-_THRESHOLDS = "(thresholds)"  # Checkpoint beside a state's own arrays.
+_THRESHOLDS = "(thresholds)"  # Saved beside a state's own arrays.
 
 
 class DiskCheckpoints:
-    """Each file holds plain arrays. Layers need the recent past, so older states are kept too."""
+    """Saves checkpoints in a work folder, each as a file of plain arrays.
+
+    Layers need the recent past, so older states are kept too.
+    """
 
     def __init__(self, work_dir: WorkDir) -> None:
         self._work_dir, self._due = work_dir, perf_counter() + INTERVAL
@@ -41,7 +44,7 @@ class DiskCheckpoints:
                 np.savez(file, allow_pickle=False, **{**state, _THRESHOLDS: thresholds})
             self._work_dir.mark_done(name)
             self._steps.append(step)
-        if len(self._steps) > _MOST:
+        if len(self._steps) > _MOST_CHECKPOINTS:
             self._forget(self._least_needed(step))
         self._due = perf_counter() + max(INTERVAL, _PATIENCE * (perf_counter() - began))
 

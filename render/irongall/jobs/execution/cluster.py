@@ -13,11 +13,13 @@ from irongall.core.log import logger
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_PATIENCE = 10  # Seconds to wait for a scheduler.
+_CONNECT_TIMEOUT = 10  # Seconds to wait for a scheduler.
 _POLL = 0.05
 
 
 class Cluster:
+    """A connection to a Dask scheduler, which runs tasks on its workers."""
+
     def __init__(self, client: Any) -> None:
         self._client = client
 
@@ -51,10 +53,10 @@ class Cluster:
             raise WorkError(f"The cluster gave up: {error}") from None
 
     def _wait_for(self, arriving: Any) -> None:
-        has_said = False
+        has_warned = False
         while not arriving.has_ready():
-            if not has_said and not self._client.nthreads():
-                has_said = True
+            if not has_warned and not self._client.nthreads():
+                has_warned = True
                 notice = "The cluster has no workers. Start one, or press Ctrl-C to stop for now."
                 logger.warning(notice)
             time.sleep(_POLL)
@@ -62,7 +64,7 @@ class Cluster:
 
 @contextmanager
 def connect(address: str, processes: int) -> Iterator[Cluster]:
-    """To a scheduler, or to one started here if the address is "local"."""
+    """Connect to a scheduler, or to one started here if the address is "local"."""
     try:
         import distributed
     except ImportError:
@@ -83,7 +85,7 @@ def connect(address: str, processes: int) -> Iterator[Cluster]:
             )
             target = stack.enter_context(local)
         try:
-            client = distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
+            client = distributed.Client(target, timeout=_CONNECT_TIMEOUT, set_as_default=False)
             stack.enter_context(client)
         except (OSError, ValueError):
             problem = "no Dask scheduler answers there. Give tcp://HOST:PORT, or local"

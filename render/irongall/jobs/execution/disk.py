@@ -9,6 +9,7 @@ _UNITS = {"GB": 1e9, "MB": 1e6, "kB": 1e3}
 
 
 def in_bytes(count: float) -> str:
+    """A number of bytes for a message, such as "1.2 GB"."""
     unit = next((name for name, size in _UNITS.items() if count >= size), "kB")
     rounded = float(f"{count / _UNITS[unit]:.2g}")
     return f"{rounded:,g} {unit}"

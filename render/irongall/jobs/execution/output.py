@@ -25,6 +25,8 @@ Writer = Callable[[Recipe, Path, JobContext, WorkDir], None]
 
 @dataclass
 class Output:
+    """The path of a job's file or folder of frames, which appears there only once it is whole."""
+
     path: Path
     is_default: bool = False
     is_folder: bool = False
@@ -68,9 +70,12 @@ class Output:
     def make(
         self, recipe: Recipe, write: Writer, context: JobContext, *, resumes: bool = True
     ) -> Path:
-        """The same for a job in parts, which if it `resumes` carries on from an earlier attempt."""
+        """Write a job's file in a work folder, move it into place, and return its path.
+
+        If it `resumes`, it carries on from an earlier attempt.
+        """
         self._check_place()
-        self._spare_soundtrack(recipe)
+        self._protect_soundtrack(recipe)
         supersedes = not self.is_default
         with work_dir_for(self.path, recipe, lasting=resumes, supersedes=supersedes) as work_dir:
             staged = work_dir.folder / f"staged{self.suffix}"
@@ -101,7 +106,10 @@ class Output:
             staged.replace(self.path)
 
     def _check_place(self) -> None:
-        """A folder is replaced only if it holds nothing but frames that irongall made."""
+        """Raise InputError if `path` may not be written.
+
+        A folder is replaced only if it holds nothing but frames that irongall made.
+        """
         is_there = os.path.isdir(self.path)  # noqa: PTH112 (pathlib's raises for a long name)
         if not self.is_folder:
             if is_there and not self.is_default:
@@ -111,7 +119,7 @@ class Output:
             if not is_ours:
                 raise _in_use(self.path)
 
-    def _spare_soundtrack(self, recipe: Recipe) -> None:
+    def _protect_soundtrack(self, recipe: Recipe) -> None:
         sound = recipe.video.soundtrack
         if sound and sound.is_at_hand and self.path.exists() and self.path.samefile(sound.path(())):
             raise InputError(f"{self.path} is the soundtrack, and would be lost. Use another -o.")
@@ -127,7 +135,10 @@ def _in_use(folder: str | Path) -> InputError:
 
 
 def _is_free(path: Path, staged: Path) -> bool:
-    """A default name may replace only the very same file, so that no edit to one is lost."""
+    """Whether a default name may be used: it is new, or holds the very same file.
+
+    So no edit to an earlier output is lost.
+    """
     return not os.path.lexists(path) or (
         path.is_file() and filecmp.cmp(path, staged, shallow=False)
     )

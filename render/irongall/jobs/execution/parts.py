@@ -22,7 +22,10 @@ _worker = threading.local()  # On a cluster: the job that this thread last worke
 
 
 class Job(ABC):
-    """Making one is cheap, and refuses what cannot be done. Another machine makes its own."""
+    """Work that is made in parts, here or on a cluster.
+
+    Creating one is cheap, and refuses what cannot be done. Another machine creates its own.
+    """
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
         self.recipe, self.suffix, self.context = recipe, suffix, context
@@ -33,6 +36,7 @@ class Job(ABC):
 
 
 def in_runs(numbers: range, length: int) -> list[range]:
+    """Split a range into consecutive ranges of a length. The last may be shorter."""
     return [numbers[first : first + length] for first in range(0, len(numbers), length)]
 
 
@@ -41,7 +45,7 @@ def part_name(part: int) -> str:
 
 
 def gather(job: Job, count: int, work_dir: WorkDir) -> list[Path]:
-    """All of a job's parts. Only those that the work_dir lacks are made."""
+    """Make the parts that the work folder lacks, and return the paths of all a job's parts."""
     wanted = [part for part in range(count) if not work_dir.has(part_name(part))]
     if len(wanted) < count:
         notice = "Carrying on: %d of %d parts are already done."
@@ -72,7 +76,10 @@ def _make_on(cluster: Cluster, job: Job, parts: Sequence[int], folder: Path) -> 
 
 
 def _make_as_worker(request: _Request, part: int) -> bytes:
-    """One part's content. The job is kept, so that its next need not simulate from the start."""
+    """Make one part on a cluster's worker, and return its content.
+
+    The job is kept, so that its next part need not simulate from the start.
+    """
     wanted = repr(request)
     if getattr(_worker, "request", None) != wanted:
         _worker.request, _worker.folder = None, tempfile.TemporaryDirectory(prefix="irongall-")
@@ -87,6 +94,7 @@ def _make_as_worker(request: _Request, part: int) -> bytes:
 
 
 def write_pieces(path: Path, pieces: Iterable[bytes]) -> None:
+    """Write byte strings to one file, each after its length, for `read_pieces`."""
     with path.open("wb") as file:
         for piece in pieces:
             file.writelines([_LENGTH.pack(len(piece)), piece])

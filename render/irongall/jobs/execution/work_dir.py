@@ -23,7 +23,10 @@ def file_hash(path: Path) -> str:
 
 
 class WorkDir:
-    """A part counts as finished only while it has the hash that it was done_names with."""
+    """The folder that holds a job's parts and checkpoints.
+
+    A file counts as finished only while it has the hash that `mark_done` recorded.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -32,6 +35,7 @@ class WorkDir:
         (self.folder / (name + _HASH_SUFFIX)).write_text(file_hash(self.folder / name))
 
     def has(self, name: str) -> bool:
+        """Whether a file is finished, and unchanged since."""
         try:
             recorded = (self.folder / (name + _HASH_SUFFIX)).read_bytes()
             return recorded == file_hash(self.folder / name).encode()
@@ -50,10 +54,11 @@ class WorkDir:
 def work_dir_for(
     final: Path, recipe: Recipe, *, lasting: bool, supersedes: bool
 ) -> Iterator[WorkDir]:
-    """If it is `lasting`, it stays after a failure that the same command could get past.
+    """Open and lock the work folder for an output, and remove it afterwards.
 
-    Success clears away what other versions left of this job, and if it `supersedes` them, what
-    other jobs left for the same name.
+    If it is `lasting`, it stays after a failure that the same command could get past. Success
+    clears away what other versions left of this job, and if it `supersedes` them, what other jobs
+    left for the same name.
     """
     name = f".irongall-{_short_hash(final.name)}-"
     job = f"{name}{_short_hash(repr(recipe.table()))}-"

@@ -32,17 +32,23 @@ Changes = dict[str, Any]
 
 
 class Thumbnail(NamedTuple):
+    """A cell's small picture, and its blank paper to compare it with."""
+
     pixels: Bytes
     paper: Bytes  # the same with nothing on it
 
 
 class Failure(NamedTuple):
+    """Why a cell could not be painted."""
+
     flag: str
     reason: str
 
 
 @dataclass
 class Cell:
+    """One variation on a contact sheet, with its picture and what was judged of it."""
+
     changes: Changes  # by dotted key, with the seed first
     recipe: Recipe | None = None
     picture: Thumbnail | None = None
@@ -53,6 +59,7 @@ class Cell:
 
 
 def grid(seeds: Sequence[int], variations: Sequence[Variation]) -> list[Changes]:
+    """The changes for every combination of the seeds and the variations' values."""
     count = len(seeds) * math.prod(len(each.values) for each in variations)
     if count > MAX_CELLS:
         problem = f"That makes {count:,} cells, and the limit is {MAX_CELLS:,}"
@@ -94,7 +101,10 @@ def _worth_nudging(sim: System) -> list[tuple[str, float]]:
 
 
 def resolved(stack: SourceStack, wanted: Sequence[Changes], side: int) -> list[Cell]:
-    """Each without its plate, and with its poster shrunk. Raises InputError if none is sound."""
+    """A cell for each set of changes, without its plate and with its poster shrunk.
+
+    Raises InputError if none of them resolves.
+    """
     cells = [Cell(changes, place=place) for place, changes in enumerate(wanted, start=1)]
     for cell in cells:
         options = [from_option(f"{key}={value}", key, value) for key, value in cell.changes.items()]
@@ -111,16 +121,16 @@ def resolved(stack: SourceStack, wanted: Sequence[Changes], side: int) -> list[C
 
 
 def paint(cells: Sequence[Cell], context: JobContext) -> None:
-    """A cell to a thread, or to a worker of the cluster."""
-    sound = [(cell, cell.recipe) for cell in cells if cell.recipe]
-    recipes = [recipe for _, recipe in sound]
+    """Give each cell its picture or its failure. A thread or a cluster's worker paints each."""
+    to_paint = [(cell, cell.recipe) for cell in cells if cell.recipe]
+    recipes = [recipe for _, recipe in to_paint]
     results: Iterator[tuple[int, Thumbnail | Failure]]
     if context.cluster:
         results = context.cluster.map(_thumbnail_as_worker, map(PortableRecipe.of, recipes))
     else:
         results = enumerate(context.workers.stream(thumbnail, recipes))
     for number, result in context.progress.track(results, len(recipes), "Exploring", "cells"):
-        cell = sound[number][0]
+        cell = to_paint[number][0]
         if isinstance(result, Thumbnail):
             cell.picture = result
         else:

@@ -18,7 +18,7 @@ _REPEAT = 0.08  # The difference from another, over their own contrast.
 
 
 def shortlist(cells: Sequence[Cell], count: int | None) -> Sequence[Cell]:
-    """Judged: the best few, if a count is given and any are sound; or else all."""
+    """Judge the cells. Returns the best few, if a count is given and any are sound; or else all."""
     judge(cells)
     if not count:
         return cells
@@ -47,16 +47,19 @@ def judge(cells: Sequence[Cell]) -> None:
 
 
 def best(cells: Sequence[Cell], count: int) -> list[Cell]:
-    """The most structured, and then each that best joins structure to being unlike the chosen."""
-    sound = [(cell, _character(cell.picture)) for cell in cells if cell.picture and not cell.flag]
+    """Choose cells that are structured and unlike each other.
+
+    The most structured comes first, then each that best joins structure to being unlike the chosen.
+    """
+    sound = [(cell, _features(cell.picture)) for cell in cells if cell.picture and not cell.flag]
     if not sound:
         return []
-    character = np.array([each for _, each in sound])
-    character /= character.std(axis=0) + 1e-3
+    features = np.array([each for _, each in sound])
+    features /= features.std(axis=0) + 1e-3
     structure = np.array([cell.structure for cell, _ in sound])
     chosen, distance = [int(structure.argmax())], np.full(len(sound), np.inf)
     while len(chosen) < min(count, len(sound)):
-        distance = np.minimum(distance, np.linalg.norm(character - character[chosen[-1]], axis=1))
+        distance = np.minimum(distance, np.linalg.norm(features - features[chosen[-1]], axis=1))
         merit = structure * structure * distance
         merit[chosen] = -1
         chosen.append(int(merit.argmax()))
@@ -64,32 +67,32 @@ def best(cells: Sequence[Cell], count: int) -> list[Cell]:
 
 
 def _ink(picture: Thumbnail) -> Floats:
-    """(64, 64, 3): how each part differs from blank paper, in OKLab."""
+    """How each part of a picture differs from blank paper, in OKLab, as (64, 64, 3)."""
     grid = (_SIDES[0], _SIDES[0])
     small = (Image.fromarray(each).resize(grid, Image.Resampling.BOX) for each in picture)
     drawn, paper = (color.srgb_to_oklab(np.array(each) / 255) for each in small)
     return drawn - paper
 
 
-def _bands(ink: Floats) -> list[Floats]:
+def _details(ink: Floats) -> list[Floats]:
     """The detail that each halving of the grid loses."""
-    bands = []
+    details = []
     for side in _SIDES[1:]:
         blocks = ink.reshape(side, 2, side, 2, 3)
         ink = blocks.mean(axis=(1, 3))
-        bands.append((blocks - ink[:, None, :, None]).reshape(-1, 3))
-    return bands
+        details.append((blocks - ink[:, None, :, None]).reshape(-1, 3))
+    return details
 
 
 def _contrasts(ink: Floats) -> Floats:
     """The mean size of the detail at each scale. An even gas or one blot has little."""
-    return np.array([np.linalg.norm(band, axis=1).mean() for band in _bands(ink)])
+    return np.array([np.linalg.norm(detail, axis=1).mean() for detail in _details(ink)])
 
 
-def _character(picture: Thumbnail) -> Floats:
-    """What kind of picture it is, wherever things lie: contrast by scale and hue, and tone."""
+def _features(picture: Thumbnail) -> Floats:
+    """Numbers that describe a picture wherever things lie: contrast by scale and hue, and tone."""
     ink = _ink(picture)
-    contrasts = np.log(np.array([np.abs(band).mean(axis=0) for band in _bands(ink)]) + 1e-4)
+    contrasts = np.log(np.array([np.abs(detail).mean(axis=0) for detail in _details(ink)]) + 1e-4)
     return np.concatenate([contrasts.ravel(), 10 * ink.mean(axis=(0, 1))])
 
 

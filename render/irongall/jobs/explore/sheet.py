@@ -14,8 +14,8 @@ from irongall.jobs.explore.cells import Cell
 from irongall.lettering.fonts import garamond_file
 from irongall.recipe.editing.writing import inline
 
-_DESK, _WELL, _TEXT, _ALARM = "#14110d", "#26211a", "#e9dfcc", "#ee8a6d"
-_GAP, _TYPE, _LINE = 18, 17, 21  # Pixels.
+_BACKGROUND, _EMPTY_CELL, _TEXT, _FLAG = "#14110d", "#26211a", "#e9dfcc", "#ee8a6d"
+_GAP, _FONT_SIZE, _LINE_HEIGHT = 18, 17, 21  # Pixels.
 
 _SIGNATURE = "irongall explore"
 
@@ -24,13 +24,13 @@ _PAGE = """<!doctype html>
 <title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
-body {{ margin: 24px; background: {desk}; color: {text}; font: 16px/1.3 Garamond, Georgia, serif; }}
+body {{ margin: 24px; background: {back}; color: {text}; font: 16px/1.3 Garamond, Georgia, serif; }}
 h1 {{ font-weight: normal; font-variant: small-caps; letter-spacing: 0.1em; }}
 main {{ display: grid; gap: 22px;
   grid-template-columns: repeat({columns}, minmax(180px, {width}px)); }}
 figure {{ margin: 0; overflow-wrap: anywhere; }}
 img {{ display: block; width: 100%; margin-bottom: 4px; }}
-em {{ display: block; color: {alarm}; }}
+em {{ display: block; color: {flag}; }}
 code {{ display: block; margin-top: 4px; font-size: 12px; opacity: 0.65; user-select: all; }}
 </style>
 <h1>{title}</h1>
@@ -41,12 +41,16 @@ code {{ display: block; margin-top: 4px; font-size: 12px; opacity: 0.65; user-se
 
 
 def is_ours(path: Path) -> bool:
+    """Whether a file is a contact sheet that irongall wrote."""
     with path.open("rb") as file:
         return _SIGNATURE.encode() in file.read(200)
 
 
 def columns_for(cells: Sequence[Cell], in_a_row: int | None) -> int:
-    """A row for each run of the last parameter; or else as many as make a wide sheet."""
+    """How many columns the sheet has.
+
+    There is one for each value of the last parameter; or else as many as make a wide sheet.
+    """
     width, height = _cell_size(cells)
     if in_a_row and 1 < in_a_row <= 16:
         return in_a_row
@@ -57,18 +61,18 @@ def columns_for(cells: Sequence[Cell], in_a_row: int | None) -> int:
 def write_picture(path: Path, cells: Sequence[Cell], columns: int) -> None:
     width, height = _cell_size(cells)
     across = max(width, 200) + _GAP
-    down = height + _LINE * max(len(cell.changes) for cell in cells) + _GAP
+    down = height + _LINE_HEIGHT * max(len(cell.changes) for cell in cells) + _GAP
     rows = math.ceil(len(cells) / columns)
-    sheet = Image.new("RGB", (columns * across + _GAP, rows * down + _GAP), _DESK)
-    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(garamond_file(), _TYPE)
+    sheet = Image.new("RGB", (columns * across + _GAP, rows * down + _GAP), _BACKGROUND)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(garamond_file(), _FONT_SIZE)
     for index, cell in enumerate(cells):
         left, top = _GAP + index % columns * across, _GAP + index // columns * down
-        pen.rectangle((left, top, left + width - 1, top + height - 1), _WELL)
+        pen.rectangle((left, top, left + width - 1, top + height - 1), _EMPTY_CELL)
         if cell.picture:
             sheet.paste(Image.fromarray(cell.picture.pixels), (left, top))
         for line, words in enumerate(_label(cell)):
-            pen.text((left, top + height + 3 + line * _LINE), words[:40], _TEXT, font)
-        pen.text((left + across - _GAP, top + height + 3), cell.flag, _ALARM, font, "ra")
+            pen.text((left, top + height + 3 + line * _LINE_HEIGHT), words[:40], _TEXT, font)
+        pen.text((left + across - _GAP, top + height + 3), cell.flag, _FLAG, font, "ra")
     about = PngImagePlugin.PngInfo()
     about.add_text("Software", _SIGNATURE)
     sheet.save(path, "PNG", pnginfo=about)
@@ -77,7 +81,7 @@ def write_picture(path: Path, cells: Sequence[Cell], columns: int) -> None:
 def write_page(
     path: Path, cells: Sequence[Cell], columns: int, title: str, command: Sequence[str]
 ) -> None:
-    colors = {"desk": _DESK, "text": _TEXT, "alarm": _ALARM}
+    colors = {"back": _BACKGROUND, "text": _TEXT, "flag": _FLAG}
     figures = "\n".join(_figure(cell, command) for cell in cells)
     page = _PAGE.format(
         title=html.escape(title),

@@ -17,7 +17,7 @@ Convert = Callable[[Array], Array]
 
 
 def first_time(recipe: Recipe, frame: int = 0) -> float:
-    """When a frame's shutter opens."""
+    """The simulated time at which a frame's shutter opens."""
     plain = recipe.video.model_copy(update={"fade_in": 0, "fade_out": 0, "loop": False})
     return times_of(plain, frame).film[0][0]
 
@@ -30,14 +30,17 @@ def paint_frames(
     on_frame: Callable[[float], object] = lambda time: None,
     frames: Iterable[int] | None = None,
 ) -> Iterator[Array]:
-    """Some frames in rising order, or all. `on_frame` is told a time of each, as it is passed."""
+    """Paint some frames in rising order, or all of them.
+
+    `on_frame` is told a time of each, as the timeline passes it.
+    """
     recipe, settings = composer.recipe, composer.recipe.video
     cache, size = TileCache.for_page(settings.size), settings.size
     # Frames of a map share their costly tiles, so there the threads share each frame.
     workers = context.workers if recipe.style.has_map else None
 
-    def parts() -> Iterator[tuple[Moment | float, float, bool]]:
-        """A moment, or a time of blank paper; its weight; and whether it ends a frame."""
+    def samples() -> Iterator[tuple[Moment | float, float, bool]]:
+        """Each moment or time of blank paper, with its weight and whether it ends a frame."""
         lead_in = None
         for frame in range(settings.frame_count) if frames is None else frames:
             times = times_of(settings, frame)
@@ -55,22 +58,22 @@ def paint_frames(
             if is_faded:
                 yield settings.time_of(frame), times.blank, True
 
-    def paint(part: tuple[Moment | float, float, bool]) -> tuple[Array, float, bool]:
-        moment, weight, is_last = part
+    def paint(sample: tuple[Moment | float, float, bool]) -> tuple[Array, float, bool]:
+        moment, weight, is_last = sample
         marks = composer.marks(moment) if isinstance(moment, Moment) else composer.paper(moment)
         pixels = composer.raster(marks, workers, cache).whole()
         return convert(pixels) if weight == 1 else pixels, weight, is_last
 
     if workers:
-        return _exposed(map(paint, parts()), convert)
+        return _blended(map(paint, samples()), convert)
     frame_bytes = 4 * size.width * size.height
-    return _exposed(context.workers.stream(paint, parts(), frame_bytes), convert)
+    return _blended(context.workers.stream(paint, samples(), frame_bytes), convert)
 
 
-def _exposed(parts: Iterable[tuple[Array, float, bool]], convert: Convert) -> Iterator[Array]:
-    """A part that is a whole frame comes already converted."""
+def _blended(samples: Iterable[tuple[Array, float, bool]], convert: Convert) -> Iterator[Array]:
+    """Sum weighted samples into frames. A sample that is a whole frame comes already converted."""
     light = None
-    for pixels, weight, is_last in parts:
+    for pixels, weight, is_last in samples:
         if weight == 1:
             yield pixels
             continue

@@ -1,4 +1,4 @@
-"""A film as a file, made a run of frames at a time."""
+"""A film as a file, made a few frames at a time."""
 
 import io
 from collections import deque
@@ -27,12 +27,12 @@ from irongall.timeline.timeline import Timeline
 
 FILM_SUFFIXES = (".mp4", ".mov", ".webm", ".gif", "")  # The last is a folder of frames.
 
-_STILLS_IN_A_PART = 12
+_FRAMES_IN_A_PART = 12
 _LEAST_HEVC_SIDE = 32
 
 
 def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
-    """Raises SettingError if the format cannot hold this film."""
+    """How to encode a recipe's film in a format. Raises SettingError if that cannot hold it."""
     settings = recipe.video
     transparent = recipe.style.paper.transparent
     if not suffix:
@@ -64,11 +64,12 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
 
 
 def converter(encoding: video.Encoding) -> Convert:
+    """The function that turns painted pixels into what an encoder takes."""
     return to_yuv420 if encoding.takes_yuv else to_rgba if encoding.has_alpha else to_rgb
 
 
 class FilmJob(Job):
-    """Its parts are encoded segments, or a few PNG frames each."""
+    """Makes a film in parts, which are encoded segments or a few PNG frames each."""
 
     def __init__(
         self, recipe: Recipe, suffix: str, context: JobContext, store: DiskCheckpoints | None = None
@@ -80,7 +81,7 @@ class FilmJob(Job):
         )
         self._timeline: Timeline | None = None
         everything = range(settings.frame_count)
-        runs = in_runs(everything, _STILLS_IN_A_PART)
+        runs = in_runs(everything, _FRAMES_IN_A_PART)
         self.runs = video.segments(len(everything)) if suffix else runs
 
     def make(self, parts: Sequence[int], folder: Path) -> Iterator[int]:
@@ -98,7 +99,7 @@ class FilmJob(Job):
         next(frames, None)  # Ends the progress bar.
 
     def stills(self, numbers: Sequence[int]) -> Iterator[bytes]:
-        """Frames as PNG files. Each records the state at its own time."""
+        """Some frames as PNG files. Each records the state at its own time."""
         recipe, timeline = self.recipe, self.timeline(first_time(self.recipe, numbers[0]))
         records: deque[Record] = deque()
         painted = self._paint(
@@ -112,6 +113,7 @@ class FilmJob(Job):
             yield file.getvalue()
 
     def timeline(self, time: float) -> Timeline:
+        """The job's one timeline. The first call runs it up to `time`."""
         self._timeline = self._timeline or timeline_at(
             self.recipe, time, self.context, store=self._store
         )
@@ -127,6 +129,7 @@ class FilmJob(Job):
 
 
 def sound_beside(path: Path, recipe: Recipe, encoding: video.Encoding) -> Path | None:
+    """Write the soundtrack, fitted to the film, beside `path`. Returns None if there is none."""
     settings = recipe.video
     if not settings.soundtrack or not encoding.audio:
         return None
@@ -137,7 +140,7 @@ def sound_beside(path: Path, recipe: Recipe, encoding: video.Encoding) -> Path |
 
 
 def write_film(recipe: Recipe, path: Path, context: JobContext, work_dir: WorkDir) -> None:
-    """`path` lies in the work_dir."""
+    """Make a film's parts, and join them at `path`, which lies in the work folder."""
     film = FilmJob(recipe, path.suffix, context, DiskCheckpoints(work_dir))
     settings, encoding = recipe.video, film.encoding
     pixels = settings.frame_count * settings.size.width * settings.size.height
@@ -152,5 +155,5 @@ def write_film(recipe: Recipe, path: Path, context: JobContext, work_dir: WorkDi
         return
     path.mkdir()
     digits = max(len(str(settings.frame_count - 1)), 5)
-    for number, still in enumerate(read_pieces(parts)):
-        (path / f"frame-{number:0{digits}}.png").write_bytes(still)
+    for number, content in enumerate(read_pieces(parts)):
+        (path / f"frame-{number:0{digits}}.png").write_bytes(content)

@@ -10,7 +10,7 @@ _LEAD_IN_PACE = 0.5  # Slower than the film, so that the step into the first fra
 
 
 class FrameTimes(NamedTuple):
-    """Weighted times. What the weights leave over is blank paper."""
+    """The weighted times that blend into one frame. What the weights leave over is blank paper."""
 
     film: list[tuple[float, float]]
     lead_in: list[tuple[float, float]]  # from before the film's start, for a loop
@@ -30,13 +30,13 @@ def times_of(video: Video, frame: int) -> FrameTimes:
     offsets = ((each + 0.5) / samples - 0.5 for each in range(samples))
     opens = [frame + offset * video.shutter / 360 for offset in offsets]
 
-    def exposed(frames: list[float], weight: float) -> list[tuple[float, float]]:
+    def weighted(frames: list[float], weight: float) -> list[tuple[float, float]]:
         return [(max(video.time_of(each), 0.0), weight / samples) for each in frames if weight]
 
     before = [(each - count) * _LEAD_IN_PACE for each in opens]
-    return FrameTimes(exposed(opens, shown * own), exposed(before, shown * (1 - own)))
+    return FrameTimes(weighted(opens, shown * own), weighted(before, shown * (1 - own)))
 
 
 def _eased(frames: float, span: float) -> float:
-    """From 0 to 1 over a span."""
+    """A share that rises smoothly from 0 to 1 over a span of frames."""
     return smooth(min(frames / span, 1.0)) if span else 1.0

@@ -30,7 +30,7 @@ def usual_suffix(recipe: Recipe) -> str:
 
 
 class PosterJob(Job):
-    """Its parts are runs of compressed bands."""
+    """Makes a poster in parts, which are a few compressed bands each."""
 
     def __init__(
         self, recipe: Recipe, suffix: str, context: JobContext, store: DiskCheckpoints | None = None
@@ -42,6 +42,7 @@ class PosterJob(Job):
 
     @functools.cached_property
     def subject(self) -> tuple[list[Mark], Record]:
+        """The poster's marks and its record. The first use simulates."""
         recipe, time = self.recipe, self.recipe.poster.at
         timeline = timeline_at(recipe, time, self.context, store=self._store)
         marks = self.writer.composer.marks(timeline.moment(time))

@@ -79,7 +79,7 @@ class PosterWriter:
         return self.composer.raster(marks, self._context.workers, window=sheet.window)
 
     def packed(self, raster: Raster, bands: Sequence[int]) -> Iterator[bytes]:
-        """Some bands, each compressed by itself."""
+        """Paint some bands, and compress each by itself."""
 
         def pack(band: int) -> bytes:
             pixels = (to_rgba if self._has_alpha else to_rgb)(raster.band(band))
@@ -92,6 +92,7 @@ class PosterWriter:
         return self._stream(pack, bands)
 
     def write_packed(self, path: Path, bands: Iterator[bytes], record: Record) -> None:
+        """Join the bands that `packed` gave into a file."""
         size, dpi, cmyk, alpha = self.sheet.size, self.sheet.dpi, self._cmyk, self._has_alpha
         if self._suffix in JPEG:
             jpeg.write_jpeg(path, size, record, bands, rows=BAND_HEIGHT)

@@ -29,7 +29,7 @@ def put(table: Table, key: Key, value: Any, recipe: Recipe) -> Table:
 
 
 def lookup(table: Any, key: Key) -> Any:
-    """What is written at a key in so many words, or None."""
+    """The value that is written out at a key, or None. Short forms are not expanded."""
     for part in key:
         if isinstance(table, list):
             table = dict(enumerate(table))
@@ -77,7 +77,10 @@ def differences(old: Any, new: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
 
 
 def rebased(mine: Any, base: Any, theirs: Any, lost: list[Key], key: Key = ()) -> Any:
-    """`mine` began as `base`. Carry its changes to `theirs`, and list those that it overrules."""
+    """Merge three ways: carry the changes from `base` to `mine` over to `theirs`.
+
+    Where the two conflict `theirs` wins, and the key is added to `lost`.
+    """
     if repr(mine) == repr(base):  # As text, since the order of layers matters.
         return theirs
     if repr(theirs) == repr(base) or repr(mine) == repr(theirs):
@@ -112,7 +115,10 @@ def _are_members(value: Any) -> bool:
 
 
 def _put(written: Any, key: Key, depth: int, value: Any, built: Any) -> Any:
-    """`written` and `built` are the raw and the resolved forms of what lies at key[:depth]."""
+    """What lies at key[:depth], with the value put in.
+
+    `written` and `built` are its raw and its resolved forms.
+    """
     if depth == len(key):
         return value
     part = key[depth]
@@ -159,7 +165,7 @@ def _written_out(written: Any, built: Any, *, pins_kind: bool) -> Table:
 
 
 def _fit_for_kind(table: Table, built: Any, kind: Any) -> Table:
-    """Without the keys that a section of another kind does not have."""
+    """The table without the keys that a section of the new kind does not have."""
     kinds = built.classes_by_kind if isinstance(built, Section) else {}
     if not isinstance(kind, str) or kind not in kinds:
         return table

@@ -33,8 +33,8 @@ def copy_recipe(origin: str, name: str) -> Path:
     recipe = resolve(stack)
     # The author's own file keeps its comments and its draws. Without one that can stand alone,
     # every value is written out with its help.
-    own_words = source.text and stands_alone(stack)
-    content = source.text if own_words else to_toml(recipe, explained=True)
+    keeps_text = source.text and stands_alone(stack)
+    content = source.text if keeps_text else to_toml(recipe, explained=True)
     if origin_path in library.bundled("recipes").values():
         content = _at_latest_revisions(content, source, recipe)
     write_new(path, content)
@@ -56,6 +56,7 @@ def _at_latest_revisions(content: str, source: Source, recipe: Recipe) -> str:
 
 
 def write_new(path: Path, content: str) -> None:
+    """Write a file that must not yet exist. Raises InputError if it cannot."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

@@ -10,7 +10,10 @@ from irongall.recipe.loading.sources import Source, Table
 
 
 def with_style(source: Source, name: str) -> Table:
-    """A drawing replaces the layers so far, and a theme the keys that it sets."""
+    """A recipe's table with another style in use.
+
+    A drawing replaces the layers so far, and a theme the keys that it sets.
+    """
     own, picked = own_style(source.table), _expanded(source, name)
     use = []
     for earlier in own.pop("use"):
@@ -29,7 +32,10 @@ def with_style(source: Source, name: str) -> Table:
 
 
 def with_layers(source: Source, layers: Table) -> Table:
-    """Exactly these layers, in this order. They become its own, since a style's cannot be moved."""
+    """A recipe's table with exactly these layers, in this order.
+
+    They become its own, since a style's layers cannot be moved.
+    """
     own = own_style(source.table)
     use = []
     for earlier in own.pop("use"):
@@ -42,7 +48,10 @@ def with_layers(source: Source, layers: Table) -> Table:
 
 
 def with_drawing_named(source: Source, seed: int) -> Table:
-    """The default drawing gives way to any layer, so name it before changing one."""
+    """A recipe's table with its default drawing named, if it relies on that.
+
+    The default drawing gives way to any layer, so call this before changing one.
+    """
     style = own_style(source.table)
     stack = SourceStack(source)
     if stack.table["style"].get("layers"):

@@ -10,7 +10,7 @@ from irongall.core.settings import Section, hints, sections_in
 
 
 def to_toml(section: Section, *, explained: bool = False) -> str:
-    """If `explained`, each value has its line of help beside it."""
+    """A section as TOML. If `explained`, each value has its line of help beside it."""
     return "\n".join(_lines(section, (), explained)) + "\n"
 
 

@@ -145,7 +145,7 @@ def _table(value: Any, key: Key) -> Table:
 
 
 def _kind(family: type[Section], table: Table, key: Key) -> str:
-    """A layer's kind is its name unless it says otherwise."""
+    """The kind that a table asks for. A layer's kind is its name unless it says otherwise."""
     kinds = family.classes_by_kind
     if "kind" not in table and family is System:
         for name in table:  # A misspelt `kind` is the likelier fault.

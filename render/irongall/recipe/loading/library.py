@@ -18,7 +18,10 @@ def bundled(collection: Collection) -> dict[str, Path]:
 
 
 def find(collection: Collection, name: str, folder: Path) -> Path | None:
-    """A bare bundled name always means the bundled file. Any other is a path from `folder`."""
+    """The path of a recipe or a style, or None.
+
+    A bare bundled name always means the bundled file. Any other is a path from `folder`.
+    """
     bundled_files = bundled(collection)
     if name in bundled_files:
         return bundled_files[name]

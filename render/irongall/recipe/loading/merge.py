@@ -93,7 +93,7 @@ class SourceStack:
         self._given = self.table, self.sources  # Without the default drawing, which is added later.
 
     def _add_option(self, option: Source) -> None:
-        """If the option names styles that draw, their layers replace those so far."""
+        """Merge an option in. If it names styles that draw, their layers replace those so far."""
         *styles, own = _with_styles(option)
         self._add(styles)
         if drawn := [name for style in styles for name in _layers(style.table)]:
@@ -106,6 +106,7 @@ class SourceStack:
         self._add([own])
 
     def draw_by_default(self, style: str) -> None:
+        """Merge a style in, if no source names any layer."""
         written = self.table.get("style", {})
         if isinstance(written, dict) and written.get("layers", {}) == {}:
             self._add_option(Source(style, {"style": default_style(style)}))
@@ -130,7 +131,10 @@ class SectionFiles(NamedTuple):
 
 
 def default_style(drawing: str) -> Table:
-    """A system from another package may name a layer, since it has no style on the shelf."""
+    """The `[style]` table that gives a system's default drawing.
+
+    A system from another package may name a layer in its place, since it has no bundled style.
+    """
     return {"use": [drawing]} if drawing in library.bundled("styles") else {"layers": {drawing: {}}}
 
 
@@ -141,7 +145,10 @@ def _layers(table: Table) -> Table:
 
 
 def merged(earlier: Any, later: Any, section: type[Section] | None = None) -> Any:
-    """`section` is what the value is declared to be, or to be a list of."""
+    """A later value merged onto an earlier one. Neither is altered.
+
+    `section` is what the value is declared to be, or to be a list of.
+    """
     if not isinstance(later, dict):
         return later
     if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
@@ -160,7 +167,7 @@ def merged(earlier: Any, later: Any, section: type[Section] | None = None) -> An
 
 
 def _merged_members(earlier: list[Any], later: Table, section: type[Section] | None) -> Any:
-    """A list again, unless the numbers leave a gap."""
+    """Merge numbered keys into a list's members. The result is a list, unless they leave a gap."""
     numbered = {str(index): each for index, each in enumerate(earlier)}
     members = _merged_tables(numbered, later, section)
     in_order = list(members) == [str(index) for index in range(len(members))]

@@ -21,7 +21,10 @@ _GROUPS: dict[str, tuple[type, dict[str, Any]]] = {
 
 @functools.cache
 def load_plugins() -> None:
-    """One that is broken is reported and passed over. None can replace what is built in."""
+    """Register the systems and layers that installed packages offer.
+
+    One that is broken is reported and passed over. None can replace what is built in.
+    """
     offered = importlib.metadata.entry_points()
     for group, (family, known) in _GROUPS.items():
         for entry in sorted(offered.select(group=group), key=lambda each: each.value):

@@ -21,6 +21,8 @@ Table = dict[str, Any]
 
 @dataclass(frozen=True)
 class Source:
+    """One place that values come from: a recipe file, a style, or an option."""
+
     label: str  # a file's name, or an option as it was typed
     table: Table
     folder: Path | None = None  # where its paths start; None if it may name no files
@@ -29,6 +31,7 @@ class Source:
     path: Path | None = None  # of the text
 
     def place(self, key: Key) -> str:
+        """Its label, with the number of the line that sets a key if it has one."""
         line = text.line_of(self.text, key[len(self.root) :])
         return f"{self.label}, line {line}" if line else self.label
 
@@ -52,7 +55,7 @@ class Source:
 
 
 def open_recipe(name: str) -> tuple[Source, Path]:
-    """A bundled recipe, a TOML file or an output of irongall."""
+    """Read a bundled recipe, a TOML file or an output of irongall. Returns its path too."""
     path = library.find("recipes", name, Path())
     if path is None:
         cure = suggest(name, library.bundled("recipes"))
@@ -91,13 +94,13 @@ def read_file(path: Path, root: Key = ()) -> Source:
 
 
 def from_option(label: str, key: str, value: Any) -> Source:
-    """One dotted key given on the command line or from Python."""
+    """A source that sets one dotted key, given on the command line or from Python."""
     parts = tuple(map(str, text.parse_key(key)))
     return tidied(Source(label, _nest(parts, value), Path()))
 
 
 def from_arguments(prefix: str, **arguments: Any) -> list[Source]:
-    """Python's keyword arguments. None means that one was not given."""
+    """A source for each of Python's keyword arguments. None means that one was not given."""
     return [
         from_option(f"the argument {name}", prefix + name, value)
         for name, value in arguments.items()
@@ -106,7 +109,7 @@ def from_arguments(prefix: str, **arguments: Any) -> list[Source]:
 
 
 def from_assignment(assignment: str) -> Source:
-    """The KEY=VALUE of --set."""
+    """A source from the KEY=VALUE of --set."""
     label = f"--set {assignment}"
     key, equals, value = assignment.partition("=")
     if not equals or not re.fullmatch(text.DOTTED_KEY, key.strip()):

@@ -34,6 +34,7 @@ _EXPECTED: dict[Any, str] = {
 
 
 def is_varying(value: Any) -> bool:
+    """Whether a value is written as a draw or as keyframes."""
     return isinstance(value, dict) and any(form in value for form in _FORMS)
 
 
@@ -45,7 +46,10 @@ def read_value(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
 
 
 def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
-    """The key names the draw, so no other line of the recipe can change it."""
+    """A checked plain value, drawn from the seed if it is written as a range or a choice.
+
+    The key names the draw, so no other line of the recipe can change it.
+    """
     if not isinstance(value, dict):
         return checked(value, field, key)
     _allow_only(value, _FORMS, key)
@@ -150,7 +154,7 @@ def _explain(fault: Any, value: Any, field: FieldInfo, choices: tuple[str, ...])
 
 
 def describe_limits(field: FieldInfo) -> str:
-    """Such as "at least 0 and at most 1"."""
+    """A field's limits in words, such as "at least 0 and at most 1"."""
     return " and ".join(
         f"{_LIMITS[name]} {bound:,}" if isinstance(bound, int) else f"{_LIMITS[name]} {bound:g}"
         for name, bound in limits_of(field).items()
@@ -158,7 +162,7 @@ def describe_limits(field: FieldInfo) -> str:
 
 
 def limits_of(field: FieldInfo) -> dict[str, float]:
-    """Whichever of ge, gt, le and lt it has, in that order."""
+    """Whichever of the limits ge, gt, le and lt a field has, in that order."""
     return {
         name: getattr(limit, name)
         for name in _LIMITS

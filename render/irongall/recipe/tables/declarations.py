@@ -20,6 +20,7 @@ def section_in(annotation: Any) -> type[Section] | None:
 
 
 def section_under(section: type[Section], name: str) -> type[Section] | None:
+    """The class of section that a section holds under a key, or None."""
     field = section.model_fields.get(name)
     return field and section_in(field.annotation)
 

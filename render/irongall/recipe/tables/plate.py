@@ -67,7 +67,7 @@ class Note(Section):
         return None
 
     def opacity(self, time: float, crossings: Mapping[Threshold, float], speed: float) -> float:
-        """With both a time and a measure, it waits for the later."""
+        """How far it has appeared, from 0 to 1. With a time and a measure, it waits for both."""
         cues = [] if self.time is None else [self.time]
         if threshold := self.threshold():
             cues.append(crossings.get(threshold, time))
@@ -78,6 +78,8 @@ class Note(Section):
 
 
 class FontFile(Attachment):
+    """A font, named by `plate.font` or `plate.italic_font`."""
+
     what: ClassVar = "font"
 
     def check(self) -> None:
@@ -119,14 +121,14 @@ class Plate(Section):
         return {threshold for note in self.notes if (threshold := note.threshold())}
 
     def fonts(self) -> tuple[Font, Font]:
-        """Upright and italic."""
+        """The upright font and the italic one."""
         upright = self.font.opened("font") if self.font else garamond()
         if self.italic_font:
             return upright, self.italic_font.opened("italic_font")
         return upright, upright if self.font else garamond(italic=True)
 
     def heading(self) -> str:
-        """Such as "Plate IV."."""
+        """The label and the number, such as "Plate IV.", or nothing if there is no number."""
         number = self.number
         if number.isdecimal() and 0 < int(number) < 4000:
             number = roman(int(number)).upper()

@@ -23,6 +23,8 @@ _SLUG = 9.0  # Millimeters beyond the bleed that crop marks take.
 
 
 class Profile(Attachment):
+    """A printer's ICC profile, named by `poster.profile`."""
+
     what: ClassVar = "color profile"
 
 
@@ -66,7 +68,7 @@ class Poster(Section):
             )
 
     def pixels(self, extent: Extent) -> Size:
-        """Of the trimmed page."""
+        """The size of the trimmed page. With automatic orientation, it follows the extent."""
         if self.orientation != "auto":
             return self._sheet(landscape=self.orientation == "landscape").trim
         is_as_written = self.size or self.paper not in PAPERS

@@ -55,14 +55,16 @@ class Recipe(Section):
 
     @property
     def end(self) -> float:
+        """The last simulated time that the film or the poster shows."""
         return max(self.video.end, self.poster.at)
 
     @property
     def poster_size(self) -> Size:
-        """Of the trimmed page."""
+        """The size in pixels of the poster's trimmed page."""
         return self.poster.pixels(self.sim.extent())
 
     def charted_until(self) -> float | None:
+        """The last time that any layer charts, or None if none does."""
         charts = (layer.charts(self.end) for layer in self.style.layers.values())
         return max((each.until for each in charts if each), default=None)
 

@@ -11,7 +11,7 @@ from irongall.recipe.text import is_ambiguous
 
 
 def _series(letter: str, short: int, long: int) -> dict[str, tuple[float, float]]:
-    """ISO 216: each size is the last one halved, and rounded down."""
+    """The paper sizes of one ISO 216 series. Each is the last one halved, and rounded down."""
     sizes: dict[str, tuple[float, float]] = {}
     for number in range(7):
         sizes[f"{letter}{number}"] = (short, long)
@@ -42,7 +42,7 @@ _BY = "[x×*]"
 
 
 def parse_size(value: object) -> Size:
-    """From "1920x1080", [1920, 1080] or "1080p"."""
+    """A size in pixels, from "1920x1080", [1920, 1080] or "1080p"."""
     if isinstance(value, list | tuple):
         if any(map(is_ambiguous, value)):
             raise ValueError("has a point that could mark thousands. Write whole numbers with none")
@@ -60,12 +60,12 @@ def parse_size(value: object) -> Size:
 
 
 def shrunk(size: Size, long_side: int) -> Size:
-    """The same shape, with so many pixels along its longer side."""
+    """A size of the same shape, with so many pixels along its longer side."""
     return Size(*(max(round(side * long_side / max(size)), 1) for side in size))
 
 
 def parse_paper(value: object) -> str:
-    """A name or a measure, in its one spelling."""
+    """A paper's name or measure, in its one spelling."""
     word = str(value).strip().lower()
     if word.capitalize() in PAPERS:
         return word.capitalize()
@@ -80,7 +80,7 @@ def parse_paper(value: object) -> str:
 
 
 def paper_millimeters(paper: str) -> tuple[float, float]:
-    """Width and height of what `parse_paper` gave."""
+    """The width and height of a paper that `parse_paper` gave."""
     if paper in PAPERS:
         return PAPERS[paper]
     width, height, unit = re.findall(r"(.+)x([0-9.]+)(.+)", paper)[0]
@@ -94,7 +94,7 @@ def parse_length(value: object) -> object:
 
 
 def parse_rate(value: object) -> object:
-    """From a number, or "30000/1001"."""
+    """Frames per second, from a number or from "30000/1001"."""
     match = re.fullmatch(rf"{_NUMBER}/{_NUMBER}", value) if isinstance(value, str) else None
     return float(match[1]) / float(match[2]) if match and float(match[2]) else value
 

@@ -24,9 +24,9 @@ _FORMS = 'Write LOW..HIGH:COUNT, with ":log" after it for equal ratios; or a lis
 
 
 def parse_values(written: object) -> tuple[Any, ...]:
-    """From a list, "0.1..1:10", "1..100:3:log", "1..24" or "a,b,c". Raises ValueError."""
+    """The values in a list, "0.1..1:10", "1..100:3:log", "1..24" or "a,b,c". Raises ValueError."""
     if isinstance(written, str) and ".." in written:
-        written = _spread(written)
+        written = _expand_range(written)
     elif isinstance(written, str):
         written = text.parse_value(f"[{written.strip().removeprefix('[').removesuffix(']')}]")
     values = tuple(written) if isinstance(written, list | tuple) else ()
@@ -36,7 +36,7 @@ def parse_values(written: object) -> tuple[Any, ...]:
     return values
 
 
-def _spread(written: str) -> list[float] | None:
+def _expand_range(written: str) -> list[float] | None:
     found = re.fullmatch(rf"{_NUMBER}\.\.{_NUMBER}(?::\s*(\d{{1,9}})\s*(:\s*log\s*)?)?", written)
     if not found or not all(math.isfinite(float(end)) for end in found.groups()[:2]):
         return None
@@ -61,6 +61,8 @@ def _spread(written: str) -> list[float] | None:
 
 
 class Variation(NamedTuple):
+    """A dotted key, and the values that it is to take in turn."""
+
     key: str
     values: tuple[Any, ...]
 
@@ -83,7 +85,7 @@ class Variation(NamedTuple):
         return tuple(text.canonical(part) if isinstance(part, str) else part for part in parts)
 
     def suited_to(self, table: dict[str, Any]) -> Self:
-        """With whole values, if the key has a whole one in a resolved recipe."""
+        """A copy with its values rounded, if the key holds a whole number in a resolved recipe."""
         present: Any = table
         for part in self.path:
             present = dict(enumerate(present)) if isinstance(present, list) else present
@@ -129,10 +131,11 @@ class Sweep(Section):
             raise SettingError(("values",), problem)
 
     def repeats(self, layer: str) -> bool:
+        """Whether a layer is drawn for every run."""
         return not self.layers or layer in self.layers
 
     def ink(self, inks: Inks, share: float) -> str:
-        """That of the run a share of the way through."""
+        """The color of the run that is a share of the way from the first to the last."""
         place = share * (len(self.palette) - 1)
         first = min(int(place), max(len(self.palette) - 2, 0))
         ends = self.palette[first : first + 2]

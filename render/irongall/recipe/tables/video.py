@@ -17,6 +17,8 @@ _NTSC = [Fraction(whole * 1000, 1001) for whole in (24, 30, 48, 60, 120)]
 
 
 class Soundtrack(Attachment):
+    """An audio file, named by `video.soundtrack`."""
+
     what: ClassVar = "soundtrack"
     most_bytes: ClassVar = 4 << 30
     goes_to_workers: ClassVar = False  # It is added when the parts are joined.
@@ -81,7 +83,7 @@ class Video(Section):
 
     @property
     def rate(self) -> Fraction:
-        """29.97 and its like stand for the rates that television uses."""
+        """The exact frame rate. 29.97 and its like stand for the rates that television uses."""
         near = (rate for rate in _NTSC if abs(rate - self.fps) < 0.005)
         return next(near, Fraction(self.fps).limit_denominator(1001))
 
