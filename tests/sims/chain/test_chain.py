@@ -194,7 +194,7 @@ def test_a_pointer_gives_the_same_live_as_offline_and_replays_nothing():
     ]
     edition = DraftVersion.of(read_file(write('sim = { kind = "chain", count = 120 }')))
     system = edition.recipe.sim
-    run = Run(system, 1, None, room=1 << 24)
+    run = Run(system, 1, None, budget_bytes=1 << 24)
     for touch in touches:
         run.state(int(touch.time * RATE) + 1)
         edition = edition.with_values(system.touched(touch).items())

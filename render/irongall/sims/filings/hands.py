@@ -10,7 +10,6 @@ from pydantic import Field
 from irongall.core.errors import SettingError
 from irongall.core.settings import IS_FILE, MAX_TIME, Point, ReadFile, Section, rivals, setting
 from irongall.imports.handwriting import trace_word
-from irongall.imports.svg import trace_svg
 from irongall.kernels.exact import cos_sin
 from irongall.sims.filings.gesture import Gesture, Handover, Pose, divergence_time, guided
 from irongall.sims.filings.route import Points, route_of
@@ -201,6 +200,8 @@ class Path(Hand):
         if word is not None:
             values["points"] = trace_word(word)
         elif svg is not None:
+            from irongall.imports.svg.tracing import trace_svg  # Slow to import, and seldom needed.
+
             values["points"] = trace_svg(svg, read_file)
         return super().from_values(values, read_file)
 

@@ -1,0 +1,74 @@
+"""An SVG file, or SVG path data, as pen strokes."""
+
+import re
+
+import numpy as np
+import svgelements
+
+from irongall.core.errors import SettingError
+from irongall.core.log import logger
+from irongall.core.settings import ReadFile
+from irongall.imports.pen_strokes import MAX_POINTS, PenStrokes, rounded
+from irongall.imports.svg.document import TOO_DETAILED, Document, Unusable
+from irongall.imports.svg.outlines import chords_for, polylines
+from irongall.imports.svg.shapes import Page
+from irongall.imports.svg.visibility import Picture
+from irongall.kernels.arrays import Floats
+
+_PATH_DATA = r"(?is)(?!.*\.svgz?\s*$)\s*m\s*[-+.\d].*"
+_WHITE, _GRAY = 1.0, 0.53
+_MOST_NOTICES = 6
+
+
+def trace_svg(written: str, read_file: ReadFile) -> PenStrokes:
+    """The pen strokes of an SVG, given as a file's name or as path data."""
+    is_data = re.fullmatch(_PATH_DATA, written)
+    content = b"" if is_data else read_file("svg", written)
+    try:
+        lines = _lines_of_data(written) if is_data else _lines_of_file(content, written)
+        strokes = rounded([line.tolist() for line in lines])
+        if sum(map(len, strokes)) > 2 * MAX_POINTS:
+            raise Unusable(TOO_DETAILED)
+        return strokes
+    # svgelements has no error of its own, and a damaged file can raise almost any.
+    except Exception as error:
+        cause = str(error) if isinstance(error, Unusable) else "it is not valid SVG. Check it"
+        name = "this path" if is_data else written
+        raise SettingError(("svg",), f"cannot draw {name}: {cause}.") from None
+
+
+def _lines_of_data(data: str) -> list[Floats]:
+    segments = list(svgelements.Path(data))
+    if lines := polylines(segments, np.eye(3), chords_for([segments])):
+        return lines
+    raise Unusable("it goes nowhere. Add a line, as in M 0 0 L 5 5")
+
+
+def _lines_of_file(content: bytes, name: str) -> list[Floats]:
+    """What shows on a white page. If nothing does, what the file was most likely meant to show."""
+    document = Document(content)
+    page = Page(document)
+    picture = Picture(page.shapes, page.box)
+    lines = picture.visible_lines(_WHITE)
+    if not lines:
+        lines = picture.visible_lines(_GRAY) or picture.visible_lines(None)
+        if lines:
+            document.notice("nothing of it would show on a white page, so its outlines are drawn")
+    elif _has_white(page) and _length(picture.visible_lines(_GRAY)) > 1.05 * _length(lines):
+        document.notice("what is white on the white page is left out. Give it a color")
+    notices = list(document.notices)[:_MOST_NOTICES]
+    if not lines:
+        why = notices or ["it has no paths or shapes that show. Check its page and its colors"]
+        raise Unusable("; ".join(why))
+    for notice in notices:
+        logger.warning("In %s, %s.", name, notice)
+    return lines
+
+
+def _has_white(page: Page) -> bool:
+    paints = (paint for shape in page.shapes for paint in (shape.fill, shape.stroke) if paint)
+    return any(min(paint[:3]) > 0.95 for paint in paints)
+
+
+def _length(lines: list[Floats]) -> float:
+    return sum(float(np.hypot(*np.diff(line, axis=0).T).sum()) for line in lines)

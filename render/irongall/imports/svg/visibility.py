@@ -1,0 +1,280 @@
+"""Which parts of an SVG's outlines show, found by painting it and looking across each line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import cairo
+import numpy as np
+import shapely
+
+from irongall.core.page import Box
+from irongall.imports.svg import outlines, units
+from irongall.imports.svg.outlines import Region
+from irongall.imports.svg.shapes import Painted
+from irongall.kernels.arrays import Array, Floats
+
+# In pixels of the picture that is painted.
+_SIDE, _MARGIN = 1600, 8
+_BESIDE = 1.5  # How far from an edge its two sides are compared.
+_THINNEST = 2.0  # A finer line is painted so wide, since a plotter's hairline is meant to be seen.
+_SHORTEST = 5.0  # A shorter piece of a line is only where another crosses it.
+_FINEST_DASHES = 16.0  # A pattern of dashes that is shorter is drawn as a whole line.
+
+_LEAST_CONTRAST = 6  # Levels of 255.
+_OPAQUE = 0.98
+_MOST_SAMPLES = 2_000_000
+_BACKGROUND = 0.995  # The share of the page that a background covers.
+_CAPS = {"round": cairo.LINE_CAP_ROUND, "square": cairo.LINE_CAP_SQUARE}
+
+
+class _Shape(NamedTuple):
+    """A painted shape in pixels."""
+
+    painted: Painted
+    lines: list[Floats]
+    stroked: list[Floats]  # the same, cut into any dashes
+    width: float
+    clip: Region
+
+
+class _Samples(NamedTuple):
+    """Points along a polyline, about a pixel apart."""
+
+    point: Floats
+    normal: Floats
+    along: Floats  # the distance from its start
+    is_vertex: Array
+
+
+class Picture:
+    """Shapes in pixels, ready to be asked which of their lines show."""
+
+    def __init__(self, shapes: Sequence[Painted], page: Box | None) -> None:
+        chords = outlines.chords_for(each.segments for each in shapes)
+        flat = [outlines.polylines(each.segments, each.matrix, chords) for each in shapes]
+        window = outlines.bounds([line for lines in flat for line in lines])
+        window = window.outset(max(window[2:]) / 50 or 1.0)
+        window = (page and window.overlap(page)) or page or window
+        scale = _SIDE / max(window[2:])
+        corner = (_MARGIN - scale * each for each in window[:2])
+        self._matrix = units.affine(scale, 0, 0, scale, *corner)
+        self._size = [round(scale * side) + 2 * _MARGIN for side in window[2:]]
+        self._frame = shapely.box(0, 0, *self._size)
+        self._page = page and outlines.box_region(page, self._matrix)
+        self._shapes = [self._in_pixels(*each) for each in zip(shapes, flat, strict=True)]
+        whole = (line for each in self._shapes for line in self._near_frame(each.lines))
+        self._step = max(sum(_along(line)[-1] for line in whole) / _MOST_SAMPLES, 1.0)
+        self._has_background = any(map(self._is_background, self._shapes))
+        self._topmost = self._paint_order()
+
+    def visible_lines(self, ground: float | None) -> list[Floats]:
+        """The lines that show on a gray from 0 to 1; or given None, all that are not cut off."""
+        pixels = None if ground is None else self._paint(ground)
+        found: list[Floats] = []
+        for number, shape in enumerate(self._shapes, start=1):
+            for line, reach, region in self._candidates(shape, all_edges=pixels is None):
+                samples = _sampled(line, self._step)
+                shows = shapely.intersects_xy(region, *samples.point.T)
+                if pixels is not None:
+                    shows &= ~self._is_covered(samples, number)
+                    shows &= _bridged(_has_contrast(pixels, samples, reach), samples, 4 * reach)
+                found += _runs(samples, shows)
+        return found
+
+    def _in_pixels(self, painted: Painted, flat: list[Floats]) -> _Shape:
+        lines = [units.transformed(self._matrix, line) for line in flat]
+        matrix = self._matrix
+        if painted.style.get("vector-effect") != "non-scaling-stroke":
+            matrix = matrix @ painted.matrix
+        stretch = float(np.sqrt(abs(np.linalg.det(matrix[:2, :2]))))
+        stroked = self._near_frame(lines) if painted.stroke and stretch else []
+        if stretch * sum(painted.dashes[1:]) > 2 * _FINEST_DASHES:
+            offset, *lengths = (stretch * each for each in painted.dashes)
+            stroked = [dash for line in stroked for dash in _dashed(line, offset, lengths)]
+        clip = self._frame
+        if painted.clip is not None:
+            moved = shapely.transform(painted.clip, lambda p: units.transformed(self._matrix, p))
+            clip = shapely.intersection(shapely.make_valid(moved), clip)
+        return _Shape(painted, lines, stroked, max(stretch * painted.width, _THINNEST), clip)
+
+    def _near_frame(self, lines: Sequence[Floats]) -> list[Floats]:
+        """Lines without their parts that are far out of the picture, which could be any length."""
+        kept = []
+        for line in lines:
+            if np.abs(line).max() < 8 * _SIDE:
+                kept.append(line)
+            else:
+                part = shapely.clip_by_rect(shapely.LineString(line), -9, -9, 2 * _SIDE, 2 * _SIDE)
+                kept += [shapely.get_coordinates(each) for each in shapely.get_parts(part)]
+        return [line for line in kept if len(line)]
+
+    def _candidates(
+        self, shape: _Shape, *, all_edges: bool
+    ) -> Iterator[tuple[Floats, float, Region]]:
+        """Each line that a shape may show, how far to look to its side, and where it may lie."""
+        clip = shapely.buffer(shape.clip, 0.5, quad_segs=1)
+        shapely.prepare(clip)
+        has_edge = shape.painted.fill and (all_edges or not self._is_background(shape))
+        lines = shape.stroked
+        if has_edge:  # A fill closes its outline, and shows it between any dashes.
+            lines = [outlines.closed(line) if len(line) > 2 else line for line in shape.lines]
+            lines = self._near_frame(lines)
+        reach = _BESIDE + (shape.width / 2 if shape.stroked else 0.0)
+        yield from ((line, reach, clip) for line in lines)
+        if shape.painted.fill and not clip.contains(
+            shapely.multipoints(np.vstack(shape.lines or [(0, 0)]))
+        ):
+            yield from self._cut_edges(shape)
+
+    def _cut_edges(self, shape: _Shape) -> Iterator[tuple[Floats, float, Region]]:
+        """The edges that a clip, a mask or the page gives to a fill."""
+        if self._is_background(shape):
+            return
+        fill = outlines.filled_region(shape.lines, shape.painted.style["fill-rule"])
+        inside = shapely.intersection(fill, self._frame).buffer(-1)
+        if self._page and self._has_background:  # There the background ends too.
+            inside = shapely.intersection(inside, self._page.buffer(-1))
+        shapely.prepare(inside)
+        yield from ((ring, _BESIDE, inside) for ring in _rings(shape.clip))
+
+    def _is_background(self, shape: _Shape) -> bool:
+        if not (self._page and shape.painted.fill and shape.lines):
+            return False
+        least, box = _BACKGROUND * self._page.area, outlines.bounds(shape.lines)
+        if min(box.width * box.height, shape.clip.area) < least:
+            return False
+        fill = outlines.filled_region(shape.lines, shape.painted.style["fill-rule"])
+        return bool(shapely.intersection(fill, shape.clip).area >= least)
+
+    def _paint(self, ground: float) -> Array:
+        """(height, width, 4) bytes of the picture on a gray."""
+        pixels, context = self._canvas()
+        context.set_source_rgb(ground, ground, ground)
+        context.paint()
+        for shape in self._shapes:
+            painted = shape.painted
+            _clip_to(context, shape.clip)
+            if painted.fill:
+                context.set_source_rgba(*painted.fill)
+                _fill(context, shape)
+            if painted.stroke:
+                context.set_source_rgba(*painted.stroke)
+                context.set_line_width(shape.width)
+                context.set_line_cap(
+                    _CAPS.get(painted.style["stroke-linecap"], cairo.LINE_CAP_BUTT)
+                )
+                _trace(context, shape.stroked)
+                context.stroke()
+        return pixels.view(np.uint8).reshape(*pixels.shape, 4)
+
+    def _paint_order(self) -> Array:
+        """For each pixel, the number from 1 of the last shape that fills it opaquely."""
+        pixels, context = self._canvas()
+        context.set_antialias(cairo.ANTIALIAS_NONE)
+        for number, shape in enumerate(self._shapes, start=1):
+            if shape.painted.fill and shape.painted.fill[3] > _OPAQUE:
+                _clip_to(context, shape.clip)
+                context.set_source_rgb(*(level / 255 for level in number.to_bytes(3)))
+                _fill(context, shape)
+        return pixels & 0xFFFFFF
+
+    def _canvas(self) -> tuple[Array, cairo.Context[cairo.ImageSurface]]:
+        pixels = np.zeros(self._size[::-1], np.uint32)
+        surface = cairo.ImageSurface.create_for_data(pixels.data, cairo.FORMAT_ARGB32, *self._size)
+        context = cairo.Context(surface)
+        context.set_line_join(cairo.LINE_JOIN_ROUND)
+        return pixels, context
+
+    def _is_covered(self, samples: _Samples, number: int) -> Array:
+        sides = (_at(self._topmost, samples, side * _BESIDE) for side in (-1, 1))
+        return np.minimum(*sides) > number
+
+
+def _clip_to(context: cairo.Context[cairo.ImageSurface], region: Region) -> None:
+    context.reset_clip()
+    context.set_fill_rule(cairo.FILL_RULE_EVEN_ODD)
+    _trace(context, _rings(region))
+    context.clip()
+
+
+def _fill(context: cairo.Context[cairo.ImageSurface], shape: _Shape) -> None:
+    is_even_odd = shape.painted.style["fill-rule"] == "evenodd"
+    context.set_fill_rule(cairo.FILL_RULE_EVEN_ODD if is_even_odd else cairo.FILL_RULE_WINDING)
+    _trace(context, shape.lines)
+    context.fill()
+
+
+def _trace(context: cairo.Context[cairo.ImageSurface], lines: Sequence[Floats]) -> None:
+    for line in lines:
+        context.new_sub_path()
+        for x, y in line.clip(-1e6, 1e6).tolist():  # cairo's fixed point wraps beyond that.
+            context.line_to(x, y)
+
+
+def _rings(region: Region) -> list[Floats]:
+    parts = shapely.get_parts(shapely.get_parts(region))
+    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(parts)]
+
+
+def _along(line: Floats) -> Floats:
+    return np.append(0.0, np.hypot(*np.diff(line, axis=0).T).cumsum())
+
+
+def _dashed(line: Floats, offset: float, lengths: list[float]) -> Iterator[Floats]:
+    along, period = _along(line), sum(lengths)
+    pattern = np.cumsum([0.0, *lengths[:-1]]).reshape(-1, 2)
+    for first in np.arange(-(offset % period), along[-1], period):
+        for start, end in first + pattern:
+            if end >= 0 and start < along[-1]:
+                places = [start, *along[(along > start) & (along < end)], end]
+                yield np.stack([np.interp(places, along, axis) for axis in line.T], axis=1)
+
+
+def _sampled(line: Floats, step: float) -> _Samples:
+    chord = np.diff(line, axis=0)
+    length = np.hypot(*chord.T)
+    if not length.any():  # A dot.
+        return _Samples(line[:2], np.eye(2), np.zeros(2), np.ones(2, bool))
+    start, chord, length = (each[length > 0] for each in (line[:-1], chord, length))
+    counts = np.ceil(length / step).astype(int)
+    segment = np.append(np.repeat(np.arange(len(counts)), counts), len(counts) - 1)
+    share = (np.arange(len(segment)) - (counts.cumsum() - counts)[segment]) / counts[segment]
+    normal = chord[:, ::-1] * (-1, 1) / length[:, None]
+    along = (length.cumsum() - length)[segment] + share * length[segment]
+    point = start[segment] + share[:, None] * chord[segment]
+    return _Samples(point, normal[segment], along, share % 1 == 0)
+
+
+def _at(pixels: Array, samples: _Samples, aside: float) -> Array:
+    """The pixels that lie a distance to one side of each sample."""
+    x, y = (samples.point + aside * samples.normal).clip(0, 2 * _SIDE).astype(int).T
+    return pixels[np.minimum(y, len(pixels) - 1), np.minimum(x, pixels.shape[1] - 1)]
+
+
+def _has_contrast(pixels: Array, samples: _Samples, reach: float) -> Array:
+    across = np.array([_at(pixels, samples, side * reach) for side in (-1, 0, 1)])
+    return np.ptp(across, axis=0).max(axis=1) >= _LEAST_CONTRAST
+
+
+def _stretches(mask: Array) -> Array:
+    """The first and last index of each stretch in which a mask is true."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2) - (0, 1)
+
+
+def _bridged(shows: Array, samples: _Samples, gap: float) -> Array:
+    """The mask with short gaps closed. A line is lost in another where the two cross."""
+    bridged = shows.copy()
+    for first, last in _stretches(~shows) if shows.any() else ():
+        bridged[first : last + 1] = samples.along[last] - samples.along[first] <= gap
+    return bridged
+
+
+def _runs(samples: _Samples, shows: Array) -> Iterator[Floats]:
+    """The stretches that show, with the polyline's own vertices between their ends."""
+    for first, last in _stretches(shows):
+        if shows.all() or samples.along[last] - samples.along[first] > _SHORTEST:
+            kept = samples.is_vertex[first : last + 1].copy()
+            kept[[0, -1]] = True
+            yield samples.point[first : last + 1][kept]
