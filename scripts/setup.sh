@@ -86,7 +86,7 @@ prepare() {
   install_system_needs
   say "Installing irongall${extra:+ and its $extra tools} into $venv. This happens once."
   "$venv/bin/python" -m pip --version >/dev/null 2>&1 || "$python" -m venv --clear "$venv" >&2
-  (cd "$root" && "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+  (cd "$root" && "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --prefer-binary \
     --constraint constraints.txt --editable ".${extra:+[$extra]}") >&2 ||
     fail "pip could not install irongall; its reasons are above."
   "$venv/bin/python" -m compileall -q "$root/render" >&2  # As pip would for a wheel.
