@@ -35,26 +35,29 @@ CASES = {
     "no opacity": TRIANGLE + '<path d="M5 5L95 95" stroke="red" opacity="0"/>',
     "a clear group": TRIANGLE + f'<g style="opacity:0%">{DISC}</g>',
     "a clear fill": TRIANGLE + '<rect x="5" y="5" width="80" height="90" fill="transparent"/>',
-    "clear colors": TRIANGLE + '<circle cx="50" cy="50" r="45" fill="#0000" stroke="rgb(0 0 0/0)"/>',
+    "clear colors": TRIANGLE
+    + '<circle cx="50" cy="50" r="45" fill="#0000" stroke="rgb(0 0 0/0)"/>',
     "no width": TRIANGLE + '<path d="M5 5H95" stroke="red" stroke-width="0"/>',
     "no area": TRIANGLE + '<path d="M5 50H95"/><line x2="90" y2="90"/>',
     "a white background": '<rect width="100%" height="100%" fill="#fff"/>' + TRIANGLE,
     "a colored background": '<path d="M-5-5H105V105H-5z" fill="gold"/>' + TRIANGLE,
-    "white on black": '<rect width="100" height="100"/><circle cx="50" cy="50" r="30" fill="#fff"/>',
+    "on black": '<rect width="100" height="100"/><circle cx="50" cy="50" r="30" fill="#fff"/>',
     "covered": TRIANGLE + '<rect x="40" y="10" width="50" height="50" fill="teal"/>',
     "covered by a pattern of lines": TRIANGLE
     + f'<rect x="30" y="5" width="40" height="60" fill="white"/><g stroke="black">{HATCH}</g>',
     "seen through": TRIANGLE + '<circle cx="50" cy="40" r="25" fill="red" fill-opacity=".4"/>',
     "merged": DISC + '<rect x="50" y="40" width="45" height="20"/>',
     "erased": DISC + '<path d="M0 50H100" stroke="white" stroke-width="5"/>',
-    "hidden, then shown": f'<g visibility="hidden">{DISC}<g visibility="visible">{TRIANGLE}</g></g>',
+    "shown again": f'<g visibility="hidden">{DISC}<g visibility="visible">{TRIANGLE}</g></g>',
     "an unclosed fill": '<path d="M20 80 L50 20 L80 80"/>',
     "a star with no middle": '<polygon points="50,5 76,90 7,37 93,37 24,90"/>',
     "a star with one": '<polygon points="50,5 76,90 7,37 93,37 24,90" fill-rule="evenodd"/>',
     "dashes": f'<path d="M5 50H95" {LINE} stroke-dasharray="20 12" stroke-dashoffset="5"/>',
-    "gradients": '<linearGradient id="a"><stop stop-color="red"/><stop offset="1" stop-color="#c00"/>'
+    "gradients": '<linearGradient id="a"><stop stop-color="red"/>'
+    '<stop offset="1" stop-color="#c00"/>'
     '</linearGradient><linearGradient id="b" href="#a"/><linearGradient id="c"/>'
-    '<circle cx="30" cy="50" r="20" fill="url(#b)"/><circle cx="75" cy="50" r="20" fill="url(#c)"/>',
+    '<circle cx="30" cy="50" r="20" fill="url(#b)"/>'
+    '<circle cx="75" cy="50" r="20" fill="url(#c)"/>',
     "a switch": f'<switch><g systemLanguage="xx">{DISC}</g>{TRIANGLE}<rect {BAR}/></switch>',
     "markers": '<marker id="m" viewBox="0 0 10 10" refX="2" refY="5" markerWidth="14" '
     'markerHeight="14" orient="auto-start-reverse"><path d="M1 1L9 5L1 9z"/></marker>'
@@ -79,7 +82,7 @@ CASES = {
     f'preserveAspectRatio="xMinYMax slice">{TRIANGLE}</svg>',
     "a stretched one": '<svg width="100" height="40" viewBox="0 0 100 100" '
     f'preserveAspectRatio="none">{DISC}</svg>',
-    "a use of itself": f'<g id="g">{TRIANGLE}<use href="#g" x="10"/></g>'.replace('x="10"', ""),
+    "a use of itself": f'<g id="g">{TRIANGLE}<use href="#g"/></g>',
     # Transforms
     "a squashed ellipse": '<g transform="scale(1 .4)"><ellipse rx="40" ry="20" '
     f'transform="translate(50 120) rotate(40)" {LINE}/></g>',
@@ -95,7 +98,8 @@ CASES = {
     '<g id="guides"><path d="M0 9H99" stroke="red"/></g>',
     "precedence": "<style>circle{fill:none!important} .a{stroke:red} #b{stroke:none} "
     'rect:not([rx]){display:none}</style><circle cx="30" cy="30" r="20" class="a" stroke="none" '
-    'style="fill:red"/><circle id="b" class="a" cx="70" cy="70" r="20"/><rect width="9" height="9"/>',
+    'style="fill:red"/><circle id="b" class="a" cx="70" cy="70" r="20"/>'
+    '<rect width="9" height="9"/>',
     "variables and media": "<style>:root{--ink:navy} path{fill:none;stroke:var(--ink)} "
     "circle{fill:var(--other, none)} @media print{path{display:none}}</style>"
     f'<path d="M10 10L90 50L10 90"/>{DISC}',
@@ -182,6 +186,13 @@ def test_a_plain_drawing_keeps_its_own_vertices_and_order():
 def test_a_file_as_programs_save_it_reads_like_the_plain_one(same, caplog):
     assert points(same, "a.svgz") == points(svg(TRIANGLE))
     assert not caplog.text
+
+
+def test_a_plain_file_gives_the_very_points_of_its_path():
+    path = "M8 2c2 3 4 5.2 4 7.8a4 4 0 0 1-8 0C4 7.2 6 5 8 2z M0 0H16V16H0Z"  # Some round from .5.
+    recipe = write(f'[sim]\nkind = "filings"\ncount = 9\nmagnets.svg = "{path}"')
+    expected = resolved(recipe)["sim"]["magnets"][0]["points"]
+    assert points(svg(f'<path d="{path}" {LINE}/>', 'viewBox="0 0 16 16"')) == expected
 
 
 def test_a_shape_that_touches_the_edge_of_its_page_is_whole():

@@ -1,17 +1,54 @@
 """Where a path's markers, such as arrowheads, are placed."""
 
 import cmath
+import math
 from collections.abc import Iterator
 from typing import Any
+from xml.etree.ElementTree import Element
 
+import numpy as np
 import svgelements
 
+from irongall.core.page import Box
+from irongall.imports.svg import units
+from irongall.imports.svg.context import Context
 from irongall.imports.svg.outlines import Segments
 
 _NEAR_END = 1e-4  # The share of a segment over which its direction at an end is taken.
 
 
-def marker_places(segments: Segments) -> Iterator[tuple[str, float, float, float]]:
+def markers_of(
+    segments: Segments, width: float, context: Context
+) -> Iterator[tuple[Element, Context, Box]]:
+    """Each marker on a path of some stroke width, with the context and the box to draw it in."""
+    if all(context.style[f"marker-{which}"] == "none" for which in ("start", "mid", "end")):
+        return
+    paints = {f"--context-{name}": context.style[name] for name in ("fill", "stroke")}
+    for which, x, y, heading in _places(segments):
+        marker = context.referred(f"marker-{which}", "marker")
+        if marker is None:
+            continue
+        inner = context.entering(marker, context.cascade.style_in_place(marker) | paints)
+        size = inner.units.size
+        port = Box(0, 0, *(inner.read(each, size, 3.0) for each in ("markerWidth", "markerHeight")))
+        tip = np.array([inner.read("refX", size, 0.0), inner.read("refY", size, 0.0), 1])
+        if view := units.view_box(inner.style.get("viewBox", "")):
+            tip = units.fitting(view, port, marker.get("preserveAspectRatio", "")) @ tip
+        scale = 1.0 if inner.style.get("markerUnits") == "userSpaceOnUse" else width
+        turn = units.rotation(_turn(inner, which, heading))
+        placing = units.shift(x, y) @ turn @ units.affine(scale, 0, 0, scale)
+        yield marker, inner.moved(placing @ units.shift(*-tip[:2])), port
+
+
+def _turn(marker: Context, which: str, heading: float) -> float:
+    if marker.style.get("orient") == "auto-start-reverse":
+        return heading + math.pi * (which == "start")
+    if marker.style.get("orient") == "auto":
+        return heading
+    return marker.read("orient", units.angle, 0.0)
+
+
+def _places(segments: Segments) -> Iterator[tuple[str, float, float, float]]:
     """For each vertex: "start", "mid" or "end", its x and y, and the path's heading in radians."""
     start = 0
     for index, segment in enumerate(segments):

@@ -11,8 +11,8 @@ import shapely
 
 from irongall.core.page import Box
 from irongall.imports.svg import outlines, units
+from irongall.imports.svg.context import Painted
 from irongall.imports.svg.outlines import Region
-from irongall.imports.svg.shapes import Painted
 from irongall.kernels.arrays import Array, Floats
 
 # In pixels of the picture that is painted.
@@ -33,6 +33,7 @@ class _Shape(NamedTuple):
     """A painted shape in pixels."""
 
     painted: Painted
+    on_page: list[Floats]  # its lines in the page's own coordinates
     lines: list[Floats]
     stroked: list[Floats]  # the same, cut into any dashes
     width: float
@@ -58,8 +59,9 @@ class Picture:
         window = window.outset(max(window[2:]) / 50 or 1.0)
         window = (page and window.overlap(page)) or page or window
         scale = _SIDE / max(window[2:])
-        corner = (_MARGIN - scale * each for each in window[:2])
-        self._matrix = units.affine(scale, 0, 0, scale, *corner)
+        x, y = (_MARGIN - scale * each for each in window[:2])
+        self._matrix = units.affine(scale, 0, 0, scale, x, y)
+        self._to_page = units.affine(1 / scale, 0, 0, 1 / scale, -x / scale, -y / scale)
         self._size = [round(scale * side) + 2 * _MARGIN for side in window[2:]]
         self._frame = shapely.box(0, 0, *self._size)
         self._page = page and outlines.box_region(page, self._matrix)
@@ -74,13 +76,20 @@ class Picture:
         pixels = None if ground is None else self._paint(ground)
         found: list[Floats] = []
         for number, shape in enumerate(self._shapes, start=1):
+            # A whole line keeps its own numbers, since a trip through pixels would round them.
+            uncut = dict(zip(map(id, shape.lines), shape.on_page, strict=True))
             for line, reach, region in self._candidates(shape, all_edges=pixels is None):
                 samples = _sampled(line, self._step)
                 shows = shapely.intersects_xy(region, *samples.point.T)
                 if pixels is not None:
                     shows &= ~self._is_covered(samples, number)
                     shows &= _bridged(_has_contrast(pixels, samples, reach), samples, 4 * reach)
-                found += _runs(samples, shows)
+                if shows.all() and id(line) in uncut:
+                    found.append(uncut[id(line)])
+                else:
+                    found += (
+                        units.transformed(self._to_page, run) for run in _runs(samples, shows)
+                    )
         return found
 
     def _in_pixels(self, painted: Painted, flat: list[Floats]) -> _Shape:
@@ -93,11 +102,11 @@ class Picture:
         if stretch * sum(painted.dashes[1:]) > 2 * _FINEST_DASHES:
             offset, *lengths = (stretch * each for each in painted.dashes)
             stroked = [dash for line in stroked for dash in _dashed(line, offset, lengths)]
-        clip = self._frame
+        clip, width = self._frame, max(stretch * painted.width, _THINNEST)
         if painted.clip is not None:
             moved = shapely.transform(painted.clip, lambda p: units.transformed(self._matrix, p))
             clip = shapely.intersection(shapely.make_valid(moved), clip)
-        return _Shape(painted, lines, stroked, max(stretch * painted.width, _THINNEST), clip)
+        return _Shape(painted, flat, lines, stroked, width, clip)
 
     def _near_frame(self, lines: Sequence[Floats]) -> list[Floats]:
         """Lines without their parts that are far out of the picture, which could be any length."""
@@ -123,9 +132,8 @@ class Picture:
             lines = self._near_frame(lines)
         reach = _BESIDE + (shape.width / 2 if shape.stroked else 0.0)
         yield from ((line, reach, clip) for line in lines)
-        if shape.painted.fill and not clip.contains(
-            shapely.multipoints(np.vstack(shape.lines or [(0, 0)]))
-        ):
+        around = outlines.box_region(outlines.bounds(shape.lines), np.eye(3))
+        if shape.painted.fill and not clip.covers(around):
             yield from self._cut_edges(shape)
 
     def _cut_edges(self, shape: _Shape) -> Iterator[tuple[Floats, float, Region]]:
