@@ -15,6 +15,7 @@ from helpers import FLAT_PAPER, decode, difference, resolved, write
 from irongall.compose.plate.layout import lay_out
 from irongall.core.page import Size, page_box
 from irongall.lettering.fonts import garamond
+from irongall.lettering.runs import Run
 from irongall.lettering.shaping import Type
 from irongall.recipe.tables.colophon import colophon
 from irongall.recipe.tables.plate import Note, Plate, roman
@@ -35,7 +36,7 @@ def overlap(first, second):
 
 def test_type_is_shaped():
     font = garamond()
-    assert len(font.glyphs("office", {})) < len("office")
+    assert len(font.glyphs(Run("office"), {})) < len("office")
     face = Type(font, 1.0)
     assert face.width("AV") < face.width("A") + face.width("V") - 0.03
 

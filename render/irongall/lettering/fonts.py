@@ -1,6 +1,7 @@
 """Font files, opened with HarfBuzz, since cairo cannot load one."""
 
 import functools
+import io
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,15 +10,19 @@ import numpy as np
 import uharfbuzz
 
 from irongall.core.marks import CURVE, LINE, MOVE, Outline
+from irongall.lettering.runs import Run
+
+_WEB_FONTS = (b"wOFF", b"wOF2")
+_MOST_UNPACKED = 256 << 20
 
 
 class Font:
-    """A TrueType or OpenType font. Raises ValueError for any other file."""
+    """A TrueType, OpenType or web font. Raises ValueError for any other file."""
 
     def __init__(self, name: str, content: bytes, weight: int | None = None) -> None:
-        face = uharfbuzz.Face(content)
+        face = uharfbuzz.Face(_unpacked(content) if content.startswith(_WEB_FONTS) else content)
         if not face.glyph_count:
-            raise ValueError(f"{name} is not a TrueType or OpenType font")
+            raise ValueError(f"{name} is not a TrueType or OpenType font, or a WOFF of one")
         self.name = name
         self.has_small_caps = "smcp" in face.get_language_feature_tags("GSUB")
         self._em = face.upem
@@ -28,15 +33,16 @@ class Font:
 
     def lacks(self, text: str) -> str | None:
         """The first character of a text that the font has no glyph for, if there is one."""
-        for glyph in self._shaped(text, {}).glyph_infos:
+        for glyph in self._shaped(Run(text), {}, None).glyph_infos:
             if glyph.codepoint == 0:
                 # A cluster may be a letter and its accents, of which any can be the missing one.
                 rest = text[glyph.cluster :]
                 return next((c for c in rest if not self._font.get_nominal_glyph(ord(c))), rest[0])
         return None
 
-    def glyphs(self, text: str, features: dict[str, bool]) -> list["Glyph"]:
-        buffer = self._shaped(text, features)
+    def glyphs(self, run: Run, features: dict[str, bool]) -> list["Glyph"]:
+        """The glyphs of a run, from left to right."""
+        buffer = self._shaped(run, features, "rtl" if run.is_right_to_left else "ltr")
         return [
             Glyph(info.codepoint, *(each / self._em for each in place.position[:3]))
             for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
@@ -51,13 +57,29 @@ class Font:
             self._contours[glyph] = Outline(tuple(pen.verbs), points)
         return self._contours[glyph]
 
-    def _shaped(self, text: str, features: dict[str, bool]) -> Any:
+    def _shaped(self, run: Run, features: dict[str, bool], direction: str | None) -> Any:
         buffer = uharfbuzz.Buffer()
-        buffer.add_codepoints([ord(character) for character in text or " "])
+        buffer.add_codepoints([ord(character) for character in run.text or " "])
         buffer.language = "en"  # Or the machine's locale would pick the letter forms.
         buffer.guess_segment_properties()
+        buffer.direction = direction or buffer.direction
         uharfbuzz.shape(self._font, buffer, features)
         return buffer
+
+
+def _unpacked(packed: bytes) -> bytes:
+    """The plain font inside a WOFF or WOFF2 file, or nothing if that is damaged."""
+    from fontTools.ttLib import TTFont
+
+    if int.from_bytes(packed[16:20]) > _MOST_UNPACKED:  # Its size, as both formats state it.
+        return b""
+    try:
+        font, plain = TTFont(io.BytesIO(packed), recalcBBoxes=False), io.BytesIO()
+        font.flavor = None
+        font.save(plain)
+    except Exception:  # fontTools and its decompressors raise almost any.
+        return b""
+    return plain.getvalue()
 
 
 class Glyph(NamedTuple):

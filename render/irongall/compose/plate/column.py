@@ -56,14 +56,16 @@ class Column:
         """Wrap text to the column. `key` is blamed for what cannot be set."""
         require_glyphs(text, face, key)
         measure = self.width - indent
-        for line in face.wrap(text, measure):
-            if face.width(line) > measure:
+        faces = ((each, face.for_paragraph(each)) for each in text.splitlines())
+        lines = [(line, own) for each, own in faces for line in own.wrap(each, measure) or [""]]
+        for line, own in lines:
+            if own.width(line) > measure:
                 raise SettingError(
                     key,
                     f'"{line[:40]}" is too wide for its column. '
                     "Lower plate.text_size, raise plate.gutter, or use a shorter word.",
                 )
-            self.beside_next_line(line, face, indent + align * measure, align, note=note)
+            self.beside_next_line(line, own, indent + align * measure, align, note=note)
             self.height += _LEADING * face.size
 
     def beside_next_line(

@@ -87,7 +87,9 @@ class FontFile(Attachment):
             if self._path:
                 _font_in(self._path, self.sha256)
         except ValueError as error:
-            raise SettingError((), f"{error}. Name a .ttf or .otf file.") from None
+            raise SettingError(
+                (), f"{error}. Name a .ttf, .otf, .ttc, .woff or .woff2 file."
+            ) from None
 
     def opened(self, key: str) -> Font:
         return _font_in(self.path(("plate", key)), self.sha256)
