@@ -57,3 +57,36 @@ print(count)
 def test_ctrl_c_while_a_kernel_returns_does_not_crash():
     done = python("-c", INTERRUPT_A_KERNEL)
     assert (done.returncode, done.stdout) == (0, "300\n"), done.stderr
+
+
+USE_A_KERNEL = """
+import logging
+logging.basicConfig(level=logging.INFO)
+from irongall.kernels.exact import exp
+print(round(exp(1.0), 6))
+"""
+
+
+def run_with_cache():
+    done = python("-c", USE_A_KERNEL, NUMBA_CACHE_DIR="cache")
+    assert (done.returncode, done.stdout) == (0, "2.718282\n"), done.stderr
+    return "Compiling" in done.stderr
+
+
+def test_a_damaged_cache_is_compiled_again_and_mended():
+    assert run_with_cache()
+    (path,) = Path("cache").glob("*/*")
+    whole = path.read_bytes()
+    third = len(whole) // 3
+    for damaged in (b"", whole[:third], whole[:third] + bytes(third) + whole[2 * third :]):
+        path.write_bytes(damaged)
+        assert run_with_cache()
+    assert not run_with_cache()
+
+
+def test_a_cache_that_cannot_be_written_is_done_without():
+    run_with_cache()
+    (folder,) = Path("cache").iterdir()
+    shutil.rmtree(folder)
+    folder.write_text("A file in the way.")
+    assert run_with_cache()

@@ -11,6 +11,7 @@ import logging
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +20,8 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import event, serialize
+
+from irongall.kernels.code_cache import CheckedCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,13 +36,10 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and keep the machine code on disk."""
-    # numba reads this setting as it decorates. Putting it back spares the caller's own kernels.
-    previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_root() / _sources_hash(Path(function.__code__.co_filename)))
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = previous
+    compiled = numba.njit(**_OPTIONS)(function)
+    folder = _cache_root() / _sources_hash(Path(function.__code__.co_filename))
+    compiled._cache = CheckedCache(function, folder)
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
@@ -72,7 +72,8 @@ def _sources_hash(path: Path) -> str:
         found = _imported_by(waiting.pop()) - reached
         reached |= found
         waiting += found
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.CPU_NAME}".encode())
+    versions = sys.implementation.cache_tag, numba.__version__, numba.config.CPU_NAME
+    digest = hashlib.sha256(f"{path.name} {versions}".encode())
     digest.update("".join(map(_source, sorted(reached))).encode())
     return f"kernels-{digest.hexdigest()[:16]}"
 
