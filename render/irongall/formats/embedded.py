@@ -47,6 +47,7 @@ def record_reader(path: Path) -> Callable[[Path], Record] | None:
         return None
     readers: dict[str, Callable[[Path], Record]] = {
         **{each: partial(ffmpeg.read_record, container=name) for each, name in CONTAINERS.items()},
+        ".mov": _read_mov,
         "": _read_first_frame,
         ".png": png.read_record,
         ".jpg": jpeg.read_record,
@@ -59,6 +60,14 @@ def record_reader(path: Path) -> Callable[[Path], Record] | None:
 
 def frames_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if re.fullmatch(r"frame-\d+\.png", path.name))
+
+
+def _read_mov(path: Path) -> Record:
+    """A MOV's record. Version 0.1 wrote a long one whole, but with too short a length."""
+    try:
+        return ffmpeg.read_record(path, CONTAINERS[".mov"])
+    except NoRecord:
+        return Record.find_near_start(path)
 
 
 def _read_first_frame(folder: Path) -> Record:

@@ -4,6 +4,7 @@ imageio's own writer is not used: it rescales to multiples of 16, converts to un
 ignores ffmpeg's exit code.
 """
 
+import signal
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,12 @@ from irongall.core.page import Size
 from irongall.formats.record import NoRecord, Record
 from irongall.kernels.arrays import Array
 
+_CURES = {
+    "SIGXFSZ": "A file passed the largest size allowed. Raise ulimit -f, or use another disk.",
+    "SIGXCPU": "It ran past the time allowed. Raise ulimit -t.",
+    "SIGKILL": "Most likely memory ran out. Lower the size, or close other programs.",
+}
+
 
 class EncoderError(WorkError):
     """ffmpeg started, and then failed."""
@@ -31,6 +38,15 @@ def read_record(path: Path, container: str) -> Record:
     if tags.returncode:
         raise NoRecord
     return Record.find_word(tags.stdout.replace(b"\\", b""))
+
+
+def frame_sizes(path: Path, container: str) -> list[int]:
+    """The bytes of each encoded frame of a film, in the order that they are decoded."""
+    listing = _inspect(path, container, "-map 0:v:0 -c copy -f framecrc -")
+    rows = (line.split(b",") for line in listing.stdout.splitlines() if not line.startswith(b"#"))
+    if listing.returncode:
+        raise EncoderError(_failure(listing.returncode, listing.stderr))
+    return [int(row[4]) for row in rows]
 
 
 def has_sound(path: Path, container: str) -> bool:
@@ -80,10 +96,18 @@ def run_ffmpeg(arguments: list[str], folder: Path, frames: Iterable[Array] = ())
         took_all = _feed(encoder, frames)
         if encoder.returncode or not took_all:
             log.seek(0)
-            words = log.read().decode(errors="replace").strip()[-2000:] or "(nothing)"
-            raise EncoderError(
-                f"The encoder failed with exit code {encoder.returncode}. It said:\n{words}",
-            )
+            raise EncoderError(_failure(encoder.returncode, log.read()))
+
+
+def _failure(code: int, said: bytes) -> str:
+    """Why ffmpeg ended, from its exit code and its log."""
+    words = said.decode(errors="replace").strip()[-2000:]
+    if code < 0:
+        name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
+        cause = f"was ended by {name}. {_CURES.get(name, 'Run the same command again.')}"
+    else:
+        cause = f"failed with exit code {code}."
+    return f"The encoder {cause}" + (f" It said:\n{words}" if words else "")
 
 
 def _feed(encoder: subprocess.Popen[bytes], frames: Iterable[Array]) -> bool:

@@ -8,8 +8,13 @@ from typing import Any, NamedTuple
 
 KEYWORD = "irongall"
 MAX_BYTES = 16 << 20
+MAX_RECIPE_BYTES = 11 << 20  # As JSON. In Base64, and with the rest of a record, that still fits.
 PREFIX = f"{KEYWORD}:"
 WORD = re.compile(PREFIX.encode() + rb"([A-Za-z0-9+/=]+)")
+
+
+def compact_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
 
 
 class NoRecord(Exception):
@@ -26,7 +31,7 @@ class Record(NamedTuple):
     shows: str = "artwork"  # or "frame N" of its film, or a "sweep" of which this is one run
 
     def to_json(self) -> str:
-        return json.dumps(self._asdict(), separators=(",", ":"))
+        return compact_json(self._asdict())
 
     def to_word(self) -> str:
         """The record as one word, for where quotes, commas and backslashes would need escaping."""

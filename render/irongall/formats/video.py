@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 from irongall.core.errors import SettingError
 from irongall.core.page import Size
 from irongall.formats import gif
-from irongall.formats.ffmpeg import EncoderError, run_ffmpeg
+from irongall.formats.ffmpeg import EncoderError, frame_sizes, run_ffmpeg
+from irongall.formats.levels import LEVELS
 from irongall.formats.record import Record
 from irongall.kernels.arrays import Array
 
@@ -18,12 +19,20 @@ Quality = Literal["draft", "good", "master"]
 _SEGMENT_FRAMES = 120
 _SHORTEST_SEGMENT = 3  # Shorter ones do not join with exact timestamps.
 
-_BT709 = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+# The pixels are sRGB, which shares BT.709's primaries but not its curve. Tagged with BT.709's
+# curve, a film looks lighter than its poster in Apple's players.
+_COLOR_TAGS = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1"
 _TO_BT709 = (
     "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int+bitexact,"
-    "format={},setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
+    "format={},setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 )
 _REPEATABLE = "-fflags +bitexact -flags:v +bitexact -flags:a +bitexact"
+# QuickTime's own comment has a length of 16 bits, which a long record would overflow.
+_LAYOUTS = {
+    "mp4": "-movflags +faststart",
+    "mov": "-movflags +faststart+use_metadata_tags",
+    "webm": "",
+}
 _AUDIO_FILES = "wav,w64,aiff,caf,flac,mp3,aac,ogg,mov,matroska"  # No playlists, which name others.
 
 # Draft, good and master. The bytes depend on an encoder's thread count, so that is fixed.
@@ -51,6 +60,7 @@ class Encoding(NamedTuple):
     has_alpha: bool = False
     needs_even_sides: bool = True
     bits_per_pixel: float = 1.0  # about, for fine lines in motion
+    codec: str = ""  # if its rate can be capped
 
     @classmethod
     def of(cls, suffix: str, codec: str, quality: Quality, *, transparent: bool) -> "Encoding":
@@ -81,6 +91,7 @@ class Encoding(NamedTuple):
                 takes_yuv=not transparent,
                 has_alpha=transparent,
                 bits_per_pixel=bits,
+                codec="vp9",
             )
         return cls(
             "mp4",
@@ -88,7 +99,22 @@ class Encoding(NamedTuple):
             "-c:a aac -b:a 256k",
             takes_yuv=True,
             bits_per_pixel=bits,
+            codec=codec,
         )
+
+    def capped(self, megabits: float, frame_count: int, fps: Fraction) -> "Encoding":
+        """The same encoding, held to a rate over the film, and to little more in any second."""
+        seconds = min(float(frame_count / fps) / len(segments(frame_count)), 4.0)
+        # Each segment starts with a full buffer, so the steady rate leaves room to spend that.
+        rate, buffer = round(1e6 * megabits * 7 / 8), round(1e6 * megabits * seconds / 8)
+        # Under a cap these encoders give the same bytes each time only with one thread on frames.
+        repeatable = {
+            "h264": ("-threads 4", "-threads 1"),
+            "hevc": ("pools=4:frame-threads=2", "pools=none:frame-threads=1"),
+            "vp9": ("-b:v 0", f"-b:v {round(0.8 * rate)} -overshoot-pct 0"),
+        }
+        arguments = self.arguments.replace(*repeatable[self.codec])
+        return self._replace(arguments=f"{arguments} -maxrate {rate} -bufsize {max(buffer, 1000)}")
 
 
 def segments(frame_count: int) -> list[range]:
@@ -102,10 +128,14 @@ def encode_segment(
 ) -> None:
     """Encode frames as one segment of a film. The file's name must be a plain word."""
     pixels = (
-        f"yuv420p {_BT709}" if encoding.takes_yuv else "rgba" if encoding.has_alpha else "rgb24"
+        f"yuv420p {_COLOR_TAGS}"
+        if encoding.takes_yuv
+        else "rgba"
+        if encoding.has_alpha
+        else "rgb24"
     )
     source = f"-f rawvideo -pix_fmt {pixels} -s {size.width}x{size.height} -framerate {fps} -i -"
-    tags = "" if encoding.container == "matroska" else _BT709
+    tags = "" if encoding.container == "matroska" else _COLOR_TAGS
     arguments = (
         f"{source} {encoding.arguments} {tags} {_REPEATABLE} -f {encoding.container} {path.name}"
     )
@@ -161,6 +191,11 @@ def join_segments(
     inputs, streams = f"{joined} -f ffmetadata -i tags.txt", "-map 0:v -c:v copy -map_metadata 1"
     if sound:
         inputs, streams = f"{inputs} -i {sound.name}", f"{streams} -map 2:a {encoding.audio}"
-    layout = "" if encoding.container == "webm" else "-movflags +faststart"
+    if levels := LEVELS.get(encoding.codec):
+        sizes = frame_sizes(folder / "parts.txt", "concat")
+        fps = len(sizes) / float(sum(length for _, length in parts))
+        level = levels.needed(levels.stated_in(parts[0][0].read_bytes()), sizes, fps)
+        streams += f" -bsf:v {encoding.codec}_metadata=level={level}"
+    layout = _LAYOUTS[encoding.container]
     arguments = f"{inputs} {streams} {_REPEATABLE} {layout} -f {encoding.container} {path.name}"
     run_ffmpeg(arguments.split(), folder)

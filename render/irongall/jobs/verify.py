@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class Rounding(NamedTuple):
 
 
 _LOSSLESS_ROUNDING, _LOSSY_ROUNDING = Rounding(1, 8, 0.25), Rounding(8, 8, 1.0)
+_WORST_SPREAD, _MEAN_SPREAD = 1.5, 1.1  # How much one encoding's errors may exceed another's.
 
 
 class Finding(NamedTuple):
@@ -63,7 +64,7 @@ def verify(path: Path, recipe: Recipe, context: JobContext) -> dict[str, Finding
     with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
         again = Path(folder) / f"again{suffix}"
         _remake(again, recipe, frame, context)
-        content = _compare(path, again, recipe)
+        content = _compare(path, again, recipe, context)
     if not content.matches and record.version != VERSION:
         content = Finding(False, f"{content.words} It was made by another version of irongall.")
     return {"State": state, "Numbers" if suffix in _TABLES else "Picture": content}
@@ -87,7 +88,7 @@ def _remake(path: Path, recipe: Recipe, frame: int | None, context: JobContext) 
     if frame is not None and path.suffix == ".png":
         path.write_bytes(next(FilmJob(recipe, "", context).stills([frame])))
     elif path.suffix in FILM_SUFFIXES:
-        if recipe.video.soundtrack and not recipe.video.soundtrack.is_at_hand:
+        if recipe.video.soundtrack and not recipe.video.soundtrack.is_available:
             silent = recipe.video.model_copy(update={"soundtrack": None})
             recipe = recipe.model_copy(update={"video": silent})
         write_film(recipe, path, context, work_dir)
@@ -97,7 +98,7 @@ def _remake(path: Path, recipe: Recipe, frame: int | None, context: JobContext) 
         write_poster(recipe, path, context, work_dir)
 
 
-def _compare(path: Path, again: Path, recipe: Recipe) -> Finding:
+def _compare(path: Path, again: Path, recipe: Recipe, context: JobContext) -> Finding:
     suffix = again.suffix
     if suffix and filecmp.cmp(path, again, shallow=False):
         return Finding(True, "matches, byte for byte")
@@ -107,7 +108,13 @@ def _compare(path: Path, again: Path, recipe: Recipe) -> Finding:
         return Finding(False, "has no sound, and its recipe has. The file was edited.")
     try:
         pairs = zip_longest(*(_contents(each, suffix, recipe) for each in (path, again)))
-        return _compare_contents(pairs, _LOSSY_ROUNDING if suffix in _LOSSY else _LOSSLESS_ROUNDING)
+        found = _compare_contents(
+            pairs, _LOSSY_ROUNDING if suffix in _LOSSY else _LOSSLESS_ROUNDING
+        )
+        is_encoded = suffix in embedded.CONTAINERS
+        if not found.matches and is_encoded and _is_as_faithful(path, again, recipe, context):
+            return Finding(True, "matches: it is as near to the painted frames as the encoder gets")
+        return found
     except DAMAGE:
         return Finding(False, "cannot be read to the end. The file is cut short or damaged.")
 
@@ -128,6 +135,31 @@ def _compare_contents(pairs: Iterator[tuple[Content | None, ...]], allowed: Roun
     if worst:
         return Finding(True, f"matches to rounding: within {worst:.1f} levels of 255")
     return Finding(True, "matches, pixel for pixel" if count else "matches exactly")
+
+
+def _is_as_faithful(path: Path, again: Path, recipe: Recipe, context: JobContext) -> bool:
+    """Whether a film is about as near to the unencoded frames as the one just made is.
+
+    An encoder's choices are chaotic. One level's difference in a few pixels gives other errors
+    everywhere, and the coarser the encoding, the further apart two honest copies are.
+    """
+    job = FilmJob(recipe, again.suffix, context)
+    films = (_contents(each, again.suffix, recipe) for each in (path, again))
+    worst, total, count, casts = np.zeros(2), np.zeros(2), 0, []
+    frames: Iterator[Any] = zip_longest(job.painted_frames(), *films)
+    for painted, *decoded in frames:
+        if painted is None or any(np.shape(each) != painted.shape for each in decoded):
+            return False
+        gaps = [_gap(each, painted, _LOSSY_ROUNDING.block) for each in decoded]
+        worst = np.maximum(worst, [gap.max() for gap in gaps])
+        total, count = total + [gap.sum() for gap in gaps], count + gaps[0].size
+        casts.append(decoded[0].mean(axis=(0, 1)) - decoded[1].mean(axis=(0, 1)))
+    mean = total / count
+    return bool(
+        worst[0] <= _WORST_SPREAD * worst[1] + 2
+        and mean[0] <= _MEAN_SPREAD * mean[1] + 0.1
+        and np.abs(np.mean(casts, axis=0)).max() <= _LOSSY_ROUNDING.mean  # Noise would hide a tint.
+    )
 
 
 def _contents(path: Path, suffix: str, recipe: Recipe) -> Iterator[Content]:

@@ -16,7 +16,14 @@ from irongall.formats.yuv import to_yuv420
 from irongall.jobs.execution.checkpoints import DiskCheckpoints
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.execution.disk import warn_of_a_full_disk
-from irongall.jobs.execution.parts import Job, gather, in_runs, part_name, read_pieces, write_pieces
+from irongall.jobs.execution.parts import (
+    Job,
+    gather,
+    in_ranges,
+    part_name,
+    read_pieces,
+    write_pieces,
+)
 from irongall.jobs.execution.work_dir import WorkDir
 from irongall.jobs.film.frames import Convert, first_time, paint_frames
 from irongall.jobs.simulating import record_at, timeline_at
@@ -60,6 +67,10 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
         logger.info(f"{name} has no transparency, so the paper is a flat color.")
     if settings.soundtrack and not encoding.audio:
         logger.info(f"{name} has no sound, so the soundtrack is left out.")
+    if settings.max_bitrate and encoding.codec:
+        return encoding.capped(settings.max_bitrate, settings.frame_count, settings.rate)
+    if settings.max_bitrate:
+        logger.info(f"{name} cannot be held to a rate, so video.max_bitrate is not used.")
     return encoding
 
 
@@ -81,16 +92,16 @@ class FilmJob(Job):
         )
         self._timeline: Timeline | None = None
         everything = range(settings.frame_count)
-        runs = in_runs(everything, _FRAMES_IN_A_PART)
-        self.runs = video.segments(len(everything)) if suffix else runs
+        ranges = in_ranges(everything, _FRAMES_IN_A_PART)
+        self.ranges = video.segments(len(everything)) if suffix else ranges
 
     def make(self, parts: Sequence[int], folder: Path) -> Iterator[int]:
         settings = self.recipe.video
-        numbers = [frame for part in parts for frame in self.runs[part]]
+        numbers = [frame for part in parts for frame in self.ranges[part]]
         made: Iterator[Any] = self._paint(numbers) if self.suffix else self.stills(numbers)
         frames = self.context.progress.track(made, len(numbers), "Filming", "frames")
         for part in parts:
-            path, run = folder / part_name(part), islice(frames, len(self.runs[part]))
+            path, run = folder / part_name(part), islice(frames, len(self.ranges[part]))
             if self.suffix:
                 video.encode_segment(path, run, settings.size, settings.rate, self.encoding)
             else:
@@ -112,8 +123,13 @@ class FilmJob(Job):
             png.write_image(file, recipe.video.size, [band], about, alpha=self.encoding.has_alpha)
             yield file.getvalue()
 
+    def painted_frames(self) -> Iterator[Array]:
+        """Every frame as RGBA, before any encoding."""
+        timeline = self.timeline(first_time(self.recipe))
+        return paint_frames(self._composer, timeline, self.context, to_rgba)
+
     def timeline(self, time: float) -> Timeline:
-        """The job's one timeline. The first call runs it up to `time`."""
+        """The job's one timeline. The first call ranges it up to `time`."""
         self._timeline = self._timeline or timeline_at(
             self.recipe, time, self.context, store=self._store
         )
@@ -147,13 +163,22 @@ def write_film(recipe: Recipe, path: Path, context: JobContext, work_dir: WorkDi
     copies = 2  # The parts, then the whole.
     warn_of_a_full_disk(path, copies * pixels * encoding.bits_per_pixel / 8)
     sound = sound_beside(path, recipe, encoding)
-    parts = gather(film, len(film.runs), work_dir)
+    parts = gather(film, len(film.ranges), work_dir)
     if path.suffix:
         record = record_at(recipe, film.timeline(settings.end), settings.end)
-        lengths = [len(run) / settings.rate for run in film.runs]
+        lengths = [len(run) / settings.rate for run in film.ranges]
         video.join_segments(path, list(zip(parts, lengths, strict=True)), record, encoding, sound)
+        if settings.max_bitrate and encoding.codec:
+            _warn_if_over_rate(parts, float(sum(lengths)), settings.max_bitrate)
         return
     path.mkdir()
     digits = max(len(str(settings.frame_count - 1)), 5)
     for number, content in enumerate(read_pieces(parts)):
         (path / f"frame-{number:0{digits}}.png").write_bytes(content)
+
+
+def _warn_if_over_rate(parts: Sequence[Path], seconds: float, most: float) -> None:
+    rate = 8e-6 * sum(part.stat().st_size for part in parts) / seconds
+    if rate > most:
+        notice = "The encoder could not go below %.3g Mbit/s, which is over video.max_bitrate. %s"
+        logger.warning(notice, rate, "Lower the size or the frame rate.")

@@ -63,6 +63,15 @@ class Video(Section):
     fade_out: float = _seconds("To blank paper.")
     quality: Quality = setting("good", "Trades time and size for fidelity.")
     codec: Literal["h264", "hevc"] = setting("h264", "For an MP4.")
+    max_bitrate: float | None = setting(
+        None,
+        "The most that the picture of an MP4 or a WebM may take, for sites that cap it.",
+        unit="Mbit/s",
+        ge=0.01,
+        le=2000,
+        fixed=True,
+        usual=(2, 60),
+    )
     soundtrack: Soundtrack | None = setting(
         None, "An audio file, cut or padded to the film's length."
     )
