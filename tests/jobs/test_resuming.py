@@ -14,7 +14,10 @@ import pytest
 
 import irongall
 from helpers import resolved, write
+from irongall.core.log import logger
 from irongall.jobs.execution import checkpoints, work_dir
+from irongall.jobs.execution.cluster import Cluster
+from irongall.jobs.execution.portable import PortableRecipe
 from irongall.jobs.execution.work_dir import WorkDir
 from irongall.lettering.fonts import garamond_file
 from irongall.sims.dipoles.system import Dipoles
@@ -112,7 +115,7 @@ def test_what_is_damaged_is_redone(cli, long, interrupted):
 def test_a_change_never_uses_old_parts(cli, long, interrupted, monkeypatch, change):
     interrupted("poster -o a.png")
     if change == "version":
-        monkeypatch.setattr(work_dir, "installation", lambda: "another")
+        monkeypatch.setattr(work_dir, "installation_hash", lambda: "another")
     outcome = cli(f"poster {long} -o a.png" + " --seed 2" * (change == "recipe"))
     assert (outcome.code, "Carrying on" in outcome.err, hidden()) == (0, False, [])
 
@@ -214,3 +217,34 @@ def test_a_local_cluster(small):
     done = subprocess.run([*command, "-o", "far.png"], capture_output=True, text=True)
     assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
     assert Path("far.png").read_bytes() == irongall.load(small).poster("near.png").read_bytes()
+
+
+def test_a_worker_with_other_libraries_says_which(small):
+    portable = PortableRecipe.of(irongall.load(small)._recipe)
+    older = portable._replace(installation=portable.installation | {"numpy": "1.0"})
+    with pytest.raises(irongall.WorkError, match=rf"has numpy {np.__version__} where .* has 1.0. "):
+        older.unpack(Path())
+
+
+def test_a_cluster_whose_workers_have_paused_says_so(caplog):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(n_workers=1, processes=False, memory_limit=0, **options) as local,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+
+        def set_status(name):
+            client.run(lambda dask_worker: setattr(dask_worker, "status", distributed.Status[name]))
+
+        def resume_once_told(notice):
+            set_status("running")
+            return True
+
+        set_status("paused")
+        logger.addFilter(resume_once_told)
+        try:
+            assert list(Cluster(client).map(abs, [-3])) == [(0, 3)]
+        finally:
+            logger.removeFilter(resume_once_told)
+    assert "Every worker has paused" in caplog.text

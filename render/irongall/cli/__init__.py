@@ -46,10 +46,14 @@ for _command in (
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and turn each failure into a message and an exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="surrogateescape")  # A path prints as the bytes it came as.
+        # A path prints as the bytes that name it, even if the terminal's code page lacks a letter.
+        sys.stdout.reconfigure(
+            encoding=sys.getfilesystemencoding(), errors=sys.getfilesystemencodeerrors()
+        )
     for name in ("SIGTERM", "SIGHUP"):  # End as on Ctrl-C, so that staged files are removed.
         if (ending := getattr(signal, name, None)) and signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, signal.default_int_handler)
+    logging.lastResort = logging.NullHandler()  # Libraries log what our own errors put better.
     logging.getLogger("irongall").handlers = [logging.StreamHandler()]
     try:
         sys.exit(irongall.main(arguments, "irongall", standalone_mode=False) or 0)

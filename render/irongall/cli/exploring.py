@@ -1,6 +1,7 @@
 """Commands that find a good artwork, and that prove one."""
 
 import math
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,6 @@ def explore(
     **options: Any,
 ) -> None:
     """Make a contact sheet over seeds and parameters."""
-    from irongall.formats.staging import scratch_beside
     from irongall.jobs.execution.output import Output
     from irongall.jobs.explore import cells, judging, sheet
     from irongall.recipe.tables.sweep import Variation
@@ -91,16 +91,16 @@ def explore(
             raise InputError(f"{path} would be replaced, and is no contact sheet. Use another -o.")
 
     found = cells.resolved(loaded.stack, wanted, cell)
-    with scratch_beside(paths[0]) as scratch, loaded.context() as context:
+    with ExitStack() as stack, loaded.context() as context:
+        picture, page = (stack.enter_context(Output(path).staging()) for path in paths)
         cells.paint(found, context)
         shown = judging.shortlist(found, best)
         in_a_row = len(variations[-1].values) if vary and not best else None
         columns = sheet.columns_for(shown, in_a_row)
-        picture, page = staged = scratch / "picture", scratch / "page"
         sheet.write_picture(picture, shown, columns)
         sheet.write_page(page, shown, columns, loaded.name, _poster_command(options))
-        for each, path in zip(staged, paths, strict=True):
-            click.echo(each.replace(path))
+    for path in paths:
+        click.echo(path)
 
 
 def _poster_command(options: dict[str, Any]) -> list[str]:

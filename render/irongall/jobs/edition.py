@@ -12,8 +12,8 @@ from irongall.core.errors import BlowUp, WorkError
 from irongall.core.log import logger
 from irongall.formats.embedded import frames_in, record_reader
 from irongall.formats.record import NoRecord
-from irongall.formats.staging import scratch_beside
-from irongall.jobs.execution.installation import installation
+from irongall.formats.staging import put_in_place, scratch_beside, through_links
+from irongall.jobs.execution.installation import installation_hash
 from irongall.jobs.execution.work_dir import file_hash
 from irongall.jobs.loaded import LoadedRecipe
 from irongall.jobs.products import Product
@@ -45,9 +45,9 @@ class Manifest(NamedTuple):
 
     def write(self, entries: list[Entry]) -> None:
         text = json.dumps({"recipe": self.recipe, "edition": entries}, indent=2)
-        with scratch_beside(self.path) as scratch:
+        with scratch_beside(through_links(self.path)) as scratch:
             (scratch / "manifest").write_text(text + "\n")
-            (scratch / "manifest").replace(self.path)
+            put_in_place(scratch / "manifest", self.path)
 
 
 def make_edition(
@@ -114,7 +114,12 @@ def _entry(path: Path, recipe: Recipe) -> Entry:
         raise NoRecord
     content = [file_hash(frame) for frame in frames_in(path)] if path.is_dir() else file_hash(path)
     about = {"state_hash": record.state_hash, "time": record.time, "sha256": content}
-    return {"seed": recipe.seed, "file": path.name, **about, "installation": installation()[:16]}
+    return {
+        "seed": recipe.seed,
+        "file": path.name,
+        **about,
+        "installation": installation_hash()[:16],
+    }
 
 
 def _still_holds(entry: Entry, folder: Path, recipe: Recipe) -> bool:

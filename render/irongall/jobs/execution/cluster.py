@@ -14,14 +14,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_TIMEOUT = 10  # Seconds to wait for a scheduler.
-_POLL = 0.05
+_POLL, _LOOK_INTERVAL = 0.05, 1.0
 
 
 class Cluster:
     """A connection to a Dask scheduler, which runs tasks on its workers."""
 
     def __init__(self, client: Any) -> None:
-        self._client = client
+        self._client, self._next_look = client, 0.0
+        self._last_obstacle: str | None = None
 
     def map(
         self, task: Callable[[Item], Result], items: Iterable[Item]
@@ -53,13 +54,25 @@ class Cluster:
             raise WorkError(f"The cluster gave up: {error}") from None
 
     def _wait_for(self, arriving: Any) -> None:
-        has_warned = False
         while not arriving.has_ready():
-            if not has_warned and not self._client.nthreads():
-                has_warned = True
-                notice = "The cluster has no workers. Start one, or press Ctrl-C to stop for now."
-                logger.warning(notice)
+            if time.monotonic() > self._next_look:
+                obstacle, self._next_look = self._obstacle(), time.monotonic() + _LOOK_INTERVAL
+                if obstacle and obstacle != self._last_obstacle:
+                    logger.warning(obstacle)
+                self._last_obstacle = obstacle
             time.sleep(_POLL)
+
+    def _obstacle(self) -> str | None:
+        """Why no part can be made just now, if that is so."""
+        workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
+        if not workers:
+            return "The cluster has no workers. Start one, or press Ctrl-C to stop for now."
+        if all(each["status"] == "paused" for each in workers):
+            return (
+                "Every worker has paused, since it is short of memory. Start workers with a higher "
+                "--memory-limit, or fewer on each machine; or press Ctrl-C to stop for now."
+            )
+        return None
 
 
 @contextmanager
@@ -78,6 +91,7 @@ def connect(address: str, processes: int) -> Iterator[Cluster]:
             local = distributed.LocalCluster(
                 n_workers=processes,
                 threads_per_worker=1,
+                memory_limit=0,  # Or each would pause for ever at its share of the machine.
                 host="127.0.0.1",
                 dashboard_address="127.0.0.1:0",  # With None, it would still take port 8787.
                 scheduler_kwargs={"dashboard": False},

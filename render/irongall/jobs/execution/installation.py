@@ -11,14 +11,28 @@ from irongall.core.version import VERSION
 from irongall.recipe.loading.plugins import plugin_files
 
 _PACKAGE = Path(__file__).parents[2]
-_LIBRARIES = ("imageio-ffmpeg", "numba", "numpy", "pillow", "uharfbuzz", "zlib-ng")
+_LIBRARIES = (
+    "fpdf2",
+    "icu4py",
+    "imageio-ffmpeg",
+    "numba",
+    "numpy",
+    "pillow",
+    "uharfbuzz",
+    "zlib-ng",
+)
 
 
 @functools.cache
-def installation() -> str:
-    """A hash that differs between any two installs that might make different bytes."""
-    digest = hashlib.sha256(f"{VERSION} {cairo.cairo_version()}".encode())
-    digest.update(" ".join(map(importlib.metadata.version, _LIBRARIES)).encode())
-    for path in [*sorted(_PACKAGE.rglob("*.py")), *plugin_files()]:
+def installation() -> dict[str, str]:
+    """The version of everything here that might change the bytes of an output."""
+    digest = hashlib.sha256()
+    for path in [*sorted(_PACKAGE.rglob("*.py"), key=Path.as_posix), *plugin_files()]:
         digest.update(path.read_bytes())
-    return digest.hexdigest()
+    own = {"irongall": f"{VERSION} (code {digest.hexdigest()[:12]})"}
+    libraries = {name: importlib.metadata.version(name) for name in _LIBRARIES}
+    return own | {"cairo": cairo.cairo_version_string()} | libraries
+
+
+def installation_hash() -> str:
+    return hashlib.sha256(repr(installation()).encode()).hexdigest()

@@ -3,6 +3,7 @@
 import filecmp
 import itertools
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,12 +14,13 @@ from irongall.core.errors import InputError
 from irongall.formats import png
 from irongall.formats.embedded import frames_in
 from irongall.formats.record import NoRecord
-from irongall.formats.staging import scratch_beside
+from irongall.formats.staging import put_in_place, scratch_beside, through_links
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.execution.work_dir import WorkDir, work_dir_for
 from irongall.recipe.tables.recipe import Recipe
 
 FOLDER = Path("output")
+_OF_FILE_BROWSERS = re.compile(r"(?i)\.DS_Store|\._.*|(eh)?thumbs\.db|desktop\.ini|\.directory")
 
 Writer = Callable[[Recipe, Path, JobContext, WorkDir], None]
 
@@ -62,7 +64,7 @@ class Output:
     def staging(self) -> Iterator[Path]:
         """A path in a scratch folder. If all goes well, what is written there moves to `path`."""
         self._check_place()
-        with scratch_beside(self.path) as scratch:
+        with scratch_beside(self._place) as scratch:
             staged = scratch / f"staged{self.suffix}"
             yield staged
             self._finish(staged)
@@ -77,7 +79,7 @@ class Output:
         self._check_place()
         self._protect_soundtrack(recipe)
         supersedes = not self.is_default
-        with work_dir_for(self.path, recipe, lasting=resumes, supersedes=supersedes) as work_dir:
+        with work_dir_for(self._place, recipe, lasting=resumes, supersedes=supersedes) as work_dir:
             staged = work_dir.folder / f"staged{self.suffix}"
             shutil.rmtree(staged, ignore_errors=True)
             write(recipe, staged, context, work_dir)
@@ -91,19 +93,26 @@ class Output:
             return next(pairs)
         return next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
 
+    @property
+    def _place(self) -> Path:
+        """The file beside which to work, so that the result can be renamed into place."""
+        return self.path if self.is_default else through_links(self.path)
+
     def _finish(self, staged: Path) -> None:
         if self.is_default:  # Decided last, since another run may have finished meanwhile.
             self.path = next(path for path in self._names() if _is_free(path, staged))
         if self.is_folder and self.path.exists():
             self._check_place()
-            earlier = self.path.replace(staged.with_name("earlier"))
+            folder = through_links(self.path)
+            shutil.copymode(folder, staged)
+            earlier = folder.replace(staged.with_name("earlier"))
             try:
-                staged.replace(self.path)
+                staged.replace(folder)
             except BaseException:
-                earlier.replace(self.path)
+                earlier.replace(folder)
                 raise
-        else:
-            staged.replace(self.path)
+        elif not (self.is_default and self.path.is_symlink()):  # If so, it is this very file.
+            put_in_place(staged, self.path)
 
     def _check_place(self) -> None:
         """Raise InputError if `path` may not be written.
@@ -114,14 +123,20 @@ class Output:
         if not self.is_folder:
             if is_there and not self.is_default:
                 raise InputError(f"{self.path} is a folder. Give a file name with -o.")
-        elif os.path.lexists(self.path):
-            is_ours = is_there and not self.path.is_symlink() and _holds_only_frames(self.path)
-            if not is_ours:
-                raise _in_use(self.path)
+            target = through_links(self.path)
+            if os.path.lexists(target) and not target.is_file() and not self.is_default:
+                raise InputError(f"{self.path} is not an ordinary file. Give another name with -o.")
+        elif os.path.lexists(self.path) and not (is_there and _holds_only_frames(self.path)):
+            raise _in_use(self.path)
 
     def _protect_soundtrack(self, recipe: Recipe) -> None:
         sound = recipe.video.soundtrack
-        if sound and sound.is_at_hand and self.path.exists() and self.path.samefile(sound.path(())):
+        if (
+            sound
+            and sound.is_available
+            and self.path.exists()
+            and self.path.samefile(sound.path(()))
+        ):
             raise InputError(f"{self.path} is the soundtrack, and would be lost. Use another -o.")
 
     def _names(self) -> Iterator[Path]:
@@ -147,6 +162,7 @@ def _is_free(path: Path, staged: Path) -> bool:
 def _holds_only_frames(folder: Path) -> bool:
     try:
         shown = [png.read_record(frame).shows for frame in frames_in(folder)]
-        return shown == [f"frame {number}" for number in range(len(list(folder.iterdir())))]
+        count = sum(not _OF_FILE_BROWSERS.fullmatch(path.name) for path in folder.iterdir())
+        return shown == [f"frame {number}" for number in range(count)]
     except (OSError, NoRecord):
         return False

@@ -35,7 +35,7 @@ class Job(ABC):
         """Write some parts in rising order, named by `part_name`, and yield each when whole."""
 
 
-def in_runs(numbers: range, length: int) -> list[range]:
+def in_ranges(numbers: range, length: int) -> list[range]:
     """Split a range into consecutive ranges of a length. The last may be shorter."""
     return [numbers[first : first + length] for first in range(0, len(numbers), length)]
 

@@ -1,5 +1,6 @@
 """A recipe packed for another machine."""
 
+import platform
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,22 +20,27 @@ class PortableRecipe(NamedTuple):
 
     table: dict[str, Any]
     files: dict[str, bytes]  # its fonts and color profile, by hash
-    installation: str
+    installation: dict[str, str]
 
     @classmethod
     def of(cls, recipe: Recipe) -> "PortableRecipe":
         files = {
             each.sha256: each.path(key).read_bytes()
             for key, each in _attachments(recipe)
-            if each.is_at_hand
+            if each.is_available
         }
         return cls(recipe.table(), files, installation())
 
     def unpack(self, folder: Path) -> Recipe:
-        if self.installation != installation():
+        unlike = [
+            f"{name} {installation().get(name)} where this machine has {version}"
+            for name, version in self.installation.items()
+            if installation().get(name) != version
+        ]
+        if unlike:
             raise WorkError(
-                "A worker has another version of irongall or of its libraries, and might draw "
-                "differently. Install the same on every machine."
+                f"The worker on {platform.node()} might draw differently, since it has "
+                f"{', and '.join(unlike)}. Install the same versions on every machine."
             )
         recipe = resolve(SourceStack(Source("the recipe", self.table)))
         for _, each in _attachments(recipe):

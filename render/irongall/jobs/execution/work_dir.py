@@ -1,17 +1,21 @@
 """A hidden folder beside an output, where finished parts outlast an interruption."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import filelock
 
 from irongall.core.errors import BlowUp, InputError
 from irongall.core.log import logger
-from irongall.formats.staging import explaining, make_folder
-from irongall.jobs.execution.installation import installation
+from irongall.formats.staging import (
+    lock_of,
+    make_folder,
+    naming_the_file,
+    remove_if_abandoned,
+)
+from irongall.jobs.execution.installation import installation_hash
 from irongall.recipe.tables.recipe import Recipe
 
 _HASH_SUFFIX = ".sha256"
@@ -62,16 +66,16 @@ def work_dir_for(
     """
     name = f".irongall-{_short_hash(final.name)}-"
     job = f"{name}{_short_hash(repr(recipe.table()))}-"
-    folder = final.parent / (job + installation()[:12])
+    folder = final.parent / (job + installation_hash()[:12])
     make_folder(folder, final)
-    work_dir, lock, stays = WorkDir(folder), _lock(folder), False
+    work_dir, lock, stays = WorkDir(folder), lock_of(folder), False
     try:
         lock.acquire()
     except filelock.Timeout:
         problem = f"Another irongall is already making {final}. Wait, or use another -o."
         raise InputError(problem) from None
     try:
-        with explaining(final):
+        with naming_the_file(final):
             yield work_dir
     except BaseException as error:
         stays = lasting and not isinstance(error, BlowUp) and bool(work_dir.done_names())
@@ -81,16 +85,11 @@ def work_dir_for(
         raise
     else:
         for stale in set(final.parent.glob(f"{name if supersedes else job}*")) - {folder}:
-            with suppress(filelock.Timeout, OSError), _lock(stale):
-                shutil.rmtree(stale)
+            remove_if_abandoned(stale)
     finally:
-        if not stays:
-            shutil.rmtree(folder, ignore_errors=True)
         lock.release()
-
-
-def _lock(folder: Path) -> filelock.BaseFileLock:
-    return filelock.FileLock(folder / "lock", timeout=0)
+        if not stays:
+            remove_if_abandoned(folder)
 
 
 def _short_hash(text: str) -> str:

@@ -4,12 +4,12 @@ import base64
 import html
 import io
 import math
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
+from irongall.core.shell import command_line
 from irongall.jobs.explore.cells import Cell
 from irongall.lettering.fonts import garamond_file
 from irongall.recipe.editing.writing import inline
@@ -98,7 +98,7 @@ def command_for(cell: Cell, command: Sequence[str]) -> str:
     words = ["--seed", str(cell.changes["seed"])]
     for key, value in list(cell.changes.items())[1:]:
         words += ["--set", f"{key}={inline(value)}"]
-    return shlex.join([*command, *words])
+    return command_line([*command, *words])
 
 
 def _figure(cell: Cell, command: Sequence[str]) -> str:

@@ -13,7 +13,14 @@ from irongall.formats.record import Record
 from irongall.jobs.execution.checkpoints import DiskCheckpoints
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.execution.disk import warn_of_a_full_disk
-from irongall.jobs.execution.parts import Job, gather, in_runs, part_name, read_pieces, write_pieces
+from irongall.jobs.execution.parts import (
+    Job,
+    gather,
+    in_ranges,
+    part_name,
+    read_pieces,
+    write_pieces,
+)
 from irongall.jobs.execution.work_dir import WorkDir
 from irongall.jobs.poster.writer import JPEG, VECTOR, PosterWriter
 from irongall.jobs.simulating import record_at, timeline_at
@@ -38,10 +45,10 @@ class PosterJob(Job):
         super().__init__(recipe, suffix, context)
         self.writer, self._store = PosterWriter(recipe, suffix, context), store
         bands = range(-(-self.writer.sheet.size.height // BAND_HEIGHT))
-        self.runs = in_runs(bands, _BANDS_IN_A_PART)
+        self.ranges = in_ranges(bands, _BANDS_IN_A_PART)
 
     @functools.cached_property
-    def subject(self) -> tuple[list[Mark], Record]:
+    def content(self) -> tuple[list[Mark], Record]:
         """The poster's marks and its record. The first use simulates."""
         recipe, time = self.recipe, self.recipe.poster.at
         timeline = timeline_at(recipe, time, self.context, store=self._store)
@@ -52,14 +59,14 @@ class PosterJob(Job):
 
     @functools.cached_property
     def _raster(self) -> Raster:
-        return self.writer.raster(self.subject[0])
+        return self.writer.raster(self.content[0])
 
     def make(self, parts: Sequence[int], folder: Path) -> Iterator[int]:
         packed = self.writer.packed(
-            self._raster, [band for part in parts for band in self.runs[part]]
+            self._raster, [band for part in parts for band in self.ranges[part]]
         )
         for part in parts:
-            write_pieces(folder / part_name(part), islice(packed, len(self.runs[part])))
+            write_pieces(folder / part_name(part), islice(packed, len(self.ranges[part])))
             yield part
         next(packed, None)  # Ends the progress bar.
 
@@ -70,11 +77,11 @@ def write_poster(recipe: Recipe, path: Path, context: JobContext, work_dir: Work
         width, height = job.writer.sheet.size
         copies = 1 if path.suffix in VECTOR else 2  # The parts, then the whole.
         warn_of_a_full_disk(path, copies * width * height * (0.3 if path.suffix in JPEG else 1.3))
-    marks, record = job.subject
+    marks, record = job.content
     if path.suffix in VECTOR:
         job.writer.write(path, marks, record)
     else:
-        job.writer.write_packed(path, read_pieces(gather(job, len(job.runs), work_dir)), record)
+        job.writer.write_packed(path, read_pieces(gather(job, len(job.ranges), work_dir)), record)
 
 
 def paint_still(recipe: Recipe, size: Size, context: JobContext) -> Bytes:
