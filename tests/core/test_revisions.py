@@ -154,3 +154,7 @@ def test_new_starts_at_the_latest_revisions_but_never_alters_a_stored_artwork(cl
 def test_a_revision_must_follow_the_last():
     with pytest.raises(TypeError, match="earlier revision"):
         type("Skipping", (Dash,), {"__module__": __name__}, revision=4)
+    with pytest.raises(TypeError, match="earlier revision"):
+        type("WithNoFirst", (plugin.Layer,), {"__module__": __name__}, revision=2)
+    with pytest.raises(TypeError, match="already"):
+        type("Usurping", (Dash,), {"__module__": __name__}, revision=2)

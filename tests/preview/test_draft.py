@@ -27,6 +27,9 @@ LAYOUTS = [
     'sim = { kind = "filings" }  # inline\n[plate]\nnotes = ["a", { text = "b", time = 1 }]\n',
     '[style.layers.tendrils]\nFine-Colour = "ink"\n[sim]\nkind = "dipoles"\n[style.paper]\n',
     '[sim]\nkind = "filings"\n[[sim.magnets]]\nat = [0, 1]  # one\n[video]\n[[sim.magnets]]\n',
+    '[sim]\nkind = "filings"\nmagnets = [{  # TOML 1.1\n  at = [0.5, 0],\n  angle = 90,\n}]\n',
+    'sim = {\n  kind = "chain",\n  count = 9,\n}\n'
+    'style = { layers = { beads = {}, "é".kind = "dots" } }',
 ]
 TEXTS = [*LAYOUTS, *(path.read_text() for path in bundled("recipes").values())]
 
@@ -254,3 +257,31 @@ def test_typed_text_must_fit_the_page_that_is_shown(workers):
     finally:
         player.screen.close()
     assert file.draft.is_changed
+
+
+def test_a_table_over_several_lines_is_read_and_saved_in_place():
+    file = RecipeFile(str(write(LAYOUTS[4])))
+    edit(file, ("sim", "magnets", 0, "angle"), 45)
+    assert_saved_as_shown(file)
+    expected = LAYOUTS[4].replace("90", "45").replace("  at", '  kind = "still",\n  at')
+    assert file.path.read_text() == expected
+
+
+def test_layers_in_an_inline_table_can_be_reordered():
+    file = RecipeFile(str(write(LAYOUTS[5])))
+    file.draft.become(file.draft.now.with_layers(["é", "beads"]))
+    assert_saved_as_shown(file)
+
+
+def test_the_last_member_of_a_headed_list_can_be_removed():
+    file = RecipeFile(str(write('[sim]\nkind = "pendulum"  # mine\n[[sim.bobs]]\nat = [1, 1]\n')))
+    edit(file, ("sim", "bobs", 0), REMOVED)
+    assert_saved_as_shown(file)
+    assert file.path.read_text().startswith('[sim]\nkind = "pendulum"  # mine\nbobs = []')
+
+
+def test_a_plain_file_that_gains_an_accent_is_saved_as_utf8():
+    file = RecipeFile(str(write('[sim]\nkind = "chain"\n')))
+    edit(file, ("plate",), {"title": "Étude"})
+    file.save()
+    assert "Étude".encode() in file.path.read_bytes()

@@ -43,7 +43,7 @@ class Attachment(Section):
         return found
 
     @property
-    def is_at_hand(self) -> bool:
+    def is_available(self) -> bool:
         """Whether the file has been found on this machine."""
         return self._path is not None
 

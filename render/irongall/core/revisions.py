@@ -1,5 +1,6 @@
 """Revisions: how a released system or layer improves while old recipes keep their artwork."""
 
+import inspect
 from typing import Annotated, Any, ClassVar, Self
 
 from irongall.core.errors import SettingError
@@ -24,8 +25,10 @@ class Revised(Section):
         super().__init_subclass__(**options)
         if revision == 1:
             cls.revisions = {}
-        elif revision - 1 not in cls.revisions:
+        elif revision - 1 not in cls.revisions or inspect.isabstract(cls.revisions[1]):
             raise TypeError(f"Revision {revision} must be a subclass of an earlier revision.")
+        elif revision in cls.revisions:
+            raise TypeError(f"There is a revision {revision} already. Take the next number.")
         cls.revisions[revision] = cls
 
     @classmethod

@@ -175,8 +175,8 @@ class Actions:
         self._edit(pointer.moved(self._recipe, view, size, start, end, factor), stroke)
 
     def touch(self, phase: Phase, at: Place, stroke: str | None = None) -> None:
-        player, handling = self._player, self._recipe.sim.handling
-        if not (handling.click if phase == "click" else handling.drag):
+        player, pointer_uses = self._player, self._recipe.sim.pointer_uses
+        if not (pointer_uses.click if phase == "click" else pointer_uses.drag):
             return
         edits = pointer.touched(self._recipe, *player.view(), phase, player.time, at)
         if edits is not None:

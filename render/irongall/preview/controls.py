@@ -48,7 +48,8 @@ def describe(draft: Draft) -> list[Control]:
 
 def can_draw(sim: System, kind: str) -> bool:
     """Whether a system has all that a kind of layer needs."""
-    return not sim.lacks(LAYERS[kind].needs, LAYERS[kind].needs_samplers)
+    revisions = LAYERS[kind].revisions.values()
+    return not any(sim.lacks(each.needs, each.needs_samplers) for each in revisions)
 
 
 def animated_values(section: Section, time: float, key: Key = ()) -> Iterator[tuple[str, Any]]:

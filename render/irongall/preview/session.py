@@ -176,7 +176,7 @@ class Session:
                 "size": recipe.poster_size,
                 "dpi": recipe.poster.dpi,
             },
-            "handling": recipe.sim.handling._asdict(),
+            "handling": recipe.sim.pointer_uses._asdict(),
             "orbits": bool(perspective_layer(recipe)),
             "transparent": recipe.style.paper.transparent,
             "can_keep": bool(recipe.sim.passing_gesture()),

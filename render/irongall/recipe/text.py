@@ -2,18 +2,19 @@
 
 import codecs
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import tomli
+
 from irongall.core.errors import InputError, Key
 from irongall.core.log import logger
 
-MAX_BYTES = 1 << 20
+MAX_BYTES = 24 << 20  # Room for the largest resolved recipe, as `show` or `new` writes it.
 DOTTED_KEY = r"[\w-]+(\.[\w-]+|\[\d+\])*"
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SPELLINGS = {"colour": "color", "centre": "center"}
 # Comments, and TOML's four kinds of string. One that never closes runs to the end.
 _COMMENTS_AND_STRINGS = (
@@ -40,7 +41,9 @@ _COMMON_MISTAKES = (
 def decode(data: bytes, label: str) -> str:
     """Decode UTF-8, -16, -32 or Windows-1252, and make the spaces and line ends plain."""
     if len(data) > MAX_BYTES:
-        raise InputError(f"{label} is too large for a recipe or style: the limit is 1 MiB.")
+        raise InputError(
+            f"{label} is too large for a recipe or style: the limit is {MAX_BYTES >> 20} MiB."
+        )
     encoding = _encoding_of(data)
     if not encoding:
         raise InputError(f"{label} is neither TOML text nor a file that irongall made.")
@@ -59,7 +62,7 @@ def encode_like(text: str, original: bytes) -> bytes:
         text, encoding = f"\ufeff{text}", "utf-16-be"
     try:
         return text.encode(encoding)
-    except UnicodeEncodeError:
+    except UnicodeEncodeError:  # It has outgrown ASCII or Windows-1252.
         return text.encode(errors="replace")
 
 
@@ -107,7 +110,7 @@ def is_ambiguous(value: object) -> bool:
 def parse(text: str, label: str) -> dict[str, Any]:
     """Parse TOML. Raises InputError with the line at fault and a likely cure."""
     try:
-        return tomllib.loads(text, parse_float=_number)
+        return tomli.loads(text, parse_float=_number)
     except RecursionError:
         raise InputError(f"{label} is nested too deeply to be a recipe or style.") from None
     except ValueError as error:
@@ -127,7 +130,7 @@ def parse(text: str, label: str) -> dict[str, Any]:
 def parse_value(text: str) -> Any:
     """A value from the command line: TOML, or else a bare word."""
     try:
-        table = tomllib.loads(f"value = {text}", parse_float=_number)
+        table = tomli.loads(f"value = {text}", parse_float=_number)
     except (ValueError, RecursionError):
         table = {}
     if len(table) == 1 and not text.strip().startswith("0x"):  # 0x100 is a size with no width.

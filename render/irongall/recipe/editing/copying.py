@@ -49,7 +49,12 @@ def _at_latest_revisions(content: str, source: Source, recipe: Recipe) -> str:
         if section.revision < (latest := max(section.revisions)):
             if key != ("sim",):
                 table = with_drawing_named(replace(source, table=table), recipe.seed)
-            table = put(table, (*key, "revision"), latest, recipe)
+            raised = put(table, (*key, "revision"), latest, recipe)
+            try:
+                resolve(SourceStack(replace(source, table=raised)))
+            except InputError:  # The recipe uses a key that the latest does not have.
+                continue
+            table = raised
             notice = "%s.revision is %d, the latest. For the bundled recipe's look, make it %d."
             logger.info(notice, dotted(key), latest, section.revision)
     return content if table is source.table else rewritten(content, table)

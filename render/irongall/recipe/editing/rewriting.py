@@ -23,6 +23,7 @@ from irongall.recipe.loading.sources import Source, Table, tidied
 
 _STRING_OR_COMMENT = r"""(?s:"{3}(?:\\.|.)*?"{3,5}|'{3}.*?'{3,5})|"(?:\\.|[^"])*"|'[^']*'|#.*"""
 _LAYERS = ("style", "layers")
+_WILL_NOT_FIT = (TOMLKitError, InputError, LookupError, TypeError, ValueError)
 _WIDEST = 72  # A longer list gets a line for each member.
 
 
@@ -32,7 +33,7 @@ def rewritten(content: str, wanted: Table) -> str:
     for key, _ in differences(_read(content), wanted):
         changed = _with_key_of(wanted, key, changed)
     if _layer_order(_read(changed)) != _layer_order(wanted):
-        changed = _assigned(_assigned(changed, _LAYERS, None), _LAYERS, lookup(wanted, _LAYERS))
+        changed = _with_layers_of(wanted, changed)
     changed = _with_comments_of(content, changed)
     if _read(changed) != wanted or _layer_order(_read(changed)) != _layer_order(wanted):
         raise InputError("The changes do not fit this file's layout. Save under another name.")
@@ -50,7 +51,7 @@ def _layer_order(table: Table) -> list[str]:
 def _with_key_of(wanted: Table, key: Key, content: str) -> str:
     """The text with one key as wanted. If that will not fit, the table around it is replaced."""
     for outer in (key[:depth] for depth in range(len(key), 0, -1)):
-        with suppress(TOMLKitError, InputError, LookupError, TypeError, ValueError):
+        with suppress(*_WILL_NOT_FIT):
             changed = _assigned(content, outer, lookup(wanted, outer))
             faults = {each for each, _ in differences(_read(changed), wanted)}
             if faults <= {each for each, _ in differences(_read(content), wanted)} - {key}:
@@ -58,36 +59,68 @@ def _with_key_of(wanted: Table, key: Key, content: str) -> str:
     return content
 
 
+def _with_layers_of(wanted: Table, content: str) -> str:
+    """The text with its layers written anew in order, under headings if those will fit."""
+    with suppress(*_WILL_NOT_FIT):
+        changed = _assigned(content, _LAYERS, None)
+        for name, layer in lookup(wanted, _LAYERS).items():
+            changed = _with_heading(changed, (*_LAYERS, name), layer)
+        if _read(changed) == wanted:
+            return changed
+    return _with_key_of(wanted, _LAYERS, content)
+
+
+def _with_heading(content: str, key: Key, table: Table) -> str:
+    lines = (
+        f"{_key([name]).as_string()} = {_item(each).as_string()}\n" for name, each in table.items()
+    )
+    return f"{content.rstrip()}\n\n[{_key(key).as_string()}]\n{''.join(lines)}".lstrip()
+
+
 def _assigned(content: str, key: Key, value: Any) -> str:
     """The text with a value at a key, or without the key if the value is None."""
     document = tomlkit.parse(content)
     holder: Any = document
     heading, heading_depth = holder, 0  # the innermost table on the way that has a [heading]
+    outer: Any = None
+    outer_name = None
     for depth, part in enumerate(key, start=1):
         names = range(len(holder)) if isinstance(holder, list) else holder
         name = next((n for n in names if text.canonical(str(n)) == str(part)), None)
         if name is None or depth == len(key):
             break
-        holder = holder[name]
+        outer, outer_name, holder = holder, name, holder[name]
         if isinstance(holder, items.Table) and not holder.is_super_table():
             heading, heading_depth = holder, depth
     if value is None:
         del holder[name]
-    elif name is not None and _has_comments_between(holder[name]) and isinstance(value, list):
+    elif (
+        name is not None
+        and _has_comments_between(holder[name])
+        and isinstance(value, list)
+        and value
+    ):
         _edit_members(holder[name], lookup(_read(content), key), value)
     elif name is not None:
         holder[name] = _item(value)
     elif isinstance(holder, list):
         holder.append(value if isinstance(holder, items.AoT) else _item(value))
     elif isinstance(holder, items.InlineTable):
-        raise ValueError("tomlkit would space it unevenly.")
+        outer[outer_name] = _with_line(holder, key[depth - 1 :], value)
     elif heading is document and (len(key) > 1 or isinstance(value, dict)):
-        title, table = (key, value) if isinstance(value, dict) else (key[:-1], {key[-1]: value})
-        lines = (f"{_key([n]).as_string()} = {_item(v).as_string()}\n" for n, v in table.items())
-        return f"{content.rstrip()}\n\n[{_key(title).as_string()}]\n{''.join(lines)}".lstrip()
+        if isinstance(value, dict):
+            return _with_heading(content, key, value)
+        return _with_heading(content, key[:-1], {str(key[-1]): value})
     else:
         heading.append(_key(key[heading_depth:]), _item(value))
     return tomlkit.dumps(document)
+
+
+def _with_line(table: items.InlineTable, key: Key, value: Any) -> Any:
+    """An inline table with a new first line. Raises ValueError if it is all on one line."""
+    opening, rest = table.as_string().split("\n", 1)
+    indent = rest[: len(rest) - len(rest.lstrip(" \t"))]
+    return tomlkit.value(f"{opening}\n{indent}{_key(key).as_string()} = {inline(value)},\n{rest}")
 
 
 def _has_comments_between(item: Any) -> bool:

@@ -37,7 +37,12 @@ def _lines(section: Section, key: Key, explained: bool) -> Iterator[str]:
 def inline(value: Any) -> str:
     """A value as TOML, on one line."""
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{name} = {inline(each)}' for name, each in value.items())} }}"
+        pairs = (
+            f"{tomlkit.key(name).as_string()} = {inline(each)}" for name, each in value.items()
+        )
+        return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, list):
         return f"[{', '.join(map(inline, value))}]"
+    if type(value) in (int, float):  # Most of a long gesture, and tomlkit is slow.
+        return repr(value)
     return str(tomlkit.item(value).as_string())

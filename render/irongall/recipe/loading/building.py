@@ -31,8 +31,9 @@ class Builder:
     def build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
         """The section for what is written at a key. One that no option has touched is reused."""
         earlier = self._stack.built.get(key)
-        if not (earlier and earlier.written is written and earlier.seed == self._seed):
-            self._stack.built[key] = Built(written, self._seed, self._build(section, written, key))
+        if not (earlier and earlier.written is written and earlier[1:3] == (section, self._seed)):
+            built = self._build(section, written, key)
+            self._stack.built[key] = Built(written, section, self._seed, built)
         return cast(AnySection, self._stack.built[key].section)
 
     def class_of(self, family: type[AnySection], written: Any, key: Key) -> type[AnySection]:

@@ -32,6 +32,7 @@ class Built(NamedTuple):
     """A section, with the part of the table and the seed that it was built from."""
 
     written: Any
+    declared: type[Section]
     seed: int
     section: Section
 

@@ -42,7 +42,12 @@ def load_plugins() -> None:
 def plugin_files() -> list[Path]:
     """The modules in which plugins are written."""
     load_plugins()
-    found = (each for _, known in _GROUPS.values() for each in known.values())
+    found = (
+        each
+        for _, known in _GROUPS.values()
+        for first in known.values()
+        for each in first.revisions.values()
+    )
     modules = {each.__module__ for each in found if not each.__module__.startswith("irongall.")}
     files = (getattr(sys.modules.get(name), "__file__", None) for name in sorted(modules))
     return [Path(file) for file in files if file and Path(file).is_file()]

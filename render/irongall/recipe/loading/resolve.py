@@ -7,6 +7,7 @@ from dataclasses import replace
 from irongall.core.errors import InputError, SettingError
 from irongall.core.log import logger
 from irongall.core.settings import MAX_TIME
+from irongall.formats.record import MAX_RECIPE_BYTES, compact_json
 from irongall.recipe.loading.building import Builder, check_names, default_drawing, errors_within
 from irongall.recipe.loading.merge import SourceStack
 from irongall.recipe.loading.sources import Source, Table, from_option
@@ -31,9 +32,20 @@ def resolve(stack: SourceStack) -> Recipe:
         seed = _seed(stack.table)
         stack.draw_by_default(default_drawing(stack, seed))
         recipe = Builder(stack, seed).build(Recipe, stack.table | {"seed": seed}, ())
+        _check_size(recipe)
         if is_first_time:
             _warn_if_drawn_once(stack, recipe)
         return _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
+
+
+def _check_size(recipe: Recipe) -> None:
+    """Refuse a recipe whose outputs could not be opened again."""
+    sizes = {name: len(compact_json(table)) for name, table in recipe.table().items()}
+    if sum(sizes.values()) > MAX_RECIPE_BYTES:
+        size, most = sum(sizes.values()) / (1 << 20), MAX_RECIPE_BYTES >> 20
+        problem = f"the recipe comes to {size:.1f} MiB, and an output holds at most {most}"
+        cure = "Use fewer points, or give them fewer digits."
+        raise SettingError((max(sizes, key=sizes.__getitem__),), f"{problem}. {cure}")
 
 
 def _warn_if_drawn_once(stack: SourceStack, recipe: Recipe) -> None:
