@@ -10,11 +10,12 @@ from irongall.compose.plate.layout import Layout, lay_out
 from irongall.compose.precision import check_resolution, needs_double_precision
 from irongall.compose.warnings import warn_if_blank, warn_of_faint_ink
 from irongall.core.cache import SharedCache
-from irongall.core.marks import Clipped, Mark
+from irongall.core.marks import Clipped, Mark, Strokes
+from irongall.core.memory import check_shared_budget
 from irongall.core.page import Box, Size, View, page_box
 from irongall.kernels.arrays import Array, Bytes
 from irongall.kernels.workers import Workers
-from irongall.layers.layer import Scene
+from irongall.layers.layer import Layer, Scene
 from irongall.paint.brushes import TileCache
 from irongall.paint.pixels import to_rgb, to_rgba
 from irongall.paint.raster import Raster
@@ -22,6 +23,7 @@ from irongall.recipe.tables.colophon import colophon
 from irongall.recipe.tables.plate import Plate
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import layer_key
+from irongall.recipe.tables.sweep import VALUES_KEY
 from irongall.timeline.timeline import Moment
 
 _CHORD_ERROR = 0.12  # Pixels.
@@ -144,9 +146,7 @@ class Composer:
                 own_view = replace(view, frame=self._reserved_frames[name])
                 reserved_marks += layer.draw(replace(scene, view=own_view, histories=histories))
             else:
-                for run in runs:
-                    past = run.moment.pasts.get(layer_key(name), ())
-                    picture += layer.draw(replace(run.scene, past=past))
+                picture += _draw_runs(name, layer, runs, _bytes_of(picture))
         if not self._has_warned and not reserved_marks:
             self._has_warned = warn_if_blank(picture, view.frame, time)
         if layout or reserved_marks:
@@ -182,6 +182,21 @@ class Composer:
             own = replace(scene, snapshot=run.snapshot, view=view, inks=inks, spacing=run.spacing)
             runs.append(_Run(run, own, ink))
         return runs
+
+
+def _draw_runs(name: str, layer: Layer, runs: list[_Run], held: int) -> list[Mark]:
+    """One layer's marks for each of its runs, on a page that holds so many bytes already."""
+    marks: list[Mark] = []
+    layer = layer.for_one_of(len(runs)) if len(runs) > 1 else layer
+    for count, run in enumerate(runs, start=1):
+        marks += layer.draw(replace(run.scene, past=run.moment.pasts.get(layer_key(name), ())))
+        if count < len(runs):
+            check_shared_budget(VALUES_KEY, held + _bytes_of(marks) * len(runs) // count)
+    return marks
+
+
+def _bytes_of(marks: list[Mark]) -> int:
+    return sum(array.nbytes for mark in marks if isinstance(mark, Strokes) for array in mark[:5])
 
 
 def _sample_cache(recipe: Recipe, size: Size) -> SharedCache | None:

@@ -2,10 +2,12 @@
 
 from typing import Any, NamedTuple, Protocol, Self
 
+from irongall.core.errors import Key, SettingError
 from irongall.core.snapshot import Snapshot
 from irongall.kernels.workers import Workers
 
 EVERY_STEP = 10**9
+MAX_SHARED_BYTES = 2 << 30
 
 
 class Memory(NamedTuple):
@@ -32,3 +34,10 @@ class Observer(Protocol):
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Any: ...
 
     def as_of(self, time: float) -> Self: ...
+
+
+def check_shared_budget(key: Key, needed: int) -> None:
+    """Refuse runs that are drawn together if their states, or their marks, need too many bytes."""
+    if needed > MAX_SHARED_BYTES:
+        size = f"{needed / (1 << 30):.1f} GiB, and they share {MAX_SHARED_BYTES >> 30}"
+        raise SettingError(key, f"these runs would need {size}. Use fewer, or lower the count.")

@@ -10,6 +10,7 @@ from irongall.jobs.execution.context import JobContext
 from irongall.recipe.loading.resolve import swept
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import layer_key
+from irongall.recipe.tables.sweep import VALUES_KEY
 from irongall.timeline.timeline import Plan, Timeline
 
 
@@ -20,16 +21,19 @@ def plan_of(recipe: Recipe) -> Plan:
     repeated = [name for name in layers if sweep and sweep.repeats(name)]
     rest = [name for name in layers if name not in repeated]
 
-    def plan(run: Recipe, names: list[str]) -> Plan:
-        observers = {layer_key(name): layers[name] for name in names}
-        is_charted = any(layers[name].charts(recipe.end) for name in names)
-        return Plan(run.sim, run.seed, observers, charted_until=until if is_charted else None)
+    runs = swept(recipe)
+
+    def plan(run: Recipe, names: list[str], among: int = 1) -> Plan:
+        observers = {layer_key(name): layers[name].for_one_of(among) for name in names}
+        charts = [chart for name in names if (chart := layers[name].charts(recipe.end))]
+        measures = [name for chart in charts for name in chart.measures]
+        return Plan(run.sim, run.seed, observers, (), until if charts else None, charted=measures)
 
     own, follower = plan(recipe, rest), Follower.of(recipe)
     return own._replace(
         observers={**own.observers, **({CAMERA: follower} if follower else {})},
         thresholds=recipe.plate.thresholds() if recipe.plate else (),
-        overlaid=tuple(plan(run, repeated) for run in swept(recipe)),
+        overlaid=tuple(plan(run, repeated, len(runs))._replace(key=VALUES_KEY) for run in runs),
     )
 
 

@@ -145,7 +145,7 @@ def _chart(recipe: Recipe, variation: Variation, rows: Sequence[Row], page: Box)
     panels = Panels(page.outset(-_MARGIN), _EM, x, _legend(recipe, variation), series)
     ink, weight = style.ink.rgb("ink"), 1.6 * RULE * panels.em
     marks = [] if style.paper.transparent else [paper_field(style.paper, page)]
-    drawn: list[Mark] = [*marks, *panels.furniture(ink)]
+    drawn: list[Mark] = [*marks, *panels.axis_marks(ink)]
     for panel, y in zip(panels.panels, columns, strict=True):
         points = panel.points(x[np.isfinite(y)], y[np.isfinite(y)])
         drawn.append(panel.curve(x, y, weight, 1.0, ink))

@@ -221,3 +221,17 @@ def _measure_cells(tree: Quadtree, start: int, stop: int) -> None:
             farthest = max(farthest, dx * dx + dy * dy)
         tree.center[cell, 0], tree.center[cell, 1] = x, y
         tree.radius[cell] = np.sqrt(farthest)
+
+
+def cells_holding(tree: Quadtree, is_chosen: Array) -> Quadtree:
+    """The tree with only those cells that hold a chosen point. The mask is in the tree's order."""
+    counted = np.append(0, is_chosen.cumsum())
+    kept = counted[tree.stop] > counted[tree.first]
+    after = kept.cumsum(dtype=np.int32)[tree.after - 1]
+    return tree._replace(
+        first=tree.first[kept],
+        stop=tree.stop[kept],
+        after=after[kept],
+        center=tree.center[kept],
+        radius=tree.radius[kept],
+    )

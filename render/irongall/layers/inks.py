@@ -43,10 +43,10 @@ class Inks(Section):
     )
     light: Color = setting("#fff6e3", "What those inks brighten toward.")
     overprint: bool = setting(
-        False, "Print each ink from its own plate, see-through, as a risograph does."
+        False, "Print each ink in a pass of its own, see-through, as a risograph does."
     )
     misregister: Point = setting(
-        (0.0, 0.0), "How far a second plate slips.", unit="thousandths of the page"
+        (0.0, 0.0), "How far the second ink slips.", unit="thousandths of the page"
     )
 
     def named(self, name: str) -> str:

@@ -3,7 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
+
+from pydantic import PrivateAttr
 
 from irongall.core.cache import SharedCache
 from irongall.core.history import History
@@ -16,6 +18,8 @@ from irongall.core.settings import setting
 from irongall.core.snapshot import Snapshot
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import Inks
+
+_FULL_RUNS = 4  # Of a sweep. More than these are thinned, by layers that bound their marks.
 
 
 class Charted(NamedTuple):
@@ -59,6 +63,14 @@ class Layer(Revised):
 
     kind: str = setting("", "Which layer this is, if the table has another name.")
 
+    _budget_share: float = PrivateAttr(1.0)  # of the most marks that it would draw by itself
+
+    def for_one_of(self, runs: int) -> Self:
+        """The layer as it draws one of several runs, which share the budget of a few."""
+        shared = self.model_copy()
+        shared._budget_share = min(_FULL_RUNS / runs, 1.0)
+        return shared
+
     def chosen_arrays(self) -> dict[str, str]:
         """The arrays that it reads beyond its `needs`, each with the key that calls for it."""
         return {}
@@ -93,7 +105,7 @@ class Layer(Revised):
         names = (
             table if self.memory_settings is None else ("kind", "revision", *self.memory_settings)
         )
-        return repr([table.get(name) for name in names])
+        return repr([self._budget_share, *(table.get(name) for name in names)])
 
     @abstractmethod
     def draw(self, scene: Scene) -> list[Mark]: ...

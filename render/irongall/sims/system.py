@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from irongall.core.settings import setting
 from irongall.core.snapshot import Blend, Legend, State, Subject
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
-from irongall.sims.touch import Edits, Handling, PassingGesture, Touch
+from irongall.sims.touch import Edits, PassingGesture, PointerUses, Touch
 
 
 class System(Revised):
@@ -31,7 +31,7 @@ class System(Revised):
     charted: ClassVar[tuple[str, ...]] = ()  # the measures to chart, if not the first few
     results: ClassVar[tuple[str, ...]] = ()  # those that sum up a whole run, if not the charted
     followed: ClassVar[str] = "position"  # the array that a camera follows; blank if none
-    handling: ClassVar[Handling] = Handling()
+    pointer_uses: ClassVar[PointerUses] = PointerUses()
     uses_seed: ClassVar[bool] = True  # whether its defaults leave anything to chance
     has_map: ClassVar[bool] = False  # whether `map_at` gives anything
 
@@ -94,6 +94,10 @@ class System(Revised):
         """Single numbers that sum a state up, in the order of their names."""
         return {}
 
+    def measure_some(self, state: State, names: Collection[str]) -> dict[str, float | None]:
+        """At least the named measures. A system overrides this if some others are costly."""
+        return self.measure(state)
+
     def quote(self, names: Iterable[str]) -> str:
         """Some of its keys with their values, for a message that says what to change."""
         return " or ".join(f"sim.{name} (now {getattr(self, name):g})" for name in names)
@@ -112,7 +116,7 @@ class System(Revised):
         return ()
 
     def touched(self, touch: Touch) -> Edits:
-        """What a pointer adds to the recipe. It gets only the touches that `handling` names."""
+        """What a pointer adds to the recipe. It gets only the touches that `pointer_uses` names."""
         return {}
 
     def passing_gesture(self) -> PassingGesture | None:

@@ -19,7 +19,7 @@ class Touch(NamedTuple):
     at: Pair  # in the world, rounded to what a pixel can tell apart
 
 
-class Handling(NamedTuple):
+class PointerUses(NamedTuple):
     """What the pointer does, in words for the artist. Blank if it does nothing."""
 
     click: str = ""

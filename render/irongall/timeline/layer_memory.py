@@ -43,13 +43,17 @@ class LayerMemory:
 
     def check_size(self, key: Key) -> None:
         """Raise SettingError if a full window would be too large. One step must already be kept."""
-        needed = self._step_bytes * len(self._window(0))
-        if needed > MAX_REMEMBERED_BYTES:
+        if (needed := self.full_bytes) > MAX_REMEMBERED_BYTES:
             raise SettingError(
                 key,
                 f"this would remember {needed >> 20:,} MiB of the past, and the limit is "
                 f"{MAX_REMEMBERED_BYTES >> 20}. Shorten it, or lower the count.",
             )
+
+    @property
+    def full_bytes(self) -> int:
+        """The size of a full window."""
+        return self._step_bytes * len(self._window(0))
 
     @property
     def _step_bytes(self) -> int:

@@ -25,6 +25,10 @@ class ThresholdTracker:
         """The step whose measures it needs next. It is infinite once all thresholds are passed."""
         return min(self._awaited.values(), default=math.inf)
 
+    @property
+    def awaited_measures(self) -> set[str]:
+        return {each.measure for each in self._awaited}
+
     def look(self, step: int, measures: Mapping[str, float | None]) -> None:
         """Test a step's measures against the thresholds that are waiting for that step."""
         for threshold in [each for each, first in self._awaited.items() if first == step]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from irongall.core.errors import Key
 from irongall.core.history import History
-from irongall.core.memory import Observer, PastStep
+from irongall.core.memory import Observer, PastStep, check_shared_budget
 from irongall.core.snapshot import Snapshot, State, Threshold, state_hash
 from irongall.kernels.workers import Workers
 from irongall.sims.system import System
@@ -43,6 +43,8 @@ class Plan(NamedTuple):
     thresholds: Collection[Threshold] = ()
     charted_until: float | None = None
     overlaid: tuple["Plan", ...] = ()
+    charted: Collection[str] = ()  # the measures to log, besides the system's own choice
+    key: Key = ()  # of what asks for this run, if it is overlaid
 
 
 class Timeline:
@@ -159,7 +161,8 @@ class Timeline:
         while self._thresholds.next_step <= last:
             step = int(self._thresholds.next_step)
             yield from self._run_to(step)
-            self._thresholds.look(step, self._run.system.measure(self._run.state(step)))
+            names = self._thresholds.awaited_measures
+            self._thresholds.look(step, self._run.system.measure_some(self._run.state(step), names))
 
     def _remember(self, memory: LayerMemory, step: int) -> None:
         system, time = self._run.system, step / self._rate
@@ -173,6 +176,8 @@ class Timeline:
         until = plan.charted_until
         self._spacing = plan.system.extent().spacing
         self._last_charted = max(self.steps_to(until), 1) if until else -1
+        system = plan.system
+        self.measure_log.record([*system.charted_names(), *system.result_names(), *plan.charted])
         self._thresholds.change(plan.thresholds, shared)
         self._open_memories(plan.observers, shared)
         self._overlay(plan.overlaid)
@@ -191,9 +196,20 @@ class Timeline:
             memory.check_size(key)
 
     def _overlay(self, plans: tuple[Plan, ...]) -> None:
-        if len(plans) == len(self._overlaid):
-            for timeline, plan in zip(self._overlaid, plans, strict=True):
+        budget_bytes, held = self._budget_bytes // 2 // max(len(plans), 1), 0
+        earlier = self._overlaid if len(plans) == len(self._overlaid) else []
+        self._overlaid = []
+        for count, plan in enumerate(plans, start=1):
+            timeline = (
+                earlier[count - 1] if earlier else Timeline(plan, self._workers, budget_bytes)
+            )
+            if earlier:
                 timeline.revise(plan)
-        else:
-            budget_bytes = self._budget_bytes // 2 // max(len(plans), 1)
-            self._overlaid = [Timeline(plan, self._workers, budget_bytes) for plan in plans]
+            held += timeline._least_bytes()
+            check_shared_budget(plan.key, held * len(plans) // count)
+            self._overlaid.append(timeline)
+
+    def _least_bytes(self) -> int:
+        """What it holds with no budget: two states, and each observer's window."""
+        state = sum(each.nbytes for each in self._run.state(0).values())
+        return 2 * state + sum(memory.full_bytes for memory in self._memories.values())

@@ -81,7 +81,7 @@ class Chart(Layer):
         names = self.measures or histories[0].charted
         panels, curves = _lay_out(histories, names, scene.view.frame, self.size * EM, self.until)
         time, weight = scene.snapshot.time, self.width * 1.5 * RULE * panels.em
-        marks = panels.furniture(scene.inks.rgb("ink"))
+        marks = panels.axis_marks(scene.inks.rgb("ink"))
         for panel, runs in zip(panels.panels, curves, strict=True):
             for (x, y), (_, ink) in zip(runs, scene.histories, strict=True):
                 rgb = color.rgb(ink) if ink else scene.inks.rgb(self.color)

@@ -84,7 +84,7 @@ class Panels:
         self._text = [each for panel in self.panels for each in self._labels(panel) if each]
         self._rules = np.array([each for panel in self.panels for each in self._axis_lines(panel)])
 
-    def furniture(self, ink: Floats) -> list[Mark]:
+    def axis_marks(self, ink: Floats) -> list[Mark]:
         """The marks of the axes, ticks and labels."""
         return [
             polylines(self._rules, RULE * self.em, ink),

@@ -51,6 +51,10 @@ class Exposure(Layer):
     old_color: InkColor = setting("accent", "The ink of the oldest moment.")
     opacity: float = setting(0.92, "How much the present hides.", ge=0, le=1)
 
+    @property
+    def _most_points(self) -> int:
+        return int(MAX_POINTS * self._budget_share)
+
     def memory(self) -> Memory:
         samples = _SAMPLES_PER_MOMENT * self.moments
         return Memory((self.duration + _SPARE_TIME) * (1 + 2 / samples), samples + 2)
@@ -67,7 +71,7 @@ class Exposure(Layer):
             figures -= figures.mean(axis=1, keepdims=True)
         if _subject(scene.snapshot).is_loop:
             tolerance = max(scene.tolerance, _LEAST_TOLERANCE) / scene.view.scale
-            loops = _smoothed(figures, tolerance)
+            loops = _smoothed(figures, tolerance, self._most_points)
             weight = _LINE * _crowding(loops) ** self.swell
             # Where the moments shrink their lines close up, so they are drawn finer.
             weight *= np.sqrt(0.35 + 0.65 * (1 - self.shrink * oldness))[:, None]
@@ -90,7 +94,7 @@ class Exposure(Layer):
     def _kept_points(self, snapshot: Snapshot) -> Floats:
         """The subject's points at one step, thinned to fit within MAX_POINTS."""
         points, is_loop = _subject(snapshot)
-        most = MAX_POINTS // self.moments
+        most = self._most_points // self.moments
         if len(points) > most:
             # A curve is thinned evenly; a cloud at random, since it may be numbered by place.
             within = 0 if is_loop else chance.uniform(0, "exposure", most)
@@ -123,12 +127,12 @@ def _subject(snapshot: Snapshot) -> Subject:
     return snapshot.subject
 
 
-def _smoothed(loops: Array, tolerance: float) -> Array:
+def _smoothed(loops: Array, tolerance: float, most_points: int) -> Array:
     """Halve the chords, by the cubic through four points, until their corners do not show."""
     for _ in range(_MOST_HALVINGS):
         after = np.roll(loops, -1, axis=1)
         bulge = (loops + after - np.roll(loops, 1, axis=1) - np.roll(after, -1, axis=1)) / 16
-        if np.abs(bulge).max() < tolerance or 2 * loops.size > MAX_POINTS:
+        if np.abs(bulge).max() < tolerance or 2 * loops.size > most_points:
             break
         loops = np.stack([loops, (loops + after) / 2 + bulge], axis=2).reshape(len(loops), -1)
     return loops

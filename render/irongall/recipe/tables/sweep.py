@@ -18,6 +18,7 @@ from irongall.recipe import text
 
 MAX_VALUES = 10_000
 MAX_OVERLAID = 64
+VALUES_KEY: Key = ("sweep", "values")
 
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)\s*"
 _FORMS = 'Write LOW..HIGH:COUNT, with ":log" after it for equal ratios; or a list, as a,b,c'

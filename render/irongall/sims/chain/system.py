@@ -17,7 +17,7 @@ from irongall.sims.chain.fingers import FARTHEST, MAX_WAYPOINTS, Finger
 from irongall.sims.chain.motion import Law, move
 from irongall.sims.chain.pushes import Poke, Puff
 from irongall.sims.system import System
-from irongall.sims.touch import Edits, Handling, Touch
+from irongall.sims.touch import Edits, PointerUses, Touch
 from irongall.sims.vectors import mean, squares
 
 MAX_COUNT = 4000
@@ -40,7 +40,9 @@ class Chain(System):
 
     steps_per_second: ClassVar = _STEPS_PER_SECOND
     drawing: ClassVar = "exposure"
-    handling: ClassVar = Handling("Click to poke the chain", "Drag to move a finger", "Finger")
+    pointer_uses: ClassVar = PointerUses(
+        "Click to poke the chain", "Drag to move a finger", "Finger"
+    )
     exports: ClassVar = dict.fromkeys(("position", "velocity", "link", "fingers"), linearly)
     charted: ClassVar = ("energy", "angular_momentum", "radius")
     legends: ClassVar = {

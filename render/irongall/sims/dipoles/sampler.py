@@ -35,7 +35,7 @@ class CloudField:
         # The points join the cloud, as magnets of no strength.
         zeros = np.zeros((len(points), 2))
         position = np.vstack([self.position, points]) / self.scale
-        with_points = Magnets(position, np.vstack([self.moment, zeros]))
+        with_points = Magnets(position, np.vstack([self.moment, zeros]), felt=count)
         softened = Alteration(np.ones((3, 1, LANES)), (1.0, 1.0, 1.0, 1.0, 1.0, 1.0), softening)
         with Workers(1) as one_thread:
             sums = tree_sums(

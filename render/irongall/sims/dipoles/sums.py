@@ -11,7 +11,13 @@ import numpy as np
 
 from irongall.kernels import lanes
 from irongall.kernels.arrays import Floats, Integers
-from irongall.kernels.quadtree import GROUP_SIZE, build_quadtree, in_order, split_cells
+from irongall.kernels.quadtree import (
+    GROUP_SIZE,
+    build_quadtree,
+    cells_holding,
+    in_order,
+    split_cells,
+)
 from irongall.kernels.workers import Workers
 from irongall.sims.dipoles import altered, plain
 from irongall.sims.dipoles.altered_law import CELL_TERMS, Alteration
@@ -29,13 +35,14 @@ class Magnets(NamedTuple):
     moment: Floats
     species: Integers | None = None
     source: Floats | None = None  # the moments that others feel, if not these
+    felt: int | None = None  # how many are magnets, if the rest only sample the field
 
 
 def exact_sums(
     magnets: Magnets, law: Law, workers: Workers, alteration: Alteration | None = None
 ) -> Floats:
     """Sum over every pair, in double precision and in index order."""
-    position, moment, species, source = magnets
+    position, moment, species, source, _ = magnets
     count = len(position)
     kinds = np.zeros(count) if species is None else species.astype(float)
     targets = lanes.table(position.T, moment.T, kinds, dtype=np.float64)
@@ -53,8 +60,10 @@ def tree_sums(
     magnets: Magnets, law: Law, reach: Reach, workers: Workers, alteration: Alteration | None = None
 ) -> Floats:
     """Sum near dipoles one by one and far cells as clusters, in single precision."""
-    position, moment, species, source = magnets
+    position, moment, species, source, felt = magnets
     tree = build_quadtree(position, workers)
+    if felt:  # Or each sample would walk past all its neighbors, which add nothing.
+        tree = cells_holding(tree, tree.order < felt)
     moment = in_order(moment, tree.order, workers)
     cloud = Cloud(
         tree,

@@ -33,7 +33,7 @@ from irongall.sims.filings.turning import (
     turn,
 )
 from irongall.sims.system import System
-from irongall.sims.touch import Edits, Handling, PassingGesture, Touch
+from irongall.sims.touch import Edits, PassingGesture, PointerUses, Touch
 
 MAX_COUNT = 10_000_000
 MAX_MAGNETS = 64
@@ -53,7 +53,7 @@ class Filings(System):
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "filings"
     samplers: ClassVar = ("field",)
-    handling: ClassVar = Handling(drag="Drag to carry the magnet", tool="Magnet")
+    pointer_uses: ClassVar = PointerUses(drag="Drag to carry the magnet", tool="Magnet")
     followed: ClassVar = "poles"
     exports: ClassVar = {
         "position": stepwise,

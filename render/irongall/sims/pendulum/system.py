@@ -1,7 +1,7 @@
 """The pendulum's parameters, and the step of the bobs that are drawn."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -18,7 +18,7 @@ from irongall.sims.pendulum.pieces import Magnet, Release, Swarm, ring
 from irongall.sims.pendulum.table import X, Y, longest_step, pull_and_potential, swing
 from irongall.sims.region import Region
 from irongall.sims.system import System
-from irongall.sims.touch import Edits, Handling, Touch
+from irongall.sims.touch import Edits, PointerUses, Touch
 from irongall.sims.vectors import farthest_candidate
 
 MAX_MAGNETS = MAX_BOBS = 64
@@ -36,7 +36,7 @@ class Pendulum(System):
     steps_per_second: ClassVar = 40
     drawing: ClassVar = "pendulum"
     samplers: ClassVar = ("basins", "pull")
-    handling: ClassVar = Handling(click="Click to release a bob and its twin")
+    pointer_uses: ClassVar = PointerUses(click="Click to release a bob and its twin")
     charted: ClassVar = ("energy", "speed", "separation")
     followed: ClassVar = "bob"
     has_map: ClassVar = True
@@ -148,7 +148,10 @@ class Pendulum(System):
         return {"release": points, **samplers["basins"](points, precise=precise)._asdict()}
 
     def measure(self, state: State) -> dict[str, float | None]:
-        """The first bob's energy, speed and distance from its twin, and each basin's share."""
+        return self.measure_some(state, self.measure_names())
+
+    def measure_some(self, state: State, names: Collection[str]) -> dict[str, float | None]:
+        """The first bob's measures, and if any is named the basins' shares, which are slow."""
         pull, count = _pull_of(state), len(self.bobs)
         own: list[float | None] = [None] * 3
         if count:
@@ -157,6 +160,9 @@ class Pendulum(System):
             potential = pull_and_potential(pull.table, np.array([[x, y]]))[2, 0]
             speed = math.sqrt(u * u + v * v)
             own = [float(potential) + speed * speed / 2, speed, math.sqrt(dx * dx + dy * dy)]
+        measures = dict(zip(self.measure_names(), own, strict=False))
+        if measures.keys() >= set(names):
+            return measures
         shares = Basins(pull, float(state["constants"][-1])).shares().tolist()
         return dict(zip(self.measure_names(), [*own, *shares], strict=True))
 

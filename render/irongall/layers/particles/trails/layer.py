@@ -60,7 +60,9 @@ class Trails(Colored):
         history = np.stack([*(each.note for each in past), self._kept_values(scene.snapshot)])
         ages = np.array([*(each.age for each in past), 0.0])
         # Rounding the stride can add half as many samples again.
-        pieces = MAX_VERTICES // (history.shape[1] * (3 * self.samples // 2 + 2))
+        pieces = int(MAX_VERTICES * self._budget_share) // (
+            history.shape[1] * (3 * self.samples // 2 + 2)
+        )
         tolerance = max(scene.tolerance, _LEAST_TOLERANCE) / view.scale
         detail = Detail(tolerance, min(max(pieces, 1), _MOST_PIECES))
         starts, value, age = splines(history, ages, self.duration, detail)
@@ -84,7 +86,8 @@ class Trails(Colored):
         return np.hstack([np.take(snapshot[name], chosen, 0) for name in names], dtype=np.float32)
 
     def _chosen(self, snapshot: Snapshot) -> Integers:
-        return _choose(len(snapshot["position"]), self.share, MAX_SAMPLES // self.samples)
+        most = int(MAX_SAMPLES * self._budget_share) // self.samples
+        return _choose(len(snapshot["position"]), self.share, most)
 
 
 @functools.lru_cache(maxsize=4)

@@ -37,7 +37,7 @@ class Basin(Layer):
     )
     outline: float = setting(1.0, "The weight of an engraving's line between basins.", ge=0, le=5)
     samples: int = setting(
-        16, "The most for a pixel on a boundary. 1 is a quick draft.", ge=1, le=64
+        16, "The most for a pixel on a boundary. 1 is quick and coarse.", ge=1, le=64
     )
 
     def sample_cache_size(self, pixels: int) -> int:
