@@ -14,10 +14,12 @@ from PIL import Image
 
 import irongall
 from helpers import resolved, write
+from irongall.imports.svg import outlines
 from irongall.imports.svg.document import Document
 from irongall.imports.svg.shapes import Page
 from irongall.imports.svg.units import transformed
 from irongall.imports.svg.visibility import Picture
+from irongall.kernels.exact import unit_vectors
 from previewing import chromium
 
 PAGE = 'width="100" height="100" viewBox="0 0 100 100"'
@@ -82,6 +84,14 @@ CASES = {
     f'preserveAspectRatio="xMinYMax slice">{TRIANGLE}</svg>',
     "a stretched one": '<svg width="100" height="40" viewBox="0 0 100 100" '
     f'preserveAspectRatio="none">{DISC}</svg>',
+    "a stated length": f'<path d="M10 20H90V80" pathLength="1" stroke-dasharray=".3 .1" {LINE}/>',
+    "capitals": f'<g style="display:None">{DISC}</g><g style="visibility:Visible">{TRIANGLE}</g>',
+    "covered in a faint group": f'<g opacity=".5"><path d="M40 50H60" {LINE}/>{DISC}</g>',
+    "seen through a faint group": f'<path d="M30 50H70" {LINE}/><g opacity=".5">{DISC}{DISC}</g>',
+    "a hidden svg in use": f'{TRIANGLE}<svg id="s" display="none">{DISC}</svg><use href="#s"/>',
+    "the font shorthand": '<circle cx="50" cy="50" r="1em" style="font: bold 40px serif"/>',
+    "an escaped name": f'<clipPath id="a b">{DISC}</clipPath>'
+    '<rect width="60" height="60" clip-path="url(#a%20b)"/>',
     "a use of itself": f'<g id="g">{TRIANGLE}<use href="#g"/></g>',
     # Transforms
     "a squashed ellipse": '<g transform="scale(1 .4)"><ellipse rx="40" ry="20" '
@@ -109,6 +119,7 @@ CASES = {
     '<circle cx="70%" cy="2cm" r="15%"/></g>',
 }
 PAGES = {
+    "flipped": f'{PAGE} transform="scale(.8,-1)"',
     "ems": 'width="6.25em" height="6.25em" viewBox="0 0 100 100"',
     "only a viewBox": 'viewBox="25 25 50 50"',
     "no viewBox": 'width="100" height="100"',
@@ -145,12 +156,13 @@ def test_the_lines_are_the_edges_that_a_browser_shows(browser_pixels, text):
 
     page = Page(Document(text.encode()))
     picture = Picture(page.shapes, page.box)
-    to_browser = np.diag([100 * ZOOM / page.box.width] * 2 + [1]) @ np.linalg.inv(picture._matrix)
+    to_browser = np.diag([100 * ZOOM / page.box.width] * 2 + [1])
     lines = [transformed(to_browser, line) for line in picture.visible_lines(1.0)]
     drawn = shapely.MultiLineString(lines)
 
     # A stroke's edges lie to either side of its line, and a sharp corner's a little farther.
-    half_widths = [each.width / 2 * to_browser[0, 0] for each in picture._shapes if each.stroked]
+    per_pixel = to_browser[0, 0] * picture._to_page[0, 0]
+    half_widths = [each.width / 2 * per_pixel for each in picture._shapes if each.stroked]
     near = max(half_widths, default=0) + 2
     assert shapely.distance(shapely.get_parts(edges), drawn).max() < 2 * near, "Something is lost."
     along = shapely.points(shapely.get_coordinates(shapely.segmentize(drawn, 3)))
@@ -195,6 +207,41 @@ def test_a_plain_file_gives_the_very_points_of_its_path():
     assert points(svg(f'<path d="{path}" {LINE}/>', 'viewBox="0 0 16 16"')) == expected
 
 
+@pytest.mark.parametrize(("width", "pitch"), [(0.1, 0.5), (0.3, 0.5), (0.05, 0.3), (0.5, 0.5)])
+def test_a_plotters_hatching_keeps_every_line(width, pitch):
+    hatch = "".join(f'<path d="M{20 + n * pitch} 20V280"/>' for n in range(100))
+    page = 'width="210mm" height="297mm" viewBox="0 0 210 297"'
+    found = points(svg(f'<g stroke="black" stroke-width="{width}">{hatch}</g>', page))
+    assert [len(each) for each in found] == [4] * 100
+
+
+@pytest.mark.parametrize("fill", ["none", "white"])
+def test_a_border_on_the_edge_of_the_page_is_one_line(caplog, fill):
+    (border,) = points(svg(f'<rect width="100" height="100" fill="{fill}" stroke="black"/>'))
+    assert (len(border), caplog.text) == (10, "")
+
+
+def test_the_pages_own_color_is_the_ground(caplog):
+    both = '<circle cx="50" cy="60" r="8"/>' + TRIANGLE.replace("black", "white")
+    assert points(svg(both, f'{PAGE} style="background: black"')) == points(svg(TRIANGLE))
+    assert not caplog.text
+
+
+def test_a_mask_is_worked_out_once_and_a_tangled_fill_never(monkeypatch):
+    calls, filled_region = [], outlines.filled_region
+    monkeypatch.setattr(outlines, "filled_region", lambda *a: calls.append(1) or filled_region(*a))
+    dots = "".join(f'<circle cx="{n}" cy="50" r="3" fill="white"/>' for n in range(5, 100, 10))
+    bars = "".join(f'<path d="M{n} 9V91H{n + 2}V9" mask="url(#m)"/>' for n in range(5, 100, 10))
+    assert points(svg(f'<mask id="m">{dots}</mask>{bars}'))
+    star = " ".join(map(str, (50 + 55 * unit_vectors(2.9 * np.arange(200.0))).flat))
+    assert points(svg(f'<polygon points="{star}"/>'))
+    assert len(calls) == 10
+    with pytest.raises(irongall.InputError, match="crosses itself too often"):
+        points(
+            svg(f'<clipPath id="c"><polygon points="{star}"/></clipPath><g clip-path="url(#c)"/>')
+        )
+
+
 def test_a_shape_that_touches_the_edge_of_its_page_is_whole():
     tight = svg('<path d="M0 60L30 0L60 60z"/>', 'viewBox="0 0 60 60"')
     assert points(tight) == points(svg(TRIANGLE))
@@ -208,7 +255,7 @@ def test_a_dot_is_drawn_only_if_its_cap_shows_it():
 
 def test_a_white_logo_on_nothing_is_drawn_with_a_notice(caplog):
     assert points(svg(TRIANGLE.replace("black", "white"))) == points(svg(TRIANGLE))
-    assert "white page" in caplog.text
+    assert "nothing in it stands out" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ from irongall.kernels.arrays import Floats
 
 Value = TypeVar("Value")
 
+OPAQUE = 0.98
+
 
 class Painted(NamedTuple):
     """One shape as it is painted on the page."""
@@ -29,6 +31,8 @@ class Painted(NamedTuple):
     width: float  # of the stroke, in its own coordinates
     dashes: tuple[float, ...]  # the offset, and then the lengths; or nothing
     clip: Region | None
+    groups: tuple[object, ...] = ()  # the see-through elements around it, outermost first
+    is_solid: bool = True  # whether its fill hides what is under it in the innermost of those
 
 
 class Context(NamedTuple):
@@ -36,11 +40,13 @@ class Context(NamedTuple):
 
     document: Document
     cascade: Cascade
+    regions: dict[object, Region]  # of the clips and masks found so far
     style: Style
     units: Units
     matrix: Floats
     clip: Region | None = None
     opacity: float = 1.0
+    groups: tuple[object, ...] = ()  # a token for each element that lowered the opacity
     entered: tuple[Element, ...] = ()  # so that a reference to one of them is not followed
     is_geometry: bool = False  # Only the bare outlines are wanted, for a clip or a bounding box.
 
@@ -50,9 +56,11 @@ class Context(NamedTuple):
         with suppress(KeyError, ValueError):  # A size such as "large" matters only to text.
             em = self.units.font_size(style["font-size"])
         inner = self._replace(style=style | {"font-size": repr(em)})
+        opacity = min(max(inner.read("opacity", units.share, 1.0), 0.0), 1.0)
         return inner._replace(
             units=self.units._replace(em=em),
-            opacity=self.opacity * min(max(inner.read("opacity", units.share, 1.0), 0.0), 1.0),
+            opacity=self.opacity * opacity,
+            groups=(*self.groups, object()) if opacity < OPAQUE else self.groups,
             entered=(*self.entered, element),
         )
 

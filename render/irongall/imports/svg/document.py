@@ -4,6 +4,7 @@ import functools
 import gzip
 import io
 import re
+from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -28,12 +29,19 @@ class Document:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise Unusable("it is larger than 2 MiB. Simplify it")
-        self.root = ElementTree.fromstring(content)
+        try:
+            self.root = ElementTree.fromstring(content)
+        except (ValueError, LookupError):
+            raise Unusable(
+                "its text is in an encoding that is not read. Save it as UTF-8"
+            ) from None
         for element in self.root.iter():
             element.tag = element.tag.removeprefix(_NAMESPACE)
         if self.root.tag != "svg":
             raise ValueError("The outermost element is not <svg>.")
         self.notices: dict[str, None] = {}  # A set that keeps its order.
+        if b"<?xml-stylesheet" in content:
+            self.notice("its style sheet is not read, since only the SVG itself is. Embed it")
         self._by_id = {each.get("id"): each for each in reversed(list(self.root.iter()))}
         if self._count_numbers() > 6 * MAX_POINTS:
             raise Unusable(TOO_DETAILED)
@@ -47,7 +55,7 @@ class Document:
         assert found
         if found[1].strip() not in ("", "none"):
             self.notice(f"{found[1][:60]} is not read, since only the SVG itself is. Embed it")
-        return self._by_id.get(found[2]) if found[2] and not found[1] else None
+        return self._by_id.get(unquote(found[2])) if found[2] and not found[1] else None
 
     def linked(self, element: Element) -> Element | None:
         """The element that another's href refers to."""

@@ -16,6 +16,7 @@ from irongall.kernels.arrays import Floats
 
 SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
 CHORDS_PER_CURVE, _FEWEST_CHORDS = 24, 3
+_MOST_CROSSINGS = 3000
 
 Segments = list[Any]  # of svgelements
 Region = Any  # An area, as a geometry of shapely's.
@@ -99,12 +100,20 @@ def filled_region(lines: Sequence[Floats], rule: str) -> Region:
     rings = [closed(line) for line in lines if len(line) > 2]
     if not rings:
         return shapely.Polygon()
+    edges = np.vstack([np.hstack([ring[:-1], ring[1:]]) for ring in rings])
+    if _count_crossings(edges) > _MOST_CROSSINGS:
+        raise Unusable("a clip or a mask in it crosses itself too often. Simplify it")
     crossed = shapely.union_all([shapely.LineString(ring) for ring in rings])
     faces = shapely.get_parts(shapely.polygonize([crossed]))
-    edges = np.vstack([np.hstack([ring[:-1], ring[1:]]) for ring in rings])
     inner_points = shapely.get_coordinates(shapely.point_on_surface(faces))
     turns = np.array([_winding(edges, x, y) for x, y in inner_points.tolist()], int)
     return shapely.union_all(faces[(turns % 2 if rule == "evenodd" else turns) != 0])
+
+
+def _count_crossings(edges: Floats) -> int:
+    """About how often (n, 4) edges cross, judged from some of them."""
+    lines, stride = shapely.linestrings(edges.reshape(-1, 2, 2)), len(edges) // 50 + 1
+    return int(shapely.STRtree(lines).query(lines[::stride], "crosses").shape[1] * stride // 2)
 
 
 def _winding(edges: Floats, x: float, y: float) -> int:

@@ -5,22 +5,24 @@ from functools import partial
 from xml.etree.ElementTree import Element
 
 import numpy as np
+import shapely
 import svgelements
 
 from irongall.core.page import Box
 from irongall.imports.pen_strokes import MAX_POINTS
 from irongall.imports.svg import outlines, units
 from irongall.imports.svg.clips import cut
-from irongall.imports.svg.context import Context, Painted
+from irongall.imports.svg.context import OPAQUE, Context, Painted
 from irongall.imports.svg.document import TOO_DETAILED, Document, Unusable
 from irongall.imports.svg.markers import markers_of
-from irongall.imports.svg.outlines import box_region, polylines
+from irongall.imports.svg.outlines import Segments, box_region, polylines
 from irongall.imports.svg.paints import paint_of
-from irongall.imports.svg.styles import INITIAL, Cascade, Rgba
+from irongall.imports.svg.styles import INITIAL, Cascade, Rgba, color_of
 from irongall.imports.svg.units import Units
 
 _WINDOW = Units(1000.0, 1000.0)  # Stands in for the browser's, if the file gives no size.
 _MOST_WORK = 10 * MAX_POINTS  # Elements and segments visited, with clips and masks.
+_CLIP_PER_WORK = 25  # Points of a clip, which cost as much to apply as one segment does.
 _DRAWN = ("g", "a", "switch", "use", "svg", *outlines.SHAPES)
 _NOT_DRAWN = {
     "text": "its text is left out. Convert any text to paths",
@@ -39,9 +41,10 @@ class Page:
         self._document, self._work = document, 0
         if any(each.tag in _ANIMATIONS for each in document.root.iter()):
             document.notice("it is drawn without its animation")
-        window = Context(document, Cascade(document), INITIAL, _WINDOW, np.eye(3))
-        self.box = _page_box(window.entering_definition(document.root))
-        self.shapes = list(self._visit(document.root, window))
+        window = Context(document, Cascade(document), {}, INITIAL, _WINDOW, np.eye(3))
+        root = window.entering_definition(document.root)
+        self.box = _page_box(root)
+        self.shapes = [*_background(root, self.box), *self._visit(document.root, window)]
 
     def _visit(self, element: Element, outer: Context) -> Iterator[Painted]:
         self._spend(1)
@@ -52,9 +55,17 @@ class Page:
             self._document.notice(_NOT_DRAWN[element.tag])
         if element.tag not in _DRAWN:
             return
-        if style.get("filter", "none") != "none" or "mix-blend-mode" in style:
+        if (
+            style.get("filter", "none") != "none"
+            or style.get("mix-blend-mode", "normal") != "normal"
+        ):
             self._document.notice("it is drawn without its filters and blending")
         context = outer.entering(element, style)
+        if element is self._document.root and self.box:  # It turns about its middle, as HTML does.
+            page = Units(self.box.width, self.box.height, context.units.em)
+            context = context._replace(
+                style={"transform-origin": "center"} | context.style, units=page
+            )
         bounds = partial(self._bounds, element, context)
         context = context.transformed(bounds)
         if element.tag == "use":
@@ -83,7 +94,10 @@ class Page:
             return
         style = context.cascade.style(used, context.style)
         style |= {side: context.style[side] for side in _SIDES if side in context.style}
+        if used.tag == "svg" and style.get("display") == "none":
+            return
         inner = context.entering(used, style)
+        inner = inner.transformed(inner.box)
         has_no_size = self.box is None and not {*_SIDES, "viewBox"} & style.keys()
         yield from self._viewport(used, inner, None if has_no_size else inner.box())
 
@@ -109,7 +123,7 @@ class Page:
         except (ValueError, TypeError, AttributeError, IndexError):  # svgelements raises any.
             self._document.notice(f"a <{element.tag}> has a fault, and is drawn only up to it")
         segments = [each for each in path if each.end is not None]
-        self._spend(len(segments))
+        self._spend(len(segments) + shapely.get_num_coordinates(context.clip) // _CLIP_PER_WORK)
         if style["visibility"] != "visible" or not segments:
             return
         if not isinstance(segments[0], svgelements.Move):
@@ -118,8 +132,12 @@ class Page:
         fill = None if element.tag == "line" else _paint("fill", context)
         stroke = _paint("stroke", context) if width > 0 else None
         if fill or stroke or context.is_geometry:
-            dash = context.read("stroke-dasharray", partial(_dashes, context), _SOLID)
-            yield Painted(segments, context.matrix, style, fill, stroke, width, dash, context.clip)
+            dash = context.read("stroke-dasharray", partial(_dashes, context, segments), _SOLID)
+            is_solid = bool(fill and fill[3] > OPAQUE * context.opacity)
+            painted = Painted(
+                segments, context.matrix, style, fill, stroke, width, dash, context.clip
+            )
+            yield painted._replace(groups=context.groups, is_solid=is_solid)
         if element.tag in ("path", "line", "polyline", "polygon") and not context.is_geometry:
             for placed in markers_of(segments, width, context):
                 yield from self._viewport(*placed)
@@ -144,6 +162,16 @@ def _page_box(root: Context) -> Box | None:
     return Box(0.0, 0.0, width, height) if width > 0 and height > 0 else None
 
 
+def _background(root: Context, page: Box | None) -> Iterator[Painted]:
+    """The page's own color, which CSS can give it."""
+    written = root.style.get("background-color") or root.style.get("background", "none")
+    if page and (color := color_of(written, root.style)) and color[3]:
+        segments = list(svgelements.Rect(*page).segments())
+        yield Painted(segments, np.eye(3), INITIAL, color, None, 0.0, _SOLID, None)
+    elif written not in ("none", "transparent") and not color_of(written, root.style):
+        root.document.notice("it is drawn without its background")
+
+
 def _is_offered(element: Element) -> bool:
     """Whether a browser that reads English meets an element's conditions."""
     languages = element.get("systemLanguage", "en").split(",")
@@ -162,10 +190,14 @@ def _paint(name: str, context: Context) -> Rgba | None:
     return (*color[:3], alpha) if color and alpha > 0 else None
 
 
-def _dashes(context: Context, written: str) -> tuple[float, ...]:
+def _dashes(context: Context, segments: Segments, written: str) -> tuple[float, ...]:
     if written == "none":
         return ()
     lengths = [context.units.size(each) for each in written.replace(",", " ").split()]
     if not lengths or min(lengths) < 0 or not sum(lengths):
         return ()
-    return context.units.size(context.style["stroke-dashoffset"]), *lengths, *lengths
+    pattern = (context.units.size(context.style["stroke-dashoffset"]), *lengths, *lengths)
+    if (stated := context.read("pathLength", float, 0.0)) <= 0:
+        return pattern
+    true = float(shapely.MultiLineString(polylines(segments, np.eye(3))).length)
+    return tuple(each * true / stated for each in pattern)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -32,6 +33,10 @@ INITIAL: Style = {  # Each property that is inherited.
     "font-size": "16",
     "visibility": "visible",
 }
+# CSS's keywords may be in any case.
+_KEYWORDS = {"display", "visibility", "overflow", "fill-rule", "clip-rule", "stroke-linecap"}
+_KEYWORDS |= {"mask-type", "mix-blend-mode", "transform-box", "vector-effect"}
+_WORDS = {"none", "auto", "inherit", "initial", "unset", "currentcolor"}
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)")
 _DEEPEST_VARIABLE, _LONGEST_VALUE = 8, 10_000
 _SCREEN = re.compile(r"(only )?(all|screen)|\(prefers-color-scheme: ?light\)|")
@@ -65,7 +70,8 @@ class Cascade:
         style |= {name: value for name, value in declared.items() if name[:2] == "--"}
         for name, written in declared.items():
             value = _without_variables(written, style).strip()
-            if value == "inherit" or (name == "color" and value.lower() == "currentcolor"):
+            value = value.lower() if name in _KEYWORDS or value.lower() in _WORDS else value
+            if value == "inherit" or (name == "color" and value == "currentcolor"):
                 value = parent.get(name, "")
             elif value == "initial":
                 value = INITIAL.get(name, "")
@@ -124,6 +130,9 @@ def _declarations(content: Any) -> list[tuple[str, str, bool]]:
             names = [each.name if each.name[:2] == "--" else each.lower_name]
             if names == ["marker"]:
                 names = ["marker-start", "marker-mid", "marker-end"]
+            elif names == ["font"]:  # Only its size matters here.
+                sizes = (token for token in each.value if token.type in ("dimension", "percentage"))
+                names, value = ["font-size"], tinycss2.serialize(islice(sizes, 1))
             found += [(name, value, each.important) for name in names]
     return found
 

@@ -1,5 +1,6 @@
 """An SVG file, or SVG path data, as pen strokes."""
 
+import functools
 import re
 
 import numpy as np
@@ -25,7 +26,9 @@ def trace_svg(written: str, read_file: ReadFile) -> PenStrokes:
     is_data = re.fullmatch(_PATH_DATA, written)
     content = b"" if is_data else read_file("svg", written)
     try:
-        lines = _lines_of_data(written) if is_data else _lines_of_file(content, written)
+        lines, notices = (_lines_of_data(written), []) if is_data else _lines_of_file(content)
+        for notice in notices:
+            logger.warning("In %s, %s.", written, notice)
         strokes = rounded([line.tolist() for line in lines])
         if sum(map(len, strokes)) > 2 * MAX_POINTS:
             raise Unusable(TOO_DETAILED)
@@ -44,8 +47,9 @@ def _lines_of_data(data: str) -> list[Floats]:
     raise Unusable("it goes nowhere. Add a line, as in M 0 0 L 5 5")
 
 
-def _lines_of_file(content: bytes, name: str) -> list[Floats]:
-    """What shows on a white page. If nothing does, what the file was most likely meant to show."""
+@functools.lru_cache(maxsize=8)  # The preview reads a recipe anew at every change.
+def _lines_of_file(content: bytes) -> tuple[list[Floats], list[str]]:
+    """What shows on a white page, or else what was most likely meant to; and any notices."""
     document = Document(content)
     page = Page(document)
     picture = Picture(page.shapes, page.box)
@@ -53,16 +57,16 @@ def _lines_of_file(content: bytes, name: str) -> list[Floats]:
     if not lines:
         lines = picture.visible_lines(_GRAY) or picture.visible_lines(None)
         if lines:
-            document.notice("nothing of it would show on a white page, so its outlines are drawn")
+            document.notice("nothing in it stands out from the page, so its outlines are drawn")
     elif _has_white(page) and _length(picture.visible_lines(_GRAY)) > 1.05 * _length(lines):
         document.notice("what is white on the white page is left out. Give it a color")
-    notices = list(document.notices)[:_MOST_NOTICES]
+    notices = list(document.notices)
+    if len(notices) > _MOST_NOTICES + 1:
+        notices[_MOST_NOTICES:] = [f"{len(notices) - _MOST_NOTICES} more things are not followed"]
     if not lines:
         why = notices or ["it has no paths or shapes that show. Check its page and its colors"]
         raise Unusable("; ".join(why))
-    for notice in notices:
-        logger.warning("In %s, %s.", name, notice)
-    return lines
+    return lines, notices
 
 
 def _has_white(page: Page) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from irongall.core.page import Box
 from irongall.kernels.arrays import Floats
 
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d++(?:\.\d*+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _QUANTITY = re.compile(rf"({NUMBER})(%|[a-zA-Z]*)")
 _PIXELS = {"": 1, "px": 1, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "pt": 4 / 3, "pc": 16}
 _PIXELS |= {"q": 96 / 101.6, "rem": 16}

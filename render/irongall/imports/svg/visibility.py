@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import cairo
@@ -11,19 +12,21 @@ import shapely
 
 from irongall.core.page import Box
 from irongall.imports.svg import outlines, units
-from irongall.imports.svg.context import Painted
+from irongall.imports.svg.context import OPAQUE, Painted
 from irongall.imports.svg.outlines import Region
+from irongall.imports.svg.styles import Rgba
 from irongall.kernels.arrays import Array, Floats
 
 # In pixels of the picture that is painted.
 _SIDE, _MARGIN = 1600, 8
 _BESIDE = 1.5  # How far from an edge its two sides are compared.
+_AROUND = _BESIDE * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
 _THINNEST = 2.0  # A finer line is painted so wide, since a plotter's hairline is meant to be seen.
 _SHORTEST = 5.0  # A shorter piece of a line is only where another crosses it.
 _FINEST_DASHES = 16.0  # A pattern of dashes that is shorter is drawn as a whole line.
 
 _LEAST_CONTRAST = 6  # Levels of 255.
-_OPAQUE = 0.98
+_SAME_INK = 40
 _MOST_SAMPLES = 2_000_000
 _BACKGROUND = 0.995  # The share of the page that a background covers.
 _CAPS = {"round": cairo.LINE_CAP_ROUND, "square": cairo.LINE_CAP_SQUARE}
@@ -38,6 +41,11 @@ class _Shape(NamedTuple):
     stroked: list[Floats]  # the same, cut into any dashes
     width: float
     clip: Region
+    is_background: bool = False
+
+
+Within = Callable[[Floats], Array]
+"""Says which of (n, 2) points lie in some area."""
 
 
 class _Samples(NamedTuple):
@@ -47,6 +55,9 @@ class _Samples(NamedTuple):
     normal: Floats
     along: Floats  # the distance from its start
     is_vertex: Array
+
+    def aside(self, distance: float) -> Floats:
+        return self.point + distance * self.normal
 
 
 class Picture:
@@ -68,22 +79,27 @@ class Picture:
         self._shapes = [self._in_pixels(*each) for each in zip(shapes, flat, strict=True)]
         whole = (line for each in self._shapes for line in self._near_frame(each.lines))
         self._step = max(sum(_along(line)[-1] for line in whole) / _MOST_SAMPLES, 1.0)
-        self._has_background = any(map(self._is_background, self._shapes))
+        self._has_background = any(each.is_background for each in self._shapes)
         self._topmost = self._paint_order()
 
     def visible_lines(self, ground: float | None) -> list[Floats]:
         """The lines that show on a gray from 0 to 1; or given None, all that are not cut off."""
-        pixels = None if ground is None else self._paint(ground)
+        paintings = (
+            None if ground is None else [self._paint(ground, each) for each in (True, False)]
+        )
         found: list[Floats] = []
         for number, shape in enumerate(self._shapes, start=1):
             # A whole line keeps its own numbers, since a trip through pixels would round them.
             uncut = dict(zip(map(id, shape.lines), shape.on_page, strict=True))
-            for line, reach, region in self._candidates(shape, all_edges=pixels is None):
+            for line, reach, is_within in self._candidates(shape, all_edges=not paintings):
                 samples = _sampled(line, self._step)
-                shows = shapely.intersects_xy(region, *samples.point.T)
-                if pixels is not None:
+                shows = is_within(samples.point)
+                if paintings:
+                    stands_out = _has_contrast(paintings[0], samples, reach)
+                    if reach > _BESIDE and shape.painted.stroke:
+                        stands_out |= _has_own_ink(paintings, samples, shape.painted.stroke)
                     shows &= ~self._is_covered(samples, number)
-                    shows &= _bridged(_has_contrast(pixels, samples, reach), samples, 4 * reach)
+                    shows &= _bridged(stands_out, samples, 4 * reach)
                 if shows.all() and id(line) in uncut:
                     found.append(uncut[id(line)])
                 else:
@@ -105,8 +121,10 @@ class Picture:
         clip, width = self._frame, max(stretch * painted.width, _THINNEST)
         if painted.clip is not None:
             moved = shapely.transform(painted.clip, lambda p: units.transformed(self._matrix, p))
-            clip = shapely.intersection(shapely.make_valid(moved), clip)
-        return _Shape(painted, flat, lines, stroked, width, clip)
+            near = outlines.box_region(outlines.bounds(lines).outset(width + _MARGIN), np.eye(3))
+            clip = shapely.make_valid(moved) & (clip & near)
+        shape = _Shape(painted, flat, lines, stroked, width, clip)
+        return shape._replace(is_background=self._is_background(shape))
 
     def _near_frame(self, lines: Sequence[Floats]) -> list[Floats]:
         """Lines without their parts that are far out of the picture, which could be any length."""
@@ -121,31 +139,31 @@ class Picture:
 
     def _candidates(
         self, shape: _Shape, *, all_edges: bool
-    ) -> Iterator[tuple[Floats, float, Region]]:
+    ) -> Iterator[tuple[Floats, float, Within]]:
         """Each line that a shape may show, how far to look to its side, and where it may lie."""
         clip = shapely.buffer(shape.clip, 0.5, quad_segs=1)
         shapely.prepare(clip)
-        has_edge = shape.painted.fill and (all_edges or not self._is_background(shape))
         lines = shape.stroked
-        if has_edge:  # A fill closes its outline, and shows it between any dashes.
+        if shape.painted.fill and (all_edges or not shape.is_background):
+            # A fill closes its outline, and shows it between any dashes.
             lines = [outlines.closed(line) if len(line) > 2 else line for line in shape.lines]
             lines = self._near_frame(lines)
         reach = _BESIDE + (shape.width / 2 if shape.stroked else 0.0)
-        yield from ((line, reach, clip) for line in lines)
+        yield from ((line, reach, partial(shapely.intersects_xy, clip)) for line in lines)
         around = outlines.box_region(outlines.bounds(shape.lines), np.eye(3))
-        if shape.painted.fill and not clip.covers(around):
+        if shape.painted.fill and not shape.is_background and not clip.covers(around):
             yield from self._cut_edges(shape)
 
-    def _cut_edges(self, shape: _Shape) -> Iterator[tuple[Floats, float, Region]]:
+    def _cut_edges(self, shape: _Shape) -> Iterator[tuple[Floats, float, Within]]:
         """The edges that a clip, a mask or the page gives to a fill."""
-        if self._is_background(shape):
-            return
-        fill = outlines.filled_region(shape.lines, shape.painted.style["fill-rule"])
-        inside = shapely.intersection(fill, self._frame).buffer(-1)
-        if self._page and self._has_background:  # There the background ends too.
-            inside = shapely.intersection(inside, self._page.buffer(-1))
-        shapely.prepare(inside)
-        yield from ((ring, _BESIDE, inside) for ring in _rings(shape.clip))
+        # Where there is a background, that ends with the page too.
+        limit = self._page if self._page and self._has_background else self._frame
+        filled = self._coverage(shape, limit)
+
+        def is_well_within(points: Floats) -> Array:
+            return np.all([_at(filled, points + each) for each in _AROUND], axis=0)
+
+        yield from ((ring, _BESIDE, is_well_within) for ring in _rings(shape.clip))
 
     def _is_background(self, shape: _Shape) -> bool:
         if not (self._page and shape.painted.fill and shape.lines):
@@ -153,10 +171,17 @@ class Picture:
         least, box = _BACKGROUND * self._page.area, outlines.bounds(shape.lines)
         if min(box.width * box.height, shape.clip.area) < least:
             return False
-        fill = outlines.filled_region(shape.lines, shape.painted.style["fill-rule"])
-        return bool(shapely.intersection(fill, shape.clip).area >= least)
+        return bool(np.count_nonzero(self._coverage(shape, shape.clip)) >= least)
 
-    def _paint(self, ground: float) -> Array:
+    def _coverage(self, shape: _Shape, clip: Region) -> Array:
+        """The pixels within a clip that a shape's fill covers."""
+        pixels, context = self._canvas()
+        context.set_antialias(cairo.ANTIALIAS_NONE)
+        _clip_to(context, clip)
+        _fill(context, shape)
+        return pixels
+
+    def _paint(self, ground: float, with_strokes: bool) -> Array:
         """(height, width, 4) bytes of the picture on a gray."""
         pixels, context = self._canvas()
         context.set_source_rgb(ground, ground, ground)
@@ -167,7 +192,7 @@ class Picture:
             if painted.fill:
                 context.set_source_rgba(*painted.fill)
                 _fill(context, shape)
-            if painted.stroke:
+            if painted.stroke and with_strokes:
                 context.set_source_rgba(*painted.stroke)
                 context.set_line_width(shape.width)
                 context.set_line_cap(
@@ -178,11 +203,13 @@ class Picture:
         return pixels.view(np.uint8).reshape(*pixels.shape, 4)
 
     def _paint_order(self) -> Array:
-        """For each pixel, the number from 1 of the last shape that fills it opaquely."""
+        """For each pixel, the number from 1 of the last shape that can hide others there."""
         pixels, context = self._canvas()
         context.set_antialias(cairo.ANTIALIAS_NONE)
         for number, shape in enumerate(self._shapes, start=1):
-            if shape.painted.fill and shape.painted.fill[3] > _OPAQUE:
+            painted, before = shape.painted, self._shapes[number - 2].painted
+            has_siblings = painted.groups == before.groups[: len(painted.groups)] and number > 1
+            if painted.fill and painted.is_solid and (painted.fill[3] > OPAQUE or has_siblings):
                 _clip_to(context, shape.clip)
                 context.set_source_rgb(*(level / 255 for level in number.to_bytes(3)))
                 _fill(context, shape)
@@ -196,8 +223,15 @@ class Picture:
         return pixels, context
 
     def _is_covered(self, samples: _Samples, number: int) -> Array:
-        sides = (_at(self._topmost, samples, side * _BESIDE) for side in (-1, 1))
-        return np.minimum(*sides) > number
+        groups, covered = self._shapes[number - 1].painted.groups, np.ones(len(samples.point), bool)
+        for side in (-1, 1):
+            tops = _at(self._topmost, samples.aside(side * _BESIDE))
+            above = {
+                each: self._shapes[each - 1].painted for each in np.unique(tops[tops > number])
+            }
+            hiding = [n for n, each in above.items() if each.groups == groups[: len(each.groups)]]
+            covered &= np.isin(tops, hiding)
+        return covered
 
 
 def _clip_to(context: cairo.Context[cairo.ImageSurface], region: Region) -> None:
@@ -255,15 +289,28 @@ def _sampled(line: Floats, step: float) -> _Samples:
     return _Samples(point, normal[segment], along, share % 1 == 0)
 
 
-def _at(pixels: Array, samples: _Samples, aside: float) -> Array:
-    """The pixels that lie a distance to one side of each sample."""
-    x, y = (samples.point + aside * samples.normal).clip(0, 2 * _SIDE).astype(int).T
+def _at(pixels: Array, points: Floats) -> Array:
+    x, y = points.clip(0, 2 * _SIDE).astype(int).T
     return pixels[np.minimum(y, len(pixels) - 1), np.minimum(x, pixels.shape[1] - 1)]
 
 
 def _has_contrast(pixels: Array, samples: _Samples, reach: float) -> Array:
-    across = np.array([_at(pixels, samples, side * reach) for side in (-1, 0, 1)])
+    across = np.array([_at(pixels, samples.aside(side * reach)) for side in (-1, 0, 1)])
     return np.ptp(across, axis=0).max(axis=1) >= _LEAST_CONTRAST
+
+
+def _has_own_ink(paintings: Sequence[Array], samples: _Samples, ink: Rgba) -> Array:
+    """Where a stroke's ink lies on another color, though strokes like it may crowd both sides.
+
+    The paintings are with and without the strokes.
+    """
+    color, shows = 255 * np.array(ink[2::-1]), np.zeros(len(samples.point), bool)  # cairo's is BGR.
+    for side in (-0.6, 0.0, 0.6):
+        seen, under = (_at(each, samples.aside(side))[:, :3] * 1.0 for each in paintings)
+        laid = under + ink[3] * (color - under)
+        is_own = abs(seen - laid).max(axis=1) <= _SAME_INK
+        shows |= is_own & (abs(seen - under).max(axis=1) >= _LEAST_CONTRAST)
+    return shows
 
 
 def _stretches(mask: Array) -> Array:
