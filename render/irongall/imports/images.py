@@ -17,7 +17,7 @@ _MOST_IMAGE_PIXELS = 80_000_000
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF")
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _BITS_PER_SAMPLE, _PHOTOMETRIC, _SAMPLE_FORMAT = 258, 262, 339  # Its tags.
-_WHITE_IS_ZERO = 0
+_WHITE_IS_ZERO, _PLAIN_OR_ZIP, _FLOAT_PREDICTOR = 0, (1, 8, 32946), 3  # Some of their values.
 _PNG_48_BITS = "RGB;16B"
 _BLANK_SHARE = 0.2  # Anything lighter than this share of the darkest is taken for blank.
 
@@ -47,6 +47,8 @@ def _gray(content: bytes) -> Image.Image:
             image = Image.open(io.BytesIO(content), formats=_FORMATS)
             _check_size(*image.size)
             return _upright(_on_white(image), _orientation(image))
+    except SettingError:
+        raise
     except Image.DecompressionBombError:
         problem = f"it has more than {_MOST_IMAGE_PIXELS:,} pixels. Make it smaller."
         raise SettingError(("image",), problem) from None
@@ -100,8 +102,8 @@ def _in_bytes(samples: Array) -> Bytes:
         levels = np.nan_to_num(samples.astype(np.float32), nan=1.0, posinf=1.0, neginf=0.0).clip(0)
         return (255 * (levels / max(levels.max(), 1))).astype(np.uint8)
     bits = int(np.iinfo(samples.dtype).max).bit_length()
-    if bits > 16:  # Programs store 8 and 16 bits in 32, without scaling them.
-        bits = next(each for each in (8, 16, 24, bits) if int(samples.max()) >> each <= 0)
+    if bits > 16:  # Programs store any lesser depth in 32 bits, without scaling it.
+        return (samples.clip(0) * (255 / max(samples.max(), 255))).round().astype(np.uint8)
     return (samples >> max(bits - 8, 0)).clip(0, None).astype(np.uint8)
 
 
@@ -120,11 +122,15 @@ def _gray_of_deep_tiff(content: bytes) -> Image.Image:
         _check_size(page.imagewidth, page.imagelength)
         if page.photometric not in (_WHITE_IS_ZERO, 1, 2) or page.samplesperpixel > 4:
             raise ValueError("It is neither gray nor RGB.")
+        if page.compression not in _PLAIN_OR_ZIP or page.predictor == _FLOAT_PREDICTOR:
+            cure = "Save it uncompressed, or with 16 bits."
+            raise SettingError(("image",), f"its compression is not read at this depth. {cure}")
         samples = np.atleast_3d(page.asarray())
         samples = np.moveaxis(samples, 0, 2) if page.axes.startswith("S") else samples
         count = 3 if page.photometric == 2 else 1
         colors, alpha = _in_bytes(samples[..., :count]), samples[..., count : count + 1]
+        has_alpha = any(page.extrasamples[:1])  # 0 is a channel of no stated meaning.
         colors = 255 - colors if page.photometric == _WHITE_IS_ZERO else colors
-        levels = np.dstack([colors, _in_bytes(alpha)]) if alpha.size else colors
+        levels = np.dstack([colors, _in_bytes(alpha)]) if has_alpha else colors
         image = Image.fromarray(levels[..., 0] if levels.shape[2] == 1 else levels)
         return _upright(_on_white(image), page.tags.valueof("Orientation"))
