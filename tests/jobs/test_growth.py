@@ -33,7 +33,8 @@ def test_the_runs_of_a_sweep_share_one_budget(workers, monkeypatch, style):
         marks = Composer(recipe, Size(96, 64)).marks(Timeline(plan_of(recipe), workers).moment(0))
         return sum(len(mark.starts) - 1 for mark in marks[1:])
 
-    assert strokes(4) == 4 * strokes(1) == strokes(40)
+    assert strokes(12) == 12 * strokes(1)  # What fits is drawn as it always was.
+    assert strokes(40) == 4 * strokes(1)
 
 
 @pytest.mark.parametrize(("style", "budget"), [("segments", 1 << 20), ("exposure", 40 << 20)])

@@ -19,7 +19,9 @@ from irongall.core.snapshot import Snapshot
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import Inks
 
-_FULL_RUNS = 4  # Of a sweep. More than these are thinned, by layers that bound their marks.
+# A sweep is drawn whole if its marks come to no more than so many runs at their limit. If they come
+# to more, it is thinned to the second number.
+_RUNS_THAT_FIT, _RUNS_THINNED = 12, 4
 
 
 class Charted(NamedTuple):
@@ -63,13 +65,17 @@ class Layer(Revised):
 
     kind: str = setting("", "Which layer this is, if the table has another name.")
 
-    _budget_share: float = PrivateAttr(1.0)  # of the most marks that it would draw by itself
+    _runs: int = PrivateAttr(1)  # that it is drawn for, in a sweep
 
     def for_one_of(self, runs: int) -> Self:
-        """The layer as it draws one of several runs, which share the budget of a few."""
+        """The layer as it draws one of several runs, which share one budget."""
         shared = self.model_copy()
-        shared._budget_share = min(_FULL_RUNS / runs, 1.0)
+        shared._runs = runs
         return shared
+
+    def share_of_budget(self, wanted: float) -> float:
+        """The share of its limit on marks that one run may use, if it wants so much of that."""
+        return 1.0 if min(wanted, 1) * self._runs <= _RUNS_THAT_FIT else _RUNS_THINNED / self._runs
 
     def chosen_arrays(self) -> dict[str, str]:
         """The arrays that it reads beyond its `needs`, each with the key that calls for it."""
@@ -105,7 +111,7 @@ class Layer(Revised):
         names = (
             table if self.memory_settings is None else ("kind", "revision", *self.memory_settings)
         )
-        return repr([self._budget_share, *(table.get(name) for name in names)])
+        return repr([self._runs, *(table.get(name) for name in names)])
 
     @abstractmethod
     def draw(self, scene: Scene) -> list[Mark]: ...

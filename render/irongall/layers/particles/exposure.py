@@ -51,10 +51,6 @@ class Exposure(Layer):
     old_color: InkColor = setting("accent", "The ink of the oldest moment.")
     opacity: float = setting(0.92, "How much the present hides.", ge=0, le=1)
 
-    @property
-    def _most_points(self) -> int:
-        return int(MAX_POINTS * self._budget_share)
-
     def memory(self) -> Memory:
         samples = _SAMPLES_PER_MOMENT * self.moments
         return Memory((self.duration + _SPARE_TIME) * (1 + 2 / samples), samples + 2)
@@ -71,7 +67,7 @@ class Exposure(Layer):
             figures -= figures.mean(axis=1, keepdims=True)
         if _subject(scene.snapshot).is_loop:
             tolerance = max(scene.tolerance, _LEAST_TOLERANCE) / scene.view.scale
-            loops = _smoothed(figures, tolerance, self._most_points)
+            loops = _smoothed(figures, tolerance, self._most_points(scene.snapshot))
             weight = _LINE * _crowding(loops) ** self.swell
             # Where the moments shrink their lines close up, so they are drawn finer.
             weight *= np.sqrt(0.35 + 0.65 * (1 - self.shrink * oldness))[:, None]
@@ -91,10 +87,14 @@ class Exposure(Layer):
         )
         return scene.inks.lay(lines, self.old_color, self.color, 1 - age)
 
+    def _most_points(self, snapshot: Snapshot) -> int:
+        wanted = len(_subject(snapshot).points) * self.moments
+        return int(MAX_POINTS * self.share_of_budget(wanted / MAX_POINTS))
+
     def _kept_points(self, snapshot: Snapshot) -> Floats:
         """The subject's points at one step, thinned to fit within MAX_POINTS."""
         points, is_loop = _subject(snapshot)
-        most = self._most_points // self.moments
+        most = self._most_points(snapshot) // self.moments
         if len(points) > most:
             # A curve is thinned evenly; a cloud at random, since it may be numbered by place.
             within = 0 if is_loop else chance.uniform(0, "exposure", most)

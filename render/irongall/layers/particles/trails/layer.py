@@ -60,9 +60,8 @@ class Trails(Colored):
         history = np.stack([*(each.note for each in past), self._kept_values(scene.snapshot)])
         ages = np.array([*(each.age for each in past), 0.0])
         # Rounding the stride can add half as many samples again.
-        pieces = int(MAX_VERTICES * self._budget_share) // (
-            history.shape[1] * (3 * self.samples // 2 + 2)
-        )
+        most = int(MAX_VERTICES * self._share_of_budget(scene.snapshot))
+        pieces = most // (history.shape[1] * (3 * self.samples // 2 + 2))
         tolerance = max(scene.tolerance, _LEAST_TOLERANCE) / view.scale
         detail = Detail(tolerance, min(max(pieces, 1), _MOST_PIECES))
         starts, value, age = splines(history, ages, self.duration, detail)
@@ -85,8 +84,12 @@ class Trails(Colored):
         chosen = self._chosen(snapshot)
         return np.hstack([np.take(snapshot[name], chosen, 0) for name in names], dtype=np.float32)
 
+    def _share_of_budget(self, snapshot: Snapshot) -> float:
+        samples = len(snapshot["position"]) * self.share * self.samples
+        return self.share_of_budget(samples / MAX_SAMPLES)
+
     def _chosen(self, snapshot: Snapshot) -> Integers:
-        most = int(MAX_SAMPLES * self._budget_share) // self.samples
+        most = int(MAX_SAMPLES * self._share_of_budget(snapshot)) // self.samples
         return _choose(len(snapshot["position"]), self.share, most)
 
 
