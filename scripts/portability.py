@@ -23,21 +23,23 @@ poster = { size = "1200x800", at = 3 }
 
 def check(holds: object, claim: str) -> None:
     if not holds:
-        sys.exit(f"FAILED: {claim}")
+        sys.exit(f"This is not so: {claim}")
     print(f"  {claim}", flush=True)
 
 
 def hashes() -> None:
     pinned, found = json.loads((freezing.FROZEN / "hashes.json").read_text()), freezing.hashes()
     wrong = [name for name in pinned if found[name] != pinned[name]]
-    check(not wrong, f"All {len(pinned)} pinned hashes hold. {', '.join(wrong)}")
+    for name in wrong:
+        print(f"  The hash of {name} differs.")
+    check(not wrong, f"All {len(pinned)} pinned hashes hold.")
 
 
 def irongall(command: str) -> str:
     """What a command prints, if it succeeds."""
     done = subprocess.run([*IRONGALL, *command.split()], capture_output=True, encoding="utf-8")
     if done.returncode:
-        sys.exit(f"FAILED: irongall {command}\n{done.stdout}{done.stderr}")
+        sys.exit(f"This failed: irongall {command}\n{done.stdout}{done.stderr}")
     return done.stdout + done.stderr
 
 

@@ -145,7 +145,7 @@ def _is_as_faithful(path: Path, again: Path, recipe: Recipe, context: JobContext
     """
     job = FilmJob(recipe, again.suffix, context)
     films = (_contents(each, again.suffix, recipe) for each in (path, again))
-    worst, total, count, casts = np.zeros(2), np.zeros(2), 0, []
+    worst, total, count, lasting = np.zeros(2), np.zeros(2), 0, np.zeros((1, 1, 1))
     frames: Iterator[Any] = zip_longest(job.painted_frames(), *films)
     for painted, *decoded in frames:
         if painted is None or any(np.shape(each) != painted.shape for each in decoded):
@@ -153,12 +153,14 @@ def _is_as_faithful(path: Path, again: Path, recipe: Recipe, context: JobContext
         gaps = [_gap(each, painted, _LOSSY_ROUNDING.block) for each in decoded]
         worst = np.maximum(worst, [gap.max() for gap in gaps])
         total, count = total + [gap.sum() for gap in gaps], count + gaps[0].size
-        casts.append(decoded[0].mean(axis=(0, 1)) - decoded[1].mean(axis=(0, 1)))
+        lasting = lasting + (decoded[0].astype(np.float32) - decoded[1]) / recipe.video.frame_count
     mean = total / count
     return bool(
         worst[0] <= _WORST_SPREAD * worst[1] + 2
         and mean[0] <= _MEAN_SPREAD * mean[1] + 0.1
-        and np.abs(np.mean(casts, axis=0)).max() <= _LOSSY_ROUNDING.mean  # Noise would hide a tint.
+        # The encoder's noise could hide a tint or a faint mark, but only the noise averages out.
+        and np.abs(lasting.mean(axis=(0, 1))).max() <= _LOSSY_ROUNDING.mean
+        and _gap(lasting, np.zeros(1), 2 * _LOSSY_ROUNDING.block).max() <= _LOSSY_ROUNDING.worst
     )
 
 

@@ -128,6 +128,11 @@ def rounding(pixels):
     return pixels + (np.random.default_rng(0).random(pixels.shape[:2]) < 0.01)[..., None]
 
 
+def smudge(pixels):
+    pixels[60:100, 60:100] -= 28
+    return pixels
+
+
 def blot(pixels):
     pixels[100:112, 100:112] = 20
     return pixels
@@ -141,7 +146,9 @@ def blot(pixels):
         "--set video.max_bitrate=0.6 -o a.mp4",
     ],
 )
-@pytest.mark.parametrize(("change", "code"), [(rounding, 0), (blot, 1), (lambda p: p - 5, 1)])
+@pytest.mark.parametrize(
+    ("change", "code"), [(rounding, 0), (blot, 1), (smudge, 1), (lambda p: p - 5, 1)]
+)
 def test_verify_allows_for_rounding_and_not_for_edits(cli, monkeypatch, options, change, code):
     with monkeypatch.context() as elsewhere:
         painting(elsewhere, change)

@@ -129,7 +129,7 @@ class FilmJob(Job):
         return paint_frames(self._composer, timeline, self.context, to_rgba)
 
     def timeline(self, time: float) -> Timeline:
-        """The job's one timeline. The first call ranges it up to `time`."""
+        """The job's one timeline. The first call runs it up to `time`."""
         self._timeline = self._timeline or timeline_at(
             self.recipe, time, self.context, store=self._store
         )
