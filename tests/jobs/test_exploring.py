@@ -11,6 +11,7 @@ from PIL import Image, PngImagePlugin
 
 import irongall
 from helpers import resolved, write
+from irongall.core.shell import program
 from irongall.formats.ffmpeg import run_ffmpeg
 from irongall.formats.record import Record
 from irongall.jobs.explore.cells import Cell, Thumbnail
@@ -21,7 +22,9 @@ PAPER = np.full((128, 128, 3), 240, np.uint8)
 
 def commands(page):
     found = re.findall("<code>(.*?)</code>", Path(page).read_text())
-    return [shlex.split(html.unescape(each)) for each in found]
+    listed = [shlex.split(html.unescape(each)) for each in found]
+    assert all(words[: len(program())] == program() for words in listed)
+    return [words[len(program()) :] for words in listed]
 
 
 def cells(*masks):
@@ -39,7 +42,7 @@ def test_a_cells_command_gives_its_picture_and_a_bad_cell_spoils_nothing(cli, sm
     assert (text.count("<img"), text.count("Blew up."), text.count("Refused.")) == (4, 4, 4)
     assert not re.search(r'<b>|src="(?!data:)|href', text)
     words = commands(page)[1]
-    assert cli(*words[1:], "-o", "b.png", "--set", "plate=false").code == 0
+    assert cli(*words, "-o", "b.png", "--set", "plate=false").code == 0
     assert (resolved("b.png")["seed"], resolved("b.png")["sim"]["start"]) == (3, "box")
     assert (np.array(Image.open(picture))[18:138, 236:396] == np.array(Image.open("b.png"))).all()
     assert cli(f"explore {small} --seeds 1").out.split()[0] == "output/small-explore-2.png"

@@ -16,6 +16,7 @@ from irongall.cli.options import (
     shortcut,
 )
 from irongall.core.errors import InputError, WorkError
+from irongall.core.shell import program
 
 _USUAL_CELLS, _USUAL_AMOUNT = 24, 0.2
 
@@ -105,7 +106,7 @@ def explore(
 
 def _poster_command(options: dict[str, Any]) -> list[str]:
     recipe = options["recipe"]
-    words = ["irongall", "poster", f"./{recipe}" if recipe.startswith("-") else recipe]
+    words = [*program(), "poster", f"./{recipe}" if recipe.startswith("-") else recipe]
     for flag, name in (("--style", "styles"), ("--set", "assignments")):
         words += [word for each in options[name] for word in (flag, each)]
     for flag, name in (("--at", "poster__at"), ("--painter", "painter")):

@@ -1,9 +1,18 @@
 """Commands for a user to copy into a terminal."""
 
+import os
 import re
 import shlex
+import shutil
 import sys
 from collections.abc import Iterable
+
+
+def program() -> list[str]:
+    """The words that start this irongall: the script that did, or else its command or module."""
+    if script := os.environ.get("IRONGALL_SCRIPT"):
+        return [script]
+    return ["irongall"] if shutil.which("irongall") else [sys.executable, "-m", "irongall"]
 
 
 def command_line(words: Iterable[str]) -> str:
