@@ -16,14 +16,17 @@ def needs_double_precision(views: Iterable[View], extent: Extent) -> bool:
 
 def check_resolution(views: Iterable[View], extent: Extent, size: Size) -> None:
     """Raise SettingError if a view's pixels are finer than float64 can resolve."""
-    for view in views:
-        excess = _FINEST_PIXEL * _depth(view, extent) * min(size)
-        if excess > 1:
-            raise SettingError(
-                ("camera", "zoom"),
-                f"at this size that is {excess:.3g} times deeper than float64 can resolve, and the "
-                "picture would be rounding error. Lower it.",
-            )
+    if (excess := excess_depth(views, extent, size)) > 1:
+        raise SettingError(
+            ("camera", "zoom"),
+            f"at this size that is {excess:.3g} times deeper than float64 can resolve, and the "
+            "picture would be rounding error. Lower it.",
+        )
+
+
+def excess_depth(views: Iterable[View], extent: Extent, size: Size) -> float:
+    """How many times deeper the deepest view is than float64 can resolve."""
+    return _FINEST_PIXEL * max(_depth(view, extent) for view in views) * min(size)
 
 
 def _depth(view: View, extent: Extent) -> float:

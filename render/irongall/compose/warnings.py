@@ -16,9 +16,13 @@ _SAMPLES = 50_000
 _LEAST_CONTRAST = 0.12  # In OKLab.
 
 
-def warn_of_faint_ink(style: Style) -> None:
+def has_faint_ink(style: Style) -> bool:
     contrast = color.to_oklab(style.ink.color) - color.to_oklab(style.paper.color)
-    if math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent:
+    return math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent
+
+
+def warn_of_faint_ink(style: Style) -> None:
+    if has_faint_ink(style):
         logger.warning(
             "The ink is nearly the color of the paper. Change style.ink.color, or name a whole "
             "theme first, as in --style ink --style white."

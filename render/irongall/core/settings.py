@@ -97,7 +97,6 @@ class Section(BaseModel):
     displaces: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     short_form: ClassVar[ShortForm | None] = None
     can_be_counted: ClassVar[bool] = False  # A list of these may be written as how many.
-    first_values: ClassVar[dict[str, Any]] = {}  # For one added in the preview, if it needs any.
 
     _curves: dict[str, Curve] = PrivateAttr(default_factory=dict)
     _moving: list[str] = PrivateAttr(default_factory=list)  # fields with animated sections inside
@@ -118,12 +117,21 @@ class Section(BaseModel):
         section._moving.extend(name for name, value in values.items() if _holds_animation(value))
         return section
 
+    @classmethod
+    def first_values(cls, previous: Any) -> dict[str, Any]:
+        """Any values that one needs if the preview adds it, after `previous` in a list or None."""
+        return {}
+
+    def following(self, name: str, written: dict[str, Any], seed: int) -> dict[Key, Any]:
+        """New values for what must change with a key. `written` is its table, with that changed."""
+        return {}
+
     def seeded(self, seed: int) -> Self:
         """This section with what it leaves to the seed drawn, so a resolved recipe shows it."""
         return self
 
     def buttons(self) -> dict[str, dict[str, Any]]:
-        """The preview's buttons: for each label, new values for keys. None takes a key out."""
+        """The preview's buttons: for each label, new values for keys."""
         return {}
 
     def check(self) -> None:

@@ -1,6 +1,6 @@
 """Changes to a recipe's own table, as its author would make them. No table is altered in place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from irongall.core.errors import Key, SettingError
@@ -25,6 +25,13 @@ def put(table: Table, key: Key, value: Any, recipe: Recipe) -> Table:
         for name in section.displaces.get(str(key[-1]), ()):
             if lookup(changed, (*key[:-1], name)) is not None:
                 changed = _put(changed, (*key[:-1], name), 0, REMOVED, recipe)
+    if isinstance(section, Section):
+        written = lookup(changed, key[:-1])
+        following = (
+            section.following(str(key[-1]), written, recipe.seed) if is_table(written) else {}
+        )
+        for inner, each in following.items():
+            changed = _put(changed, (*key[:-1], *inner), 0, each, recipe)
     return changed
 
 
@@ -59,12 +66,12 @@ def built_at(recipe: Recipe, key: Key) -> Any:
 
 def differences(old: Any, new: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
     """The fewest and deepest changes that turn one table into another."""
-    if _is_table(new) and new and (old is None or _is_table(old)):
+    if is_table(new) and new and (old is None or is_table(old)):
         old = old or {}
         yield from (((*key, name), REMOVED) for name in old if name not in new)
         for name, value in new.items():
             yield from differences(old.get(name), value, (*key, name))
-    elif _is_table(old) and old and new == {}:
+    elif is_table(old) and old and new == {}:
         yield from (((*key, name), REMOVED) for name in old)
     elif _are_members(old) and _are_members(new) and len(old) <= len(new):
         for index, value in enumerate(new):
@@ -76,42 +83,30 @@ def differences(old: Any, new: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
         yield key, new
 
 
-def rebased(mine: Any, base: Any, theirs: Any, lost: list[Key], key: Key = ()) -> Any:
-    """Merge three ways: carry the changes from `base` to `mine` over to `theirs`.
+def as_members(written: Any, present: Sequence[Any], section: type[Section]) -> list[Any] | None:
+    """A list of sections, from any short way to write one; None if the seed decides it.
 
-    Where the two conflict `theirs` wins, and the key is added to `lost`.
+    `present` are the members that there are when none is written.
     """
-    if repr(mine) == repr(base):  # As text, since the order of layers matters.
-        return theirs
-    if repr(theirs) == repr(base) or repr(mine) == repr(theirs):
-        return mine
-    if _is_table(mine) and _is_table(theirs):
-        base = base if _is_table(base) else {}
-        merged = {
-            name: rebased(mine.get(name), base.get(name), theirs.get(name), lost, (*key, name))
-            for name in theirs | mine
-        }
-        return {name: value for name, value in merged.items() if value is not None}
-    are_lists = _are_members(mine) and isinstance(base, list) and isinstance(theirs, list)
-    if are_lists and len(base) <= len(mine):
-        members = list(theirs)
-        for index, was in enumerate(base):
-            place = theirs.index(was) if was in theirs and theirs[index:][:1] != [was] else index
-            if place < len(theirs) and (theirs[place] == was or theirs[place] not in base):
-                members[place] = rebased(mine[index], was, theirs[place], lost, (*key, place))
-            elif mine[index] != was:
-                lost.append((*key, index))
-        return members + mine[len(base) :]
-    lost.append(key)
-    return theirs
+    if isinstance(written, list):
+        return written
+    if is_varying(written):
+        return None
+    if written is None or (written and is_table(written) and all(map(str.isdecimal, written))):
+        count = max([len(present), *(int(index) + 1 for index in written or ())])
+        return [(written or {}).get(str(index), {}) for index in range(count)]
+    if section.can_be_counted and not is_table(written):
+        return [{} for _ in range(int(float(written)))]
+    return [written]
 
 
-def _is_table(value: Any) -> bool:
+def is_table(value: Any) -> bool:
+    """Whether it is a table of keys, and not keyframes or a draw."""
     return isinstance(value, dict) and not is_varying(value)
 
 
 def _are_members(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and any(map(_is_table, value))
+    return isinstance(value, list) and bool(value) and any(map(is_table, value))
 
 
 def _put(written: Any, key: Key, depth: int, value: Any, built: Any) -> Any:
@@ -132,7 +127,8 @@ def _put(written: Any, key: Key, depth: int, value: Any, built: Any) -> Any:
         return [*members[:part], *([] if member is REMOVED else [member]), *members[part + 1 :]]
 
     table = _written_out(written, built, pins_kind=isinstance(key[depth - 1], int) and depth > 0)
-    if value is REMOVED and part not in table:
+    # A list's default members are there to remove, though they are not written.
+    if value is REMOVED and part not in table and not isinstance(key[-1], int):
         return table if written is None else written
     if part == "kind" and depth + 1 == len(key):
         table = _fit_for_kind(table, built, value)
@@ -149,9 +145,9 @@ def _put(written: Any, key: Key, depth: int, value: Any, built: Any) -> Any:
 def _members(written: Any, built: tuple[Any, ...]) -> list[Any]:
     if isinstance(written, list):
         return written
-    if _is_table(written) and all(map(str.isdecimal, written)):
+    if is_table(written) and all(map(str.isdecimal, written)):
         return [written.get(str(index), {}) for index in range(len(built))]
-    if _is_table(written) or (isinstance(written, str) and not written.strip().isdecimal()):
+    if is_table(written) or (isinstance(written, str) and not written.strip().isdecimal()):
         return [written]
     return [{} for _ in built] if sections_in(built) else list(built)
 
@@ -159,14 +155,15 @@ def _members(written: Any, built: tuple[Any, ...]) -> list[Any]:
 def _written_out(written: Any, built: Any, *, pins_kind: bool) -> Table:
     if isinstance(built, Section) and not isinstance(written, dict | bool | None):
         written = type(built).longhand(written)
-    table = written if _is_table(written) else {}
+    table = written if is_table(written) else {}
     # A member's kind may follow from its keys, and so would change with them.
     return {"kind": built.kind} | table if pins_kind and hasattr(built, "kind") else table
 
 
 def _fit_for_kind(table: Table, built: Any, kind: Any) -> Table:
-    """The table without the keys that a section of the new kind does not have."""
+    """The table with the keys that a section of the new kind needs, and none that it lacks."""
     kinds = built.classes_by_kind if isinstance(built, Section) else {}
     if not isinstance(kind, str) or kind not in kinds:
         return table
-    return {name: value for name, value in table.items() if name in kinds[kind].model_fields}
+    fitting = {name: value for name, value in table.items() if name in kinds[kind].model_fields}
+    return fitting if isinstance(built, kinds[kind]) else kinds[kind].first_values(None) | fitting

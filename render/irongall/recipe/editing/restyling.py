@@ -1,5 +1,6 @@
 """Picking another style for a recipe, written into its own table as `--style` would have it."""
 
+import functools
 from dataclasses import replace
 from typing import Any
 
@@ -61,10 +62,32 @@ def with_drawing_named(source: Source, seed: int) -> Table:
     return source.table | {"style": style | default | {"use": use}}
 
 
+def without_inks(source: Source, *, but: str) -> Table:
+    """A recipe's table with the default inks, or with those of one of its styles."""
+    own = own_style(source.table)
+    use = [name for name in own["use"] if name == but or "ink" not in _expanded(source, name)]
+    return source.table | {"style": {k: v for k, v in own.items() if k != "ink"} | {"use": use}}
+
+
+def halves(source: Source, table: Table) -> tuple[Table, Table]:
+    """A table's `[style]` in two: its drawing and its theme. `source` finds the styles it uses."""
+    own = own_style(table)
+    drawings = [name for name in own["use"] if "layers" in _expanded(source, name)]
+    theme = own | {"use": [name for name in own["use"] if name not in drawings]}
+    layers = theme.pop("layers", None)
+    return {"use": drawings} | ({"layers": layers} if layers else {}), theme
+
+
+def joined(drawing: Table, theme: Table) -> Table:
+    """The `[style]` that `halves` would part into these."""
+    return theme | drawing | {"use": [*drawing["use"], *theme["use"]]}
+
+
 def styles_used(table: Table) -> list[str]:
     return own_style(table)["use"]
 
 
+@functools.cache
 def bundled_drawings() -> dict[str, Table]:
     """The layers of each bundled style that has any. The other styles are themes."""
     styles = {name: _expanded(Source("", {}), name) for name in library.bundled("styles")}

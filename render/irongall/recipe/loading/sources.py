@@ -23,7 +23,7 @@ Table = dict[str, Any]
 class Source:
     """One place that values come from: a recipe file, a style, or an option."""
 
-    label: str  # a file's name, or an option as it was typed
+    label: str  # a file's name, or an option as it was typed; blank for the preview's page
     table: Table
     folder: Path | None = None  # where its paths start; None if it may name no files
     text: str = ""
@@ -51,7 +51,8 @@ class Source:
         return len(key)
 
     def error(self, key: Key, problem: str) -> InputError:
-        return InputError(f"{self.place(key)}: {SettingError(key, problem)}")
+        place = f"{self.place(key)}: " if self.label else ""
+        return InputError(f"{place}{SettingError(key, problem)}")
 
 
 def open_recipe(name: str) -> tuple[Source, Path]:

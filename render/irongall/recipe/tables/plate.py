@@ -4,14 +4,14 @@ import functools
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
 from irongall.core.animation import smooth
 from irongall.core.attachment import Attachment
 from irongall.core.errors import SettingError
-from irongall.core.settings import MAX_TIME, Section, ShortForm, setting
+from irongall.core.settings import MAX_TIME, Section, ShortForm, rivals, setting
 from irongall.core.snapshot import Threshold
 from irongall.lettering.fonts import Font, garamond
 
@@ -42,7 +42,7 @@ class Note(Section):
     """One of `plate.notes`. Plain text is a note that is always there."""
 
     short_form: ClassVar = ShortForm(str, "text")
-    first_values: ClassVar = {"text": "A note."}
+    displaces: ClassVar = rivals("above", "below")
 
     text: Text = setting("", "What it says.")
     time: float | None = setting(
@@ -51,6 +51,10 @@ class Note(Section):
     when: str | None = setting(None, "A measure that it waits for.")
     above: float | None = setting(None, "It appears once that measure rises to this.", fixed=True)
     below: float | None = setting(None, "It appears once that measure falls to this.", fixed=True)
+
+    @classmethod
+    def first_values(cls, previous: Any) -> dict[str, Any]:
+        return {"text": "A note."}
 
     def check(self) -> None:
         levels = (self.above is not None) + (self.below is not None)

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from itertools import islice
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import BeforeValidator
@@ -102,8 +102,6 @@ class Variation(NamedTuple):
 class Sweep(Section):
     """The `[sweep]` table: several runs, overlaid as one picture."""
 
-    first_values: ClassVar = {"key": "seed", "values": "1..3"}
-
     key: str = setting(
         "seed", 'What varies: "seed", or a key of the system such as "sim.friction".'
     )
@@ -122,6 +120,10 @@ class Sweep(Section):
         "Those drawn for every run; by default all. The rest show the recipe's own.",
         max_length=64,
     )
+
+    @classmethod
+    def first_values(cls, previous: Any) -> dict[str, Any]:
+        return {"key": "seed", "values": "1..3"}
 
     def check(self) -> None:
         is_of_the_simulation = re.match(r"seed$|sim\.(?!kind$)", self.key)

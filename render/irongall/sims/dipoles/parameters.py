@@ -5,13 +5,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from irongall.core.errors import SettingError
+from irongall.core.errors import Key, SettingError
 from irongall.core.log import logger
 from irongall.core.settings import IS_FILE, IS_HIDDEN, ReadFile, rivals, setting
 from irongall.imports.images import darkness_of_image
 from irongall.imports.words import darkness_of_word
 from irongall.sims.dipoles.outside import Magnet, UniformField
-from irongall.sims.dipoles.species import MAX_SPECIES, Matrix, Weights
+from irongall.sims.dipoles.species import GRIDS, MAX_SPECIES, Matrix, Weights
 from irongall.sims.dipoles.starts import Moments, Shape
 from irongall.sims.dipoles.wires import Electrode
 from irongall.sims.far_field import (
@@ -102,6 +102,18 @@ class DipoleParameters(System):
 
     def seeded(self, seed: int) -> Self:
         return self.model_copy(update={"matrix": self.matrix.filled(self.species, seed)})
+
+    def following(self, name: str, written: dict[str, Any], seed: int) -> dict[Key, Any]:
+        """The matrix's given grids grow and shrink with the number of species."""
+        species, given = written.get("species", 1), written.get("matrix", {})
+        if name != "species" or species not in range(1, MAX_SPECIES + 1):
+            return {}
+        grids = (each for each in GRIDS if isinstance(given.get(each), list))
+        return {
+            ("matrix", each): self.matrix.resized(each, int(species), seed)
+            for each in grids
+            if len(given[each]) not in (0, 1, species)
+        }
 
     def check(self) -> None:
         if self.electrodes and self.core != "collide":

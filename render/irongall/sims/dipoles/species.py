@@ -5,7 +5,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from irongall.core.errors import SettingError
+from irongall.core.errors import Key, SettingError
+from irongall.core.log import logger
 from irongall.core.settings import IS_GRID, IS_SWITCHES, Section, setting
 from irongall.kernels import chance, lanes
 from irongall.kernels.arrays import Floats
@@ -34,7 +35,7 @@ _DRAWS = {
     "repulsion": ((0.8, 1.4), (0.4, 1.8)),
 }
 _INTERACTING = 0.85  # The share of pairs of different species.
-_GRIDS = ("interacts", *_DRAWS)
+GRIDS = ("interacts", *_DRAWS)
 
 
 class Matrix(Section):
@@ -50,10 +51,10 @@ class Matrix(Section):
 
     def filled(self, species: int, seed: int) -> Self:
         """This matrix with every grid at full size, and drawn by the seed if it was not given."""
-        if species == 1 and not any(getattr(self, name) for name in _GRIDS):
+        if species == 1 and not any(getattr(self, name) for name in GRIDS):
             return self  # So that more species, added to the resolved recipe, get a draw.
         grids = {}
-        for name in _GRIDS:
+        for name in GRIDS:
             grid = np.array(getattr(self, name) or self._drawn(name, species, seed), float)
             if len(grid) not in (1, species):
                 problem = f"this has {len(grid)} rows, and there are {species} species"
@@ -70,7 +71,18 @@ class Matrix(Section):
             raise SettingError(("interacts",), "write only 0 and 1 here.")
 
     def buttons(self) -> dict[str, dict[str, Any]]:
-        return {"draw anew": {"draw": self.draw + 1} | dict.fromkeys(_GRIDS)}
+        return {"draw anew": {"draw": self.draw + 1}}
+
+    def following(self, name: str, written: dict[str, Any], seed: int) -> dict[Key, Any]:
+        if name == "draw" and all(written.get(each) for each in GRIDS):
+            logger.warning("Every grid is given, so none is drawn. Reset one to have it drawn.")
+        return {}
+
+    def resized(self, name: str, species: int, seed: int) -> list[list[float]]:
+        """A grid for another number of species. The seed draws any new cells."""
+        grid, known = np.array(self._drawn(name, species, seed)), np.array(getattr(self, name))
+        grid[: len(known), : len(known)] = known[:species, :species]
+        return list(grid.tolist())
 
     def scales(self) -> Floats:
         """The (3, source, target) scales of torque, pull and repulsion, padded to whole lanes."""

@@ -120,6 +120,10 @@ class Waypoint(Section):
             raise SettingError((), "write a waypoint as [TIME, X, Y] or [TIME, X, Y, PAUSE].")
         return written
 
+    @classmethod
+    def first_values(cls, previous: Any) -> dict[str, Any]:
+        return {"time": previous.time + previous.pause + 2} if previous else {}
+
 
 class Waypoints(Hand):
     """Sweeps smoothly through timed places, and eases to rest at pauses and at both ends."""
@@ -127,6 +131,10 @@ class Waypoints(Hand):
     waypoints: tuple[Waypoint, ...] = setting(
         (), "Tables as below, in order.", max_length=MAX_WAYPOINTS
     )
+
+    @classmethod
+    def first_values(cls, previous: Any) -> dict[str, Any]:
+        return {"waypoints": [[0, -0.8, -0.4], [2, 0, 0.4], [4, 0.8, -0.4]]}
 
     def check(self) -> None:
         if not self.waypoints:
@@ -204,6 +212,10 @@ class Path(Hand):
 
             values["points"] = trace_svg(svg, read_file)
         return super().from_values(values, read_file)
+
+    @classmethod
+    def first_values(cls, previous: Any) -> dict[str, Any]:
+        return {"word": "Iron"}
 
     def check(self) -> None:
         if not self.points:
