@@ -15,6 +15,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from helpers import resolved
+
 PATIENCE = 120_000  # Milliseconds. The first picture may have to wait for the compiler.
 
 
@@ -86,7 +88,7 @@ class Tab:
         self.script('await ask("play", { playing: false }); await ask("look", { still_side: 64 })')
         time, address = self.wait(
             "!latest.status.playing && latest.frame.exact && latest.frame.serial === "
-            "latest.recipe.serial && latest.frame.time === latest.status.time",
+            "latest.recipe.serial && latest.frame.time === latest.reply.time",
             then='[latest.frame.time, document.querySelector("#picture").toDataURL()]',
         )
         return time, _pixels(address)
@@ -119,6 +121,30 @@ class Tab:
             self.page.mouse.move(*self.point(target, *place), steps=4)
             self.page.wait_for_timeout(pause)
         self.page.mouse.up()
+
+    def settle(self):
+        """Wait until the server has dealt with all that the page has sent."""
+        self.script(
+            'await ask("look"); await until(() => latest.recipe.serial >= latest.reply.serial)'
+        )
+
+    def value(self, key):
+        self.settle()
+        return self.control(key).input_value()
+
+    def told(self, words):
+        self.page.wait_for_selector(f"#notice:has-text('{words}')")
+
+    def play_from(self, time):
+        self.script(
+            f'await ask("seek", {{ time: {time} }}); await ask("play", {{ playing: true }})'
+        )
+        self.wait(f"latest.frame.time >= {time} && latest.frame.time < {time} + 2")
+
+    def saved(self):
+        """The resolved recipe that Save writes."""
+        self.save()
+        return resolved("mine.toml")
 
     def save(self):
         self.page.click("#save")

@@ -13,9 +13,9 @@ from helpers import resolved, write
 from irongall.core.errors import InputError
 from irongall.preview.actions import Actions
 from irongall.preview.controls import describe
+from irongall.preview.handwork import to_keep
 from irongall.preview.launch import apply_options
 from irongall.preview.player import Player
-from irongall.preview.pointer import kept
 from irongall.preview.recipe_file import RecipeFile
 from irongall.recipe.editing.changes import REMOVED
 from irongall.recipe.loading.library import bundled
@@ -111,15 +111,16 @@ def test_saving_keeps_the_encoding_the_mode_and_a_link(mark, encoding):
     assert real.stat().st_mode & 0o777 == 0o640
 
 
-def test_an_edit_made_meanwhile_wins_and_outlasts_undo():
+def test_an_edit_made_meanwhile_wins_until_undo():
     file = RecipeFile(str(write('[sim]\nkind = "dipoles"\ncount = 5\n')))
     edit(file, ("sim", "count"), 6)
     edit(file, ("sim", "drag"), 0.3)
     write('[sim]\nkind = "dipoles"\ncount = 7  # mine\n')
     file.save()
     assert file.path.read_text() == '[sim]\nkind = "dipoles"\ncount = 7  # mine\ndrag = 0.3\n'
-    file.draft.undo()
-    assert (file.draft.now.recipe.sim.count, file.draft.now.recipe.sim.drag) == (7, 0.15)
+    for expected in ((6, 0.3), (6, 0.15), (7, 0.15)):
+        file.draft.undo()
+        assert (file.draft.now.recipe.sim.count, file.draft.now.recipe.sim.drag) == expected
 
 
 def test_changing_one_default_layer_keeps_the_others():
@@ -240,7 +241,7 @@ def test_a_title_that_cannot_be_set_is_a_fault_of_the_file():
 def test_a_kept_gesture_is_all_in_the_film_and_the_poster():
     hand = {"gesture": [[12, 0, 0], [19, 1, 0]], "handover": "resume"}
     recipe = irongall.load("lodestone", overrides={"sim.magnets": [hand]})._recipe
-    edits = kept(recipe)
+    edits = to_keep(recipe)
     assert edits["poster", "at"] == edits["video", "duration"] == 20
 
 

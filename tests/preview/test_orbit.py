@@ -50,12 +50,12 @@ def test_the_wheel_zooms_about_the_pointer(preview):
 
 def test_a_click_releases_a_bob_over_that_point_of_the_board(preview):
     preview.do("move", (0.2, 0.5), (0.7, 0.6))
-    recipe = preview.do("touch", "click", preview.shares(2, -1))
+    recipe = preview.do("click", preview.shares(2, -1))
     assert recipe.sim.bobs[-1].at == pytest.approx((2, -1), abs=0.01)
     assert [(name, layer.twin) for name, layer in recipe.style.layers.items()] == [
         ("apparatus", True)
     ]
-    assert preview.do("touch", "click", (0.5, 0.02)) is recipe
+    assert preview.do("click", (0.5, 0.02)) is recipe
 
 
 def test_a_flat_picture_still_pans():

@@ -2,7 +2,6 @@
 
 import shlex
 import tomllib
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,8 @@ from PIL import Image
 
 import irongall
 from helpers import difference, resolved, write
-from previewing import Tab, chromium, served
+from irongall.core.shell import program
+from previewing import Tab
 
 DIPOLES = """\
 # My own.
@@ -33,31 +33,6 @@ size = "1500x1000"
 """
 FILINGS = '[sim]\nkind = "filings"\ncount = 3000\n[video]\nduration = 60\n'
 PENDULUM = '[sim]\nkind = "pendulum"\n[style.layers]\nbasin.samples = 4\npath = {}\n'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def preview(browser):
-    with ExitStack() as stack:
-        tabs = []
-
-        def open_(text, *options):
-            write('[paper]\ncolor = "#f0e8d8"\n', "look.toml")
-            recipe = write(text, "mine.toml") if "\n" in text else text
-            tabs.append(tab := Tab(browser, stack.enter_context(served(recipe, *options)).url))
-            stack.callback(tab.page.close)
-            tab.script('await ask("look", { playing_side: 200 })')
-            return tab
-
-        yield open_
-        for tab in tabs:
-            assert not tab.faults
-            assert all(url.startswith("http://127.0.0.1:") for url in tab.requests)
 
 
 def assert_renders(still, recipe="mine.toml"):
@@ -213,8 +188,8 @@ def test_the_loupe_the_poster_and_its_command_agree(preview, cli):
     poster = Path(tab.page.inner_text("#export a"))
     assert (np.array(Image.open(poster))[top : top + height, left : left + width] == crop).all()
     words = shlex.split(tab.page.inner_text("#export code"))
-    assert words[:3] == ["irongall", "poster", "mine.toml"]
-    assert cli(*words[1:], "-o", "again.png").code == 0
+    assert words[: len(program()) + 2] == [*program(), "poster", "mine.toml"]
+    assert cli(*words[len(program()) :], "-o", "again.png").code == 0
     assert Path("again.png").read_bytes() == poster.read_bytes()
     with tab.page.expect_download() as download:
         tab.page.click("#export a")

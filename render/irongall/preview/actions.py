@@ -1,35 +1,44 @@
 """Everything that the page can ask for. Each public method is one kind of message."""
 
+import itertools
 import re
 import secrets
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from irongall.core.errors import InputError, Key
+from irongall.core.log import logger
 from irongall.core.settings import Section
 from irongall.kernels.workers import Workers
 from irongall.layers import LAYERS
-from irongall.preview import favorites, pointer
-from irongall.preview.draft import DraftVersion
+from irongall.preview import favorites, picking, pointer
 from irongall.preview.exports import Export, ProductName
+from irongall.preview.handwork import Handwork, to_keep
 from irongall.preview.player import Player
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.renderer import Page, full_size
-from irongall.preview.screen import Publish
+from irongall.preview.screen import LARGEST_SIDE, Publish
+from irongall.preview.version import DraftVersion
+from irongall.preview.waiting import MustWait, Waiting, with_waiting
 from irongall.recipe.editing.changes import REMOVED, built_at, section_at
 from irongall.recipe.loading import library
 from irongall.recipe.loading.resolve import RANDOM_SEEDS
-from irongall.recipe.loading.sources import from_option, read_file
+from irongall.recipe.loading.sources import from_option
 from irongall.recipe.tables.recipe import MAX_SEED, Recipe
 from irongall.recipe.text import parse_value
-from irongall.sims.touch import Phase
+from irongall.sims.touch import Edits
 
 Finite = Annotated[float, Field(ge=-1e9, le=1e9)]
 Place = tuple[Finite, Finite]  # in shares of the picture, from its top left
-Side = Annotated[int, Field(ge=64, le=2048)]
+TimedPlace = tuple[Finite, Finite, Finite]  # after the seconds since a press
+Side = Annotated[int, Field(ge=64, le=LARGEST_SIDE)]
 Zoom = Annotated[float, Field(ge=1e-3, le=1e3)]
 WholeKey = Annotated[Key, Field(min_length=1, max_length=12)]
+
+_NONE_WAITING = Waiting(None, {})
+_ZOOM = ("camera", "zoom")
 
 
 class Actions:
@@ -40,6 +49,8 @@ class Actions:
     ) -> None:
         self.file = file
         self.export: Export | None = None
+        self.handwork = Handwork(player)
+        self.waiting = _NONE_WAITING
         self._player, self._workers, self._publish = player, workers, publish
         self._screen = player.screen
         self._files = {file.argument: file}  # Unsaved changes wait in each recipe visited.
@@ -51,7 +62,13 @@ class Actions:
     # The recipe
 
     def set(self, key: WholeKey, value: Any, stroke: str | None = None) -> None:
-        self._edit({key: from_option("the page", "value", value).table["value"]}, stroke)
+        value, draft = from_option("", "value", value).table["value"], self.file.draft
+        if key == ("sim", "kind"):
+            picking.pick_system(draft, str(value))
+        elif key[-1] == "kind" and hasattr(built_at(self._recipe, key[:-1]), "kind"):
+            picking.pick_kind(draft, key[:-1], str(value))
+        else:
+            self._put(key, value, stroke)
 
     def type(self, key: WholeKey, text: str, is_prose: bool = False) -> None:
         """Set a key from typed text: any TOML value, as --set takes.
@@ -66,12 +83,23 @@ class Actions:
             self.remove(key)
 
     def add(self, key: WholeKey) -> None:
-        """Add a member to a list, a layer, or a table that was switched off."""
+        """Add a member to the end of the list at a key."""
+        members = built_at(self._recipe, key)
         section = section_at(self._recipe, key)
-        values = dict(section.first_values) if section else {}
-        if key[:-1] == ("style", "layers") and key[-1] in LAYERS:
-            values |= LAYERS[str(key[-1])].naming_latest()
-        self._edit({key: values})
+        if not isinstance(members, tuple) or not section:
+            raise InputError("There is no such list.")
+        self._put((*key, len(members)), section.first_values(members[-1] if members else None))
+
+    def add_layer(self, kind: str) -> None:
+        if kind not in LAYERS:
+            raise InputError("There is no such layer.")
+        names = itertools.chain([kind], (f"{kind}_{number}" for number in itertools.count(2)))
+        name = next(each for each in names if each not in self._recipe.style.layers)
+        values = ({} if name == kind else {"kind": kind}) | LAYERS[kind].naming_latest()
+        self._put(("style", "layers", name), values)
+
+    def switch(self, key: WholeKey, is_on: bool) -> None:
+        picking.switch(self.file.draft, key, is_on=is_on)
 
     def layers(self, names: list[str]) -> None:
         """Reorder the layers, or leave some out."""
@@ -84,13 +112,19 @@ class Actions:
         """Apply one of a section's own buttons."""
         section = built_at(self._recipe, key)
         values = section.buttons().get(label, {}) if isinstance(section, Section) else {}
-        self._edit({(*key, n): REMOVED if v is None else v for n, v in values.items()})
+        self._edit({(*key, name): value for name, value in values.items()})
 
     def remove(self, key: WholeKey) -> None:
-        self._edit({key: REMOVED})
+        self._put(key, REMOVED)
+        if isinstance(key[-1], int):
+            self.file.draft.forget_within(key[:-1])
 
     def reset(self, key: WholeKey) -> None:
-        self.file.draft.reset(key)
+        if key in (waiting := self.waiting.beside(self.file.draft.now)):
+            others = {each: value for each, value in waiting.items() if each != key}
+            self.waiting = self.waiting._replace(values=others)
+        else:
+            self.file.draft.reset(key)
 
     def undo(self) -> None:
         self.file.draft.undo()
@@ -103,10 +137,8 @@ class Actions:
         others = {"next": seed + 1, "previous": seed - 1, "random": secrets.randbelow(RANDOM_SEEDS)}
         self._edit({("seed",): min(max(others[pick], 0), MAX_SEED)})
 
-    def style(self, name: str) -> None:
-        if name not in library.bundled("styles"):
-            raise InputError(f"There is no bundled style {name}.")
-        self.file.draft.become(self.file.draft.now.with_style(name))
+    def style(self, half: picking.Half, name: str) -> None:
+        picking.pick_style(self.file.draft, half, name)
 
     def open(self, name: str) -> None:
         self._files = {file.argument: file for file in self._files.values()}
@@ -135,10 +167,7 @@ class Actions:
 
     def restart(self) -> None:
         """Go back to the film's start, and drop any gesture that was not kept."""
-        draft = self.file.draft
-        if passing := draft.now.recipe.sim.passing_gesture():
-            version = draft.now.with_values((key, REMOVED) for key in passing.keys)
-            draft.become(draft.tidied(version, passing.keys[0]))
+        self.handwork.drop_gesture(self.file.draft)
         self._rewind()
 
     def seek(self, time: Finite) -> None:
@@ -146,8 +175,7 @@ class Actions:
 
     def step(self, steps: Annotated[int, Field(ge=-1000, le=1000)]) -> None:
         rate = self._player.recipe.sim.steps_per_second
-        self._player.is_playing = False
-        self._player.time = max(round(self._player.time * rate) + steps, 0) / rate
+        self._player.pause_at(max(round(self._player.time * rate) + steps, 0) / rate)
 
     # The picture
 
@@ -172,20 +200,23 @@ class Actions:
 
     def move(self, start: Place, end: Place, factor: Zoom = 1.0, stroke: str | None = None) -> None:
         view, size = self._player.view()
-        self._edit(pointer.moved(self._recipe, view, size, start, end, factor), stroke)
+        edits, draft = pointer.moved(self._recipe, view, size, start, end, factor), self.file.draft
+        draft.become(draft.now.with_values(edits.items()), stroke)
 
-    def touch(self, phase: Phase, at: Place, stroke: str | None = None) -> None:
-        player, pointer_uses = self._player, self._recipe.sim.pointer_uses
-        if not (pointer_uses.click if phase == "click" else pointer_uses.drag):
-            return
-        edits = pointer.touched(self._recipe, *player.view(), phase, player.time, at)
-        if edits is not None:
-            self._edit(edits, stroke)
-            self.play(True)
-            player.plays_on = True
+    def click(self, at: Place) -> None:
+        self.handwork.click(self.file.draft, at)
+
+    def grab(self, stroke: str, at: Place) -> None:
+        """Begin a drag."""
+        self.handwork.press(self.file.draft, stroke, at)
+
+    def drag(self, stroke: str, samples: list[TimedPlace], is_over: bool = False) -> None:
+        self.handwork.move(stroke, samples)
+        if is_over:
+            self.handwork.let_go()
 
     def keep_gesture(self) -> None:
-        self._edit(pointer.kept(self._recipe))
+        self._edit(to_keep(self._recipe))
 
     def show_charts(self) -> None:
         self._player.charts.is_open = not self._player.charts.is_open
@@ -205,19 +236,22 @@ class Actions:
     def recall(self, path: str) -> None:
         """Change the draft and the playhead to those of a favorite."""
         favorite, draft = favorites.find(self.file.name, path), self.file.draft
-        resolved = DraftVersion.of(read_file(favorite.path)).recipe.table()
-        draft.become(draft.now.resembling(resolved))
-        self._player.time, self._player.is_playing = favorite.time, False
+        draft.become(favorites.recalled(favorite, draft.now))
+        self._player.pause_at(favorite.time)
+        self.look(favorite.page)
 
     def forget(self, path: str) -> None:
         """Delete a favorite."""
-        favorites.find(self.file.name, path).path.unlink()
+        name = self.file.name
+        self.file.draft.record(favorites.delete(favorites.find(name, path), name))
+        logger.info("The favorite is deleted. Undo brings it back.")
 
     def make(self, product: ProductName) -> None:
         """Start to export a poster or a film."""
         if self.export and self.export.is_running:
             raise InputError("Something is already being made. Wait for it, or cancel it.")
         self._player.is_playing = False
+        self.look(page=product)  # The two may be framed quite differently.
         time, threads = self._player.time, self._workers.threads
         self.export = Export(product, self.file, time, threads, self._publish)
 
@@ -229,11 +263,26 @@ class Actions:
     def _recipe(self) -> Recipe:
         return self.file.draft.now.recipe
 
-    def _edit(self, edits: dict[Key, Any], stroke: str | None = None) -> None:
-        version = self.file.draft.now.with_values(edits.items())
-        if any(key[0] == "plate" for key in edits):
-            version.check_lettering(full_size(version.recipe, self._screen.page))
-        self.file.draft.become(version, stroke)
+    def _edit(self, edits: Edits, stroke: str | None = None) -> None:
+        self.file.draft.become(self._checked(self.file.draft.now, edits), stroke)
+
+    def _put(self, key: Key, value: Any, stroke: str | None = None) -> None:
+        """Set one value from a control. If it needs another change too, it waits for that."""
+        draft = self.file.draft
+        # From before the stroke, so that what a slider passes over leaves no trace.
+        attempt = partial(self._checked, draft.before(stroke))
+        try:
+            draft.become(with_waiting(self.waiting, draft.now, key, value, attempt), stroke)
+            self.waiting = _NONE_WAITING
+        except MustWait as refusal:
+            self.waiting = refusal.waiting
+            raise
+
+    def _checked(self, base: DraftVersion, edits: Edits) -> DraftVersion:
+        version = base.with_values(edits.items())
+        if any(key[0] == "plate" or key == _ZOOM for key in edits):
+            version.check_page(full_size(version.recipe, self._screen.page))
+        return version
 
     def _rewind(self) -> None:
         self._player.recipe = self._recipe

@@ -7,14 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from irongall.compose.precision import excess_depth
 from irongall.core.errors import Key
+from irongall.core.log import logger
 from irongall.core.orbit import HIGHEST, LOWEST
-from irongall.core.page import Pair, Size, View
+from irongall.core.page import Pair, Size, View, page_box
 from irongall.layers.layer import Layer
+from irongall.preview.screen import LARGEST_SIDE
 from irongall.recipe.tables.camera import Camera
 from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.sizes import shrunk
 
 _LEAST_ZOOM, _MOST_ZOOM = 1e-3, 1e30
+_SPARE_DEPTH = 0.8  # Leaves room for bleed, and for panning.
 # Degrees of orbit, for a drag as long as the picture's shorter side.
 _AZIMUTH_DRAG, _ELEVATION_DRAG = 180, 90
 
@@ -49,10 +54,15 @@ def orbited(camera: Camera, size: Size, start: Pair, end: Pair) -> dict[Key, Any
 
 
 def moved(
-    camera: Camera, view: View, size: Size, start: Pair, end: Pair, factor: float
+    recipe: Recipe, view: View, size: Size, start: Pair, end: Pair, factor: float
 ) -> dict[Key, Any]:
     """The edits that magnify by a factor, and bring what was at `start` to `end`."""
-    written = camera.table()
+    written = recipe.camera.table()
+    if factor > 1 and factor > (room := _room_to_zoom(recipe)):
+        logger.info("That is as deep as the poster and the film can be drawn.")
+        if room < 1.01:
+            return {}
+        factor = room
     zooms = [zoom for _, zoom in _keyframes(written["zoom"])]
     factor = min(max(factor, _LEAST_ZOOM / min(zooms)), _MOST_ZOOM / max(zooms))
     held, under = view.world(np.array([start, end]) * size / min(size))
@@ -67,6 +77,19 @@ def moved(
     if factor != 1:
         edits["camera", "zoom"] = _mapped(written["zoom"], lambda z: float(f"{z * factor:.4g}"))
     return edits
+
+
+def _room_to_zoom(recipe: Recipe) -> float:
+    """By how much more the camera can magnify, before rounding shows in some picture of it."""
+    camera, extent = recipe.camera, recipe.sim.extent()
+    sizes = [recipe.video.size, recipe.poster_size]
+    sizes += [shrunk(size, LARGEST_SIDE) for size in sizes]
+
+    def excess(size: Size) -> float:
+        views = (camera.as_of(time).view(extent, page_box(size)) for time in camera.key_times())
+        return excess_depth(views, extent, size)
+
+    return _SPARE_DEPTH / max(map(excess, sizes))
 
 
 def _keyframes(written: Any) -> list[Any]:

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -23,7 +24,7 @@ from irongall.core.settings import (
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview.draft import Draft
-from irongall.recipe.editing.changes import lookup
+from irongall.recipe.editing.changes import REMOVED, lookup
 from irongall.recipe.editing.writing import inline
 from irongall.recipe.loading.values import can_animate, describe_limits, is_varying, limits_of
 from irongall.recipe.tables.declarations import section_in
@@ -31,15 +32,15 @@ from irongall.sims.system import System
 
 Control = dict[str, Any]
 
-_MOST_MEMBERS = 12  # A longer list is shown as text.
+_MOST_MEMBERS = 64  # A longer list is shown as text.
 _LONGEST_TEXT = 2000
 _SLIDER_RATIO = 20  # A slider runs from the default over this, to the default times this.
 _RANGES_BY_UNIT = {"degrees": (-180.0, 180.0), "s": (0.0, 30.0)}  # For a default of 0.
 
 
-def describe(draft: Draft) -> list[Control]:
+def describe(draft: Draft, waiting: Mapping[Key, Any] = MappingProxyType({})) -> list[Control]:
     """The controls for a draft: a group for each table, holding controls and further groups."""
-    recipe, describer = draft.now.recipe, _Describer(draft)
+    recipe, describer = draft.now.recipe, _Describer(draft, waiting)
     found = {each["name"]: each for each in describer.contents(recipe, recipe.table(), ())}
     found["poster"]["members"].append(found.pop("painter"))
     style = {each["name"]: each for each in found.pop("style")["members"]}
@@ -64,16 +65,14 @@ def animated_values(section: Section, time: float, key: Key = ()) -> Iterator[tu
 
 
 class _Describer:
-    def __init__(self, draft: Draft) -> None:
-        self._now, self._saved = draft.now, draft.saved
+    def __init__(self, draft: Draft, waiting: Mapping[Key, Any]) -> None:
+        self._now, self._saved, self._waiting = draft.now, draft.saved, waiting
 
     def contents(self, section: Section, table: dict[str, Any], key: Key) -> Iterator[Control]:
         for name, field in type(section).model_fields.items():
             value, inner = getattr(section, name), (*key, name)
-            if IS_GRID in field.metadata and not value:
-                continue
             if name == "kind":
-                if isinstance(key[-1], int):
+                if key[:2] != ("style", "layers"):
                     kinds = _choice(section.classes_by_kind)
                     yield self._control(field, inner, value, value) | kinds
             elif name == "revision":
@@ -98,11 +97,10 @@ class _Describer:
             is_layer = isinstance(key[-1], str)
             group["among"] = list(self._now.recipe.style.layers) if is_layer else None
         elif isinstance(value, tuple):
-            group["adds"] = {"": [*key, len(value)]}
+            group["adds"] = True
         elif isinstance(value, dict):
             sim = self._now.recipe.sim
-            suits = (kind for kind in LAYERS if can_draw(sim, kind))
-            group["adds"] = {kind: [*key, kind] for kind in suits if kind not in value}
+            group["kinds"] = [kind for kind in LAYERS if can_draw(sim, kind)]
         elif field.default is None:
             group["switch"] = value is not None
         return group
@@ -125,10 +123,16 @@ class _Describer:
         if is_varying(written):
             control["varies"] = "animated" if "keys" in written else "seeded"
             control["expression"] = inline(written)
-        if control["type"] == "colors" and not _can_be_picked(value):
+        if key in self._waiting:
+            held = self._waiting[key]
+            control["waiting"] = "nothing" if held is REMOVED else inline(held)
+        is_empty_grid = control["type"] == "grid" and not value
+        if is_empty_grid or (control["type"] == "colors" and not _can_be_picked(value)):
             control["type"], value = "text", inline(list(value)) if value else ""
         if control["type"] == "grid":
             control["inks"] = self._now.recipe.style.ink.series(len(value))
+        if control["type"] == "colors":
+            control["expression"] = control.get("expression") or inline(list(value))
         return control | {"value": value}
 
 

@@ -1,128 +1,32 @@
-"""The recipe being tuned: its own table, what that resolves to, and the tables before it."""
+"""The recipe being tuned: its present and saved versions, and its history."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from irongall.compose.composer import Composer
 from irongall.core.errors import InputError, Key, dotted
 from irongall.core.log import logger
-from irongall.core.page import Size
-from irongall.recipe.editing.changes import REMOVED, differences, lookup, put, rebased
-from irongall.recipe.editing.restyling import (
-    own_style,
-    styles_used,
-    with_drawing_named,
-    with_layers,
-    with_style,
-)
-from irongall.recipe.loading.merge import SourceStack
-from irongall.recipe.loading.resolve import asks_for_any_seed, resolve
-from irongall.recipe.loading.sources import Source, Table, from_option
+from irongall.preview.version import DraftVersion
+from irongall.recipe.editing.changes import REMOVED, differences, lookup, put
+from irongall.recipe.editing.merging import Merge, Sides
+from irongall.recipe.loading.sources import Table
 from irongall.recipe.loading.values import is_varying
-from irongall.recipe.tables.declarations import file_keys
-from irongall.recipe.tables.recipe import Recipe
 
 _MOST_UNDONE = 500
 
 
-class DraftVersion(NamedTuple):
-    """One sound state of a draft."""
+class Reversible(NamedTuple):
+    """Something done outside the recipe, which Undo takes back all the same."""
 
-    source: Source
-    stack: SourceStack
-    recipe: Recipe
-    drew_seed: bool  # The source asked for a random one.
-
-    @classmethod
-    def of(cls, source: Source) -> "DraftVersion":
-        stack = SourceStack(source)
-        recipe = resolve(stack)
-        if drew_seed := asks_for_any_seed(source.table):  # Or it would draw at every change.
-            source = replace(source, table=source.table | {"seed": recipe.seed})
-        return cls(source, stack, recipe, drew_seed)
-
-    @property
-    def table(self) -> Table:
-        return self.source.table
-
-    def differs_from(self, other: "DraftVersion") -> bool:
-        orders = [list(each.recipe.style.layers) for each in (self, other)]
-        return self.table != other.table or orders[0] != orders[1]
-
-    def check_lettering(self, page: Size) -> None:
-        """Raise InputError if the plate's text cannot be set, which only setting it can show."""
-        with self.stack.locating_errors():
-            Composer(self.recipe, page)
-
-    def with_poster(self, **values: Any) -> Recipe:
-        """The recipe as it would be with some options for its poster."""
-        options = (
-            from_option("", "seed", self.recipe.seed),
-            from_option("the page", "poster", values),
-        )
-        return resolve(self.stack.with_options(*options))
-
-    def with_table(self, table: Table) -> "DraftVersion":
-        # The text is left out, since its line numbers no longer say where a value came from.
-        return DraftVersion.of(replace(self.source, table=table, text="", label="the change"))
-
-    def with_values(self, edits: Iterable[tuple[Key, Any]]) -> "DraftVersion":
-        table = self.table
-        for key, value in edits:
-            if key[0] == "style" and not isinstance(table.get("style", {}), dict):
-                table = table | {"style": own_style(table)}
-            if key[:2] == ("style", "layers"):
-                table = with_drawing_named(replace(self.source, table=table), self.recipe.seed)
-            with self.stack.locating_errors():
-                table = put(table, key, value, self.recipe)
-        return self.with_table(table)
-
-    def with_style(self, name: str) -> "DraftVersion":
-        return self.with_table(with_style(self.source, name))
-
-    def with_layers(self, names: list[str]) -> "DraftVersion":
-        if not names:
-            raise InputError("A picture needs a layer. Add another before removing this one.")
-        layers = self.stack.table["style"]["layers"]
-        return self.with_table(with_layers(self.source, {name: layers[name] for name in names}))
-
-    def with_option(self, option: Source) -> "DraftVersion":
-        """This version with a command-line option, whose paths start from the working folder."""
-        version, table = self, dict(option.table)
-        if "style" in table:
-            for name in styles_used(table):
-                version = version.with_style(self._from_here(name))
-            table["style"] = {n: v for n, v in own_style(table).items() if n != "use"}
-        edits, paths = [], file_keys()
-        for written, value in differences(None, table):
-            key = tuple(int(part) if str(part).isdecimal() else part for part in written)
-            if key != ("style",):
-                edits.append((key, self._from_here(value) if key[-1] in paths else value))
-        return version.with_values(edits)
-
-    def resembling(self, resolved: Table) -> "DraftVersion":
-        """This version changed just enough to give another resolved recipe, but for its poster."""
-        version = self.with_values([(("seed",), resolved["seed"])])
-        mine, theirs = version.recipe.table(), resolved | {"poster": version.recipe.poster.table()}
-        if mine["sim"]["kind"] != theirs["sim"]["kind"]:
-            return version.with_table(resolved)
-        if list(mine["style"]["layers"]) != list(theirs["style"]["layers"]):
-            version = version.with_table(version.table | {"style": theirs["style"]})
-            mine = version.recipe.table()
-        return version.with_values(differences(mine, theirs))
-
-    def _from_here(self, name: Any) -> Any:
-        folder = self.source.folder
-        is_elsewhere = folder is not None and folder.resolve() != Path.cwd().resolve()
-        is_file = isinstance(name, str) and len(name) < 1000 and Path(name).is_file()
-        return str(Path(name).absolute()) if is_elsewhere and is_file else name
+    undo: Callable[[], object]
+    redo: Callable[[], object]
 
 
-def _varying(table: Table) -> list[tuple[Key, Any]]:
-    return [(key, value) for key, value in differences(None, table) if is_varying(value)]
+class _Earlier(NamedTuple):
+    """A table that the draft once had."""
+
+    table: Table
+    reloads: int  # how many times an editor had changed the file by then
 
 
 class Draft:
@@ -132,9 +36,11 @@ class Draft:
     """
 
     def __init__(self, saved: DraftVersion) -> None:
-        self.saved = self.now = saved
-        self._done: list[Table] = []
-        self._undone: list[Table] = []
+        self.saved = self.now = self._before_stroke = saved
+        self._done: list[_Earlier | Reversible] = []
+        self._undone: list[_Earlier | Reversible] = []
+        self._set_aside: dict[Hashable, _Earlier] = {}
+        self._reloads: list[tuple[Table, Table]] = []  # the file before and after each
         self._stroke: str | None = None
 
     @property
@@ -149,6 +55,10 @@ class Draft:
     def can_redo(self) -> bool:
         return bool(self._undone)
 
+    def before(self, stroke: str | None) -> DraftVersion:
+        """The version before a stroke, if that is under way; or else the present one."""
+        return self._before_stroke if stroke and stroke == self._stroke else self.now
+
     def become(self, version: DraftVersion, stroke: str | None = None) -> None:
         """Make a version the present one, as a change that can be undone.
 
@@ -157,8 +67,28 @@ class Draft:
         if not version.differs_from(self.now):
             return
         if stroke is None or stroke != self._stroke:
-            self._done = [*self._done[1 - _MOST_UNDONE :], self.now.table]
-        self.now, self._undone, self._stroke = version, [], stroke
+            self.record(self._earlier())
+            self._before_stroke = self.now
+        self.now, self._stroke = version, stroke
+
+    def record(self, step: _Earlier | Reversible) -> None:
+        """Add a step for Undo to take back."""
+        self._done, self._undone, self._stroke = [*self._done[1 - _MOST_UNDONE :], step], [], None
+
+    def set_aside(self, name: Hashable) -> None:
+        """Remember the present table under a name, before a part of it gives way to another."""
+        self._set_aside[name] = self._earlier()
+
+    def table_set_aside(self, name: Hashable) -> Table | None:
+        earlier = self._set_aside.get(name)
+        return earlier and self._with_reloads(earlier)
+
+    def forget_within(self, key: Key) -> None:
+        """Drop what was set aside for the members of a list, since they have moved."""
+        names = [each for each in self._set_aside if isinstance(each, tuple)]
+        for name in names:
+            if name[: len(key)] == key:
+                del self._set_aside[name]
 
     def reset(self, key: Key) -> None:
         """Put a key back to its saved value; or if it has that already, to its default."""
@@ -186,28 +116,59 @@ class Draft:
         self._step_history(self._undone, self._done)
 
     def rebase(self, saved: DraftVersion) -> None:
-        """Take in the file as it now is. Unsaved changes stay, where they do not contradict it."""
+        """Take in the file as it now is. Unsaved changes stay, or else Undo brings them back."""
         old, new = self.saved.table, saved.table
-        lost: list[Key] = []
-        table = rebased(self.now.table, old, new, lost)
+        merge = Merge(Sides(self.now.table, old, new))
+        lost = [key for key in merge.conflicts if self._is_changed_at(key)]
         try:
-            now = saved.with_table(table)
+            now = saved.with_table(merge.table)
         except InputError:  # Some of them no longer make sense.
             now = saved
-            for key, value in differences(new, table):
+            for key, value in differences(new, merge.table):
                 try:
                     now = now.with_values([(key, value)])
                 except InputError:
                     lost.append(key)
         if lost:
-            notice = "The file overrules your unsaved change to %s."
+            notice = "The file overrules your unsaved change to %s. Undo brings it back."
             logger.warning(notice, ", ".join(map(dotted, lost)))
-        self._done = [rebased(each, old, new, []) for each in self._done]
-        self._undone = [rebased(each, old, new, []) for each in self._undone]
+            self.record(self._earlier())
+        if repr(old) != repr(new):
+            self._reloads.append((old, new))
         self.saved, self.now, self._stroke = saved, now, None
 
-    def _step_history(self, origin: list[Table], destination: list[Table]) -> None:
-        if origin:
-            version = self.now.with_table(origin.pop())
-            destination.append(self.now.table)
-            self.now, self._stroke = version, None
+    def _is_changed_at(self, key: Key) -> bool:
+        """Whether a value differs from the saved one, and is not merely copied out of a style."""
+        now, saved = (lookup(each.stack.table, key) for each in (self.now, self.saved))
+        return key[:2] != ("style", "layers") or repr(now) != repr(saved)
+
+    def _earlier(self) -> _Earlier:
+        return _Earlier(self.now.table, len(self._reloads))
+
+    def _with_reloads(self, earlier: _Earlier) -> Table:
+        """An earlier table with what editors have changed since, where the page did not."""
+        table = earlier.table
+        for old, new in self._reloads[earlier.reloads :]:
+            table = Merge(Sides(table, old, new), mine_wins=True).table
+        return table
+
+    def _step_history(
+        self, origin: list[_Earlier | Reversible], destination: list[_Earlier | Reversible]
+    ) -> None:
+        if not origin:
+            return
+        step, self._stroke = origin.pop(), None
+        if isinstance(step, Reversible):
+            step.undo()
+            destination.append(Reversible(step.redo, step.undo))
+            return
+        try:
+            version = self.now.with_table(self._with_reloads(step))
+        except InputError:
+            version = self.now.with_table(step.table)
+        destination.append(self._earlier())
+        self.now = version
+
+
+def _varying(table: Table) -> list[tuple[Key, Any]]:
+    return [(key, value) for key, value in differences(None, table) if is_varying(value)]

@@ -9,15 +9,15 @@ from time import perf_counter
 from typing import Any, Literal
 
 from irongall.core.errors import InputError, IrongallError, dotted
-from irongall.core.shell import command_line
+from irongall.core.shell import command_line, program
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.execution.output import Output
 from irongall.jobs.execution.progress import Item, Progress
 from irongall.jobs.products import FILM, POSTER
 from irongall.kernels.workers import Workers
-from irongall.preview.draft import DraftVersion
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
+from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import REMOVED, differences
 from irongall.recipe.editing.restyling import styles_used
 from irongall.recipe.editing.writing import inline
@@ -59,7 +59,7 @@ class Export:
         self.path: Path | None = None  # once it is whole
         self._about: dict[str, Any] = {
             "product": product,
-            "command": None if options is None else command_line(["irongall", *words, *options]),
+            "command": None if options is None else command_line([*program(), *words, *options]),
         }
         self._verb, self._publish, self._reported_at = words[0], publish, 0.0
         self._cancelled = threading.Event()
@@ -87,7 +87,7 @@ class Export:
                 context = JobContext(workers, _ProgressOnPage(self._report))
                 output.make(recipe, product.write, context, resumes=False)
             self.path = output.path
-            again = command_line(["irongall", self._verb, str(self.path)])
+            again = command_line([*program(), self._verb, str(self.path)])
             ending = {"state": "done", "path": str(self.path)}
             ending["command"] = self._about["command"] or again
         except _Cancelled:

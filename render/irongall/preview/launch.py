@@ -32,7 +32,7 @@ def run_preview(
     """Serve until interrupted, and then raise KeyboardInterrupt."""
     file = RecipeFile(recipe)
     apply_options(options, file)
-    given = file.draft.now.table
+    given = file.draft.now
 
     def on_ready() -> None:
         announce(preview.url)
@@ -55,7 +55,7 @@ def run_preview(
         stopped = asyncio.ensure_future(stopping.wait())
         await asyncio.wait([serving, stopped], return_when="FIRST_COMPLETED")
         for each in preview.session.unsaved():  # Before anything that may keep the artist waiting.
-            if each.draft.now.table != given:
+            if each is not file or each.draft.now.differs_from(given):
                 _save_unsaved(each)
         await serving
 

@@ -44,6 +44,8 @@ class Player:
         self.recipe, self.time = recipe, recipe.video.start
         self.is_playing = True
         self.plays_on = False  # past the end, since the artist is at work on the picture
+        self.is_held = False  # by a drag
+        self.pointer_time = 0.0  # how far a drag has got, which the playhead hurries to reach
         self.screen = Screen(workers, publish)
         self.serial = 0  # counts changes, so that a picture can say which it shows
         self.charts = Charts()
@@ -62,10 +64,20 @@ class Player:
         moment = self._moment[2] if self._moment and self._moment[0].camera.follow else None
         return renderer.composer(self.recipe).view(self.time, moment), renderer.size
 
+    @property
+    def has_shown_now(self) -> bool:
+        """Whether the playhead's picture, of the present recipe, has gone to be painted."""
+        return bool(self._on_screen and self._on_screen[:2] == (self.serial, self.time))
+
     def seek(self, time: float) -> None:
-        """Move the playhead, with no more digits than frames need, since commands quote it."""
-        digits = 1 - math.floor(math.log10(self.recipe.video.speed * FRAME))
-        self.time = round(min(max(time, 0.0), MAX_TIME), digits)
+        self.time, self.pointer_time = self._rounded(time), 0.0
+
+    def pause_at(self, time: float) -> None:
+        self.time, self.pointer_time, self.is_playing = time, 0.0, False
+
+    def play_on(self) -> None:
+        """Play, and go on past the film's end."""
+        self.is_playing, self.plays_on, self.screen.loupe = True, True, None
 
     def moment(self) -> Moment:
         """The moment at the playhead, simulating if need be."""
@@ -126,7 +138,9 @@ class Player:
             self._charts_sent_at = perf_counter()
 
     def _play_frame(self) -> Work:
-        if self._on_screen and self._on_screen[:2] == (self.serial, self.time):
+        # A change is shown at once, but a stream of changes must not hold the clock up.
+        is_urgent = not self.has_shown_now and not self.is_held and self._pace.wait()
+        if self._on_screen and self._on_screen.time == self.time and not is_urgent:
             yield from self._use_spare_time()
             self._advance()
         began = perf_counter()
@@ -158,12 +172,18 @@ class Player:
             progressive.refine(self._workers)
 
     def _advance(self) -> None:
-        video, seconds = self.recipe.video, self._pace.begin_frame()
+        video = self.recipe.video
+        seconds = self._pace.begin_frame(behind=(self.pointer_time - self.time) / video.speed)
         if self.time >= (MAX_TIME if self.plays_on else self.recipe.end):
             self.seek(video.start)
         else:
-            self.seek(self.time + seconds * video.speed)
+            self.time = self._rounded(self.time + seconds * video.speed)
             self.time = self.time if self.plays_on else min(self.time, self.recipe.end)
+
+    def _rounded(self, time: float) -> float:
+        """A time with no more digits than frames need, since commands quote it."""
+        digits = 1 - math.floor(math.log10(self.recipe.video.speed * FRAME))
+        return round(min(max(time, 0.0), MAX_TIME), digits)
 
     def _catch_up(self) -> Work:
         if not self._on_screen or self._on_screen.serial != self.serial:

@@ -1,11 +1,16 @@
 """What a pointer on the picture changes in the recipe. Places are in shares of the picture."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from irongall.core.errors import Key
-from irongall.core.page import Pair, Size, View
+from irongall.core.page import Box, Pair, Size, View, page_box
+from irongall.kernels.arrays import Floats
 from irongall.layers.layer import Layer
 from irongall.preview import camera
 from irongall.recipe.tables.recipe import Recipe
-from irongall.sims.touch import Edits, Phase, Touch
+from irongall.sims.touch import Edits, Touch
 
 
 def perspective_layer(recipe: Recipe) -> Layer | None:
@@ -19,41 +24,43 @@ def moved(recipe: Recipe, view: View, size: Size, start: Pair, end: Pair, factor
     if perspective_layer(recipe):
         edits, end = camera.orbited(recipe.camera, size, start, end), start
     if end != start or factor != 1:
-        edits |= camera.moved(recipe.camera, view, size, start, end, factor)
+        edits |= camera.moved(recipe, view, size, start, end, factor)
     return edits
 
 
-def touched(
-    recipe: Recipe, view: View, size: Size, phase: Phase, time: float, at: Pair
-) -> Edits | None:
-    """The system's edits for a touch; or None, if the touch is beside its world."""
+def place_under(recipe: Recipe, view: View, size: Size, time: float, at: Pair) -> Pair | None:
+    """The world point under a place; or None, if that is beside a board in perspective."""
     if in_perspective := perspective_layer(recipe):
-        place = camera.board_point(recipe, in_perspective, time, view, size, at)
-    else:
-        place = camera.world_point(view, size, at)
-    if place is None:
-        return None
-    edits = recipe.sim.touched(Touch(phase, time, place))
+        return camera.board_point(recipe, in_perspective, time, view, size, at)
+    return camera.world_point(view, size, at)
+
+
+def is_on_picture(view: View, size: Size, at: Pair) -> bool:
+    """Whether a place is on the picture, and not on a margin, a caption or a chart."""
+    return _is_within(view.frame, np.array(at) * size / min(size))
+
+
+def are_in_film(recipe: Recipe, touches: Sequence[Touch]) -> bool:
+    """Whether the film's frame takes in some touches, so far as can be told without simulating."""
+    if perspective_layer(recipe) or recipe.camera.follow:
+        return True
+    view = recipe.camera.as_of(touches[0].time).view(
+        recipe.sim.extent(), page_box(recipe.video.size)
+    )
+    return _is_within(view.frame, view.points(np.array(touches)[:, 1:]))
+
+
+def for_recipe(edits: Edits, recipe: Recipe) -> Edits:
+    """A system's edits, with any key of a layer changed to name the layer that the recipe has."""
     return {_as_the_recipe_has_it(key, recipe): value for key, value in edits.items()}
 
 
-def kept(recipe: Recipe) -> Edits:
-    """The edits that keep a passing gesture. The film and the poster move on to show it all."""
-    passing, video = recipe.sim.passing_gesture(), recipe.video
-    edits = dict(passing.to_keep) if passing else {}
-    end = recipe.sim.ends_at() + 1
-    if end > video.end:
-        edits["video", "duration"] = round((end - video.start) / video.speed, 1)
-    if end - 1 > recipe.poster.at:
-        edits["poster", "at"] = round(end, 1)
-    return edits
+def _is_within(frame: Box, points: Floats) -> bool:
+    return bool((abs((points - frame[:2]) / frame[2:] - 0.5) <= 0.5).all())
 
 
 def _as_the_recipe_has_it(key: Key, recipe: Recipe) -> Key:
-    """A system's key for a layer, changed to name the layer that the recipe has.
-
-    A system names a flat layer by its kind. The recipe may have another name, or perspective.
-    """
+    # A system names a flat layer by its kind. The recipe may have another name, or perspective.
     if key[:2] != ("style", "layers"):
         return key
     in_perspective = perspective_layer(recipe)

@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from irongall.core.errors import InputError
 from irongall.formats.staging import replace_content
-from irongall.preview.draft import Draft, DraftVersion
+from irongall.preview.draft import Draft
+from irongall.preview.version import DraftVersion
 from irongall.recipe import text
 from irongall.recipe.editing.copying import stands_alone, write_new
 from irongall.recipe.editing.rewriting import rewritten
@@ -41,8 +43,11 @@ class RecipeFile:
             return self.name
         return f"./{self.path}" if str(self.path).startswith("-") else str(self.path)
 
-    def refresh(self) -> bool:
-        """Take in what an editor has saved. Returns whether there was anything new."""
+    def refresh(self, first: Callable[[], None] = lambda: None) -> bool:
+        """Take in what an editor has saved. Returns whether there was anything new.
+
+        `first` is called before the draft is changed.
+        """
         now, seen = self.draft.now, self._seen
         styles = (source.path for source in now.stack.sources if source.path)
         self._seen = {path: _signature(path) for path in (*styles, *now.stack.files_read)}
@@ -51,7 +56,7 @@ class RecipeFile:
             return False
         fault = self.fault
         try:
-            self._reload()
+            self._reload(first)
             self.fault = None
         except InputError as error:
             self.fault = str(error)
@@ -92,7 +97,7 @@ class RecipeFile:
                 return rewritten(self.draft.saved.source.text, now.table)
         return to_toml(now.recipe)
 
-    def _reload(self) -> None:
+    def _reload(self, first: Callable[[], None] = lambda: None) -> None:
         saved = self.draft.saved
         source = read_file(self.path) if self.is_own else saved.source
         if saved.drew_seed and asks_for_any_seed(source.table):  # It has had its draw.
@@ -102,9 +107,10 @@ class RecipeFile:
             version = DraftVersion.of(source)
         if version.table.get("plate") != saved.table.get("plate"):
             try:  # A file may be meant for only one of its pages.
-                version.check_lettering(version.recipe.poster_size)
+                version.check_page(version.recipe.poster_size)
             except InputError:
-                version.check_lettering(version.recipe.video.size)
+                version.check_page(version.recipe.video.size)
+        first()
         self.draft.rebase(version)
 
     def _adopt(self, path: Path) -> None:

@@ -16,6 +16,7 @@ Publish = Callable[..., None]
 Caption = dict[str, Any]
 Purpose = Literal["playing", "still", "loupe"]
 
+LARGEST_SIDE = 2048  # Of a picture that is sent.
 _LOUPE = 360  # Pixels a side.
 
 

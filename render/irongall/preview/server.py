@@ -19,6 +19,7 @@ from irongall.core.log import logger
 from irongall.kernels.workers import Workers
 from irongall.lettering.fonts import garamond_file
 from irongall.preview.recipe_file import RecipeFile
+from irongall.preview.screen import LARGEST_SIDE
 from irongall.preview.session import Session
 from irongall.preview.tabs import Tab, Tabs
 
@@ -130,6 +131,7 @@ class Preview:
             delivery.cancel()
             self._tabs.open.discard(tab)
             self.session.is_watched = bool(self._tabs.open)
+            self.session.ask({"do": "look", "still_side": self._tabs.still_side}, lambda _: None)
         return websocket
 
     def _receive(self, tab: Tab, text: str) -> None:
@@ -139,8 +141,11 @@ class Preview:
             message = None
         if isinstance(message, dict) and "seen" in message:
             tab.has_seen(str(message["seen"]))
-        else:
-            self.session.ask(message, functools.partial(self._tabs.reply, tab))
+            return
+        if isinstance(message, dict) and message.get("still_side") in range(64, LARGEST_SIDE + 1):
+            tab.still_side = message["still_side"]
+            message["still_side"] = self._tabs.still_side
+        self.session.ask(message, functools.partial(self._tabs.reply, tab))
 
 
 @contextmanager

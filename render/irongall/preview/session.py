@@ -1,11 +1,11 @@
 """The one thread that owns the draft and the player. Every open tab shows the same session."""
 
-import functools
 import math
 import operator
 import queue
 import threading
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -15,21 +15,23 @@ from pydantic import ValidationError, validate_call
 from irongall.core.errors import InputError, IrongallError
 from irongall.core.log import logger
 from irongall.kernels.workers import Workers
-from irongall.preview import controls
+from irongall.preview import controls, picking
 from irongall.preview.actions import Actions
-from irongall.preview.draft import DraftVersion
+from irongall.preview.draft import Draft
 from irongall.preview.favorites import favorites_of
+from irongall.preview.handwork import to_keep
 from irongall.preview.player import Player, Work
 from irongall.preview.pointer import perspective_layer
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
-from irongall.recipe.editing.restyling import bundled_drawings, styles_used
+from irongall.recipe.editing.restyling import bundled_drawings
 from irongall.recipe.loading import library
 
 Reply = Callable[[dict[str, Any]], None]
 
 _POLL_INTERVAL = 0.2  # Seconds between checks of the recipe's files.
-_ABOUT_FAVORITES = {"favor", "forget", "open", "save"}
+_ABOUT_FAVORITES = {"favor", "forget", "open", "save", "undo", "redo"}
+_DURING_A_DRAG = {"drag", "look"}  # Any other message ends one.
 _UNEXPECTED = "That went wrong in a way that irongall did not foresee."
 
 
@@ -42,7 +44,7 @@ class Session:
         self._actions = Actions(file, self._player, workers, publish)
         self._inbox: queue.SimpleQueue[tuple[Any, Reply] | None] = queue.SimpleQueue()
         self._work: Work | None = self._player.work()
-        self._described: tuple[DraftVersion, ...] = ()
+        self._described: tuple[object, ...] = ()
         self._is_stopping = False
         self.is_watched = False  # Nothing is played while no tab is open.
         self.files: set[Path] = set()  # what the page may download
@@ -74,13 +76,17 @@ class Session:
         return [file for file in self._actions.visited if file.draft.is_changed]
 
     def _run(self) -> None:
-        wait, next_poll = 0.0, 0.0
+        wait, next_poll, handwork = 0.0, 0.0, self._actions.handwork
         self._attempt(self._list_favorites)
         while not self._is_stopping:
             if perf_counter() > next_poll:
-                if self._attempt(self._actions.file.refresh)[0] or not self._described:
+                refresh = partial(self._actions.file.refresh, first=handwork.let_go)
+                if self._attempt(refresh)[0] or not self._described:
                     self._attempt(self._sync)
                 next_poll = perf_counter() + _POLL_INTERVAL
+            if self._player.has_shown_now and self._attempt(handwork.catch_up)[0]:
+                self._attempt(self._sync)
+                wait = 0.0
             try:
                 if request := self._inbox.get(timeout=min(wait, _POLL_INTERVAL)):
                     self._answer(*request)
@@ -89,20 +95,26 @@ class Session:
             wait = self._do_some_work() if self.is_watched else math.inf
 
     def _answer(self, message: Any, reply: Reply) -> None:
-        _, refusal = self._attempt(lambda: _dispatch(self._actions, message))
-        if not refusal and message["do"] in _ABOUT_FAVORITES:
+        arguments, player = dict(message) if isinstance(message, dict) else {}, self._player
+        name = str(arguments.pop("do", "_"))
+        if name not in _DURING_A_DRAG:
+            self._attempt(self._actions.handwork.let_go)
+        _, refusal = self._attempt(lambda: _dispatch(self._actions, name, arguments))
+        if name in _ABOUT_FAVORITES:
             self._attempt(self._list_favorites)
-        self._attempt(self._sync)
-        player = self._player
-        reply({"refusal": refusal, "serial": player.serial, "playing": player.is_playing})
+        if not (name == "drag" and player.is_held):  # Then it waits for the next frame.
+            self._attempt(self._sync)
+        state = {"serial": player.serial, "time": player.time, "playing": player.is_playing}
+        reply({"refusal": refusal, **state})
 
     def _sync(self) -> None:
         """Update the player and the page, after anything that may change what is shown."""
         player, file = self._player, self._actions.file
-        versions = (file.draft.now, file.draft.saved)
+        draft = file.draft
+        versions = (draft.now, draft.saved, self._actions.waiting, draft.can_undo, draft.can_redo)
         if not self._described or not all(map(operator.is_, versions, self._described)):
             self._described = versions
-            player.recipe = file.draft.now.recipe
+            player.recipe = draft.now.recipe
             player.serial += 1
             self._publish("recipe", self._describe(file))
         self._work = player.work()
@@ -112,12 +124,7 @@ class Session:
         work = self._work
         if work is None:
             return math.inf
-
-        def piece() -> float:
-            with self._actions.file.draft.now.stack.locating_errors():
-                return next(work, math.inf)
-
-        wait, failure = self._attempt(piece)
+        wait, failure = self._attempt(lambda: next(work, math.inf))
         if failure:
             self._publish_problem(failure)
             self._player.report("stopped")
@@ -134,7 +141,8 @@ class Session:
         No failure escapes, so that the artist's draft is never lost.
         """
         try:
-            return task(), None
+            with self._actions.file.draft.now.stack.locating_errors():
+                return task(), None
         except (IrongallError, OSError) as error:
             return None, str(error)
         except MemoryError:
@@ -150,11 +158,11 @@ class Session:
 
     def _describe(self, file: RecipeFile) -> dict[str, Any]:
         draft = file.draft
-        recipe, drawings = draft.now.recipe, _drawings()
+        recipe = draft.now.recipe
         suited = [
             name
-            for name, kinds in drawings.items()
-            if all(controls.can_draw(recipe.sim, kind) for kind in kinds)
+            for name, layers in bundled_drawings().items()
+            if all(controls.can_draw(recipe.sim, layers[n].get("kind", n)) for n in layers)
         ]
         own = [each.argument for each in self._actions.visited if not each.is_bundled]
         return {
@@ -167,9 +175,8 @@ class Session:
             "can_redo": draft.can_redo,
             "seed": str(recipe.seed),
             "recipes": [*own, *library.bundled("recipes")],
-            "drawings": suited,
-            "themes": [name for name in library.bundled("styles") if name not in drawings],
-            "styles": styles_used(draft.now.table),
+            "drawing": _menu(draft, "drawing", suited),
+            "theme": _menu(draft, "theme", picking.bundled_styles("theme")),
             "film": [recipe.video.start, recipe.video.end],
             "poster": {
                 "at": recipe.poster.at,
@@ -179,14 +186,12 @@ class Session:
             "handling": recipe.sim.pointer_uses._asdict(),
             "orbits": bool(perspective_layer(recipe)),
             "transparent": recipe.style.paper.transparent,
-            "can_keep": bool(recipe.sim.passing_gesture()),
-            "controls": controls.describe(draft),
+            "can_keep": bool(to_keep(recipe)),
+            "controls": controls.describe(draft, self._actions.waiting.beside(draft.now)),
         }
 
 
-def _dispatch(actions: Actions, message: Any) -> None:
-    arguments = dict(message) if isinstance(message, dict) else {}
-    name = str(arguments.pop("do", "_"))
+def _dispatch(actions: Actions, name: str, arguments: dict[str, Any]) -> None:
     if name.startswith("_") or not callable(vars(Actions).get(name)):
         raise InputError("The page asked for something unknown. Reload it.")
     try:
@@ -195,15 +200,14 @@ def _dispatch(actions: Actions, message: Any) -> None:
         raise InputError(f"That cannot be used: {error.errors()[0]['msg'].lower()}.") from None
 
 
-@functools.cache
+@cache
 def _checked(name: str) -> Callable[..., None]:
     return validate_call(vars(Actions)[name])
 
 
-@functools.cache
-def _drawings() -> dict[str, list[str]]:
-    """The kinds of layer in each bundled drawing."""
-    return {
-        drawing: [table.get("kind", name) for name, table in layers.items()]
-        for drawing, layers in bundled_drawings().items()
-    }
+def _menu(draft: Draft, half: picking.Half, names: list[str]) -> dict[str, Any]:
+    """The styles on offer and the one picked. The recipe's own stays on offer once it is left."""
+    picked = picking.picked(draft.now, half)
+    has_own = picked == picking.OWN or draft.table_set_aside((half, picking.OWN)) is not None
+    own = [picking.OWN] * has_own
+    return {"names": [*dict.fromkeys([*own, *names, picked])], "picked": picked}

@@ -21,6 +21,7 @@ class Tab:
 
     def __init__(self, socket: web.WebSocketResponse, latest: dict[str, bytes]) -> None:
         self.socket, self._waiting = socket, dict(latest)
+        self.still_side = 0  # the pixels that a paused picture covers in it
         self._unseen: Counter[str] = Counter()
         self._wake = asyncio.Event()
 
@@ -53,6 +54,11 @@ class Tabs:
         self.open: set[Tab] = set()
         self.latest: dict[str, bytes] = {}
         self._loop = asyncio.get_running_loop()
+
+    @property
+    def still_side(self) -> int | None:
+        """The size of paused picture that is sharp in every tab, if any has said."""
+        return max((tab.still_side for tab in self.open), default=0) or None
 
     def publish(self, channel: str, table: dict[str, Any], image: bytes = b"") -> None:
         """Send a message to every tab. Any thread may call this."""

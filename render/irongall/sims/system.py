@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from irongall.core.settings import setting
 from irongall.core.snapshot import Blend, Legend, State, Subject
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
-from irongall.sims.touch import Edits, PassingGesture, PointerUses, Touch
+from irongall.sims.touch import Edits, PointerUses, RecordedGesture, Touch
 
 
 class System(Revised):
@@ -115,12 +115,19 @@ class System(Revised):
         """Reasons to doubt the run so far. Each is told once. It is asked at every step."""
         return ()
 
-    def touched(self, touch: Touch) -> Edits:
-        """What a pointer adds to the recipe. It gets only the touches that `pointer_uses` names."""
+    def clicked(self, touch: Touch) -> Edits:
+        """What a click adds to the recipe, if `pointer_uses` names one."""
         return {}
 
-    def passing_gesture(self) -> PassingGesture | None:
-        """The recorded gesture that a restart of the preview would drop, if there is one."""
+    def dragged(self, touches: Sequence[Touch], *, is_over: bool) -> Edits:
+        """What a whole drag so far adds to the recipe, if `pointer_uses` names one.
+
+        It is asked of the system as it was before the drag, again each time that the drag grows.
+        """
+        return {}
+
+    def recorded_gesture(self) -> RecordedGesture | None:
+        """The gesture that the preview offers to keep, if there is one."""
         return None
 
     def shares_steps_with(self, other: "System") -> float:

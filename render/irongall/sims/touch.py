@@ -1,22 +1,19 @@
 """A pointer on the picture. A system answers it with recipe data, and in no other way."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from irongall.core.errors import Key
-from irongall.core.page import Pair
 
 Edits = dict[Key, Any]
 """New values by their whole key, such as ("sim", "bobs", 2). One past a list's end adds to it."""
 
-Phase = Literal["click", "press", "move", "release"]
-
 
 class Touch(NamedTuple):
-    """One event of the pointer."""
+    """Where the pointer was at a simulated time, rounded to what a pixel can tell apart."""
 
-    phase: Phase  # a drag is a press, moves and a release
     time: float
-    at: Pair  # in the world, rounded to what a pixel can tell apart
+    x: float
+    y: float
 
 
 class PointerUses(NamedTuple):
@@ -27,8 +24,9 @@ class PointerUses(NamedTuple):
     tool: str = ""  # a name for what is dragged
 
 
-class PassingGesture(NamedTuple):
-    """A recorded gesture that a restart of the preview drops, unless it is kept."""
+class RecordedGesture(NamedTuple):
+    """A gesture that is only on trial until it is kept. A restart of the preview drops it."""
 
     keys: tuple[Key, ...]  # that hold it
-    to_keep: Edits
+    to_keep: Edits  # none, once it is kept
+    ends_at: float

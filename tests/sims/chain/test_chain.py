@@ -8,7 +8,7 @@ import pytest
 import irongall
 from helpers import write
 from irongall.core.snapshot import state_hash
-from irongall.preview.draft import DraftVersion
+from irongall.preview.version import DraftVersion
 from irongall.recipe.loading.sources import read_file
 from irongall.sims.touch import Touch
 from irongall.timeline.run import Run
@@ -182,25 +182,24 @@ def test_an_impossible_finger_is_refused(finger):
 
 
 def test_a_pointer_gives_the_same_live_as_offline_and_replays_nothing():
-    touches = [
-        Touch("click", 0.3, (0.0, 1.0)),
-        Touch("press", 0.5, (1.4, 0.0)),
-        Touch("move", 0.5, (1.3, 0.0)),
-        Touch("move", 0.53, (1.1, 0.1)),
-        Touch("move", 1.2, (0.6, 0.1)),  # After a rest.
-        Touch("release", 1.4, (0.5, 0.3)),
-        Touch("press", 1.8, (0.0, 0.0)),
-        Touch("release", 2.0, (-1.2, 0.0)),
-    ]
-    edition = DraftVersion.of(read_file(write('sim = { kind = "chain", count = 120 }')))
-    system = edition.recipe.sim
-    run = Run(system, 1, None, budget_bytes=1 << 24)
-    for touch in touches:
-        run.state(int(touch.time * RATE) + 1)
-        edition = edition.with_values(system.touched(touch).items())
-        system = edition.recipe.sim
-        assert run.change(system, 1) >= touch.time * RATE - 2
+    first = [(0.5, 1.4, 0.0), (0.51, 1.3, 0.0), (0.53, 1.1, 0.1), (1.2, 0.6, 0.1), (1.4, 0.5, 0.3)]
+    version = DraftVersion.of(read_file(write('sim = { kind = "chain", count = 120 }')))
+    run = Run(version.recipe.sim, 1, None, budget_bytes=1 << 24)
 
+    def edited(before, edits, time):
+        run.state(int(time * RATE) + 1)
+        after = before.with_values(edits.items())
+        assert run.change(after.recipe.sim, 1) >= time * RATE - 2
+        return after
+
+    version = edited(version, version.recipe.sim.clicked(Touch(0.3, 0.0, 1.0)), 0.3)
+    for drag in (first, [(1.8, 0.0, 0.0), (2.0, -1.2, 0.0)]):
+        before, touches = version, [Touch(*each) for each in drag]
+        for count, touch in enumerate(touches, start=1):
+            edits = before.recipe.sim.dragged(touches[:count], is_over=count == len(touches))
+            version = edited(before, edits, touch.time)
+
+    system = version.recipe.sim
     assert (len(system.pokes), len(system.fingers)) == (2, 2)
     assert system.ends_at() == pytest.approx(2.08)
     assert state_hash(run.state(300)) == state_hash(final(system, 2.5))

@@ -2,7 +2,7 @@
 
 import { find, make, onDrag, percent } from "./dom.js";
 import { ask, latest, on } from "./line.js";
-import { ticks } from "./ticks.js";
+import { tickLabel, ticks } from "./ticks.js";
 
 const PRESENT = "#e9dfcc";
 const OVERLAID = ["#d9a85a", "#7fb2d6", "#e0785a", "#8fbf8a", "#b796d6", "#d68fa8"];
@@ -38,7 +38,7 @@ function plot(canvas, panel) {
     points.forEach((point, i) => point && (points[i - 1] ? pen.lineTo(...point) : pen.moveTo(...point)));
     pen.stroke();
   };
-  const write = (text, x, y, textAlign) => Object.assign(pen, { textAlign }).fillText(text, x, y);
+  const write = (text, x, y, textAlign, room = width) => Object.assign(pen, { textAlign }).fillText(text, x, y, room);
 
   pen.scale(devicePixelRatio, devicePixelRatio);
   Object.assign(pen, { font: "italic 14px Garamond", fillStyle: PRESENT, lineJoin: "round" });
@@ -46,9 +46,9 @@ function plot(canvas, panel) {
   Object.assign(pen, { font: "12px Garamond", fillStyle: "#a3967f" });
   for (const value of ticks(low, high, 3.5)) {
     line([[MARGIN.left, down(value)], [right, down(value)]], "#2b251d");
-    write(Math.abs(value) < 1e-3 && value ? value.toExponential(1) : value, MARGIN.left - 4, down(value) + 4, "right");
+    write(tickLabel(value), MARGIN.left - 4, down(value) + 4, "right", MARGIN.left - 4);
   }
-  for (const time of ticks(start, end, width / 60)) write(time, across(time), height - 3, "center");
+  for (const time of ticks(start, end, width / 60)) write(tickLabel(time), across(time), height - 3, "center");
   if (panel.level !== null) line([[MARGIN.left, down(panel.level)], [right, down(panel.level)]], "#a3967f", [4, 4]);
   pen.beginPath();
   pen.rect(MARGIN.left, 0, right - MARGIN.left, height);

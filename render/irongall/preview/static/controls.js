@@ -1,8 +1,9 @@
 // The panel of controls. It knows types of value, and nothing of any system or layer.
 
-import { find, make } from "./dom.js";
-import { INPUTS, entry } from "./inputs.js";
+import { find, make, remover } from "./dom.js";
+import { INPUTS } from "./inputs.js";
 import { ask, latest, on } from "./line.js";
+import { entry } from "./typing.js";
 
 const TITLES = { sim: "physics", video: "film" };
 const opened = { sim: true, "style.layers": true };
@@ -29,8 +30,15 @@ function row(control) {
   const expression = entry((text) => ask("type", { key, text }));
   const badge = make("i");
   const varies = make("div", { className: "varies" }, badge, expression);
-  const element = make("div", { className: "control" }, make("label", {}, title(control)));
-  element.append(make("div", { className: "inputs" }, ...inputs), reset, varies);
+  const waiting = make("i", { className: "waiting" });
+  const label = make("label", { title: "Click to type any value" }, title(control));
+  const element = make("div", { className: "control" }, label);
+  element.append(make("div", { className: "inputs" }, ...inputs), reset, varies, waiting);
+  label.onclick = () => {
+    varies.hidden = false;
+    expression.select();
+  };
+  expression.addEventListener("blur", () => (varies.hidden = !now.varies));
   for (const input of [...inputs, expression]) input.ariaLabel = control.id;
   let now = control;
   let shown = null;
@@ -40,11 +48,13 @@ function row(control) {
       if (written === shown && !isForced) return;
       [now, shown] = [changed, written];
       element.classList.toggle("changed", now.changed);
-      reset.disabled = !now.changed && !now.own;
+      reset.disabled = !now.changed && !now.own && !now.waiting;
       reset.title = now.changed ? "Back to the saved value" : "Back to the default";
-      varies.hidden = !now.varies;
+      waiting.hidden = !now.waiting;
+      waiting.textContent = now.waiting ? `${now.waiting} is waiting for a change that makes it fit.` : "";
+      varies.hidden = !now.varies && document.activeElement !== expression;
       badge.textContent = now.varies ?? "";
-      expression.show(now.expression);
+      expression.show(now.expression ?? (Array.isArray(now.value) ? JSON.stringify(now.value) : now.value));
       show((now.varies === "animated" ? latest.frame?.values[now.id] : null) ?? now.value, now);
     },
     animate: (value) => now.varies === "animated" && show(value, now),
@@ -52,31 +62,35 @@ function row(control) {
   return explain(element, control);
 }
 
-function adder({ id, adds }) {
-  const addMember = () => {
-    opened[id] = opened[`${id}[${adds[""].at(-1)}]`] = true;
-    ask("add", { key: adds[""] });
+function memberAdder({ id, key, members }) {
+  const add = () => {
+    opened[id] = opened[`${id}[${members.length}]`] = true;
+    ask("add", { key });
   };
-  if ("" in adds) return make("button", { onclick: addMember }, "add");
-  const menu = make("select", { ariaLabel: "Add" }, new Option("add", ""), ...Object.keys(adds).map((n) => new Option(n)));
-  menu.onchange = () => ask("add", { key: adds[menu.value] }).then(() => (menu.value = ""));
-  return Object.keys(adds).length ? menu : null;
+  return make("button", { onclick: add }, "add");
+}
+
+function layerAdder({ kinds }) {
+  const menu = make("select", { ariaLabel: "Add" }, new Option("add", ""), ...kinds.map((kind) => new Option(kind)));
+  menu.onchange = () => ask("add_layer", { kind: menu.value }).then(() => (menu.value = ""));
+  return menu;
 }
 
 function group(control) {
   const { id, key, members } = control;
   const summary = explain(make("summary", {}, make("span", {}, title(control))), control);
-  if (control.adds) summary.append(adder(control) ?? "");
+  if (control.adds) summary.append(memberAdder(control));
+  if (control.kinds) summary.append(layerAdder(control));
   const button = (label, ...message) => summary.append(make("button", { onclick: () => ask(...message) }, label));
   const { among, name } = control;
   const place = among?.indexOf(name);
   if (place > 0) button("lower", "layers", { names: among.toSpliced(place - 1, 2, name, among[place - 1]) });
-  if (among) button("remove", "layers", { names: among.toSpliced(place, 1) });
-  else if (control.removable) button("remove", "remove", { key });
+  const remove = () => (among ? ask("layers", { names: among.toSpliced(place, 1) }) : ask("remove", { key }));
+  if (control.removable) summary.append(remover({}, "remove", remove));
   for (const label of control.buttons ?? []) button(label, "press", { key, label });
   if ("switch" in control) {
     const box = make("input", { type: "checkbox", checked: control.switch, ariaLabel: id });
-    box.onchange = () => (box.checked ? ask("add", { key }) : ask("remove", { key }));
+    box.onchange = () => ask("switch", { key, is_on: box.checked }).then((refusal) => refusal && (box.checked = control.switch));
     summary.append(box);
   }
   const open = opened[id] ?? /^style\.layers\.[^.]+$/.test(id);
@@ -88,8 +102,8 @@ function group(control) {
 const build = (control) => (control.type === "group" ? group(control) : row(control));
 
 /** What must be the same for the panel to be updated in place, under a hand that is on it. */
-const shape = ({ id, type, members, adds, among, options, value, switch: isOn }) =>
-  [id, type, members?.map(shape), adds, among, options, isOn, Array.isArray(value) && type !== "point" && value.length];
+const shape = ({ id, type, members, kinds, among, options, value, switch: isOn }) =>
+  [id, type, members?.map(shape), kinds, among, options, isOn, Array.isArray(value) && type !== "point" && value.length];
 
 function update(control, isForced) {
   if (control.members) control.members.forEach((member) => update(member, isForced));
@@ -101,10 +115,12 @@ function show({ controls }, isForced) {
   if (wanted !== layout) {
     const panel = find("#controls");
     const { scrollTop } = panel;
+    const focused = panel.contains(document.activeElement) && document.activeElement.ariaLabel;
     layout = wanted;
     views.clear();
     panel.replaceChildren(...controls.map(build));
     panel.scrollTop = scrollTop;
+    if (focused) panel.querySelector(`[aria-label="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
     const jump = (section) => Object.assign(section, { open: true }).scrollIntoView();
     const links = controls.map((each, i) => make("button", { onclick: () => jump(panel.children[i]) }, title(each)));
     find("#contents").replaceChildren(...links);

@@ -32,3 +32,20 @@ export function onDrag(element, handle) {
     });
   }
 }
+
+/** A button that takes something away. What moves into its place is safe from a double click. */
+export function remover(properties, label, remove) {
+  const button = make("button", properties, label);
+  button.onclick = async () => {
+    const swallow = (event) => {
+      if (event.detail < 2) return document.removeEventListener("click", swallow, true);
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    document.addEventListener("click", swallow, true);
+    button.disabled = true;
+    await remove();
+    button.disabled = false;
+  };
+  return button;
+}

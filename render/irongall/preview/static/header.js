@@ -2,23 +2,22 @@
 
 import { find } from "./dom.js";
 import { ask, latest, on, tell } from "./line.js";
+import { afterTyping } from "./typing.js";
 
 const naming = find("#naming");
 
-function offer(selector, names, chosen) {
+function offer(selector, { names, picked }) {
   const menu = find(selector);
-  const wanted = chosen ? names : ["", ...names];
-  if (wanted.join("\n") !== [...menu.options].map((option) => option.value).join("\n")) {
-    menu.replaceChildren(...wanted.map((name) => Object.assign(new Option(name || "its own", name), { disabled: !name })));
+  if (names.join("\n") !== [...menu.options].map((option) => option.value).join("\n")) {
+    menu.replaceChildren(...names.map((name) => new Option(name || "its own", name)));
   }
-  menu.value = chosen ?? "";
+  menu.value = picked;
 }
 
 function show(recipe) {
-  const used = (names) => recipe.styles.findLast((name) => names.includes(name));
-  offer("#recipes", recipe.recipes, recipe.argument);
-  offer("#drawings", recipe.drawings, used(recipe.drawings));
-  offer("#themes", recipe.themes, used(recipe.themes));
+  offer("#recipes", { names: recipe.recipes, picked: recipe.argument });
+  offer("#drawings", recipe.drawing);
+  offer("#themes", recipe.theme);
   find("#undo").disabled = !recipe.can_undo;
   find("#redo").disabled = !recipe.can_redo;
   find("#save").classList.toggle("wanted", recipe.changed);
@@ -52,8 +51,8 @@ naming.querySelector("form").onsubmit = async (event) => {
 };
 
 find("#recipes").onchange = ({ target }) => ask("open", { name: target.value });
-for (const menu of ["#drawings", "#themes"]) find(menu).onchange = ({ target }) => ask("style", { name: target.value });
+for (const half of ["drawing", "theme"]) find(`#${half}s`).onchange = ({ target }) => ask("style", { half, name: target.value });
 find("#undo").onclick = () => ask("undo");
 find("#redo").onclick = () => ask("redo");
-find("#save").onclick = save;
-find("#save-as").onclick = askForName;
+afterTyping(find("#save"), save);
+afterTyping(find("#save-as"), askForName);

@@ -2,40 +2,11 @@
 
 import { make, newStroke, onDrag, percent } from "./dom.js";
 import { ask, keepLater } from "./line.js";
+import { entry } from "./typing.js";
 
 const NOTCHES = 1000;
 
 const brief = (number) => (Number.isInteger(number) ? number : Number(number.toPrecision(6)));
-
-/** Typed entry. It is left alone while someone is typing in it. */
-export function entry(commit, properties = {}, tag = "input") {
-  let shown = "";
-  let isTyping = false;
-  const input = make(tag, { spellcheck: false, autocomplete: "off", ...properties });
-  if (tag === "input") input.type = "text";
-  const restore = () => {
-    isTyping = false;
-    input.value = shown;
-  };
-  input.oninput = () => (isTyping = true);
-  input.onblur = () => input.value === shown && restore();
-  input.onchange = async () => {
-    await commit(input.value);
-    restore();
-  };
-  input.onkeydown = (event) => {
-    if (event.key === "Escape") restore();
-    if (event.key === "Escape" || (event.key === "Enter" && !event.shiftKey)) {
-      event.preventDefault();
-      input.blur();
-    }
-  };
-  input.show = (value) => {
-    shown = String(value ?? "");
-    if (!isTyping) input.value = shown;
-  };
-  return input;
-}
 
 /** An input that sends as it moves. One drag is one step to undo. */
 function live(input, key, read) {
@@ -95,7 +66,8 @@ function number({ key, whole }) {
 function point({ key }) {
   const commit = () => {
     const texts = axes.map((axis) => axis.value.trim());
-    return ask("type", { key, text: texts.join("") && `[${texts.map((each) => each || 0).join(", ")}]` });
+    const pair = texts.join("") && `[${texts.map((each) => each || 0).join(", ")}]`;
+    return ask("type", { key, text: texts.find((each) => /^[{[]/.test(each)) ?? pair });
   };
   const axes = ["x", "y"].map((placeholder) => entry(commit, { placeholder }));
   const show = (value, { varies }) =>
@@ -150,12 +122,14 @@ function grid({ key, value, switches }) {
   const changed = (row, column, number) => (rows = rows.with(row, rows[row].with(column, number)));
   const cells = value.map((_, row) =>
     value.map((_, column) => {
-      const cell = entry((text) => ask("set", { key, value: changed(row, column, Number(text)) }), { className: "cell" });
+      const read = (text) => (text.trim() && Number.isFinite(Number(text)) ? Number(text) : text);
+      const cell = entry((text) => ask("set", { key, value: changed(row, column, read(text)) }), { className: "cell" });
       let from;
       onDrag(cell, (phase, { clientY }) => {
         if (phase === "press") from = { clientY, number: rows[row][column], stroke: newStroke() };
         const rise = Math.trunc((from.clientY - clientY) / 3) / 20;
         if (switches ? phase !== "release" : !rise) return;
+        cell.blur(); // It is being dragged, so keys are not meant for it.
         const number = switches ? 1 - from.number : brief(from.number + rise);
         ask("set", { key, value: changed(row, column, number), stroke: from.stroke }, keepLater);
       });

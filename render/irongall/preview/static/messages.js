@@ -2,12 +2,14 @@
 
 import { find } from "./dom.js";
 import { ask, fileUrl, latest, on } from "./line.js";
+import { afterTyping } from "./typing.js";
 
 const OFFLINE = "The preview has ended, or the way to it is cut. If you start it again, open its new address.";
 const ENDINGS = ["done", "failed", "cancelled"];
 const notice = find("#notice");
 const exportBox = find("#export");
 let fading = null;
+let saidAt = 0;
 
 function showProblem() {
   const isOffline = latest.connection?.isOpen === false;
@@ -17,7 +19,11 @@ function showProblem() {
   Object.assign(find("#problem"), { textContent: text ?? "", hidden: !text });
 }
 
-function say(text, className = "") {
+/** Notices that come together are shown together, so that the last does not hide the first. */
+function say(words, className = "") {
+  const isTogether = !className && !notice.className && !notice.hidden && performance.now() < saidAt + 400;
+  const text = [...new Set([...(isTogether ? notice.textContent.split("\n") : []), words])].join("\n");
+  saidAt = performance.now();
   Object.assign(notice, { textContent: text, className, hidden: false });
   clearTimeout(fading);
   fading = setTimeout(() => (notice.hidden = true), 2000 + 45 * text.length);
@@ -44,4 +50,4 @@ on("export", ({ product, state, share, command, path, problem }) => {
 });
 
 find("#export-copy").onclick = () => navigator.clipboard.writeText(latest.export.command).then(() => say("Copied."));
-for (const product of ["poster", "film"]) find(`#make-${product}`).onclick = () => ask("make", { product });
+for (const product of ["poster", "film"]) afterTyping(find(`#make-${product}`), () => ask("make", { product }));

@@ -8,7 +8,7 @@ const stage = find("#stage");
 const picture = find("#picture");
 const loupe = find("#loupe");
 const lookedAt = find("#looked-at");
-let tool = "pan";
+let tool = sessionStorage.tool ?? "pan";
 let drag = null;
 let wheel = { stroke: null, time: -Infinity };
 let resizing = null;
@@ -63,13 +63,15 @@ export function pickTool(name) {
 }
 
 function showTool() {
-  const { click, drag: dragging, tool: handName } = latest.recipe?.handling ?? {};
+  if (!latest.recipe) return;
+  const { click, drag: dragging, tool: handName } = latest.recipe.handling;
   if (tool === "hand" && !dragging) tool = "pan";
+  sessionStorage.tool = tool;
   for (const button of findAll("[data-tool]")) button.ariaPressed = button.dataset.tool === tool;
   Object.assign(find("[data-tool=hand]"), { hidden: !dragging, textContent: handName });
   picture.classList.toggle("pointing", tool !== "pan" || Boolean(click));
   if (tool !== "loupe") loupe.hidden = lookedAt.hidden = true;
-  const moving = `Drag to ${latest.recipe?.orbits ? "orbit" : "pan"}, wheel to zoom`;
+  const moving = `Drag to ${latest.recipe.orbits ? "orbit" : "pan"}, wheel to zoom`;
   const hints = { pan: [click, moving], hand: [dragging, click], loupe: ["Point at the sheet"] };
   find("#hint").textContent = `${hints[tool].filter(Boolean).join(". ")}.`;
 }
@@ -80,7 +82,7 @@ on("recipe", ({ can_keep, transparent }) => {
   find("#keep-gesture").hidden = !can_keep;
 });
 
-let hadLoupe = false;
+let hadLoupe = tool === "loupe";
 on("status", (status) => {
   for (const button of findAll("[data-page]")) button.ariaPressed = button.dataset.page === status.page;
   find("#side").value = status.side;
@@ -99,26 +101,38 @@ const joinMoves = (earlier, later) => ({
   factor: Math.min(Math.max((earlier.factor ?? 1) * (later.factor ?? 1), 1e-3), 1e3),
 });
 
+const joinSamples = (earlier, later) => ({ ...later, samples: [...earlier.samples, ...later.samples] });
+
+function pan(phase, at) {
+  if (phase === "move" && drag.hasLeft) {
+    ask("move", { start: drag.at, end: at, stroke: drag.stroke }, joinMoves);
+    drag.at = at;
+  }
+}
+
+/** Every move is sent with its own time, so that a slow picture cannot change the gesture. */
+function carry(phase, at, { timeStamp }) {
+  const { stroke } = drag;
+  if (drag.began === null) {
+    drag.began = timeStamp;
+    ask("grab", { at: drag.at, stroke });
+  }
+  const samples = [[(timeStamp - drag.began) / 1000, ...(drag.hasLeft ? at : drag.at)]];
+  if (phase !== "press") ask("drag", { stroke, samples, is_over: phase === "release" }, joinSamples);
+}
+
 onDrag(picture, (phase, event) => {
   const at = placeOf(event);
   if (phase === "press") {
     const isHand = tool === "hand" && !event.shiftKey && event.button === 0;
-    drag = { from: event, at, stroke: newStroke(), isHand, hasBegun: false };
+    drag = { from: event, at, stroke: newStroke(), isHand, hasLeft: false, began: null };
   }
-  const { from, stroke, isHand } = drag;
+  const { from, isHand } = drag;
   const takesClicks = latest.recipe?.handling.click && tool !== "loupe" && from.button === 0;
-  const hasLeft = Math.hypot(event.clientX - from.clientX, event.clientY - from.clientY) > CLICK_SLACK;
-  if (!drag.hasBegun && (hasLeft || (isHand && !takesClicks))) {
-    drag.hasBegun = true;
-    if (isHand) ask("touch", { phase: "press", at: drag.at, stroke });
-  }
-  if (!drag.hasBegun) {
-    if (event.type === "pointerup" && takesClicks) ask("touch", { phase: "click", at });
-    return;
-  }
-  if (isHand && phase !== "press") ask("touch", { phase, at, stroke }, phase === "move" ? keepLater : null);
-  if (!isHand && phase === "move") ask("move", { start: drag.at, end: at, stroke }, joinMoves);
-  drag.at = at;
+  drag.hasLeft ||= Math.hypot(event.clientX - from.clientX, event.clientY - from.clientY) > CLICK_SLACK;
+  if (takesClicks && !drag.hasLeft) {
+    if (event.type === "pointerup") ask("click", { at });
+  } else (isHand ? carry : pan)(phase, at, event);
 });
 
 picture.addEventListener("wheel", (event) => {

@@ -7,3 +7,9 @@ export function ticks(low, high, most) {
   const count = Math.floor(high / step + 1e-9) - first + 1;
   return Array.from({ length: count }, (_, i) => Number(((first + i) * step).toPrecision(12)));
 }
+
+/** A tick's number, short but with every digit that tells it from its neighbors. */
+export function tickLabel(value) {
+  const isExtreme = value && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e6);
+  return (isExtreme ? value.toExponential().replace("e+", "e") : String(value)).replaceAll("-", "−");
+}

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, ClassVar
 
@@ -10,6 +11,7 @@ from pydantic import AfterValidator
 from irongall.core.errors import SettingError
 from irongall.core.page import Pair
 from irongall.core.settings import MAX_TIME, Section, ShortForm, setting
+from irongall.sims.touch import Touch
 
 MAX_WAYPOINTS = 20_000
 FARTHEST = 1e4  # Radii.
@@ -57,14 +59,6 @@ class Finger(Section):
         """When it is lifted, or if it never is, when its path ends."""
         return self.path[-1][0] if self.lift is None else self.lift
 
-    def led_to(self, place: Pair, time: float) -> list[list[float]]:
-        """Its path, once a pointer has moved to a place."""
-        arrival = round(time + _LAG, 4)
-        path = [list(each) for each in self.path if each[0] < arrival]
-        if path and path[-1][0] < time:  # It has been waiting.
-            path.append([time, *path[-1][1:]])
-        return [*path, [arrival, *place]]
-
     def diverges_from(self, other: "Finger | None") -> float:
         """The time until which it does just what another finger does, or what no finger does."""
         if other is None:
@@ -95,3 +89,13 @@ class Finger(Section):
         (start, x, y), (end, next_x, next_y) = self.path[passed - 1 : passed + 1]
         share = (time - start) / (end - start)
         return x + share * (next_x - x), y + share * (next_y - y)
+
+
+def path_after(touches: Sequence[Touch]) -> list[list[float]]:
+    """The path of a finger that trails a pointer."""
+    path = [list(touches[0])]
+    for time, x, y in touches[1:]:
+        if path[-1][0] < time:  # It has been waiting.
+            path.append([time, *path[-1][1:]])
+        path.append([round(time + _LAG, 9), x, y])
+    return path

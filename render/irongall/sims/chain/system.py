@@ -1,6 +1,7 @@
 """The chain's parameters, its step and its measures. Its radius and its whole mass are 1."""
 
 import math
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any, ClassVar, Literal, Self
 
@@ -13,7 +14,7 @@ from irongall.core.snapshot import Legend, State, Subject, linearly
 from irongall.kernels import exact
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
-from irongall.sims.chain.fingers import FARTHEST, MAX_WAYPOINTS, Finger
+from irongall.sims.chain.fingers import FARTHEST, Finger, path_after
 from irongall.sims.chain.motion import Law, move
 from irongall.sims.chain.pushes import Poke, Puff
 from irongall.sims.system import System
@@ -154,20 +155,13 @@ class Chain(System):
         puffs = (puff.time + puff.duration for puff in self.puffs)
         return max((*pokes, *puffs, *(each.ends_at() for each in self.fingers)), default=0.0)
 
-    def touched(self, touch: Touch) -> Edits:
-        """Add a poke for a click, and a finger for each drag."""
-        time, count = math.ceil(touch.time * 1000) / 1000, len(self.fingers)
-        if touch.phase == "click":
-            return {("sim", "pokes", len(self.pokes)): {"at": list(touch.at), "time": time}}
-        if touch.phase == "press":
-            return {("sim", "fingers", count): {"path": [[time, *touch.at]]}}
-        if not count or self.fingers[-1].lift is not None:
-            return {}
-        path = self.fingers[-1].led_to(touch.at, time)
-        edits: Edits = {("sim", "fingers", count - 1, "path"): path}
-        if touch.phase == "release" or len(path) + 2 > MAX_WAYPOINTS:
-            edits["sim", "fingers", count - 1, "lift"] = path[-1][0]
-        return edits
+    def clicked(self, touch: Touch) -> Edits:
+        return {("sim", "pokes", len(self.pokes)): {"at": [touch.x, touch.y], "time": touch.time}}
+
+    def dragged(self, touches: Sequence[Touch], *, is_over: bool) -> Edits:
+        path = path_after(touches)
+        lift = {"lift": path[-1][0]} if is_over else {}
+        return {("sim", "fingers", len(self.fingers)): {"path": path, **lift}}
 
     def shares_steps_with(self, other: System) -> float:
         if (

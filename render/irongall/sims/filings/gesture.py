@@ -5,12 +5,15 @@ Where it is depends only on what the pointer did earlier, so a gesture can grow 
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator
 
+from irongall.core.log import logger
 from irongall.core.settings import MAX_COORDINATE
+from irongall.sims.touch import Touch
 
 MAX_SAMPLES = 20_000
 _IDLE = 4.0  # Seconds before a magnet that was let go resumes its own path.
@@ -56,6 +59,22 @@ def guided(own: Pose, gesture: Samples, handover: Handover, time: float) -> Pose
             y += grip * (held_y - own.y)
             contact += grip * (1 - own.contact)
     return Pose(x, y, contact)
+
+
+def spliced(older: Samples, touches: Sequence[Touch], *, is_over: bool) -> list[list[float]]:
+    """A gesture with a drag in it, which replaces only what was done during the same time."""
+    start, end = touches[0].time, touches[-1].time
+    before = [each for each in older if each[0] < start]
+    after = [each for each in older if each[0] > end]
+    overlaps = len(before) < len(older) and len(after) < len(older)
+    if len(before) < len(older) and all(each[1:] == touches[0][1:] for each in touches):
+        if is_over:
+            logger.info("A click leaves the gesture as it is. Drag to draw over a part of it.")
+        return [*map(list, older)]
+    if is_over and overlaps:
+        notice = "That replaces the gesture from %.1f to %.1f s. Undo brings it back."
+        logger.info(notice, start, end)
+    return [*map(list, [*before, *touches, *(after if is_over else ())])]
 
 
 def divergence_time(first: Samples, second: Samples) -> float:

@@ -1,6 +1,7 @@
 """The filings' parameters and their step."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -18,7 +19,7 @@ from irongall.kernels.quadtree import CHUNK
 from irongall.kernels.workers import Workers
 from irongall.sims.filings.chains import creep
 from irongall.sims.filings.field import BarField
-from irongall.sims.filings.gesture import Pose
+from irongall.sims.filings.gesture import Pose, spliced
 from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path, Waypoints
 from irongall.sims.filings.scatter import Lattice, ambient_flow
 from irongall.sims.filings.turning import (
@@ -33,7 +34,7 @@ from irongall.sims.filings.turning import (
     turn,
 )
 from irongall.sims.system import System
-from irongall.sims.touch import Edits, PassingGesture, PointerUses, Touch
+from irongall.sims.touch import Edits, PointerUses, RecordedGesture, Touch
 
 MAX_COUNT = 10_000_000
 MAX_MAGNETS = 64
@@ -117,21 +118,20 @@ class Filings(System):
         gestures = (hand.gesture[-1][0] for hand in self.magnets if hand.gesture)
         return max((*gestures, *(hand.ends_at() for hand in self.magnets)), default=0.0)
 
-    def touched(self, touch: Touch) -> Edits:
-        """Give the first magnet to the pointer, replacing what an older gesture did later."""
-        sample = [touch.time, *touch.at]
+    def dragged(self, touches: Sequence[Touch], *, is_over: bool) -> Edits:
+        """Give the first magnet to the pointer, for as long as the drag lasts."""
         if not self.magnets:
-            return {_FIRST_MAGNET: {"gesture": [sample], "handover": "only"}}
-        hand = self.magnets[0]
-        gesture = [*(list(each) for each in hand.gesture if each[0] < touch.time), sample]
-        passing = {} if hand.gesture else {(*_FIRST_MAGNET, "handover"): "resume"}
-        return {(*_FIRST_MAGNET, "gesture"): gesture, **passing}
+            return {_FIRST_MAGNET: {"gesture": [*map(list, touches)], "handover": "only"}}
+        older = self.magnets[0].gesture
+        edits: Edits = {(*_FIRST_MAGNET, "gesture"): spliced(older, touches, is_over=is_over)}
+        return edits if older else edits | {(*_FIRST_MAGNET, "handover"): "resume"}
 
-    def passing_gesture(self) -> PassingGesture | None:
-        gesture, handover = (*_FIRST_MAGNET, "gesture"), (*_FIRST_MAGNET, "handover")
-        if any(hand.gesture and hand.handover == "resume" for hand in self.magnets[:1]):
-            return PassingGesture((gesture, handover), {handover: "stay"})
-        return None
+    def recorded_gesture(self) -> RecordedGesture | None:
+        if not self.magnets or not self.magnets[0].gesture:
+            return None
+        hand, keys = self.magnets[0], ((*_FIRST_MAGNET, "gesture"), (*_FIRST_MAGNET, "handover"))
+        to_keep: Edits = {keys[1]: "stay"} if hand.handover == "resume" else {}
+        return RecordedGesture(keys, to_keep, hand.gesture[-1][0])
 
     def shares_steps_with(self, other: System) -> float:
         if (

@@ -166,10 +166,10 @@ class Pendulum(System):
         shares = Basins(pull, float(state["constants"][-1])).shares().tolist()
         return dict(zip(self.measure_names(), [*own, *shares], strict=True))
 
-    def touched(self, touch: Touch) -> Edits:
+    def clicked(self, touch: Touch) -> Edits:
         time = math.floor(touch.time * self.steps_per_second) / self.steps_per_second
         return {
-            ("sim", "bobs", len(self.bobs)): {"at": list(touch.at), "time": time},
+            ("sim", "bobs", len(self.bobs)): {"at": [touch.x, touch.y], "time": time},
             ("style", "layers", "path", "twin"): True,
         }
 

@@ -1,0 +1,116 @@
+"""One sound state of the recipe being tuned, and the states that follow from it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from irongall.compose.composer import Composer
+from irongall.core.errors import InputError, Key
+from irongall.core.page import Size
+from irongall.recipe.editing.changes import differences, put
+from irongall.recipe.editing.restyling import (
+    own_style,
+    styles_used,
+    with_drawing_named,
+    with_layers,
+    with_style,
+)
+from irongall.recipe.loading.merge import SourceStack
+from irongall.recipe.loading.resolve import asks_for_any_seed, resolve
+from irongall.recipe.loading.sources import Source, Table, from_option
+from irongall.recipe.tables.declarations import file_keys
+from irongall.recipe.tables.recipe import Recipe
+
+
+class DraftVersion(NamedTuple):
+    """One sound state of a draft."""
+
+    source: Source
+    stack: SourceStack
+    recipe: Recipe
+    drew_seed: bool  # The source asked for a random one.
+
+    @classmethod
+    def of(cls, source: Source) -> "DraftVersion":
+        stack = SourceStack(source)
+        recipe = resolve(stack)
+        if drew_seed := asks_for_any_seed(source.table):  # Or it would draw at every change.
+            source = replace(source, table=source.table | {"seed": recipe.seed})
+        return cls(source, stack, recipe, drew_seed)
+
+    @property
+    def table(self) -> Table:
+        return self.source.table
+
+    def differs_from(self, other: "DraftVersion") -> bool:
+        orders = [list(each.recipe.style.layers) for each in (self, other)]
+        return self.table != other.table or orders[0] != orders[1]
+
+    def check_page(self, page: Size) -> None:
+        """Raise InputError if the plate's text cannot be set on a page, or the zoom is too deep."""
+        with self.stack.locating_errors():
+            Composer(self.recipe, page)
+
+    def with_poster(self, **values: Any) -> Recipe:
+        """The recipe as it would be with some options for its poster."""
+        options = (
+            from_option("", "seed", self.recipe.seed),
+            from_option("", "poster", values),
+        )
+        return resolve(self.stack.with_options(*options))
+
+    def with_table(self, table: Table) -> "DraftVersion":
+        # The text is left out, since its line numbers no longer say where a value came from.
+        return DraftVersion.of(replace(self.source, table=table, text="", label=""))
+
+    def with_values(self, edits: Iterable[tuple[Key, Any]]) -> "DraftVersion":
+        table = self.table
+        for key, value in edits:
+            if key[0] == "style" and not isinstance(table.get("style", {}), dict):
+                table = table | {"style": own_style(table)}
+            if key[:2] == ("style", "layers"):
+                table = with_drawing_named(replace(self.source, table=table), self.recipe.seed)
+            with self.stack.locating_errors():
+                table = put(table, key, value, self.recipe)
+        return self.with_table(table)
+
+    def with_style(self, name: str) -> "DraftVersion":
+        return self.with_table(with_style(self.source, name))
+
+    def with_layers(self, names: list[str]) -> "DraftVersion":
+        if not names:
+            raise InputError("A picture needs a layer. Add another before removing this one.")
+        layers = self.stack.table["style"]["layers"]
+        return self.with_table(with_layers(self.source, {name: layers[name] for name in names}))
+
+    def with_option(self, option: Source) -> "DraftVersion":
+        """This version with a command-line option, whose paths start from the working folder."""
+        version, table = self, dict(option.table)
+        if "style" in table:
+            for name in styles_used(table):
+                version = version.with_style(self._from_here(name))
+            table["style"] = {n: v for n, v in own_style(table).items() if n != "use"}
+        edits, paths = [], file_keys()
+        for written, value in differences(None, table):
+            key = tuple(int(part) if str(part).isdecimal() else part for part in written)
+            if key != ("style",):
+                edits.append((key, self._from_here(value) if key[-1] in paths else value))
+        return version.with_values(edits)
+
+    def resembling(self, resolved: Table) -> "DraftVersion":
+        """This version changed just enough to give another resolved recipe, but for its poster."""
+        version = self.with_values([(("seed",), resolved["seed"])])
+        mine, theirs = version.recipe.table(), resolved | {"poster": version.recipe.poster.table()}
+        if mine["sim"]["kind"] != theirs["sim"]["kind"]:
+            return version.with_table(resolved)
+        if list(mine["style"]["layers"]) != list(theirs["style"]["layers"]):
+            version = version.with_table(version.table | {"style": theirs["style"]})
+            mine = version.recipe.table()
+        return version.with_values(differences(mine, theirs))
+
+    def _from_here(self, name: Any) -> Any:
+        folder = self.source.folder
+        is_elsewhere = folder is not None and folder.resolve() != Path.cwd().resolve()
+        is_file = isinstance(name, str) and len(name) < 1000 and Path(name).is_file()
+        return str(Path(name).absolute()) if is_elsewhere and is_file else name

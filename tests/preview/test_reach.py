@@ -1,0 +1,126 @@
+"""Every table, key and choice that a recipe can have is reached through the page's controls."""
+
+from contextlib import suppress
+
+import pytest
+
+import freezing
+from helpers import write
+from irongall.core.errors import InputError
+from irongall.core.settings import IS_HIDDEN
+from irongall.preview.actions import Actions
+from irongall.preview.controls import describe
+from irongall.preview.player import Player
+from irongall.preview.recipe_file import RecipeFile
+from irongall.preview.version import DraftVersion
+from irongall.recipe.editing.changes import built_at, differences, lookup
+from irongall.recipe.editing.writing import inline
+from irongall.recipe.loading.library import bundled
+from irongall.recipe.loading.sources import from_option, read_file
+from irongall.recipe.tables.declarations import tables
+from irongall.sims import SYSTEMS
+
+
+@pytest.fixture
+def page(workers):
+    file = RecipeFile(str(write('sim.kind = "chain"')))
+    player = Player(file.draft.now.recipe, workers, print)
+    yield Actions(file, player, workers, print)
+    player.screen.close()
+
+
+def everything(controls):
+    for control in controls:
+        yield control
+        yield from everything(control.get("members", ()))
+
+
+def controls_of(page):
+    return {each["key"]: each for each in everything(describe(page.file.draft))}
+
+
+def unfold(page, key, seen):
+    """Use each menu and button in a group that brings up another table, and note what has one."""
+    controls, draft = controls_of(page), page.file.draft
+    group, before = controls[key], draft.now
+    if group.get("switch") is False:
+        page.switch(key, True)
+    if group.get("adds"):
+        page.add(key)
+    if group.get("kinds"):
+        for kind in group["kinds"]:
+            page.add_layer(kind)
+    for kind in controls.get((*key, "kind"), {}).get("options", [None]) if key != ("sim",) else [0]:
+        if kind:
+            page.set((*key, "kind"), kind)
+        members = controls_of(page)[key]["members"]
+        section = type(built_at(draft.now.recipe, key))
+        is_new = section not in seen or section in (tuple, dict)
+        seen.setdefault(section, set()).update(each["name"] for each in members)
+        for member in members if is_new else ():
+            if "members" in member:
+                unfold(page, member["key"], seen)
+    draft.become(before)
+
+
+def test_every_declared_key_has_a_control(page):
+    seen = {}
+    for kind in SYSTEMS:
+        page.set(("sim", "kind"), kind)
+        for group in describe(page.file.draft):
+            unfold(page, group["key"], seen)
+    for heading, section in tables():
+        fields = section.model_fields.items()
+        wanted = {name for name, f in fields if f.description and IS_HIDDEN not in f.metadata}
+        wanted -= {"kind", "revision", "painter"}  # These are in other places.
+        assert wanted <= seen.get(section, set()), heading
+
+
+def shape(page, control, wanted):
+    """Give a group the members that are wanted."""
+    key, have = control["key"], [each["name"] for each in control["members"]]
+    if control.get("switch") not in (None, wanted is not None):
+        page.switch(key, wanted is not None)
+    elif control.get("adds") and wanted is not None and len(have) != len(wanted):
+        page.add(key) if len(have) < len(wanted) else page.remove((*key, have[-1]))
+    elif "kinds" in control and have != list(wanted):
+        for name in wanted.keys() - have:
+            page.add_layer(wanted[name]["kind"])
+        page.layers(list(wanted))
+
+
+def copy_by_hand(page, target):
+    """Work the controls, from top to bottom and again, until they all hold a recipe's values."""
+    wanted, layers = target.recipe.table(), {}
+    for layer in wanted["style"]["layers"].values():  # Under the names that the page gives.
+        count = 1 + sum(each["kind"] == layer["kind"] for each in layers.values())
+        layers[layer["kind"] + f"_{count}" * (count > 1)] = layer
+    wanted["style"]["layers"] = layers
+    page.set(("sim", "kind"), wanted["sim"]["kind"])
+    page.type(("seed",), str(wanted["seed"]))
+    for _ in range(8):
+        for key, control in controls_of(page).items():
+            value, table = lookup(wanted, key), page.file.draft.now.recipe.table
+            if key[-1] in ("word", "image", "svg"):  # A resolved recipe has only what these give.
+                value = lookup(target.stack.table, key)
+                value = str(target.source.folder / value) if value and key[-1] == "image" else value
+            with suppress(InputError):
+                if "members" in control:
+                    if all(lookup(each, key[:-1]) is not None for each in (wanted, table())):
+                        shape(page, control, value)
+                elif value != control["value"] and value != lookup(table(), key):
+                    page.type(key, "" if value is None else inline(value))
+        if page.file.draft.now.recipe.table() == wanted:
+            break
+    assert dict(differences(page.file.draft.now.recipe.table(), wanted)) == {}
+
+
+@pytest.mark.parametrize("name", bundled("recipes"))
+def test_a_bundled_recipe_can_be_made_from_nothing(page, name):
+    copy_by_hand(page, DraftVersion.of(read_file(bundled("recipes")[name])))
+
+
+def test_every_choice_of_physics_can_be_made_from_any_other(page):
+    for sim in freezing.MODES.values():
+        sim = sim | ({"image": str(freezing.FROZEN / sim["image"])} if "image" in sim else {})
+        copy_by_hand(page, DraftVersion.of(from_option("", "sim", sim)))
