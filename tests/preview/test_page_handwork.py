@@ -177,3 +177,11 @@ def test_a_click_on_a_caption_releases_nothing_and_a_late_bob_is_filmed(preview)
     tab.page.mouse.click(*tab.point("#picture", 0.3, 0.3))
     recipe = tab.saved()
     assert film_end(recipe) >= recipe["sim"]["bobs"][1]["time"] + 3
+
+
+def test_a_drag_from_the_margin_begins_where_it_meets_the_picture(preview):
+    tab = preview(FILINGS + "[plate]\nmargin = 0.2\n")
+    tab.page.keyboard.press("h")
+    tab.drag("#picture", (0.02, 0.5), (0.1, 0.5), (0.5, 0.5), pause=100)
+    _, x, _ = np.array(tab.saved()["sim"]["magnets"][0]["gesture"]).T
+    assert -1.1 < x[0] < x[-1] == pytest.approx(0, abs=0.02)

@@ -34,6 +34,7 @@ class _Drag:
     before: DraftVersion
     stroke: str
     touches: list[Touch]
+    entered: float  # the seconds after the press at which it came onto the picture
     pressed_at: float = field(default_factory=perf_counter)
     unwritten: list[Sample] = field(default_factory=list)
 
@@ -47,6 +48,7 @@ class Handwork:
     def __init__(self, player: Player) -> None:
         self._player = player
         self._drag: _Drag | None = None
+        self._pressed_outside: tuple[Draft, str] | None = None  # a drag that has yet to begin
         self._lengthened: tuple[Any, Any] = (None, None)  # video.duration, before and after
 
     def click(self, draft: Draft, at: Pair) -> None:
@@ -56,17 +58,20 @@ class Handwork:
             draft.become(self._held_by_film(version, [touch], _AFTER_A_CLICK))
             self._player.play_on()
 
-    def press(self, draft: Draft, stroke: str, at: Pair) -> None:
-        now = draft.now
+    def press(self, draft: Draft, stroke: str, at: Pair, seconds: float = 0.0) -> None:
+        now, self._pressed_outside = draft.now, (draft, stroke)
         if now.recipe.sim.pointer_uses.drag and (touch := self._first_touch(now.recipe, at)):
-            drag = _Drag(draft, now, stroke, [touch])
+            drag, self._pressed_outside = _Drag(draft, now, stroke, [touch], seconds), None
             draft.become(_dragged(drag, is_over=False), stroke)
             self._drag, self._player.is_held = drag, True
             self._player.play_on()
 
     def move(self, stroke: str, samples: Sequence[Sample]) -> None:
-        if self._drag and self._drag.stroke == stroke:
-            self._drag.unwritten += samples
+        for seconds, x, y in samples:
+            if self._drag and self._drag.stroke == stroke:
+                self._drag.unwritten.append((seconds - self._drag.entered, x, y))
+            elif self._pressed_outside and self._pressed_outside[1] == stroke:
+                self.press(*self._pressed_outside, (x, y), seconds)
 
     def catch_up(self) -> bool:
         """Write what has gathered into the draft. Returns whether there was any."""
@@ -90,6 +95,7 @@ class Handwork:
     def let_go(self) -> None:
         """End any drag. Call this before anything else changes the draft."""
         drag, self._drag, self._player.is_held = self._drag, None, False
+        self._pressed_outside = None
         if drag:
             self._take_samples(drag)
             version = _dragged(drag, is_over=True)

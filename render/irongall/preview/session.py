@@ -102,7 +102,8 @@ class Session:
         _, refusal = self._attempt(lambda: _dispatch(self._actions, name, arguments))
         if name in _ABOUT_FAVORITES:
             self._attempt(self._list_favorites)
-        if not (name == "drag" and player.is_held):  # Then it waits for the next frame.
+        is_unchanged = self._actions.file.draft.now.recipe is player.recipe
+        if not (name == "drag" and is_unchanged):  # Its samples wait for the next frame.
             self._attempt(self._sync)
         state = {"serial": player.serial, "time": player.time, "playing": player.is_playing}
         reply({"refusal": refusal, **state})
