@@ -3,6 +3,9 @@ from contextlib import ExitStack
 import pytest
 
 from helpers import write
+from irongall.preview.actions import Actions
+from irongall.preview.player import Player
+from irongall.preview.recipe_file import RecipeFile
 from previewing import Tab, chromium, served
 
 
@@ -31,3 +34,17 @@ def preview(browser):
         for tab in tabs:
             assert not tab.faults
             assert all(url.startswith("http://127.0.0.1:") for url in tab.requests)
+
+
+@pytest.fixture
+def actions(workers):
+    """Opens a recipe with no server or page, and gives what the page's messages would call."""
+    with ExitStack() as stack:
+
+        def open_(text, name="mine.toml"):
+            file = RecipeFile(str(write(text, name)))
+            player = Player(file.draft.now.recipe, workers, print)
+            stack.callback(player.screen.close)
+            return Actions(file, player, workers, print)
+
+        yield open_

@@ -1,7 +1,6 @@
 """Nothing that an artist has tuned in Chromium is lost: to an editor, a menu or a favorite."""
 
 import signal
-import tomllib
 from pathlib import Path
 
 from helpers import resolved, write
@@ -76,7 +75,7 @@ def test_both_sides_changes_are_kept_and_a_conflict_can_be_undone(preview):
     assert [magnet.get("at") for magnet in recipe["sim"]["magnets"]] == [[0, 1], [1, 0], None]
     assert recipe["style"]["paper"]["color"] == "#0d0f16"
     assert "arrows" in recipe["style"]["layers"]
-    tab.page.select_option("#themes", "")
+    tab.page.select_option("#themes", "its own")
     assert tab.value("style.paper.color") == "#e0f0e0"
 
     tab.type("sim.friction", "0.3")
@@ -123,7 +122,6 @@ def test_a_favorite_is_the_draft_as_it_was_and_only_of_its_recipe(preview, cli):
     tab.page.click("[data-page=poster]")
     tab.type("poster.paper", "50x70cm")
     tab.save()
-    kept = tomllib.loads(Path("mine.toml").read_text())
     tab.page.click("#favor")
     tab.page.select_option("#themes", "nocturne")
     tab.type("sim.torque", "0.5")
@@ -139,7 +137,7 @@ def test_a_favorite_is_the_draft_as_it_was_and_only_of_its_recipe(preview, cli):
     tab.page.click("#favorites .recall")
     tab.wait('latest.status.page === "poster" && !latest.recipe.changed')
     assert (tab.page.input_value("#themes"), tab.value("sim.word")) == ("risograph", "Ink")
-    assert kept["sim"]["torque"] == {"random": [0.1, 0.2]}
+    assert tab.control("sim.torque", ".varies i").inner_text() == "seeded"
     assert Path("output/favorites/mine-2-1.png").exists()
 
 

@@ -5,13 +5,9 @@ from contextlib import suppress
 import pytest
 
 import freezing
-from helpers import write
 from irongall.core.errors import InputError
 from irongall.core.settings import IS_HIDDEN
-from irongall.preview.actions import Actions
 from irongall.preview.controls import describe
-from irongall.preview.player import Player
-from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import built_at, differences, lookup
 from irongall.recipe.editing.writing import inline
@@ -22,11 +18,8 @@ from irongall.sims import SYSTEMS
 
 
 @pytest.fixture
-def page(workers):
-    file = RecipeFile(str(write('sim.kind = "chain"')))
-    player = Player(file.draft.now.recipe, workers, print)
-    yield Actions(file, player, workers, print)
-    player.screen.close()
+def page(actions):
+    return actions('sim.kind = "chain"')
 
 
 def everything(controls):

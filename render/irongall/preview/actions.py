@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from irongall.core.errors import InputError, Key
+from irongall.core.errors import InputError, Key, SettingError, dotted
 from irongall.core.log import logger
 from irongall.core.settings import Section
 from irongall.kernels.workers import Workers
 from irongall.layers import LAYERS
-from irongall.preview import favorites, picking, pointer
+from irongall.preview import camera, favorites, picking, pointer
 from irongall.preview.exports import Export, ProductName
 from irongall.preview.handwork import Handwork, to_keep
 from irongall.preview.player import Player
@@ -51,6 +51,7 @@ class Actions:
         self.export: Export | None = None
         self.handwork = Handwork(player)
         self.waiting = _NONE_WAITING
+        self._last_put: tuple[Key, DraftVersion, DraftVersion] | None = None  # before and after
         self._player, self._workers, self._publish = player, workers, publish
         self._screen = player.screen
         self._files = {file.argument: file}  # Unsaved changes wait in each recipe visited.
@@ -106,7 +107,8 @@ class Actions:
         draft = self.file.draft
         if not set(names) <= draft.now.recipe.style.layers.keys():
             raise InputError("There is no such layer.")
-        draft.become(draft.now.with_layers(names))
+        if names != list(draft.now.recipe.style.layers):
+            draft.become(draft.now.with_layers(names))
 
     def press(self, key: WholeKey, label: str) -> None:
         """Apply one of a section's own buttons."""
@@ -124,7 +126,7 @@ class Actions:
             others = {each: value for each, value in waiting.items() if each != key}
             self.waiting = self.waiting._replace(values=others)
         else:
-            self.file.draft.reset(key)
+            self.file.draft.reset(key, self._base_for(key))
 
     def undo(self) -> None:
         self.file.draft.undo()
@@ -151,6 +153,8 @@ class Actions:
         self.play(True)
 
     def save(self, name: str | None = None) -> None:
+        for key in self.waiting.beside(self.file.draft.now):
+            logger.warning("The value that was waiting for %s is left out.", dotted(key))
         if name is None:
             self.file.save()
         else:
@@ -199,8 +203,13 @@ class Actions:
             self._screen.page, self._player.is_playing = "poster", False
 
     def move(self, start: Place, end: Place, factor: Zoom = 1.0, stroke: str | None = None) -> None:
-        view, size = self._player.view()
-        edits, draft = pointer.moved(self._recipe, view, size, start, end, factor), self.file.draft
+        draft = self.file.draft
+        try:
+            edits = pointer.moved(self._recipe, *self._player.view(), start, end, factor)
+        except SettingError as error:
+            if error.key != _ZOOM:
+                raise
+            edits = camera.within_limit(self._recipe)
         draft.become(draft.now.with_values(edits.items()), stroke)
 
     def click(self, at: Place) -> None:
@@ -269,14 +278,23 @@ class Actions:
     def _put(self, key: Key, value: Any, stroke: str | None = None) -> None:
         """Set one value from a control. If it needs another change too, it waits for that."""
         draft = self.file.draft
-        # From before the stroke, so that what a slider passes over leaves no trace.
-        attempt = partial(self._checked, draft.before(stroke))
+        base, is_alone = self._base_for(key), not self.waiting.beside(draft.now)
+        attempt = partial(self._checked, base)
         try:
             draft.become(with_waiting(self.waiting, draft.now, key, value, attempt), stroke)
             self.waiting = _NONE_WAITING
+            is_value = is_alone and not isinstance(key[-1], int)
+            self._last_put = (key, base, draft.now) if is_value else None
         except MustWait as refusal:
             self.waiting = refusal.waiting
             raise
+
+    def _base_for(self, key: Key) -> DraftVersion:
+        """The version before a key was last tried out, so that the tries leave no trace."""
+        match self._last_put:
+            case (last, base, result) if last == key and result is self.file.draft.now:
+                return base
+        return self.file.draft.now
 
     def _checked(self, base: DraftVersion, edits: Edits) -> DraftVersion:
         version = base.with_values(edits.items())

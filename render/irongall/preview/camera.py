@@ -79,6 +79,12 @@ def moved(
     return edits
 
 
+def within_limit(recipe: Recipe) -> dict[Key, Any]:
+    """The edit that brings a zoom which is too deep back to the limit."""
+    zoom, factor = recipe.camera.table()["zoom"], _room_to_zoom(recipe)
+    return {("camera", "zoom"): _mapped(zoom, lambda each: max(each * factor, _LEAST_ZOOM))}
+
+
 def _room_to_zoom(recipe: Recipe) -> float:
     """By how much more the camera can magnify, before rounding shows in some picture of it."""
     camera, extent = recipe.camera, recipe.sim.extent()

@@ -1,6 +1,6 @@
 """The recipe being tuned: its present and saved versions, and its history."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -9,6 +9,8 @@ from irongall.core.log import logger
 from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import REMOVED, differences, lookup, put
 from irongall.recipe.editing.merging import Merge, Sides
+from irongall.recipe.editing.restyling import own_style
+from irongall.recipe.loading.merge import merged
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.loading.values import is_varying
 
@@ -26,6 +28,7 @@ class _Earlier(NamedTuple):
     """A table that the draft once had."""
 
     table: Table
+    layers: tuple[str, ...]  # that it drew
     reloads: int  # how many times an editor had changed the file by then
 
 
@@ -36,11 +39,13 @@ class Draft:
     """
 
     def __init__(self, saved: DraftVersion) -> None:
-        self.saved = self.now = self._before_stroke = saved
+        self.saved = self.now = saved
         self._done: list[_Earlier | Reversible] = []
         self._undone: list[_Earlier | Reversible] = []
-        self._set_aside: dict[Hashable, _Earlier] = {}
-        self._reloads: list[tuple[Table, Table]] = []  # the file before and after each
+        self._set_aside: dict[Key, _Earlier] = {}
+        self._reloads: list[
+            tuple[DraftVersion, DraftVersion]
+        ] = []  # the file before and after each
         self._stroke: str | None = None
 
     @property
@@ -55,10 +60,6 @@ class Draft:
     def can_redo(self) -> bool:
         return bool(self._undone)
 
-    def before(self, stroke: str | None) -> DraftVersion:
-        """The version before a stroke, if that is under way; or else the present one."""
-        return self._before_stroke if stroke and stroke == self._stroke else self.now
-
     def become(self, version: DraftVersion, stroke: str | None = None) -> None:
         """Make a version the present one, as a change that can be undone.
 
@@ -68,33 +69,36 @@ class Draft:
             return
         if stroke is None or stroke != self._stroke:
             self.record(self._earlier())
-            self._before_stroke = self.now
         self.now, self._stroke = version, stroke
 
     def record(self, step: _Earlier | Reversible) -> None:
         """Add a step for Undo to take back."""
         self._done, self._undone, self._stroke = [*self._done[1 - _MOST_UNDONE :], step], [], None
 
-    def set_aside(self, name: Hashable) -> None:
+    def set_aside(self, name: Key) -> None:
         """Remember the present table under a name, before a part of it gives way to another."""
         self._set_aside[name] = self._earlier()
 
-    def table_set_aside(self, name: Hashable) -> Table | None:
+    def table_set_aside(self, name: Key) -> Table | None:
         earlier = self._set_aside.get(name)
         return earlier and self._with_reloads(earlier)
 
+    def names_set_aside(self, within: Key) -> list[Key]:
+        return [name for name in self._set_aside if name[: len(within)] == within]
+
     def forget_within(self, key: Key) -> None:
         """Drop what was set aside for the members of a list, since they have moved."""
-        names = [each for each in self._set_aside if isinstance(each, tuple)]
-        for name in names:
-            if name[: len(key)] == key:
-                del self._set_aside[name]
+        for name in self.names_set_aside(key):
+            del self._set_aside[name]
 
-    def reset(self, key: Key) -> None:
-        """Put a key back to its saved value; or if it has that already, to its default."""
+    def reset(self, key: Key, base: DraftVersion) -> None:
+        """Put a key back to its saved value; or if it has that already, to its default.
+
+        `base` is the version to change, which differs from the present one at most by that key.
+        """
         saved = lookup(self.saved.table, key)
         value = REMOVED if saved is None or saved == lookup(self.now.table, key) else saved
-        self.become(self.tidied(self.now.with_values([(key, value)]), key))
+        self.become(self.tidied(base.with_values([(key, value)]), key))
 
     def tidied(self, version: DraftVersion, key: Key) -> DraftVersion:
         """A version without the tables that were written only to hold a key that is gone again."""
@@ -117,8 +121,8 @@ class Draft:
 
     def rebase(self, saved: DraftVersion) -> None:
         """Take in the file as it now is. Unsaved changes stay, or else Undo brings them back."""
-        old, new = self.saved.table, saved.table
-        merge = Merge(Sides(self.now.table, old, new))
+        old, new = self.saved, saved.table
+        merge = Merge(_sides(self._earlier(), old, saved))
         lost = [key for key in merge.conflicts if self._is_changed_at(key)]
         try:
             now = saved.with_table(merge.table)
@@ -133,8 +137,8 @@ class Draft:
             notice = "The file overrules your unsaved change to %s. Undo brings it back."
             logger.warning(notice, ", ".join(map(dotted, lost)))
             self.record(self._earlier())
-        if repr(old) != repr(new):
-            self._reloads.append((old, new))
+        if saved.differs_from(old):
+            self._reloads.append((old, saved))
         self.saved, self.now, self._stroke = saved, now, None
 
     def _is_changed_at(self, key: Key) -> bool:
@@ -143,14 +147,13 @@ class Draft:
         return key[:2] != ("style", "layers") or repr(now) != repr(saved)
 
     def _earlier(self) -> _Earlier:
-        return _Earlier(self.now.table, len(self._reloads))
+        return _Earlier(self.now.table, tuple(self.now.recipe.style.layers), len(self._reloads))
 
     def _with_reloads(self, earlier: _Earlier) -> Table:
         """An earlier table with what editors have changed since, where the page did not."""
-        table = earlier.table
         for old, new in self._reloads[earlier.reloads :]:
-            table = Merge(Sides(table, old, new), mine_wins=True).table
-        return table
+            earlier = earlier._replace(table=Merge(_sides(earlier, old, new), mine_wins=True).table)
+        return earlier.table
 
     def _step_history(
         self, origin: list[_Earlier | Reversible], destination: list[_Earlier | Reversible]
@@ -168,6 +171,19 @@ class Draft:
             version = self.now.with_table(step.table)
         destination.append(self._earlier())
         self.now = version
+
+
+def _sides(mine: _Earlier, old: DraftVersion, new: DraftVersion) -> Sides:
+    """What to merge. A style's layer that the page removed is written out, so that this shows."""
+    removed = old.recipe.style.layers.keys() - set(mine.layers)
+
+    def written_out(version: DraftVersion) -> Table:
+        drawn = version.stack.table["style"]["layers"]
+        layers = {name: layer for name, layer in drawn.items() if name in removed}
+        style = merged(own_style(version.table), {"layers": layers})
+        return version.table | {"style": style} if layers else version.table
+
+    return Sides(mine.table, written_out(old), written_out(new))
 
 
 def _varying(table: Table) -> list[tuple[Key, Any]]:

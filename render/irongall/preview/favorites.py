@@ -65,9 +65,7 @@ def keep(version: DraftVersion, player: Player, name: str, workers: Workers) -> 
     band = png.deflate(composer.picture(composer.marks(player.moment()), workers))
     record = record_at(recipe, player.timeline(), player.time)
     draft = {"name": name, "page": player.screen.page, "table": version.table}
-    if any(
-        each.time == player.time and _draft_of(each.path) == draft for each in favorites_of(name)
-    ):
+    if any(each.time == player.time and _is_same(each.path, draft) for each in favorites_of(name)):
         return
     path = _free_path(_FOLDER, name, recipe.seed)
     with Output(path).staging() as staged:
@@ -83,7 +81,7 @@ def recalled(favorite: Favorite, now: DraftVersion) -> DraftVersion:
             now = now.with_table(tidied(replace(now.source, table=table)).table)
         if repr(now.recipe.table() | {"poster": None}) == repr(resolved | {"poster": None}):
             return now
-        logger.info("A file that this favorite used has changed, so its old values are written in.")
+        logger.warning("A file that this favorite used has changed. Its old values are written in.")
     return now.resembling(resolved)
 
 
@@ -141,6 +139,10 @@ def _draft_of(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.with_suffix(_DRAFT).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
+
+
+def _is_same(path: Path, draft: dict[str, Any]) -> bool:
+    return json.dumps(_draft_of(path)) == json.dumps(draft)  # As text, for the order of layers.
 
 
 def _write_draft(path: Path, draft: dict[str, Any]) -> None:

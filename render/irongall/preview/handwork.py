@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from irongall.core.errors import InputError, Key
 from irongall.core.log import logger
@@ -39,6 +39,14 @@ class _Drag:
     unwritten: list[Sample] = field(default_factory=list)
 
 
+class _Lengthened(NamedTuple):
+    """What hand work has done to the film's duration since the recipe was last saved."""
+
+    saved: DraftVersion
+    written_before: Any
+    after: float
+
+
 class Handwork:
     """Turns the pointer into recipe data, on the pointer's clock however slowly the picture plays.
 
@@ -49,13 +57,14 @@ class Handwork:
         self._player = player
         self._drag: _Drag | None = None
         self._pressed_outside: tuple[Draft, str] | None = None  # a drag that has yet to begin
-        self._lengthened: tuple[Any, Any] = (None, None)  # video.duration, before and after
+        self._cut_short: str | None = None  # the stroke of a drag that was ended for it
+        self._lengthened: _Lengthened | None = None
 
     def click(self, draft: Draft, at: Pair) -> None:
         now = draft.now
         if now.recipe.sim.pointer_uses.click and (touch := self._first_touch(now.recipe, at)):
             version = _edited(now, now.recipe.sim.clicked(touch))
-            draft.become(self._held_by_film(version, [touch], _AFTER_A_CLICK))
+            draft.become(self._held_by_film(draft, version, [touch], _AFTER_A_CLICK))
             self._player.play_on()
 
     def press(self, draft: Draft, stroke: str, at: Pair, seconds: float = 0.0) -> None:
@@ -72,6 +81,9 @@ class Handwork:
                 self._drag.unwritten.append((seconds - self._drag.entered, x, y))
             elif self._pressed_outside and self._pressed_outside[1] == stroke:
                 self.press(*self._pressed_outside, (x, y), seconds)
+            elif stroke == self._cut_short:
+                self._cut_short = None
+                logger.info("The drag ended when something else happened. Press again to go on.")
 
     def catch_up(self) -> bool:
         """Write what has gathered into the draft. Returns whether there was any."""
@@ -82,13 +94,12 @@ class Handwork:
         self._player.pointer_time = drag.touches[0].time + held_for
         if not drag.unwritten:
             return False
-        written = list(drag.touches)
+        written, samples = list(drag.touches), drag.unwritten
         self._take_samples(drag)
         try:
             drag.draft.become(_dragged(drag, is_over=False), drag.stroke)
-        except InputError as error:
-            logger.warning("The drag ends here. %s", error)
-            drag.touches = written
+        except InputError:  # Letting go says why.
+            drag.touches, drag.unwritten = written, samples
             self.let_go()
         return True
 
@@ -96,13 +107,20 @@ class Handwork:
         """End any drag. Call this before anything else changes the draft."""
         drag, self._drag, self._player.is_held = self._drag, None, False
         self._pressed_outside = None
-        if drag:
+        if drag is None:
+            return
+        written, self._cut_short = list(drag.touches), drag.stroke
+        try:
             self._take_samples(drag)
             version = _dragged(drag, is_over=True)
-            if version.differs_from(drag.before):
-                version = self._held_by_film(version, drag.touches, _AFTER_A_DRAG)
-            drag.draft.become(version, drag.stroke)
-            self._player.pointer_time = drag.touches[-1].time
+        except InputError as error:
+            logger.warning("The drag ends here. %s", error)
+            drag.touches, self._cut_short = written, None
+            version = _dragged(drag, is_over=True)
+        if version.differs_from(drag.before):
+            version = self._held_by_film(drag.draft, version, drag.touches, _AFTER_A_DRAG)
+        drag.draft.become(version, drag.stroke)
+        self._player.pointer_time = drag.touches[-1].time
 
     def drop_gesture(self, draft: Draft) -> None:
         """Go back to the saved gesture or to none, unless the present one has been kept."""
@@ -112,8 +130,7 @@ class Handwork:
         edits = {key: lookup(draft.saved.table, key) for key in gesture.keys}
         if all(lookup(now.table, key) == value for key, value in edits.items()):
             return
-        if lookup(now.table, _DURATION) == self._lengthened[1]:
-            edits[_DURATION] = self._lengthened[0]
+        edits[_DURATION] = self._own_duration(draft, now)
         version = now.with_values((k, REMOVED if v is None else v) for k, v in edits.items())
         for key in edits:
             version = draft.tidied(version, key)
@@ -139,42 +156,53 @@ class Handwork:
                     touches[-1] = Touch(touches[-1].time, *place)
 
     def _held_by_film(
-        self, version: DraftVersion, touches: Sequence[Touch], after: float
+        self, draft: Draft, version: DraftVersion, touches: Sequence[Touch], after: float
     ) -> DraftVersion:
         """A version whose film lasts past some touches. A notice says if it still misses them."""
-        video, is_on_poster = version.recipe.video, self._player.screen.page == "poster"
-        if touches[0].time < video.start:
+        recipe = version.recipe
+        if touches[0].time < recipe.video.start:
             notice = "That began before the film does, at %g s. Lower video.start to have it all."
-            logger.warning(notice, video.start)
-        elif is_on_poster and not pointer.are_in_film(version.recipe, touches):
-            logger.warning("Some of that lies outside the film's frame. Look at the Film page.")
-        ending = max(video.fade_out, video.dissolve * video.loop)
-        needed = (touches[-1].time - video.start) / video.speed + after + ending
-        if needed <= video.duration:
+            logger.warning(notice, recipe.video.start)
+        elif not pointer.are_in_film(recipe, touches):
+            logger.warning("Some of that lies outside the film's frame.")
+        if not (edits := _lengthening(recipe, touches[-1].time, after)):
             return version
         try:
-            longer = version.with_values([(_DURATION, math.ceil(10 * needed) / 10)])
+            longer = version.with_values(edits.items())
         except InputError as error:
             logger.warning("The film ends before that, and cannot be made longer. %s", error)
             return version
-        logger.info("The film now lasts %g s, so that it holds that.", longer.recipe.video.duration)
-        was = lookup(version.table, _DURATION)
-        first = self._lengthened[0] if was == self._lengthened[1] else was
-        self._lengthened = (first, longer.recipe.video.duration)
+        logger.info("The film now lasts %g s, so that it holds that.", edits[_DURATION])
+        before = self._own_duration(draft, version)
+        self._lengthened = _Lengthened(draft.saved, before, edits[_DURATION])
         return longer
+
+    def _own_duration(self, draft: Draft, version: DraftVersion) -> Any:
+        """The film's duration as it was written before unsaved hand work added to it."""
+        written, last = lookup(version.table, _DURATION), self._lengthened
+        is_added_to = last and last.saved is draft.saved and last.after == written
+        return last.written_before if last and is_added_to else written
 
 
 def to_keep(recipe: Recipe) -> Edits:
     """The edits that keep a gesture, with a film and a poster that show it all."""
-    gesture, video = recipe.sim.recorded_gesture(), recipe.video
+    gesture = recipe.sim.recorded_gesture()
     if not gesture:
         return {}
-    edits, end = dict(gesture.to_keep), gesture.ends_at + _AFTER_A_DRAG * video.speed
-    if gesture.ends_at > video.end:
-        edits[_DURATION] = round((end - video.start) / video.speed, 1)
+    edits = dict(gesture.to_keep)
+    if gesture.ends_at > recipe.video.end:
+        edits |= _lengthening(recipe, gesture.ends_at, _AFTER_A_DRAG)
     if gesture.ends_at > recipe.poster.at:
-        edits["poster", "at"] = _rounded(end, recipe)
+        edits["poster", "at"] = _rounded(gesture.ends_at + _AFTER_A_DRAG, recipe)
     return edits
+
+
+def _lengthening(recipe: Recipe, time: float, after: float) -> Edits:
+    """Any edit needed for the film to go on for some seconds after a time, before it fades."""
+    video = recipe.video
+    ending = max(video.fade_out, video.dissolve * video.loop)
+    needed = (time - video.start) / video.speed + after + ending
+    return {_DURATION: math.ceil(10 * needed) / 10} if needed > video.duration else {}
 
 
 def _dragged(drag: _Drag, *, is_over: bool) -> DraftVersion:

@@ -1,6 +1,6 @@
 """Picks that replace a whole part of a draft. That part is set aside, and returns with its pick."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -8,34 +8,46 @@ from irongall.compose.warnings import has_faint_ink
 from irongall.core.errors import InputError, Key
 from irongall.preview.draft import Draft
 from irongall.preview.version import DraftVersion
-from irongall.recipe.editing.changes import REMOVED, built_at, lookup, section_at
+from irongall.recipe.editing.changes import (
+    OF_A_SYSTEM,
+    REMOVED,
+    built_at,
+    lookup,
+    section_at,
+    with_tables_of,
+)
 from irongall.recipe.editing.restyling import (
     bundled_drawings,
+    bundled_themes,
     halves,
     joined,
     styles_used,
     without_inks,
 )
-from irongall.recipe.loading import library
 from irongall.recipe.loading.sources import Table
 
 Half = Literal["drawing", "theme"]
 
-OWN = ""
-"""The pick of a draft that names no bundled style of that half."""
-
-_OF_A_SYSTEM = ("sim", "camera", "sweep")
+_OWN = "its own"
 
 
 def bundled_styles(half: Half) -> list[str]:
-    drawings = bundled_drawings()
-    return [name for name in library.bundled("styles") if (name in drawings) == (half == "drawing")]
+    return list(bundled_drawings()) if half == "drawing" else sorted(bundled_themes())
 
 
 def picked(version: DraftVersion, half: Half) -> str:
-    """The bundled drawing or theme that a version has on top, or OWN."""
+    """The bundled drawing or theme that a version has on top, or else a name for its own."""
     offered = bundled_styles(half)
-    return next((name for name in reversed(styles_used(version.table)) if name in offered), OWN)
+    own = f"{_OWN}: {', '.join(version.recipe.style.layers)}" if half == "drawing" else _OWN
+    return next((name for name in reversed(styles_used(version.table)) if name in offered), own)
+
+
+def menu(draft: Draft, half: Half, bundled: list[str]) -> dict[str, Any]:
+    """The styles on offer and the one picked. A recipe's own stays on offer once it is left."""
+    present = picked(draft.now, half)
+    left = (name[-1] for name in draft.names_set_aside(_menu_key(draft.now, half)))
+    own = dict.fromkeys(name for name in (*left, present) if name not in bundled)
+    return {"names": [*own, *bundled], "picked": present}
 
 
 def pick_style(draft: Draft, half: Half, name: str) -> None:
@@ -53,7 +65,8 @@ def pick_style(draft: Draft, half: Half, name: str) -> None:
         drawing, theme = (earlier, now.table) if half == "drawing" else (now.table, earlier)
         return now.with_table(_restyled(now, earlier, drawing, theme))
 
-    _pick(draft, (half, picked(now, half)), (half, name), again, anew)
+    key = _menu_key(now, half)
+    _pick(draft, (*key, picked(now, half)), (*key, name), again, anew)
 
 
 def pick_system(draft: Draft, kind: str) -> None:
@@ -62,7 +75,7 @@ def pick_system(draft: Draft, kind: str) -> None:
 
     def again(earlier: Table) -> DraftVersion:
         table = _restyled(now, earlier, earlier, now.table)
-        return now.with_table(_with_tables_of(earlier, table, _OF_A_SYSTEM))
+        return now.with_table(with_tables_of(earlier, table, OF_A_SYSTEM))
 
     leaving, wanted = ("system", now.recipe.sim.kind), ("system", kind)
     _pick(draft, leaving, wanted, again, lambda: again({"sim": {"kind": kind}}))
@@ -70,15 +83,17 @@ def pick_system(draft: Draft, kind: str) -> None:
 
 def pick_kind(draft: Draft, key: Key, kind: str) -> None:
     """Change the kind of a list's member."""
-    now = draft.now
+    now, member = draft.now, built_at(draft.now.recipe, key)
 
     def again(earlier: Table) -> DraftVersion:
-        return now.with_values([(key, lookup(earlier, key) or {})])
+        written = (lookup(earlier, key) or {}).items()
+        own = [((*key, name), v) for name, v in written if name not in type(member).model_fields]
+        return anew().with_values(own)  # What the kinds have in common stays as it now is.
 
     def anew() -> DraftVersion:
         return now.with_values([((*key, "kind"), kind)])
 
-    _pick(draft, (*key, built_at(now.recipe, key).kind), (*key, kind), again, anew)
+    _pick(draft, (*key, member.kind), (*key, kind), again, anew)
 
 
 def switch(draft: Draft, key: Key, *, is_on: bool) -> None:
@@ -99,10 +114,14 @@ def switch(draft: Draft, key: Key, *, is_on: bool) -> None:
     )
 
 
+def _menu_key(version: DraftVersion, half: Half) -> Key:
+    return (half, version.recipe.sim.kind) if half == "drawing" else (half,)
+
+
 def _pick(
     draft: Draft,
-    leaving: Hashable,
-    wanted: Hashable,
+    leaving: Key,
+    wanted: Key,
     again: Callable[[Table], DraftVersion],
     anew: Callable[[], DraftVersion],
 ) -> None:
@@ -121,10 +140,5 @@ def _restyled(now: DraftVersion, earlier: Table, drawing: Table, theme: Table) -
     """The present table with the drawing of one table and the theme of another."""
     wanted = halves(now.source, drawing)[0], halves(now.source, theme)[1]
     if repr(wanted) == repr(halves(now.source, earlier)):  # So that its very spelling returns.
-        return _with_tables_of(earlier, now.table, ("style",))
+        return with_tables_of(earlier, now.table, ("style",))
     return now.table | {"style": joined(*wanted)}
-
-
-def _with_tables_of(earlier: Table, table: Table, names: tuple[str, ...]) -> Table:
-    both = table | {name: earlier.get(name) for name in names}
-    return {name: value for name, value in both.items() if value is not None}

@@ -17,7 +17,6 @@ from irongall.core.log import logger
 from irongall.kernels.workers import Workers
 from irongall.preview import controls, picking
 from irongall.preview.actions import Actions
-from irongall.preview.draft import Draft
 from irongall.preview.favorites import favorites_of
 from irongall.preview.handwork import to_keep
 from irongall.preview.player import Player, Work
@@ -176,8 +175,8 @@ class Session:
             "can_redo": draft.can_redo,
             "seed": str(recipe.seed),
             "recipes": [*own, *library.bundled("recipes")],
-            "drawing": _menu(draft, "drawing", suited),
-            "theme": _menu(draft, "theme", picking.bundled_styles("theme")),
+            "drawing": picking.menu(draft, "drawing", suited),
+            "theme": picking.menu(draft, "theme", picking.bundled_styles("theme")),
             "film": [recipe.video.start, recipe.video.end],
             "poster": {
                 "at": recipe.poster.at,
@@ -204,11 +203,3 @@ def _dispatch(actions: Actions, name: str, arguments: dict[str, Any]) -> None:
 @cache
 def _checked(name: str) -> Callable[..., None]:
     return validate_call(vars(Actions)[name])
-
-
-def _menu(draft: Draft, half: picking.Half, names: list[str]) -> dict[str, Any]:
-    """The styles on offer and the one picked. The recipe's own stays on offer once it is left."""
-    picked = picking.picked(draft.now, half)
-    has_own = picked == picking.OWN or draft.table_set_aside((half, picking.OWN)) is not None
-    own = [picking.OWN] * has_own
-    return {"names": [*dict.fromkeys([*own, *names, picked])], "picked": picked}

@@ -9,7 +9,7 @@ const naming = find("#naming");
 function offer(selector, { names, picked }) {
   const menu = find(selector);
   if (names.join("\n") !== [...menu.options].map((option) => option.value).join("\n")) {
-    menu.replaceChildren(...names.map((name) => new Option(name || "its own", name)));
+    menu.replaceChildren(...names.map((name) => new Option(name, name)));
   }
   menu.value = picked;
 }

@@ -13,6 +13,9 @@ from irongall.recipe.tables.recipe import Recipe
 REMOVED: Any = object()
 """Put this at a key to take the key out."""
 
+OF_A_SYSTEM = ("sim", "camera", "sweep")
+"""The tables that make sense only for the system that they were written for."""
+
 
 def put(table: Table, key: Key, value: Any, recipe: Recipe) -> Table:
     """The table with one value changed. `recipe` is what the table resolves to.
@@ -33,6 +36,12 @@ def put(table: Table, key: Key, value: Any, recipe: Recipe) -> Table:
         for inner, each in following.items():
             changed = _put(changed, (*key[:-1], *inner), 0, each, recipe)
     return changed
+
+
+def with_tables_of(other: Table, table: Table, names: Sequence[str]) -> Table:
+    """A recipe's table with some of its parts as another has them, or lacks them."""
+    both = table | {name: other.get(name) for name in names}
+    return {name: value for name, value in both.items() if value is not None}
 
 
 def lookup(table: Any, key: Key) -> Any:

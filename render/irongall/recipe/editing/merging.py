@@ -8,8 +8,14 @@ from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key
 from irongall.core.settings import Section
-from irongall.recipe.editing.changes import as_members, is_table
-from irongall.recipe.editing.restyling import own_style
+from irongall.recipe.editing.changes import (
+    OF_A_SYSTEM,
+    as_members,
+    differences,
+    is_table,
+    with_tables_of,
+)
+from irongall.recipe.editing.restyling import bundled_themes, own_style
 from irongall.recipe.loading.merge import merged
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.tables.declarations import likely_class, section_in
@@ -43,7 +49,10 @@ class Merge:
         self._mine_wins = mine_wins
         self.conflicts: list[Key] = []
         self.table: Table = self._section(sides, (), Recipe, is_optional=False)
-        if not mine_wins and any(key[:2] == _USE for key in self.conflicts):
+        if ("sim", "kind") in self.conflicts:  # A drawing and a camera go with their system.
+            winner = sides.mine if mine_wins else sides.theirs
+            self.table = with_tables_of(winner, self.table, ("style", *OF_A_SYSTEM))
+        elif not mine_wins and any(key[:2] == _USE for key in self.conflicts):
             # My choice of style is overruled, so what it cleared away comes back.
             self.table["style"] = merged(own_style(sides.theirs), own_style(self.table))
 
@@ -53,7 +62,7 @@ class Merge:
         if _is_one_sided(sides):
             return _changed_one(sides)
         if key == _USE:
-            return self._members(sides, key, None)
+            return self._members(self._with_one_new_theme(sides), key, None)
         if field and section and holder is tuple:
             lists = sides.each(lambda side: as_members(side, field.default, section))
             if None not in lists:
@@ -73,7 +82,11 @@ class Merge:
         if not all(map(is_table, tables)):
             return self._conflict(sides, key)
         kind = {"kind": key[-1]} if key[:-1] == ("style", "layers") else {}
-        fields = likely_class(section, kind | tables.mine | tables.theirs).model_fields
+        classes = tables.each(lambda side: likely_class(section, kind | side))
+        if classes.mine is not classes.theirs:  # A key of one kind may mean anything in another.
+            self.conflicts += [each for each, _ in differences(tables.base, tables.mine, key)]
+            return sides.mine if self._mine_wins else sides.theirs
+        fields = classes.mine.model_fields
         table = self._by_name(
             tables, lambda each, name: self._value(each, (*key, name), fields.get(name))
         )
@@ -111,6 +124,15 @@ class Merge:
                 member = self._value(sides, (*key, place), None)
             members += [] if member is None else [member]
         return members
+
+    def _with_one_new_theme(self, used: Sides) -> Sides:
+        """The lists of styles, less the loser's new themes if each side has picked another."""
+        mine, _, theirs = used.each(lambda names: set(names) - set(used.base) & bundled_themes())
+        if not (mine and theirs) or mine == theirs:
+            return used
+        self.conflicts.append(_USE)
+        loser, themes = ("theirs", theirs - mine) if self._mine_wins else ("mine", mine - theirs)
+        return used._replace(**{loser: [n for n in getattr(used, loser) if n not in themes]})
 
     def _conflict(self, sides: Sides, key: Key) -> Any:
         self.conflicts.append(key)

@@ -94,6 +94,10 @@ def bundled_drawings() -> dict[str, Table]:
     return {name: style["layers"] for name, style in styles.items() if "layers" in style}
 
 
+def bundled_themes() -> set[str]:
+    return library.bundled("styles").keys() - bundled_drawings().keys()
+
+
 def own_style(table: Table) -> Table:
     """`[style]` as a table, with `use` as a list."""
     style = table.get("style", {})
