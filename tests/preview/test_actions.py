@@ -7,6 +7,7 @@ from helpers import write
 from irongall.core.errors import InputError
 from irongall.preview import picking
 from irongall.preview.favorites import favorites_of
+from irongall.recipe.loading.library import bundled
 from irongall.sims.filings import gesture
 
 FILINGS = '[sim]\nkind = "filings"\ncount = 50\n[video]\nduration = 2\n'
@@ -47,6 +48,8 @@ def test_what_the_film_misses_is_said(actions, caplog, monkeypatch):
     page = actions(FILINGS)
     stroke(page, 0, (1.4, 0.5))
     assert "outside the film's frame" in caplog.text
+    page.type(("video", "duration"), "0.05")
+    assert "ends before all is done" in caplog.text
     stroke(page, 80_000, (0.6, 0.5))
     assert "cannot be made longer" in caplog.text
     page, _ = actions(FILINGS), monkeypatch.setattr(gesture, "MAX_SAMPLES", 3)
@@ -101,12 +104,36 @@ def test_a_grid_outlasts_a_visit_to_fewer_species(actions):
     assert not page.file.draft.is_changed
 
 
-def test_save_says_that_a_waiting_value_is_left_out(actions, caplog):
+def test_a_waiting_value_outlasts_save_and_other_changes(actions, caplog):
     page = actions(FILINGS + '[plate]\nnotes = ["a"]\n')
     with pytest.raises(InputError, match="makes it fit"):
         page.type(("plate", "notes", 0, "when"), "magnetized")
     page.save()
     assert "waiting for plate.notes[0].when" in caplog.text
+    page.seed("next")
+    page.type(("sim", "count"), "60")
+    page.type(("plate", "notes", 0, "above"), "0.1")
+    assert recipe_of(page).plate.notes[0].when == "magnetized"
+
+
+def test_another_system_takes_the_notes_without_their_cues(actions):
+    page = actions(bundled("recipes")["lodestone"].read_text())
+    cues = [note.when for note in recipe_of(page).plate.notes]
+    page.set(("sim", "kind"), "chain")
+    page.type(("plate", "title"), "A chain")
+    page.set(("sim", "kind"), "filings")
+    assert any(cues)
+    assert [note.when for note in recipe_of(page).plate.notes] == cues
+    page.reset(("plate", "title"))
+    assert not page.file.draft.is_changed
+
+
+def test_a_list_keeps_a_line_for_each_member(actions):
+    text = FILINGS + '[plate]\nnotes = [\n  "a",\n  "b",\n  "c",\n]\n'
+    page = actions(text)
+    page.remove(("plate", "notes", 1))
+    page.save()
+    assert page.file.path.read_text() == text.replace('  "b",\n', "")
 
 
 def test_the_wheel_gets_out_of_a_zoom_that_the_file_has_too_deep(actions):

@@ -21,7 +21,6 @@ from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.renderer import Page, full_size
 from irongall.preview.screen import LARGEST_SIDE, Publish
 from irongall.preview.version import DraftVersion
-from irongall.preview.waiting import MustWait, Waiting, with_waiting
 from irongall.recipe.editing.changes import REMOVED, built_at, section_at
 from irongall.recipe.loading import library
 from irongall.recipe.loading.resolve import RANDOM_SEEDS
@@ -37,7 +36,6 @@ Side = Annotated[int, Field(ge=64, le=LARGEST_SIDE)]
 Zoom = Annotated[float, Field(ge=1e-3, le=1e3)]
 WholeKey = Annotated[Key, Field(min_length=1, max_length=12)]
 
-_NONE_WAITING = Waiting(None, {})
 _ZOOM = ("camera", "zoom")
 
 
@@ -50,7 +48,6 @@ class Actions:
         self.file = file
         self.export: Export | None = None
         self.handwork = Handwork(player)
-        self.waiting = _NONE_WAITING
         self._last_put: tuple[Key, DraftVersion, DraftVersion] | None = None  # before and after
         self._player, self._workers, self._publish = player, workers, publish
         self._screen = player.screen
@@ -122,11 +119,11 @@ class Actions:
             self.file.draft.forget_within(key[:-1])
 
     def reset(self, key: WholeKey) -> None:
-        if key in (waiting := self.waiting.beside(self.file.draft.now)):
-            others = {each: value for each, value in waiting.items() if each != key}
-            self.waiting = self.waiting._replace(values=others)
+        draft = self.file.draft
+        if key in draft.waiting.values(draft.now):
+            draft.waiting.drop(key)
         else:
-            self.file.draft.reset(key, self._base_for(key))
+            draft.reset(key, self._base_for(key))
 
     def undo(self) -> None:
         self.file.draft.undo()
@@ -153,8 +150,8 @@ class Actions:
         self.play(True)
 
     def save(self, name: str | None = None) -> None:
-        for key in self.waiting.beside(self.file.draft.now):
-            logger.warning("The value that was waiting for %s is left out.", dotted(key))
+        for key in self.file.draft.waiting.values(self.file.draft.now):
+            logger.warning("The value that is waiting for %s is left out.", dotted(key))
         if name is None:
             self.file.save()
         else:
@@ -278,16 +275,16 @@ class Actions:
     def _put(self, key: Key, value: Any, stroke: str | None = None) -> None:
         """Set one value from a control. If it needs another change too, it waits for that."""
         draft = self.file.draft
-        base, is_alone = self._base_for(key), not self.waiting.beside(draft.now)
-        attempt = partial(self._checked, base)
-        try:
-            draft.become(with_waiting(self.waiting, draft.now, key, value, attempt), stroke)
-            self.waiting = _NONE_WAITING
-            is_value = is_alone and not isinstance(key[-1], int)
-            self._last_put = (key, base, draft.now) if is_value else None
-        except MustWait as refusal:
-            self.waiting = refusal.waiting
-            raise
+        before, base = draft.now, self._base_for(key)
+        is_alone = draft.waiting.values(before).keys() <= {key}
+        draft.become(
+            draft.waiting.try_with(before, key, value, partial(self._checked, base)), stroke
+        )
+        is_value = is_alone and not isinstance(key[-1], int)
+        self._last_put = (key, base, draft.now) if is_value else None
+        was, now = before.recipe, draft.now.recipe
+        if now.video.end < now.sim.ends_at() <= was.video.end:
+            logger.warning("The film now ends before all is done, at %g s.", now.sim.ends_at())
 
     def _base_for(self, key: Key) -> DraftVersion:
         """The version before a key was last tried out, so that the tries leave no trace."""

@@ -2,8 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator, Mapping
-from types import MappingProxyType
+from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -38,9 +37,9 @@ _SLIDER_RATIO = 20  # A slider runs from the default over this, to the default t
 _RANGES_BY_UNIT = {"degrees": (-180.0, 180.0), "s": (0.0, 30.0)}  # For a default of 0.
 
 
-def describe(draft: Draft, waiting: Mapping[Key, Any] = MappingProxyType({})) -> list[Control]:
+def describe(draft: Draft) -> list[Control]:
     """The controls for a draft: a group for each table, holding controls and further groups."""
-    recipe, describer = draft.now.recipe, _Describer(draft, waiting)
+    recipe, describer = draft.now.recipe, _Describer(draft)
     found = {each["name"]: each for each in describer.contents(recipe, recipe.table(), ())}
     found["poster"]["members"].append(found.pop("painter"))
     style = {each["name"]: each for each in found.pop("style")["members"]}
@@ -65,8 +64,9 @@ def animated_values(section: Section, time: float, key: Key = ()) -> Iterator[tu
 
 
 class _Describer:
-    def __init__(self, draft: Draft, waiting: Mapping[Key, Any]) -> None:
-        self._now, self._saved, self._waiting = draft.now, draft.saved, waiting
+    def __init__(self, draft: Draft) -> None:
+        self._now, self._saved = draft.now, draft.saved
+        self._waiting = draft.waiting.values(draft.now)
 
     def contents(self, section: Section, table: dict[str, Any], key: Key) -> Iterator[Control]:
         for name, field in type(section).model_fields.items():
@@ -125,7 +125,7 @@ class _Describer:
             control["expression"] = inline(written)
         if key in self._waiting:
             held = self._waiting[key]
-            control["waiting"] = "nothing" if held is REMOVED else inline(held)
+            control["waiting"] = {"text": "" if held is REMOVED else _as_text(held)}
         is_empty_grid = control["type"] == "grid" and not value
         if is_empty_grid or (control["type"] == "colors" and not _can_be_picked(value)):
             control["type"], value = "text", inline(list(value)) if value else ""

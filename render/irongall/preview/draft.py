@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from irongall.core.errors import InputError, Key, dotted
 from irongall.core.log import logger
 from irongall.preview.version import DraftVersion
+from irongall.preview.waiting import Waiting
 from irongall.recipe.editing.changes import REMOVED, differences, lookup, put
 from irongall.recipe.editing.merging import Merge, Sides
 from irongall.recipe.editing.restyling import own_style
@@ -47,6 +48,7 @@ class Draft:
             tuple[DraftVersion, DraftVersion]
         ] = []  # the file before and after each
         self._stroke: str | None = None
+        self.waiting = Waiting()
 
     @property
     def is_changed(self) -> bool:
@@ -87,7 +89,8 @@ class Draft:
         return [name for name in self._set_aside if name[: len(within)] == within]
 
     def forget_within(self, key: Key) -> None:
-        """Drop what was set aside for the members of a list, since they have moved."""
+        """Drop what was set aside or waits for the members of a list, since they have moved."""
+        self.waiting.drop(key)
         for name in self.names_set_aside(key):
             del self._set_aside[name]
 

@@ -11,11 +11,13 @@ from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import (
     OF_A_SYSTEM,
     REMOVED,
+    as_members,
     built_at,
     lookup,
     section_at,
     with_tables_of,
 )
+from irongall.recipe.editing.merging import Merge, Sides
 from irongall.recipe.editing.restyling import (
     bundled_drawings,
     bundled_themes,
@@ -25,6 +27,7 @@ from irongall.recipe.editing.restyling import (
     without_inks,
 )
 from irongall.recipe.loading.sources import Table
+from irongall.recipe.tables.plate import Note
 
 Half = Literal["drawing", "theme"]
 
@@ -70,12 +73,14 @@ def pick_style(draft: Draft, half: Half, name: str) -> None:
 
 
 def pick_system(draft: Draft, kind: str) -> None:
-    """Simulate another system, with a drawing and a camera of its own."""
+    """Simulate another system, with a drawing, a camera and cues for notes of its own."""
     now = draft.now
 
     def again(earlier: Table) -> DraftVersion:
         table = _restyled(now, earlier, earlier, now.table)
-        return now.with_table(with_tables_of(earlier, table, OF_A_SYSTEM))
+        table = with_tables_of(earlier, _without_cues(table), OF_A_SYSTEM)
+        cued = Merge(Sides(table, _without_cues(earlier), earlier), mine_wins=True).table
+        return now.with_table(with_tables_of(cued, table, ("plate",)))
 
     leaving, wanted = ("system", now.recipe.sim.kind), ("system", kind)
     _pick(draft, leaving, wanted, again, lambda: again({"sim": {"kind": kind}}))
@@ -112,6 +117,22 @@ def switch(draft: Draft, key: Key, *, is_on: bool) -> None:
         lambda earlier: with_value(lookup(earlier, key)),
         lambda: with_value(section.first_values(None) if is_on else None),
     )
+
+
+def _without_cues(table: Table) -> Table:
+    """A recipe's table with nothing in its plate that names a measure or a key of its system."""
+    if not isinstance(plate := table.get("plate"), dict):
+        return table
+    if plate.get("colophon"):
+        plate = plate | {"colophon": True}
+    if notes := as_members(plate.get("notes"), (), Note):
+        plate = plate | {"notes": [_without_measure(note) for note in notes]}
+    return table | {"plate": plate}
+
+
+def _without_measure(note: Any) -> Any:
+    cues = ("when", "above", "below")
+    return {k: v for k, v in note.items() if k not in cues} if isinstance(note, dict) else note
 
 
 def _menu_key(version: DraftVersion, half: Half) -> Key:

@@ -74,7 +74,7 @@ class RecipeFile:
             if not replace_content(self.path, original, text.encode_like(content, original)):
                 raise InputError("It changed just now. Save again.")
         except (OSError, InputError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
+            cause = f"{error.strerror}. Try Save as." if isinstance(error, OSError) else error
             raise InputError(f"{self.path} was left as it is. {cause}") from None
         self._adopt(self.path)
 

@@ -105,13 +105,13 @@ class Session:
         if not (name == "drag" and is_unchanged):  # Its samples wait for the next frame.
             self._attempt(self._sync)
         state = {"serial": player.serial, "time": player.time, "playing": player.is_playing}
-        reply({"refusal": refusal, **state})
+        reply({"did": name, "refusal": refusal, **state})
 
     def _sync(self) -> None:
         """Update the player and the page, after anything that may change what is shown."""
         player, file = self._player, self._actions.file
         draft = file.draft
-        versions = (draft.now, draft.saved, self._actions.waiting, draft.can_undo, draft.can_redo)
+        versions = (draft.now, draft.saved, draft.waiting.refused, draft.can_undo, draft.can_redo)
         if not self._described or not all(map(operator.is_, versions, self._described)):
             self._described = versions
             player.recipe = draft.now.recipe
@@ -187,7 +187,7 @@ class Session:
             "orbits": bool(perspective_layer(recipe)),
             "transparent": recipe.style.paper.transparent,
             "can_keep": bool(to_keep(recipe)),
-            "controls": controls.describe(draft, self._actions.waiting.beside(draft.now)),
+            "controls": controls.describe(draft),
         }
 
 

@@ -15,47 +15,55 @@ from irongall.sims.touch import Edits
 _MOST_WAITING = 4
 
 
-class Waiting(NamedTuple):
-    """Refused values, which are tried again with the next change to the same version."""
-
-    version: DraftVersion | None
-    values: Edits
-    refusals: frozenset[str] = frozenset()
-
-    def beside(self, version: DraftVersion) -> Edits:
-        return self.values if version is self.version else {}
+class _Refused(NamedTuple):
+    value: Any
+    refusal: str
+    version: DraftVersion  # that refused it
 
 
-class MustWait(InputError):
-    """A refusal of a value that is now `waiting`."""
+class Waiting:
+    """Refused values, which are tried again with each later change of a control."""
 
-    def __init__(self, refusal: str, waiting: Waiting) -> None:
-        super().__init__(f"{refusal}\nWhat you gave will go in with a change that makes it fit.")
-        self.waiting = waiting
+    def __init__(self) -> None:
+        self.refused: dict[Key, _Refused] = {}  # Replaced and never altered, so a change shows.
 
+    def values(self, now: DraftVersion) -> Edits:
+        """Those that still have a control to wait under. A new member waits for one change."""
 
-def with_waiting(
-    waiting: Waiting,
-    now: DraftVersion,
-    key: Key,
-    value: Any,
-    attempt: Callable[[Edits], DraftVersion],
-) -> DraftVersion:
-    """The version with a value, and with as many of the waiting ones as will go with it."""
-    others = {each: held for each, held in waiting.beside(now).items() if each != key}
-    refusals = []
-    for count in reversed(range(len(others) + 1)):
-        for chosen in combinations(others.items(), count):
-            try:
-                return attempt({**dict(chosen), key: value})
-            except InputError as error:
-                refusals.append(str(error))
-    if not _is_sound_alone(now, key, value):
-        raise InputError(refusals[-1])
-    # The fullest attempt says most, unless it only repeats what was said of another value.
-    refusal = next((each for each in refusals if each not in waiting.refusals), refusals[-1])
-    values = dict([*others.items(), (key, value)][-_MOST_WAITING:])
-    raise MustWait(refusal, Waiting(now, values, waiting.refusals | {refusal}))
+        def has_a_place(key: Key, then: DraftVersion) -> bool:
+            holder, earlier = (built_at(each.recipe, key[:-1]) for each in (now, then))
+            return now is then or (isinstance(holder, Section) and type(holder) is type(earlier))
+
+        return {k: each.value for k, each in self.refused.items() if has_a_place(k, each.version)}
+
+    def drop(self, *keys: Key) -> None:
+        """Forget whatever waits at or under some keys."""
+        refused = self.refused.items()
+        self.refused = {k: v for k, v in refused if all(k[: len(key)] != key for key in keys)}
+
+    def try_with(
+        self, now: DraftVersion, key: Key, value: Any, attempt: Callable[[Edits], DraftVersion]
+    ) -> DraftVersion:
+        """The version with a value, and with as many of the waiting ones as will go with it."""
+        others = {each: held for each, held in self.values(now).items() if each != key}
+        refusals = []
+        for count in reversed(range(len(others) + 1)):
+            for chosen in combinations(others.items(), count):
+                try:
+                    version = attempt({**dict(chosen), key: value})
+                except InputError as error:
+                    refusals.append(str(error))
+                else:
+                    self.drop(key, *dict(chosen))
+                    return version
+        if not _is_sound_alone(now, key, value):
+            raise InputError(refusals[-1])
+        # The fullest attempt says most, unless it only repeats what was said of another value.
+        said = {each.refusal for each in self.refused.values()}
+        refusal = next((each for each in refusals if each not in said), refusals[-1])
+        kept = {each: self.refused[each] for each in list(others)[1 - _MOST_WAITING :]}
+        self.refused = kept | {key: _Refused(value, refusal, now)}
+        raise InputError(f"{refusal}\nWhat you gave will go in with a change that makes it fit.")
 
 
 def _is_sound_alone(now: DraftVersion, key: Key, value: Any) -> bool:

@@ -59,7 +59,7 @@ def _lines_of_file(content: bytes) -> tuple[list[Floats], list[str]]:
         if lines:
             document.notice("nothing in it stands out from the page, so its outlines are drawn")
     elif _has_white(page) and _length(picture.visible_lines(_GRAY)) > 1.05 * _length(lines):
-        document.notice("what is white on the white page is left out. Give it a color")
+        document.notice("what is white on the white page is left out. Color it if it should show")
     notices = list(document.notices)
     if len(notices) > _MOST_NOTICES + 1:
         notices[_MOST_NOTICES:] = [f"{len(notices) - _MOST_NOTICES} more things are not followed"]

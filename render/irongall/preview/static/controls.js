@@ -30,7 +30,8 @@ function row(control) {
   const expression = entry((text) => ask("type", { key, text }));
   const badge = make("i");
   const varies = make("div", { className: "varies" }, badge, expression);
-  const waiting = make("i", { className: "waiting" });
+  const held = entry((text) => ask("type", { key, text, is_prose: Boolean(control.prose) }), { rows: 1, placeholder: "not set" }, "textarea");
+  const waiting = make("div", { className: "waiting" }, make("i", {}, "This is waiting for a change that makes it fit:"), held);
   const label = make("label", { title: "Click to type any value" }, title(control));
   const element = make("div", { className: "control" }, label);
   element.append(make("div", { className: "inputs" }, ...inputs), reset, varies, waiting);
@@ -51,7 +52,7 @@ function row(control) {
       reset.disabled = !now.changed && !now.own && !now.waiting;
       reset.title = now.changed ? "Back to the saved value" : "Back to the default";
       waiting.hidden = !now.waiting;
-      waiting.textContent = now.waiting ? `${now.waiting} is waiting for a change that makes it fit.` : "";
+      held.show(now.waiting?.text);
       varies.hidden = !now.varies && document.activeElement !== expression;
       badge.textContent = now.varies ?? "";
       expression.show(now.expression ?? (Array.isArray(now.value) ? JSON.stringify(now.value) : now.value));

@@ -30,6 +30,7 @@ function say(words, className = "") {
 }
 
 on("recipe", () => notice.className === "refusal" && (notice.hidden = true));
+on("reply", ({ did, refusal }) => ["undo", "redo"].includes(did) && !refusal && (notice.hidden = true));
 on("problem", showProblem);
 on("connection", showProblem);
 on("notice", ({ text }) => say(text));

@@ -94,12 +94,7 @@ def _assigned(content: str, key: Key, value: Any) -> str:
             heading, heading_depth = holder, depth
     if value is None:
         del holder[name]
-    elif (
-        name is not None
-        and _has_comments_between(holder[name])
-        and isinstance(value, list)
-        and value
-    ):
+    elif name is not None and _is_laid_out(holder[name]) and isinstance(value, list) and value:
         _edit_members(holder[name], lookup(_read(content), key), value)
     elif name is not None:
         holder[name] = _item(value)
@@ -123,10 +118,10 @@ def _with_line(table: items.InlineTable, key: Key, value: Any) -> Any:
     return tomlkit.value(f"{opening}\n{indent}{_key(key).as_string()} = {inline(value)},\n{rest}")
 
 
-def _has_comments_between(item: Any) -> bool:
+def _is_laid_out(item: Any) -> bool:
     """Whether it is a list whose unchanged members should be left just as they are."""
     is_array = isinstance(item, items.Array)
-    return isinstance(item, items.AoT) or (is_array and bool(_comments(item.as_string())))
+    return isinstance(item, items.AoT) or (is_array and "\n" in item.as_string())
 
 
 def _edit_members(members: Any, old: list[Any], new: list[Any]) -> None:
@@ -151,7 +146,7 @@ def _key(parts: Iterable[str | int]) -> Any:
 
 def _item(value: Any) -> Any:
     line = inline(value)
-    if len(line) > _WIDEST and isinstance(value, list) and isinstance(value[0], list | dict):
+    if len(line) > _WIDEST and isinstance(value, list) and isinstance(value[0], list | dict | str):
         line = "".join(["[\n", *(f"    {inline(each)},\n" for each in value), "]"])
     return tomlkit.value(line)
 

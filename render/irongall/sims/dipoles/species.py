@@ -74,8 +74,8 @@ class Matrix(Section):
         return {"draw anew": {"draw": self.draw + 1}}
 
     def following(self, name: str, written: dict[str, Any], seed: int) -> dict[Key, Any]:
-        if name == "draw" and all(written.get(each) for each in GRIDS):
-            logger.warning("Every grid is given, so none is drawn. Reset one to have it drawn.")
+        if name == "draw" and (given := [each for each in GRIDS if written.get(each)]):
+            logger.info("Given grids stay: %s. Reset one to have it drawn.", ", ".join(given))
         return {}
 
     def resized(self, name: str, species: int, seed: int) -> list[list[float]]:
