@@ -135,7 +135,7 @@ def bare(monkeypatch):
 def test_a_systems_keys_are_its_own(bare):
     assert resolved(bare, overrides={"sim.image": 3})["sim"]["mask"] == 2
     physics = describe(RecipeFile(str(bare)).draft)[0]
-    assert [control["name"] for control in physics["members"]] == ["image", "mask"]
+    assert [control["name"] for control in physics["members"]] == ["kind", "image", "mask"]
 
 
 def test_what_a_system_lacks_is_refused(bare):

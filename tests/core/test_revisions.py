@@ -133,7 +133,7 @@ def test_the_schema_the_manual_and_the_preview_know_each_revision(recipe, cli):
     assert not validator.is_valid({"sim": {"kind": "drift", "rise": 0.1}})
     assert dict(tables())["[style.layers.dash] with revision = 2"] is HeavyDash
     physics = describe(RecipeFile(str(recipe)).draft)[0]["members"]
-    assert (physics[0]["id"], physics[0]["options"]) == ("sim.revision", [1, 2])
+    assert (physics[1]["id"], physics[1]["options"]) == ("sim.revision", [1, 2])
 
 
 def test_new_starts_at_the_latest_revisions_but_never_alters_a_stored_artwork(cli, monkeypatch):

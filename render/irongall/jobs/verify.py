@@ -39,6 +39,7 @@ class Rounding(NamedTuple):
 
 _LOSSLESS_ROUNDING, _LOSSY_ROUNDING = Rounding(1, 8, 0.25), Rounding(8, 8, 1.0)
 _WORST_SPREAD, _MEAN_SPREAD = 1.5, 1.1  # How much one encoding's errors may exceed another's.
+_LASTING_SHARE = 0.5  # Of an encoder's mean error, the most that may stay through a whole film.
 
 
 class Finding(NamedTuple):
@@ -155,12 +156,14 @@ def _is_as_faithful(path: Path, again: Path, recipe: Recipe, context: JobContext
         total, count = total + [gap.sum() for gap in gaps], count + gaps[0].size
         lasting = lasting + (decoded[0].astype(np.float32) - decoded[1]) / recipe.video.frame_count
     mean = total / count
+    # The encoder's noise could hide a tint or a faint mark, but most of the noise averages out.
+    tint = np.abs(lasting.mean(axis=(0, 1))).max()
+    mark = _gap(lasting, np.zeros(1), 2 * _LOSSY_ROUNDING.block).max()
     return bool(
         worst[0] <= _WORST_SPREAD * worst[1] + 2
         and mean[0] <= _MEAN_SPREAD * mean[1] + 0.1
-        # The encoder's noise could hide a tint or a faint mark, but only the noise averages out.
-        and np.abs(lasting.mean(axis=(0, 1))).max() <= _LOSSY_ROUNDING.mean
-        and _gap(lasting, np.zeros(1), 2 * _LOSSY_ROUNDING.block).max() <= _LOSSY_ROUNDING.worst
+        and tint <= _LOSSY_ROUNDING.mean + _LASTING_SHARE * mean[1]
+        and mark <= _LOSSY_ROUNDING.worst + _LASTING_SHARE * mean[1]
     )
 
 

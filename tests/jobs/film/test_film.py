@@ -30,7 +30,7 @@ def test_a_film_is_exactly_what_was_asked_for(small, size, fps, frames):
     about, pictures = decode(path)
     assert (about["codec"], about["size"], len(pictures)) == ("h264", size, frames)
     assert about["fps"] == fps
-    assert about["pix_fmt"] == "yuv420p(tv, bt709, progressive)"
+    assert about["pix_fmt"] == "yuv420p(tv, bt709/bt709/iec61966-2-1, progressive)"
     content = path.read_bytes()
     assert content.index(b"moov") < content.index(b"mdat")
 
