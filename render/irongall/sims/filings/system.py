@@ -31,6 +31,7 @@ from irongall.sims.filings.turning import (
     Rates,
     X,
     Y,
+    relax,
     turn,
 )
 from irongall.sims.system import System
@@ -52,7 +53,8 @@ class Filings(System):
     """Iron filings on a sheet, which turn under magnets and stay dark where one lingered."""
 
     steps_per_second: ClassVar = 60
-    drawing: ClassVar = "filings"
+    drawing: ClassVar[str] = "filings"
+    turning: ClassVar = staticmethod(turn)
     samplers: ClassVar = ("field",)
     pointer_uses: ClassVar = PointerUses(drag="Drag to carry the magnet", tool="Magnet")
     followed: ClassVar = "poles"
@@ -174,7 +176,7 @@ class Filings(System):
         rates = Rates(now.turn_rate * tick, now.drift * tick, *phase)
         sheet, before, offset = state["sheet"], state["iron"], state["chain_offset"]
         iron = np.empty_like(before)
-        workers.split(partial(turn, sheet, before, iron, bars, rates), self.count, CHUNK)
+        workers.split(partial(self.turning, sheet, before, iron, bars, rates), self.count, CHUNK)
         if step % _CREEP_STEPS == 0:
             rate = _CREEP_RATE * _CREEP_STEPS * tick
             offset = creep(sheet, iron, offset, self._lattice(), rate, workers)
@@ -258,3 +260,14 @@ class Filings(System):
             radius=self.chain_radius * scale,
             magnetizing=rate * pressure * is_down * (strength != 0),
         )
+
+
+class SeamlessFilings(Filings, revision=2):
+    """Iron filings on a sheet, which show no seam where a magnet combs a trail again."""
+
+    drawing: ClassVar = "iron"
+    turning: ClassVar = staticmethod(relax)
+
+    def begin(self, seed: int, workers: Workers) -> State:
+        state = super().begin(seed, workers)
+        return {**state, "iron": np.vstack([state["iron"], np.ones_like(state["iron"][:1])])}

@@ -13,10 +13,14 @@ from irongall.kernels.lanes import LANES, Lanes, load, maximum, minimum, spread,
 X, Y, FLOW_X, FLOW_Y, LATER_FLOW_X, LATER_FLOW_Y = range(6)
 # Rows of the iron's state.
 ALONG_X, ALONG_Y, MAGNETIZATION, INFLUENCE = range(4)
+ORDER = 4  # From revision 2 on.
 
 _POLE_SOFTENING = 0.15  # The poles lie a little under the sheet.
 _FEELS_MAGNET = 0.14  # Above this influence a filing is magnetized, and no longer drifts.
 _STIFFENING = 0.88  # A fully magnetized filing turns at 0.12 of the rate.
+_TINY = 1e-12
+
+_Pull = tuple[Lanes, Lanes, Lanes]  # A rate, and the x and y of the vector that it multiplies.
 
 
 class Bars(NamedTuple):
@@ -48,28 +52,77 @@ def turn(
     field. The influence is |B| / (1 + |B|), with the strength counted in B.
     """
     for i in range(start, stop, LANES):
-        field_x, field_y, magnetizing = _sum_bars(bars, load(sheet, (X, i)), load(sheet, (Y, i)))
-        field = sqrt(field_x * field_x + field_y * field_y)
-        saturation = 1 / (1 + field)
-        influence, magnetization = field * saturation, load(before, (MAGNETIZATION, i))
-
+        freedom, field, flow = _feel(sheet, before, after, bars, rates, i)
         x, y = load(before, (ALONG_X, i)), load(before, (ALONG_Y, i))
-        cosine, sine = rates.flow_cosine, rates.flow_sine
-        flow_x = load(sheet, (FLOW_X, i)) * cosine + load(sheet, (LATER_FLOW_X, i)) * sine
-        flow_y = load(sheet, (FLOW_Y, i)) * cosine + load(sheet, (LATER_FLOW_Y, i)) * sine
-        adrift = maximum(1 - influence * (1 / _FEELS_MAGNET), 0)
-        tangent = (1 - _STIFFENING * magnetization) * (
-            rates.turning * saturation * _sine_to_nearer_end(x, y, field_x, field_y)
-            + rates.drift * adrift * _sine_to_nearer_end(x, y, flow_x, flow_y)
+        tangent = freedom * (
+            field[0] * _sine_to_nearer_end(x, y, field[1], field[2])
+            + flow[0] * _sine_to_nearer_end(x, y, flow[1], flow[2])
         )
-        x, y = x - tangent * y, y + tangent * x
-        per_length = 1 / sqrt(x * x + y * y)
-        store(after, (ALONG_X, i), x * per_length)
-        store(after, (ALONG_Y, i), y * per_length)
+        _store_direction(after, i, x - tangent * y, y + tangent * x)
 
-        gained = where(influence > _FEELS_MAGNET, magnetizing * influence, 0)
-        store(after, (MAGNETIZATION, i), minimum(magnetization + gained, 1))
-        store(after, (INFLUENCE, i), influence)
+
+@kernel
+def relax(
+    sheet: Floats, before: Floats, after: Floats, bars: Bars, rates: Rates, start: int, stop: int
+) -> None:
+    """The same step for revision 2, in which a filing stands for a pinch of them.
+
+    Their order tensor Q = S (cos 2a, sin 2a) relaxes toward the field's, at the rate at which one
+    filing would turn. A field across them lowers the order S before it turns the angle a. That is
+    linear, so neighbours never part along a seam, as they do when each turns the nearer way.
+    """
+    for i in range(start, stop, LANES):
+        freedom, field, flow = _feel(sheet, before, after, bars, rates, i)
+        x, y, order = (
+            load(before, (ALONG_X, i)),
+            load(before, (ALONG_Y, i)),
+            load(before, (ORDER, i)),
+        )
+        cosine, sine = order * (x * x - y * y), order * 2 * x * y
+        cosine_change = sine_change = spread(np.float32(0))
+        for rate, toward_x, toward_y in (field, flow):
+            length = sqrt(toward_x * toward_x + toward_y * toward_y)
+            per_length = 1 / (length + _TINY)
+            own_cosine = (toward_x * toward_x - toward_y * toward_y) * per_length
+            cosine_change += rate * (own_cosine - length * cosine)
+            sine_change += rate * (2 * toward_x * toward_y * per_length - length * sine)
+        cosine, sine = cosine + freedom * cosine_change, sine + freedom * sine_change
+        order = sqrt(cosine * cosine + sine * sine)
+        store(after, (ORDER, i), order)
+        # The old direction, projected on the tensor's axis.
+        along_x, along_y = (order + cosine) * x + sine * y, sine * x + (order - cosine) * y
+        _store_direction(after, i, along_x + _TINY * x, along_y + _TINY * y)
+
+
+@inline
+def _feel(
+    sheet: Floats, before: Floats, after: Floats, bars: Bars, rates: Rates, i: int
+) -> tuple[Lanes, _Pull, _Pull]:
+    """Magnetize eight filings. Returns their freedom to turn, and the field's and flow's pulls."""
+    field_x, field_y, magnetizing = _sum_bars(bars, load(sheet, (X, i)), load(sheet, (Y, i)))
+    field = sqrt(field_x * field_x + field_y * field_y)
+    saturation = 1 / (1 + field)
+    influence, magnetization = field * saturation, load(before, (MAGNETIZATION, i))
+    gained = where(influence > _FEELS_MAGNET, magnetizing * influence, 0)
+    store(after, (MAGNETIZATION, i), minimum(magnetization + gained, 1))
+    store(after, (INFLUENCE, i), influence)
+
+    cosine, sine = rates.flow_cosine, rates.flow_sine
+    flow_x = load(sheet, (FLOW_X, i)) * cosine + load(sheet, (LATER_FLOW_X, i)) * sine
+    flow_y = load(sheet, (FLOW_Y, i)) * cosine + load(sheet, (LATER_FLOW_Y, i)) * sine
+    adrift = maximum(1 - influence * (1 / _FEELS_MAGNET), 0)
+    return (
+        1 - _STIFFENING * magnetization,
+        (rates.turning * saturation, field_x, field_y),
+        (rates.drift * adrift, flow_x, flow_y),
+    )
+
+
+@inline
+def _store_direction(iron: Floats, i: int, x: Lanes, y: Lanes) -> None:
+    per_length = 1 / sqrt(x * x + y * y)
+    store(iron, (ALONG_X, i), x * per_length)
+    store(iron, (ALONG_Y, i), y * per_length)
 
 
 @kernel
