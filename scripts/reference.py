@@ -39,7 +39,7 @@ def _table(heading: str, section: type[Section]) -> Iterator[str]:
 
 def _values(field: FieldInfo) -> str:
     if get_origin(field.annotation) is Literal:
-        return ", ".join(get_args(field.annotation))
+        return ", ".join(map(str, get_args(field.annotation)))
     return "; ".join(filter(None, [describe_limits(field), hints(field).unit]))
 
 

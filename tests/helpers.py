@@ -11,6 +11,11 @@ import irongall
 
 ROOT = Path(__file__).parent.parent
 FLAT_PAPER = {"style.paper.grain": 0, "style.paper.stains": 0, "style.paper.vignette": 0}
+MEDIA = ("pen", "letterpress", "riso", "wash", "sunprint", "glow")
+EVERY_MEDIUM = '[style]\nmedium.sheet = "30x20mm"\n' + "".join(
+    f'layers.{name} = {{ kind = "segments", width = {0.4 * n}, medium = "{name}" }}\n'
+    for n, name in enumerate(MEDIA, start=1)
+)
 PLAIN_MACHINES = {  # Apart, so that a fault of one cannot hide or cancel a fault of the other.
     "no SIMD": {"NUMBA_CPU_NAME": "generic"},
     "no FMA": {

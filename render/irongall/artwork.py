@@ -91,10 +91,12 @@ class Artwork:
         duration: float | None = None,
         start: float | None = None,
         quality: Literal["draft", "good", "master"] | None = None,
+        depth: Literal[8, 16] | None = None,
     ) -> Path:
         """Write the film as .mp4, .mov, .webm, .gif or "FOLDER/" of frames. Returns its path."""
         timing = {"fps": fps, "duration": duration, "start": start}
-        return self._with("video", size=size, **timing, quality=quality).make(FILM, path)
+        film = self._with("video", size=size, **timing, quality=quality)
+        return film.with_options(from_arguments("poster.", depth=depth)).make(FILM, path)
 
     def poster(
         self,
@@ -106,6 +108,7 @@ class Artwork:
         size: SizeLike | None = None,
         bleed: float | str | None = None,
         crop: tuple[int, int, int, int] | str | None = None,
+        depth: Literal[8, 16] | None = None,
     ) -> Path:
         """Write one moment, and return its path: .png, .tif, .jpg, .pdf or .svg.
 
@@ -114,7 +117,7 @@ class Artwork:
         if paper and size:
             raise InputError("paper and size both set the poster's size. Give only one.")
         sheet = {"paper": paper, "dpi": dpi, "size": size, "bleed": bleed, "crop": crop}
-        return self._with("poster", at=at, **sheet).make(POSTER, path)
+        return self._with("poster", at=at, **sheet, depth=depth).make(POSTER, path)
 
     def frame(self, at: float | None = None, size: SizeLike | None = None) -> Bytes:
         """One moment as a (height, width, 3) array of sRGB bytes, by default at the film's size.

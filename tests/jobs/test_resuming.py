@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import irongall
-from helpers import resolved, write
+from helpers import EVERY_MEDIUM, resolved, write
 from irongall.core.log import logger
 from irongall.jobs.execution import checkpoints, work_dir
 from irongall.jobs.execution.cluster import Cluster
@@ -203,6 +203,7 @@ def test_a_cluster_gives_the_same_bytes_though_a_worker_dies(cli, long, monkeypa
 
 
 def test_a_local_cluster(small):
+    write(small.read_text() + EVERY_MEDIUM, small)
     command = [
         sys.executable,
         "-m",

@@ -123,7 +123,7 @@ def test_a_stroke_far_larger_than_the_page_stays_within_its_tables(width):
     tile, chosen = Tile(0, 0, 2048, 64, 64.0), np.zeros(1, np.int32)
     sheet = np.ones((2, 64, 2048 + 16), np.float32)
     patches = np.full((_most_patches(lines, chosen, tile) + 9, 4), -1, np.int32)
-    _lay_strokes(sheet, lines, chosen, tile, patches)
+    _lay_strokes(sheet, lines, chosen, tile, patches, None)
     assert (patches[0] >= 0).all()
     assert (patches[-9:] == -1).all()
 
@@ -134,7 +134,7 @@ def test_a_stroke_from_absurdly_far_stays_within_its_tile(far):
     tile, chosen = Tile(2048, 0, 2048, 64, 64.0), np.zeros(1, np.int32)
     room = np.ones((6, 64, 2048 + 16), np.float32)
     patches = np.full((8 * _most_patches(lines, chosen, tile), 4), -1, np.int32)
-    _lay_strokes(room[2:4], lines, chosen, tile, patches)
+    _lay_strokes(room[2:4], lines, chosen, tile, patches, None)
     assert (patches[patches[:, 1] >= 0, 0] > 0).all()
     assert (patches[len(patches) // 8 :] == -1).all()
 

@@ -21,8 +21,7 @@ if TYPE_CHECKING:
     from irongall.jobs.products import Product
 
 _at = shortcut("--at", "poster.at", "T", "The moment, in simulated seconds.")
-
-
+_depth = shortcut("--depth", "poster.depth", "8|16", "Bits a channel, in PNG or TIFF files.")
 _seeds = click.option(
     "--seeds", metavar="1..24", help="Make an edition: a file for each, and a manifest."
 )
@@ -42,6 +41,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Only estimate the time,
 @shortcut("--start", "video.start", "T", "The simulated time of the first frame.")
 @shortcut("--quality", "video.quality", "draft|good|master", "Default: good.")
 @shortcut("--codec", "video.codec", "h264|hevc", "For an MP4.")
+@_depth
 @shortcut("--shutter", "video.shutter", "DEGREES", "Motion blur; 180 is the cinema's.")
 @switch("--loop", "video.loop", "Dissolve into the first frame at the end.")
 @shortcut("--soundtrack", "video.soundtrack", "FILE", "An audio file.")
@@ -68,10 +68,12 @@ def render(**options: Any) -> None:
 @shortcut("--orientation", "poster.orientation", "portrait|landscape", "How the paper lies.")
 @shortcut("--dpi", "poster.dpi", "N", "Pixels per inch.")
 @shortcut("--size", "poster.size", "WxH", "In pixels, in place of --paper.")
+@_depth
 @shortcut("--bleed", "poster.bleed", "LENGTH", "Run past the trim by so much, such as 3mm.")
 @switch("--marks", "poster.marks", "Add crop marks.")
 @shortcut("--crop", "poster.crop", "X,Y,WxH", "Proof only this region, in pixels.")
 @shortcut("--profile", "poster.profile", "FILE", "A printer's ICC profile, for a CMYK TIFF.")
+@switch("--paths", "poster.paths", "In a PDF or an SVG, keep the paths and leave the medium out.")
 @switch("--plotter", "poster.plotter", "Make an SVG for a pen plotter.")
 @_seeds
 @_dry_run

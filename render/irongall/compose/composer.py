@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from irongall.compose.follower import CAMERA, Follower
 from irongall.compose.paper import paper_field
+from irongall.compose.passes import ground_of, in_passes, surface_of
 from irongall.compose.plate.layout import Layout, lay_out
 from irongall.compose.precision import check_resolution, needs_double_precision
 from irongall.compose.warnings import warn_if_blank, warn_of_faint_ink
 from irongall.core.cache import SharedCache
-from irongall.core.marks import Clipped, Mark, Strokes
+from irongall.core.marks import Clipped, Mark, Printed, Strokes
 from irongall.core.memory import check_shared_budget
 from irongall.core.page import Box, Size, View, page_box
 from irongall.kernels.arrays import Array, Bytes
@@ -22,12 +23,14 @@ from irongall.paint.raster import Raster
 from irongall.recipe.tables.colophon import colophon
 from irongall.recipe.tables.plate import Plate
 from irongall.recipe.tables.recipe import Recipe
-from irongall.recipe.tables.style import layer_key
+from irongall.recipe.tables.style import Style, layer_key
 from irongall.recipe.tables.sweep import VALUES_KEY
 from irongall.timeline.timeline import Moment
 
 _CHORD_ERROR = 0.12  # Pixels.
 _LEAST_TOLERANCE = 3e-5  # Page units: a third of a pixel on an A0 sheet at 300 dpi.
+
+_Part = tuple[Layer | None, Sequence[Mark]]  # Some marks, and the layer that drew them, if one did.
 
 
 class _Run(NamedTuple):
@@ -51,15 +54,19 @@ class Composer:
         *,
         is_film: bool = False,
         is_opaque: bool = False,
+        has_media: bool = True,
         bleed: float = 0.0,
+        depth: int = 8,
         like: "Composer | None" = None,
     ) -> None:
         """Lay out the page. If it `is_opaque`, transparent paper gets its flat color.
 
-        `bleed` is in page units. `like` is an earlier composer of the same size, whose plate may
-        serve again.
+        Unless it `has_media`, the recipe's are left out. `bleed` is in page units, and `depth` in
+        bits. `like` is an earlier composer of the same size, whose plate may serve again.
         """
-        self.recipe, self.size = recipe, size
+        self.recipe, self.size, self.depth = recipe, size, depth
+        self._surface = surface_of(recipe, size)
+        self.has_media = has_media and bool(recipe.style.media)
         self.has_alpha = recipe.style.paper.transparent and not is_opaque
         self._follower = Follower.of(recipe)
         self._has_warned = False
@@ -96,11 +103,9 @@ class Composer:
         return view
 
     def paper(self, time: float) -> list[Mark]:
-        """The paper at a time, as one mark, or none if it is transparent."""
-        paper = self.recipe.style.paper.as_of(time)
-        if self.has_alpha:
-            return []
-        return [paper_field(paper.flat() if paper.transparent else paper, self._page)]
+        """The page at a time with nothing drawn on it, as one mark; or none, if it is clear."""
+        style = self.recipe.style.as_of(time)
+        return self._on_paper(style, [(layer, []) for layer in (*style.layers.values(), None)])
 
     def raster(
         self,
@@ -110,10 +115,10 @@ class Composer:
         window: Box | None = None,
     ) -> Raster:
         """Prepare marks for painting on this page as the recipe says. All pixels come from here."""
-        return Raster(marks, self.size, self.recipe.painter, workers, cache, window)
+        return Raster(marks, self.size, self.recipe.painter, workers, cache, window, self.depth)
 
-    def channels(self, pixels: Array) -> Bytes:
-        """Painted pixels as (rows, width, 3) sRGB bytes, or 4 if the paper is transparent."""
+    def channels(self, pixels: Array) -> Array:
+        """Painted pixels as (rows, width, 3) sRGB channels, or 4 if the paper is transparent."""
         return to_rgba(pixels) if self.has_alpha else to_rgb(pixels)
 
     def picture(self, marks: Sequence[Mark], workers: Workers | None = None) -> Bytes:
@@ -138,22 +143,35 @@ class Composer:
             bleed=self._bleed,
         )
         picture: list[Mark] = []
-        reserved_marks: list[Mark] = []
+        framed: list[_Part] = []
+        reserved: list[_Part] = []
         for name, layer in style.layers.items():
             runs = self._runs(name, moment, scene)
             if name in self._reserved_frames:
                 histories = [(run.moment.history, run.ink) for run in runs if run.moment.history]
                 own_view = replace(view, frame=self._reserved_frames[name])
-                reserved_marks += layer.draw(replace(scene, view=own_view, histories=histories))
+                own_scene = replace(scene, view=own_view, histories=histories)
+                reserved.append((layer, layer.draw(own_scene)))
             else:
-                picture += _draw_runs(name, layer, runs, _bytes_of(picture))
-        if not self._has_warned and not reserved_marks:
+                framed.append((layer, _draw_runs(name, layer, runs, _bytes_of(picture))))
+                picture += framed[-1][1]
+        has_reserved = any(marks for _, marks in reserved)
+        if not self._has_warned and not has_reserved:
             self._has_warned = warn_if_blank(picture, view.frame, time)
-        if layout or reserved_marks:
-            picture = [Clipped(self._frame, picture), *reserved_marks]
-        if layout:
-            picture += layout.marks(style.ink, time, moment.crossings, self.recipe.video.speed)
-        return [*self.paper(time), *picture]
+        if layout or has_reserved:
+            framed = framed if self.has_media else [(None, picture)]
+            framed = [(layer, [Clipped(self._frame, marks)]) for layer, marks in framed]
+        speed = self.recipe.video.speed
+        plate = layout.marks(style.ink, time, moment.crossings, speed) if layout else []
+        return self._on_paper(style, [*framed, *reserved, (None, plate)])
+
+    def _on_paper(self, style: Style, parts: Sequence[_Part]) -> list[Mark]:
+        paper = style.paper.flat() if style.paper.transparent else style.paper
+        field = None if self.has_alpha else paper_field(paper, self._page, self._surface)
+        if self.has_media and self._surface:
+            passes = in_passes((style.medium_of(layer), marks) for layer, marks in parts)
+            return [Printed(field, ground_of(style), self._surface, passes)]
+        return [*([field] if field else []), *(mark for _, marks in parts for mark in marks)]
 
     def _lay_out_plate(self, plate: Plate, like: "Composer | None") -> None:
         hugs = self._extent.has_edge and self.recipe.camera.fit == "contain"

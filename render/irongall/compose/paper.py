@@ -1,4 +1,4 @@
-"""The paper under every picture: a color, two broad stains, a vignette and a fine grain."""
+"""The paper under every picture: a color, two broad stains, a vignette, and a grain or a stock."""
 
 import functools
 from dataclasses import dataclass
@@ -8,10 +8,14 @@ import numpy as np
 
 from irongall.core.color import rgb
 from irongall.core.marks import Field
+from irongall.core.medium import Surface
 from irongall.core.page import Box
 from irongall.kernels import chance
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import kernel
+from irongall.paint.textures.noise import Patch
+from irongall.paint.textures.stocks import shading
+from irongall.paint.tiles import Tile
 from irongall.recipe.tables.style import Paper
 
 # Each stain: its center as shares of the page, its radius in page units, and its depth.
@@ -29,9 +33,10 @@ _OCTAVES = (
 _LATTICE_SIDE = 512
 
 
-def paper_field(paper: Paper, page: Box) -> Field:
-    """The paper as a mark that covers a page."""
-    return _Texture(page, paper.color, paper.tint, paper.stains, paper.vignette, paper.grain)
+def paper_field(paper: Paper, page: Box, surface: Surface | None = None) -> Field:
+    """The paper as a mark that covers a page. With no surface, it has the plain grain."""
+    marks = paper.stains, paper.vignette, paper.grain
+    return _Texture(page, paper.color, paper.tint, *marks, surface)
 
 
 @dataclass(frozen=True)
@@ -44,8 +49,19 @@ class _Texture(Field):
     stains: float
     vignette: float
     grain: float
+    surface: Surface | None
 
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
+        if self.surface and self.grain:
+            brightness = 1 + np.float32(self.grain) * _relief(self.surface, x, y, pixel)
+        else:
+            brightness = self._plain_grain(x, y, pixel)
+        planes = np.empty((4, len(y), len(x)), np.float32)
+        colors = np.array([rgb(self.color), rgb(self.tint)], np.float32)
+        _shade(planes, colors, self._tint_depth(x, y), brightness)
+        return np.moveaxis(planes, 0, 2)
+
+    def _plain_grain(self, x: Floats, y: Floats, pixel: float) -> Floats:
         brightness = np.ones((len(y), len(x)), np.float32)
         for octave, (across, down, share) in enumerate(_OCTAVES if self.grain else ()):
             # Grain finer than a pixel averages out, as it would in a photograph of the print.
@@ -53,10 +69,7 @@ class _Texture(Field):
             shift = 97.3 * octave
             depth = self.grain * share * visible
             _add_noise(brightness, _lattice(), x * across + shift, y * down + shift, depth)
-        rgba = np.empty((len(y), len(x), 4), np.float32)
-        colors = np.array([rgb(self.color), rgb(self.tint)], np.float32)
-        _shade(rgba, colors, self._tint_depth(x, y), brightness)
-        return rgba
+        return brightness
 
     def _tint_depth(self, x: Floats, y: Floats) -> Floats:
         width, height = self.page.width, self.page.height
@@ -69,6 +82,13 @@ class _Texture(Field):
             bell_y = np.exp(-(((y - down * height) / radius) ** 2))
             depth += np.outer(_float32(bell_y * stain * self.stains), _float32(bell_x))
         return depth
+
+
+def _relief(surface: Surface, x: Floats, y: Floats, pixel: float) -> Floats:
+    """What a stock adds to the brightness of the pixels at x and y."""
+    left, top = (round(each[0] / pixel - 0.5) for each in (x, y))
+    tile = Tile(left, top, len(x), len(y), 1 / pixel).outset(2)
+    return shading(Patch.of(tile, surface))[2:-2, 2 : 2 + len(x)]
 
 
 def _float32(values: Floats) -> Floats:
@@ -103,11 +123,12 @@ def _add_noise(total: Floats, lattice: Floats, x: Floats, y: Floats, depth: floa
 
 
 @kernel
-def _shade(rgba: Floats, colors: Floats, tint_depth: Floats, brightness: Floats) -> None:
-    for row in range(rgba.shape[0]):
-        for column in range(rgba.shape[1]):
-            for channel in range(3):
-                plain, tint = colors[0, channel], colors[1, channel]
+def _shade(planes: Floats, colors: Floats, tint_depth: Floats, brightness: Floats) -> None:
+    for row in range(planes.shape[1]):
+        for channel in range(3):
+            plain, tint = colors[0, channel], colors[1, channel]
+            for column in range(planes.shape[2]):
                 tinted = plain + (tint - plain) * tint_depth[row, column]
-                rgba[row, column, channel] = tinted * brightness[row, column]
-            rgba[row, column, 3] = 1
+                planes[channel, row, column] = tinted * brightness[row, column]
+        for column in range(planes.shape[2]):
+            planes[3, row, column] = 1

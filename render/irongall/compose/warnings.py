@@ -7,7 +7,7 @@ import numpy as np
 
 from irongall.core import color
 from irongall.core.log import logger
-from irongall.core.marks import Clipped, Mark, Strokes
+from irongall.core.marks import Clipped, Mark, Printed, Strokes
 from irongall.core.page import Box
 from irongall.recipe.tables.style import Style
 
@@ -77,5 +77,7 @@ def _strokes_in(marks: Iterable[Mark]) -> Iterator[Strokes]:
     for mark in marks:
         if isinstance(mark, Clipped):
             yield from _strokes_in(mark.marks)
+        elif isinstance(mark, Printed):
+            yield from _strokes_in(each for own in mark.passes for each in own.marks)
         elif isinstance(mark, Strokes):
             yield mark

@@ -12,6 +12,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from irongall.core.medium import Ground, Medium, Surface
 from irongall.core.page import Box
 from irongall.kernels.arrays import Floats, Integers
 
@@ -147,4 +148,24 @@ class Clipped(NamedTuple):
     marks: Sequence["Mark"]
 
 
-Mark = Strokes | Field | Shape | Clipped
+class Pass(NamedTuple):
+    """Marks that are printed together, in one medium."""
+
+    medium: Medium
+    marks: Sequence["Mark"]
+
+
+class Printed(NamedTuple):
+    """A whole sheet, with marks printed on it in one medium or more."""
+
+    paper: Field | None  # None if it is transparent
+    ground: Ground
+    surface: Surface
+    passes: Sequence[Pass]
+
+    @property
+    def is_opaque(self) -> bool:
+        return self.paper is not None
+
+
+Mark = Strokes | Field | Shape | Clipped | Printed

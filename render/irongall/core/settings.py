@@ -95,6 +95,8 @@ class Section(BaseModel):
     classes_by_kind: ClassVar[Mapping[str, type["Section"]]] = {}
     # For a key: those that give way to it, if an earlier source set them.
     displaces: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    # On a base class: the only keys that stay if a later source picks another kind. None is all.
+    outlast_kind: ClassVar[tuple[str, ...] | None] = None
     short_form: ClassVar[ShortForm | None] = None
     can_be_counted: ClassVar[bool] = False  # A list of these may be written as how many.
 

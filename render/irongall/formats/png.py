@@ -12,7 +12,7 @@ from zlib_ng import zlib_ng
 from irongall.core.page import Size
 from irongall.formats import profiles
 from irongall.formats.record import KEYWORD, MAX_BYTES, NoRecord, Record
-from irongall.kernels.arrays import Bytes
+from irongall.kernels.arrays import Array
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
@@ -41,11 +41,11 @@ class Deflated(NamedTuple):
         return cls(packed[_BAND.size :], *_BAND.unpack_from(packed))
 
 
-def deflate(rgb: Bytes) -> Deflated:
-    """Compress (rows, width, 3 or 4) pixels."""
+def deflate(rgb: Array) -> Deflated:
+    """Compress (rows, width, 3 or 4) channels of 8 or 16 bits."""
     # Each row begins with its filter. None does best on grain.
-    rows = np.zeros((len(rgb), 1 + rgb[0].size), np.uint8)
-    rows[:, 1:] = rgb.reshape(len(rgb), -1)
+    rows = np.zeros((len(rgb), 1 + rgb[0].nbytes), np.uint8)
+    rows[:, 1:].view(rgb.dtype.newbyteorder(">"))[:] = rgb.reshape(len(rgb), -1)
     packer = zlib_ng.compressobj(_LEVEL, wbits=-zlib_ng.MAX_WBITS)
     data = packer.compress(rows.data) + packer.flush(zlib_ng.Z_SYNC_FLUSH)
     return Deflated(data, zlib_ng.adler32(rows.data), rows.size)
@@ -59,9 +59,10 @@ def write_png(
     bands: Iterable[Deflated],
     *,
     alpha: bool = False,
+    depth: int = 8,
 ) -> None:
     with path.open("wb") as file:
-        write_image(file, size, bands, chunks_about(dpi, record), alpha=alpha)
+        write_image(file, size, bands, chunks_about(dpi, record), alpha=alpha, depth=depth)
 
 
 def chunks_about(dpi: float, record: Record) -> dict[bytes, bytes]:
@@ -75,11 +76,17 @@ def chunks_about(dpi: float, record: Record) -> dict[bytes, bytes]:
 
 
 def write_image(
-    file: BinaryIO, size: Size, bands: Iterable[Deflated], about: dict[bytes, bytes], *, alpha: bool
+    file: BinaryIO,
+    size: Size,
+    bands: Iterable[Deflated],
+    about: dict[bytes, bytes],
+    *,
+    alpha: bool,
+    depth: int = 8,
 ) -> None:
     """Write a PNG to an open file. `about` holds the chunks that go before the pixels."""
     file.write(SIGNATURE)
-    header = struct.pack(">IIBBBBB", *size, 8, _RGBA if alpha else _RGB, 0, 0, 0)
+    header = struct.pack(">IIBBBBB", *size, depth, _RGBA if alpha else _RGB, 0, 0, 0)
     for kind, data in {b"IHDR": header, **about, b"IDAT": _ZLIB_HEADER}.items():
         _write_chunk(file, kind, data)
     checksum = zlib_ng.adler32(b"")

@@ -9,7 +9,7 @@ from zlib_ng import zlib_ng
 
 from irongall.core.page import Size
 from irongall.formats.record import Record
-from irongall.kernels.arrays import Bytes
+from irongall.kernels.arrays import Array
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _LEVEL = 3
@@ -18,7 +18,7 @@ _CLASSIC_BYTES = 3 << 30  # Of raw pixels. Beyond this, offsets might not fit in
 Channels = Literal["RGB", "RGBA", "CMYK"]
 
 
-def deflate(pixels: Bytes) -> bytes:
+def deflate(pixels: Array) -> bytes:
     return zlib_ng.compress(pixels.data, _LEVEL)
 
 
@@ -32,6 +32,7 @@ def write_tiff(
     rows: int,
     channels: Channels,
     profile: bytes,
+    depth: int = 8,
 ) -> None:
     """Join deflated strips into one TIFF. Every strip but the last has so many `rows`."""
     import tifffile  # It takes a tenth of a second, which other formats should not pay.
@@ -40,9 +41,9 @@ def write_tiff(
     tifffile.imwrite(
         path,
         strips,
-        bigtiff=size.width * size.height * len(channels) > _CLASSIC_BYTES,
+        bigtiff=size.width * size.height * len(channels) * depth // 8 > _CLASSIC_BYTES,
         shape=(size.height, size.width, len(channels)),
-        dtype="uint8",
+        dtype=f"uint{depth}",
         photometric="separated" if channels == "CMYK" else "rgb",
         planarconfig="contig",
         extrasamples=["unassalpha"] if channels == "RGBA" else (),

@@ -26,6 +26,7 @@ _TO_BT709 = (
     "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int+bitexact,"
     "format={},setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 )
+_RGB_FORMATS = {8: ("rgb24", "rgba"), 16: ("rgb48", "rgba64")}  # Without alpha, and with it.
 _REPEATABLE = "-fflags +bitexact -flags:v +bitexact -flags:a +bitexact"
 # QuickTime's own comment has a length of 16 bits, which a long record would overflow.
 _LAYOUTS = {
@@ -61,6 +62,7 @@ class Encoding(NamedTuple):
     needs_even_sides: bool = True
     bits_per_pixel: float = 1.0  # about, for fine lines in motion
     codec: str = ""  # if its rate can be capped
+    depth: int = 8  # bits for each channel of the pixels that it is given
 
     @classmethod
     def of(cls, suffix: str, codec: str, quality: Quality, *, transparent: bool) -> "Encoding":
@@ -79,6 +81,7 @@ class Encoding(NamedTuple):
                 "-c:a pcm_s24le",
                 has_alpha=transparent,
                 bits_per_pixel=2 + 2 * level,
+                depth=16,
             )
         bits = (0.4, 1.0, 2.0)[level]
         if suffix == ".webm":
@@ -127,13 +130,8 @@ def encode_segment(
     path: Path, frames: Iterable[Array], size: Size, fps: Fraction, encoding: Encoding
 ) -> None:
     """Encode frames as one segment of a film. The file's name must be a plain word."""
-    pixels = (
-        f"yuv420p {_COLOR_TAGS}"
-        if encoding.takes_yuv
-        else "rgba"
-        if encoding.has_alpha
-        else "rgb24"
-    )
+    rgb = _RGB_FORMATS[encoding.depth][encoding.has_alpha]
+    pixels = f"yuv420p {_COLOR_TAGS}" if encoding.takes_yuv else rgb
     source = f"-f rawvideo -pix_fmt {pixels} -s {size.width}x{size.height} -framerate {fps} -i -"
     tags = "" if encoding.container == "matroska" else _COLOR_TAGS
     arguments = (

@@ -124,18 +124,41 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def sqrt(_: Any, lanes: Any) -> Any:
-    """The correctly rounded square root of each lane."""
+def anywhere(_: Any, mask: Any) -> Any:
+    """Whether a comparison held in any lane."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = values[0].type
-        name = f"llvm.sqrt.v{LANES}f{lanes.dtype.bitwidth}"
-        root = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector]), name
-        )
-        return builder.call(root, values)
+        bits = builder.bitcast(values[0], ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(mask), lower
+
+
+def _in_each_lane(operation: str, lanes: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type, [values[0].type])
+        name = f"llvm.{operation}.v{LANES}f{lanes.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
     return lanes(lanes), lower
+
+
+@intrinsic
+def sqrt(_: Any, lanes: Any) -> Any:
+    """The correctly rounded square root of each lane."""
+    return _in_each_lane("sqrt", lanes)
+
+
+@intrinsic
+def floor(_: Any, lanes: Any) -> Any:
+    """Each lane, rounded down."""
+    return _in_each_lane("floor", lanes)
+
+
+@intrinsic
+def absolute(_: Any, lanes: Any) -> Any:
+    """Each lane, without its sign."""
+    return _in_each_lane("fabs", lanes)
 
 
 @intrinsic
@@ -188,14 +211,32 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(first, context.get_value_type(_Lanes(kind.dtype)).as_pointer())
 
 
+def _lanes_of(array: Any) -> _Lanes:
+    return _Lanes(types.float32 if array.dtype == types.uint8 else array.dtype)
+
+
+@intrinsic
+def holds_bytes(_: Any, array: Any) -> Any:
+    """Whether it is an array of bytes. The compiler knows, so a branch on this costs nothing."""
+    return types.boolean(array), lambda *_: ir.IntType(1)(int(array.dtype == types.uint8))
+
+
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """The eight values from an index tuple onward, along the last axis. Bounds are not checked."""
+    """The eight values from an index tuple onward, along the last axis. Bounds are not checked.
+
+    Bytes are read as single-precision numbers from 0 to 255.
+    """
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=4)
+        address = _address(context, builder, signature, values)
+        if array.dtype != types.uint8:
+            return builder.load(address, align=4)
+        return builder.uitofp(
+            builder.load(address, align=1), context.get_value_type(signature.return_type)
+        )
 
-    return (_Lanes(array.dtype)(array, index), lower) if array.layout == "C" else None
+    return (_lanes_of(array)(array, index), lower) if array.layout == "C" else None
 
 
 @intrinsic
@@ -203,8 +244,13 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write eight values from an index tuple onward: the reverse of `load`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, signature, values), align=4)
+        address = _address(context, builder, signature, values)
+        if array.dtype == types.uint8:
+            whole = builder.fptosi(values[2], ir.VectorType(ir.IntType(32), LANES))
+            builder.store(builder.trunc(whole, address.type.pointee), address, align=1)
+        else:
+            builder.store(values[2], address, align=4)
         return context.get_dummy_value()
 
-    fits = array.layout == "C" and array.dtype == lanes.dtype
+    fits = array.layout == "C" and _lanes_of(array) == lanes
     return (types.none(array, index, lanes), lower) if fits else None

@@ -10,6 +10,7 @@ from pydantic import PrivateAttr
 from irongall.core.cache import SharedCache
 from irongall.core.history import History
 from irongall.core.marks import Mark
+from irongall.core.medium import Medium
 from irongall.core.memory import Memory, PastStep
 from irongall.core.orbit import USUAL_ORBIT, Orbit
 from irongall.core.page import Box, Pair, View
@@ -64,8 +65,14 @@ class Layer(Revised):
     is_in_perspective: ClassVar[bool] = False  # whether the camera orbits it
 
     kind: str = setting("", "Which layer this is, if the table has another name.")
+    medium: Medium | None = setting(None, "A medium of its own, in place of the style's.")
 
     _runs: int = PrivateAttr(1)  # that it is drawn for, in a sweep
+
+    @property
+    def own_medium(self) -> Medium | None:
+        """Its medium, if it has one. A plugin's layer may have a key of that name for itself."""
+        return self.medium if isinstance(self.medium, Medium) else None
 
     def for_one_of(self, runs: int) -> Self:
         """The layer as it draws one of several runs, which share one budget."""
@@ -108,6 +115,8 @@ class Layer(Revised):
     def memory_key(self) -> str:
         """A key that is equal for layers which can share what `remember` kept."""
         table = self.table()
+        if self.own_medium:
+            del table["medium"]
         names = (
             table if self.memory_settings is None else ("kind", "revision", *self.memory_settings)
         )

@@ -1,53 +1,73 @@
 """Several pictures as one, added up in linear light as a camera would."""
 
+import functools
+from typing import Any
+
 import numpy as np
 
 from irongall.core import color
 from irongall.kernels.arrays import Array, Floats
 from irongall.kernels.jit import kernel
+from irongall.paint.pixels import depth_of
 
-_STEPS = 1 << 14  # Of linear light: enough to tell the darkest two levels apart.
-_TO_LINEAR = color.to_linear(np.arange(256) / 255).astype(np.float32)
-_TO_SRGB = (255 * color.to_srgb(np.arange(_STEPS + 1) / _STEPS)).astype(np.float32)
+_STEPS = {8: 1 << 14, 16: 1 << 20}  # Of linear light: enough to tell the darkest levels apart.
 
 
 class LightSum:
     """A weighted sum of pictures, in linear light."""
 
-    def __init__(self, shape: tuple[int, int]) -> None:
-        self._shape, self._light = shape, np.zeros((shape[0] * shape[1], 4), np.float32)
+    def __init__(self, like: Array) -> None:
+        """Begin a sum of pictures with the size and depth of one."""
+        self._shape, self._dtype, self._bits = like.shape, like.dtype, depth_of(like)
+        self._light = np.zeros((like.size, 4), np.float32)
 
     def add(self, pixels: Array, weight: float) -> None:
-        """Add a picture of premultiplied ARGB32 pixels. The weights should come to 1."""
-        _add(self._light, pixels.reshape(-1), np.float32(weight), _TO_LINEAR)
+        """Add a picture. The weights should come to 1."""
+        _add(
+            self._light, pixels.reshape(-1), self._bits, np.float32(weight), _to_linear(self._bits)
+        )
 
     def pixels(self) -> Array:
-        """The sum so far, as premultiplied ARGB32 pixels."""
-        return _to_pixels(self._light, _TO_SRGB).reshape(self._shape)
+        """The sum so far."""
+        pixels = np.zeros(self._shape, self._dtype)
+        _to_pixels(self._light, self._bits, _to_srgb(self._bits), pixels.reshape(-1))
+        return pixels
+
+
+@functools.cache
+def _to_linear(bits: int) -> Floats:
+    return color.to_linear(np.arange(1 << bits) / ((1 << bits) - 1)).astype(np.float32)
+
+
+@functools.cache
+def _to_srgb(bits: int) -> Floats:
+    light = np.arange(_STEPS[bits] + 1) / _STEPS[bits]
+    return (((1 << bits) - 1) * color.to_srgb(light)).astype(np.float32)
 
 
 @kernel
-def _add(light: Floats, pixels: Array, weight: np.float32, to_linear: Floats) -> None:
+def _add(light: Floats, pixels: Array, bits: int, weight: np.float32, to_linear: Floats) -> None:
+    full = (1 << bits) - 1
     for i in range(len(pixels)):
-        alpha = pixels[i] >> 24
-        share = weight * np.float32(alpha) * np.float32(1 / 255)
+        pixel: Any = np.int64(pixels[i])
+        alpha = pixel >> 3 * bits & full
+        share = weight * np.float32(alpha) * np.float32(1 / full)
         light[i, 3] += share
         for channel in range(3):
-            level = pixels[i] >> 8 * channel & 255
-            if 0 < alpha < 255:
-                level = min((level * 255 + alpha // 2) // alpha, 255)
+            level = pixel >> bits * channel & full
+            if 0 < alpha < full:
+                level = min((level * full + alpha // 2) // alpha, full)
             light[i, channel] += share * to_linear[level]
 
 
 @kernel
-def _to_pixels(light: Floats, to_srgb: Floats) -> Array:
-    pixels = np.zeros(len(light), np.uint32)
+def _to_pixels(light: Floats, bits: int, to_srgb: Floats, pixels: Array) -> None:
+    full, steps = (1 << bits) - 1, len(to_srgb) - 1
     for i in range(len(light)):
         alpha = min(light[i, 3], np.float32(1))
         if alpha > 0:
-            pixel = int(255 * alpha + 0.5) << 24
+            pixel = int(full * alpha + 0.5) << 3 * bits
             for channel in range(3):
-                step = min(int(light[i, channel] / alpha * _STEPS + 0.5), _STEPS)
-                pixel |= int(to_srgb[step] * alpha + 0.5) << 8 * channel
+                step = min(int(light[i, channel] / alpha * steps + 0.5), steps)
+                pixel |= int(to_srgb[step] * alpha + 0.5) << bits * channel
             pixels[i] = pixel
-    return pixels

@@ -3,34 +3,40 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-import cairo
+import numpy as np
 
 from irongall.core.marks import Clipped, Field, Mark, Outline, Shape, Strokes
 from irongall.core.page import Box, Size
-from irongall.kernels.arrays import Array
+from irongall.kernels.arrays import Array, Floats
 from irongall.kernels.workers import Workers
-from irongall.paint.cairo_strokes import stroke_with_cairo
+from irongall.paint.cairo_strokes import cairo_tile
+from irongall.paint.canvas import COVER, GLAZE, MULTIPLY, Canvas, Ink
 from irongall.paint.fields import field_tile
 from irongall.paint.ink import ink_tile
-from irongall.paint.pixels import surface_over
 from irongall.paint.shapes import Stencil, pixel_bounds, stencil
 from irongall.paint.tiles import StrokeIndex, Tile
 
 Painter = Literal["ink", "cairo"]
-Brush = Callable[["cairo.Context[cairo.ImageSurface]", Tile], None]
+Brush = Callable[[Canvas, Tile], None]
+"""Paints on a part of a canvas."""
 
-_FIELDS_KEPT, _OUTLINES_KEPT = 3, 40  # For each tile of a page.
+_FIELDS_KEPT, _OUTLINES_KEPT, _TEXTURES_KEPT = 3, 40, 16  # For each tile of a page.
+
+
+def _make(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(*arguments)
 
 
 class TileCache(NamedTuple):
-    """Where tiles of fields and outlines come from. A film keeps those that do not change."""
+    """Where tiles of fields, outlines and textures come from. A film keeps the unchanging ones."""
 
-    field_tile: Callable[[Field, Tile], Array] = field_tile
+    field_tile: Callable[[Field, Tile, Any], Array] = field_tile
     stencil: Callable[[Outline, Tile], Stencil] = stencil
+    texture: Callable[..., Any] = _make  # from the function that makes it, and its arguments
 
     @classmethod
     def for_page(cls, size: Size) -> TileCache:
@@ -40,6 +46,7 @@ class TileCache(NamedTuple):
         return cls(
             functools.lru_cache(_FIELDS_KEPT * tiles)(field_tile),
             functools.lru_cache(_OUTLINES_KEPT * tiles)(stencil),
+            functools.lru_cache(_TEXTURES_KEPT * tiles)(_make),
         )
 
 
@@ -51,6 +58,9 @@ class Brushes:
     painter: Painter
     workers: Workers
     cache: TileCache
+    dtype: Any = np.float32  # of the canvas
+    margin: int = 0  # pixels that the canvas has around each tile
+    is_absorption: bool = False  # whether the marks' colors are that, so that overprints glaze
 
     def for_mark(self, mark: Mark) -> Brush:
         match mark:
@@ -60,56 +70,62 @@ class Brushes:
                 return self._shape_brush(mark)
             case Clipped():
                 return self._clipped_brush(mark)
-        return lambda context, tile: _composite(context, self.cache.field_tile(mark, tile), tile)
+        planes, blend = self.planes_of(mark), GLAZE if self.is_absorption else COVER
+        return lambda canvas, part: canvas.lay(planes(part), part, blend)
+
+    def planes_of(self, mark: Mark) -> Callable[[Tile], Array]:
+        """For a mark that fills every tile: what gives its planes, which must not be changed."""
+        assert isinstance(mark, Field)
+        return lambda tile: self.cache.field_tile(mark, tile, self.dtype)
 
     def _strokes_brush(self, strokes: Strokes) -> Brush:
-        index = StrokeIndex(strokes, self.whole, self.workers)
+        index = StrokeIndex(strokes, self.whole, self.workers, self.margin)
+        blend = COVER if not strokes.overprints else GLAZE if self.is_absorption else MULTIPLY
+        parts = [
+            (first, strokes._replace(color=color))
+            for first, color in _in_threes(strokes.color)
+            if blend != GLAZE or color.any()
+        ]
 
-        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
-            if not len(chosen := index.touching(tile)):
-                return
-            if self.painter == "ink":
-                context.set_source_surface(surface_over(ink_tile(strokes, chosen, tile)), *tile[:2])
-            else:
-                context.push_group()
-                stroke_with_cairo(context, strokes, chosen, tile.scale)
-                context.pop_group_to_source()
-            if strokes.overprints:
-                context.set_operator(cairo.OPERATOR_MULTIPLY)
-            context.paint()
-            context.set_operator(cairo.OPERATOR_OVER)
+        def brush(canvas: Canvas, part: Tile) -> None:
+            chosen = index.touching(part, canvas.tile)
+            for first, lines in parts if len(chosen) else ():
+                if self.painter == "ink":
+                    canvas.lay_ink(ink_tile(lines, chosen, part, blend), part, blend, first)
+                else:
+                    canvas.lay(cairo_tile(lines, chosen, part), part, blend, first)
 
         return brush
 
     def _shape_brush(self, shape: Shape) -> Brush:
         left, top, right, bottom = pixel_bounds(shape.outline, self.whole.scale)
+        colors = list(_in_threes(shape.color))
 
-        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
-            across = left < tile.left + tile.width and right > tile.left
-            if across and top < tile.top + tile.height and bottom > tile.top:
-                red, green, blue = shape.color
-                context.set_source_rgba(red, green, blue, shape.opacity)
-                context.mask_surface(*self.cache.stencil(shape.outline, tile))
+        def brush(canvas: Canvas, part: Tile) -> None:
+            across = left < part.left + part.width and right > part.left
+            if across and top < part.top + part.height and bottom > part.top:
+                clear, place = self.cache.stencil(shape.outline, part)
+                if shape.opacity < 1:
+                    clear = 1 - (255 - clear) * np.float32(shape.opacity / 255)
+                for first, color in colors:
+                    canvas.lay_ink(Ink(clear, color, 0), place, COVER, first)
 
         return brush
 
     def _clipped_brush(self, clipped: Clipped) -> Brush:
         inner = [self.for_mark(mark) for mark in clipped.marks]
-        # On whole pixels cairo clips for free, and a border's gap hides the rounding.
+        # On whole pixels clipping is free, and a border's gap hides the rounding.
         box = Box(*(round(side * self.whole.scale) for side in clipped.box))
 
-        def brush(context: cairo.Context[cairo.ImageSurface], tile: Tile) -> None:
-            if part := tile.within(box):
-                context.save()
-                context.rectangle(*box)
-                context.clip()
+        def brush(canvas: Canvas, part: Tile) -> None:
+            if inside := part.within(box):
                 for each in inner:
-                    each(context, part)
-                context.restore()
+                    each(canvas, inside)
 
         return brush
 
 
-def _composite(context: cairo.Context[cairo.ImageSurface], pixels: Array, tile: Tile) -> None:
-    context.set_source_surface(surface_over(pixels), tile.left, tile.top)
-    context.paint()
+def _in_threes(colors: Floats) -> Iterator[tuple[int, Floats]]:
+    """Channels three at a time, each with the number of its first. A medium may have six."""
+    for first in range(0, colors.shape[-1], 3):
+        yield first, np.ascontiguousarray(colors[..., first : first + 3], np.float32)

@@ -9,13 +9,29 @@ import cairo
 import numpy as np
 
 from irongall.core.marks import Strokes
-from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.arrays import Bytes, Floats, Integers
+from irongall.paint.canvas import padded
+from irongall.paint.pixels import to_planes
+from irongall.paint.tiles import Tile
 
 _THINNEST = 0.5  # Pixels. cairo loses finer lines, so they are widened and made paler to match.
 _SPINDLE_VERTICES = 9
 
 
-def stroke_with_cairo(
+def cairo_tile(strokes: Strokes, chosen: Integers, tile: Tile) -> Bytes:
+    """The chosen strokes on a tile, as planes."""
+    pixels = np.zeros((tile.height, padded(tile.width)), np.uint32)
+    surface = cairo.ImageSurface.create_for_data(
+        pixels.data, cairo.FORMAT_ARGB32, tile.width, tile.height, pixels.strides[0]
+    )
+    context = cairo.Context(surface)
+    context.translate(-tile.left, -tile.top)
+    _stroke(context, strokes, chosen, tile.scale)
+    surface.finish()
+    return to_planes(pixels)
+
+
+def _stroke(
     context: cairo.Context[cairo.ImageSurface], strokes: Strokes, chosen: Integers, scale: float
 ) -> None:
     """Draw the chosen strokes on a context whose units are pixels."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from irongall.core.marks import Strokes
-from irongall.kernels.arrays import Array, Floats, Integers
+from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import inline, kernel
 from irongall.kernels.lanes import (
     LANES,
@@ -25,15 +25,19 @@ from irongall.kernels.lanes import (
     store,
     where,
 )
+from irongall.paint.canvas import COVER, GLAZE, Ink
 from irongall.paint.tiles import Tile
 
-# The planes of a tile's float buffer. A single ink needs only the first two.
-_CLEAR = 0  # the share of what lies beneath that still shows
-_PENDING = 1  # the stroke being laid, gathered so that its joints are inked once
+# The planes of a tile's float buffer. A single ink that covers needs only the first two.
+_PENDING = 0  # the stroke being laid, gathered so that its joints are inked once
+_CLEAR = 1  # the share of what lies beneath that still shows
 _RED = 2  # then green and blue, premultiplied
 
 # Columns of a table of pending patches, each eight pixels wide, that are not yet deposited.
 _COLUMN, _FIRST_ROW, _STOP_ROW, _VERTEX = range(4)
+
+_Color = tuple[float, float, float]
+_Glazes = bool | None  # None for no, which numba compiles by itself and without the test.
 
 
 class _Segment(NamedTuple):
@@ -52,17 +56,15 @@ class _Segment(NamedTuple):
     reach: float  # no pixel center farther from its axis is touched
 
 
-def ink_tile(strokes: Strokes, chosen: Integers, tile: Tile) -> Array:
-    """(height, width) premultiplied ARGB32 pixels of the chosen strokes, laid in that order."""
-    plane_count = _RED if len(strokes.color) == 1 else _RED + 3
+def ink_tile(strokes: Strokes, chosen: Integers, tile: Tile, blend: int = COVER) -> Ink:
+    """The chosen strokes, laid in that order. Each covers those before it, unless they glaze."""
+    plane_count = _RED if len(strokes.color) == 1 and blend != GLAZE else _RED + 3
     # The spare columns take the lanes that run past either edge.
     planes = np.zeros((plane_count, tile.height, tile.width + 2 * LANES), np.float32)
     planes[_CLEAR] = 1
     patches = np.empty((_most_patches(strokes, chosen, tile), 4), np.int32)
-    _lay_strokes(planes, strokes, chosen, tile, patches)
-    pixels = np.empty((tile.height, tile.width), np.uint32)
-    _round_to_pixels(planes, strokes.color, pixels)
-    return pixels
+    _lay_strokes(planes, strokes, chosen, tile, patches, blend == GLAZE or None)
+    return Ink(planes[_CLEAR:], strokes.color[0], LANES)
 
 
 @kernel
@@ -80,7 +82,12 @@ def _most_patches(strokes: Strokes, chosen: Integers, tile: Tile) -> int:
 
 @kernel
 def _lay_strokes(
-    planes: Floats, strokes: Strokes, chosen: Integers, tile: Tile, patches: Integers
+    planes: Floats,
+    strokes: Strokes,
+    chosen: Integers,
+    tile: Tile,
+    patches: Integers,
+    glazes: _Glazes,
 ) -> None:
     starts, point, width, opacity, color, pointed, _ = strokes
     top, bottom = (tile.top - 1) / tile.scale, (tile.top + tile.height + 1) / tile.scale
@@ -89,7 +96,7 @@ def _lay_strokes(
         if last == first + 1:
             weight = _area_correction(point, width, first, last, pointed, tile.scale)
             segment = _segment(point, width, opacity, first, weight, pointed, tile.scale)
-            _lay_segment(planes, tile, segment, _color(color, first))
+            _lay_segment(planes, tile, segment, _color(color, first), glazes)
             continue
         weight, count = _area_correction(point, width, first, last, 0.0, tile.scale), 0
         for vertex in range(first, last):
@@ -98,7 +105,7 @@ def _lay_strokes(
             if max(y, next_y) + radius > top and min(y, next_y) - radius < bottom:
                 segment = _segment(point, width, opacity, vertex, weight, 0.0, tile.scale)
                 count = _accumulate(planes, tile, segment, vertex, patches, count)
-        _deposit_pending(planes, patches, count, color)
+        _deposit_pending(planes, patches, count, color, glazes)
 
 
 @inline
@@ -132,7 +139,7 @@ def _segment(
 
 
 @inline
-def _color(color: Floats, vertex: int) -> tuple[float, float, float]:
+def _color(color: Floats, vertex: int) -> _Color:
     i, j = (vertex, vertex + 1) if len(color) > 1 else (0, 0)
     return (
         (color[i, 0] + color[j, 0]) / 2,
@@ -183,14 +190,15 @@ def _alpha(segment: _Segment, x: Lanes, y: Lanes) -> Lanes:
 
 @inline
 def _lay_segment(
-    planes: Floats, tile: Tile, segment: _Segment, color: tuple[float, float, float]
+    planes: Floats, tile: Tile, segment: _Segment, color: _Color, glazes: _Glazes
 ) -> None:
     """Lay a stroke of one segment, which has no joints and so can be deposited at once."""
     left, right = _span(segment, tile)
     while left < right:
         column, first, stop, x, whole_y = _patch(segment, tile, left)
         for row in range(first, stop):
-            _deposit(planes, row, column, _alpha(segment, x, _y_offset(segment, whole_y)), color)
+            alpha = _alpha(segment, x, _y_offset(segment, whole_y))
+            _deposit(planes, row, column, alpha, color, glazes)
             whole_y += 1
         left += LANES
 
@@ -217,12 +225,14 @@ def _accumulate(
 
 
 @inline
-def _deposit_pending(planes: Floats, patches: Integers, count: int, color: Floats) -> None:
+def _deposit_pending(
+    planes: Floats, patches: Integers, count: int, color: Floats, glazes: _Glazes
+) -> None:
     """Deposit the listed patches of the pending plane, and clear them."""
     for patch in range(count):
         column, ink = patches[patch, _COLUMN], _color(color, patches[patch, _VERTEX])
         for row in range(patches[patch, _FIRST_ROW], patches[patch, _STOP_ROW]):
-            _deposit(planes, row, column, load(planes, (_PENDING, row, column)), ink)
+            _deposit(planes, row, column, load(planes, (_PENDING, row, column)), ink, glazes)
             store(planes, (_PENDING, row, column), spread(np.float32(0)))
 
 
@@ -274,7 +284,7 @@ def _row(y: float, tile: Tile) -> int:
 
 @inline
 def _deposit(
-    planes: Floats, row: int, column: int, alpha: Lanes, color: tuple[float, float, float]
+    planes: Floats, row: int, column: int, alpha: Lanes, color: _Color, glazes: _Glazes
 ) -> None:
     clear = load(planes, (_CLEAR, row, column)) * (1 - alpha)
     # Flushed to zero well before it turns subnormal, which is slow on some CPUs.
@@ -283,21 +293,5 @@ def _deposit(
         for channel in range(3):
             place = (_RED + channel, row, column)
             beneath = load(planes, place)
-            store(planes, place, beneath + (color[channel] - beneath) * alpha)
-
-
-@kernel
-def _round_to_pixels(planes: Floats, color: Floats, pixels: Array) -> None:
-    full, half = np.float32(255), np.float32(0.5)
-    single = len(planes) == _RED
-    for row in range(len(pixels)):
-        line, clear = pixels[row], planes[_CLEAR, row, LANES:]
-        for x in range(np.uint64(len(line))):
-            line[x] = np.int32(full - full * clear[x] + half) << 24
-        for channel in range(3):
-            # A single ink's channel is its color times (1 - clear).
-            plane = clear if single else planes[_RED + channel, row, LANES:]
-            base = full * color[0, channel] if single else np.float32(0)
-            gain = -base if single else full
-            for x in range(np.uint64(len(line))):
-                line[x] |= np.int32(base + gain * plane[x] + half) << (16 - 8 * channel)
+            displaced = beneath if glazes is None else beneath * color[channel]
+            store(planes, place, beneath + (color[channel] - displaced) * alpha)

@@ -4,17 +4,19 @@ import math
 from typing import NamedTuple
 
 import cairo
+import numpy as np
 
 from irongall.core.marks import CURVE, MOVE, Outline
+from irongall.kernels.arrays import Bytes
+from irongall.paint.canvas import blank
 from irongall.paint.tiles import Tile
 
 
 class Stencil(NamedTuple):
-    """An outline's coverage of part of a tile, and where that part lies on the page."""
+    """An outline on the part of a tile that it touches."""
 
-    mask: cairo.ImageSurface
-    left: int
-    top: int
+    clear: Bytes  # one plane: the share of each pixel that it leaves uncovered
+    part: Tile
 
 
 def pixel_bounds(outline: Outline, scale: float) -> tuple[int, int, int, int]:
@@ -33,7 +35,11 @@ def stencil(outline: Outline, tile: Tile) -> Stencil:
     left, top, right, bottom = pixel_bounds(outline, tile.scale)
     left, top = max(left, tile.left), max(top, tile.top)
     right, bottom = min(right, tile.left + tile.width), min(bottom, tile.top + tile.height)
-    mask = cairo.ImageSurface(cairo.FORMAT_A8, right - left, bottom - top)
+    part = Tile(left, top, right - left, bottom - top, tile.scale)
+    plane = blank(part, np.uint8, colors=0)
+    mask = cairo.ImageSurface.create_for_data(
+        plane.data, cairo.FORMAT_A8, part.width, part.height, plane.shape[2]
+    )
     context = cairo.Context(mask)
     context.set_tolerance(0.02)
     # cairo's fixed point wraps beyond eight million pixels.
@@ -44,4 +50,5 @@ def stencil(outline: Outline, tile: Tile) -> Stencil:
         else:
             (context.move_to if verb == MOVE else context.line_to)(*next(points))
     context.fill()
-    return Stencil(mask, left, top)
+    mask.finish()
+    return Stencil(np.invert(plane, plane), part)

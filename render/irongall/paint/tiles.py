@@ -33,6 +33,10 @@ class Tile(NamedTuple):
             int(part.left), int(part.top), int(part.width), int(part.height), self.scale
         )
 
+    def outset(self, pixels: int) -> "Tile":
+        left, top, width, height, scale = self
+        return Tile(left - pixels, top - pixels, width + 2 * pixels, height + 2 * pixels, scale)
+
     @property
     def band_count(self) -> int:
         return -(-self.height // BAND_HEIGHT)
@@ -56,20 +60,21 @@ class Tile(NamedTuple):
 class StrokeIndex:
     """Strokes sorted into bands once, so that a tile looks only at those that may touch it."""
 
-    def __init__(self, strokes: Strokes, whole: Tile, workers: Workers) -> None:
-        self._top, self._one_tile_wide = whole.top, whole.width <= TILE_WIDTH
+    def __init__(self, strokes: Strokes, whole: Tile, workers: Workers, margin: int = 0) -> None:
+        """Sort the strokes for tiles that each have a margin of so many pixels."""
+        self._top, self._one_tile_wide = whole.top - margin, whole.width <= TILE_WIDTH
         count = len(strokes.starts) - 1
         self._bounds = np.empty((count, 4), np.int32)
         self._batches: dict[int, tuple[Integers, Integers]] = {}
 
         def sort_batch(start: int, stop: int) -> None:
-            _bound(strokes, whole, self._bounds, start, stop)
+            _bound(strokes, whole, margin, self._bounds, start, stop)
             self._batches[start] = _sort_into_bands(self._bounds, whole.band_count, start, stop)
 
         workers.split(sort_batch, count, _BATCH_SIZE)
 
-    def touching(self, tile: Tile) -> Integers:
-        """The strokes that may touch a tile, in drawing order."""
+    def touching(self, part: Tile, tile: Tile) -> Integers:
+        """The strokes that may touch part of a tile, in drawing order. It includes the margin."""
         band = (tile.top - self._top) // BAND_HEIGHT
         batches = (batch for _, batch in sorted(self._batches.items()))
         in_band = [members[starts[band] : starts[band + 1]] for starts, members in batches]
@@ -77,14 +82,16 @@ class StrokeIndex:
         if self._one_tile_wide:
             return members
         left, right = self._bounds[members, 0], self._bounds[members, 1]
-        return members[(left < tile.left + tile.width) & (right >= tile.left)]
+        return members[(left < part.left + part.width) & (right >= part.left)]
 
 
 @kernel
-def _bound(strokes: Strokes, whole: Tile, bounds: Integers, start: int, stop: int) -> None:
+def _bound(
+    strokes: Strokes, whole: Tile, margin: int, bounds: Integers, start: int, stop: int
+) -> None:
     """Find each stroke's left, right, first band and last band. Off the page, bands are (0, -1)."""
     starts, point, width = strokes.starts, strokes.point, strokes.width
-    scale, end = whole.scale, whole.left + whole.width
+    scale, begin, end = whole.scale, whole.left - margin, whole.left + whole.width + margin
     for stroke in range(start, stop):
         left = top = np.inf
         right = bottom = -np.inf
@@ -93,9 +100,9 @@ def _bound(strokes: Strokes, whole: Tile, bounds: Integers, start: int, stop: in
             left, right = min(left, x - reach), max(right, x + reach)
             top, bottom = min(top, y - reach), max(bottom, y + reach)
         bounds[stroke, 2], bounds[stroke, 3] = 0, -1
-        top, bottom = top - whole.top, bottom - whole.top
-        if left < end and right > whole.left and top < whole.height and bottom > 0:
-            bounds[stroke, 0], bounds[stroke, 1] = max(left - 1, whole.left), min(right + 1, end)
+        top, bottom = top - whole.top - margin, bottom - whole.top + margin
+        if left < end and right > begin and top < whole.height and bottom > 0:
+            bounds[stroke, 0], bounds[stroke, 1] = max(left - 1, begin), min(right + 1, end)
             bounds[stroke, 2] = max(top, 0.0) / BAND_HEIGHT
             bounds[stroke, 3] = min(bottom, whole.height - 1) / BAND_HEIGHT
 

@@ -1,16 +1,16 @@
-"""Marks as paths, with only the fields left as pixels. Everything is made as it is asked for."""
+"""Marks as paths, with fields and media left as pixels. Everything is made as it is asked for."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from irongall.core.marks import Clipped, Field, Mark, Shape, Strokes
+from irongall.core.marks import Clipped, Field, Mark, Printed, Shape, Strokes
 from irongall.core.page import Box, Size
 from irongall.core.paths import GRID, Drawn, FilledPath, Group, InkPaths, Picture
 from irongall.paint.outlining import pieces
 
-PaintField = Callable[[Field, Box], Picture]
-"""Paints a field within a window of whole pixels."""
+PaintField = Callable[[Field | Printed, Box], Picture]
+"""Paints a field, or a sheet printed in a medium, within a window of whole pixels."""
 
 
 def as_paths(marks: Iterable[Mark], size: Size, window: Box, paint: PaintField) -> Iterator[Drawn]:

@@ -4,16 +4,19 @@ import functools
 import math
 from collections import OrderedDict, deque
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from irongall.core.marks import Field
 from irongall.core.page import Size
 from irongall.kernels.arrays import Array
 from irongall.kernels.workers import Workers
 from irongall.paint.brushes import TileCache
+from irongall.paint.canvas import blank
 from irongall.paint.fields import field_tile
+from irongall.paint.pixels import rounded
+from irongall.paint.textures.splines import add_enlarged
 from irongall.paint.tiles import Tile
 
 _FIRST_SAMPLES = 9_000  # For the whole picture: about as costly as one frame may be.
@@ -28,7 +31,7 @@ class _Refinement:
 
     field: Field
     tile: Tile
-    pixels: Array
+    planes: Array
     todo: deque[tuple[int, int, int]]  # coarseness, first column and width of each block
 
 
@@ -41,7 +44,7 @@ class ProgressiveTiles:
     def __init__(self, size: Size) -> None:
         self._plain = TileCache.for_page(size)
         self._first = 1 << max(round(math.log(size.width * size.height / _FIRST_SAMPLES, 4)), 0)
-        self._refinements: OrderedDict[tuple[Field, Tile], _Refinement] = OrderedDict()
+        self._refinements: OrderedDict[tuple[Field, Tile, Any], _Refinement] = OrderedDict()
         self._shown: list[_Refinement] = []
 
     def for_next_picture(self) -> TileCache:
@@ -67,19 +70,17 @@ class ProgressiveTiles:
             blocks.append((refinement, *refinement.todo.popleft()))
         workers.split(lambda index, _: _sample(*blocks[index]), len(blocks), 1)
 
-    def _tile(self, field: Field, tile: Tile) -> Array:
+    def _tile(self, field: Field, tile: Tile, dtype: Any) -> Array:
         if field.coarse() is None:
-            return self._plain.field_tile(field, tile)
-        refinement = self._refinements.pop((field, tile), None)
+            return self._plain.field_tile(field, tile, dtype)
+        refinement = self._refinements.pop((field, tile, dtype), None)
         if refinement is None:
-            pixels = np.empty((tile.height, tile.width), np.uint32)
-            refinement = _Refinement(
-                field, tile, pixels, deque(_blocks(tile.width, self._first // 2))
-            )
-            _sample(refinement, self._first, 0, tile.width)
-        self._refinements[field, tile] = refinement
+            planes = _sampled(field, tile, self._first, dtype)
+            todo = deque(_blocks(tile.width, self._first // 2))
+            refinement = _Refinement(field, tile, planes, todo)
+        self._refinements[field, tile, dtype] = refinement
         self._shown.append(refinement)
-        return refinement.pixels
+        return refinement.planes
 
 
 @functools.lru_cache(maxsize=16)
@@ -94,26 +95,24 @@ def _blocks(width: int, coarsest: int) -> tuple[tuple[int, int, int], ...]:
 
 
 def _sample(refinement: _Refinement, coarseness: int, left: int, width: int) -> None:
-    part = refinement.tile._replace(left=refinement.tile.left + left, width=width)
-    coarse_field = refinement.field.coarse()
-    assert coarse_field
+    field, tile, planes = refinement.field, refinement.tile, refinement.planes
+    part = tile._replace(left=tile.left + left, width=width)
+    planes[..., left : left + width] = _sampled(field, part, coarseness, planes.dtype)[..., :width]
+
+
+def _sampled(field: Field, tile: Tile, coarseness: int, dtype: Any) -> Array:
+    """A tile's planes, from a sample for every so many pixels across and down."""
+    own = field if coarseness == _FINAL else field.coarse()
+    assert own
     if coarseness <= 1:
-        pixels = field_tile(coarse_field if coarseness else refinement.field, part)
-    else:
-        pixels = _enlarged(coarse_field, part, coarseness)
-    refinement.pixels[:, left : left + width] = pixels
-
-
-def _enlarged(field: Field, tile: Tile, factor: int) -> Array:
-    """A tile sampled on a coarser grid and scaled up, with a border so that blocks blend."""
-    left, top = tile.left // factor - 1, tile.top // factor - 1
-    columns, rows = tile.width // factor + 4, tile.height // factor + 4
-    coarse = field_tile(field, Tile(left, top, columns, rows, tile.scale / factor))
-    x, y = tile.left / factor - left, tile.top / factor - top
-    # As CMYK, the four channels are blended each by itself, as premultiplied ones should be.
-    image = Image.frombytes("CMYK", (columns, rows), coarse.tobytes()).resize(
-        (tile.width, tile.height),
-        Image.Resampling.BILINEAR,
-        (x, y, x + tile.width / factor, y + tile.height / factor),
-    )
-    return np.frombuffer(image.tobytes(), np.uint32).reshape(tile.height, tile.width)
+        return field_tile(own, tile, dtype)
+    # With a border, so that blocks blend.
+    left, top = tile.left // coarseness - 2, tile.top // coarseness - 2
+    size = tile.width // coarseness + 6, tile.height // coarseness + 6
+    coarse = field_tile(own, Tile(left, top, *size, tile.scale / coarseness), np.float32)
+    planes = blank(tile, np.float32, len(coarse) - 1)
+    x = (tile.left + 0.5 + np.arange(planes.shape[2])) / coarseness - left - 0.5
+    y = (tile.top + 0.5 + np.arange(planes.shape[1])) / coarseness - top - 0.5
+    for plane, grid in zip(planes, coarse, strict=True):
+        add_enlarged(plane, grid, x, y, 1.0, False)
+    return rounded(planes, tile, np.zeros(planes.shape, dtype)) if dtype == np.uint8 else planes

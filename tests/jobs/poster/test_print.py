@@ -15,6 +15,7 @@ from PIL import Image, ImageCms, ImageFilter
 
 import irongall
 from helpers import FLAT_PAPER, difference, resolved, write
+from irongall.core import lengths
 from irongall.core.page import Box
 from irongall.paint.plotting.routes import Polylines, clipped, ordered
 from irongall.recipe.tables import sizes
@@ -58,7 +59,7 @@ def test_paper(paper, dpi, size):
 
 @given(st.text('0123456789x×., +/cminA"', max_size=12))
 def test_any_size_is_read_or_refused(text):
-    for parse in (sizes.parse_paper, sizes.parse_size, sizes.parse_crop):
+    for parse in (lengths.parse_paper, sizes.parse_size, sizes.parse_crop):
         try:
             once = parse(text)
         except ValueError:

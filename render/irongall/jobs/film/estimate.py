@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
-from irongall.compose.composer import Composer
 from irongall.formats import png, video
 from irongall.jobs.estimate import Estimate, cost_of_writing, peak_memory, trial_run
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.film.frames import paint_frames
-from irongall.jobs.film.job import converter, encoding_of, sound_beside
+from irongall.jobs.film.job import composer_for, converter, encoding_of, sound_beside
 from irongall.jobs.simulating import record_at
 from irongall.kernels.arrays import Array
 from irongall.recipe.tables.recipe import Recipe
@@ -27,7 +26,7 @@ def estimate_film(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
     simulating *= 2 * settings.start / (settings.start + settings.end)  # The rest is in the frames.
     sample = settings.model_copy(update={"start": time, "fade_in": 0, "fade_out": 0, "loop": False})
     trial = recipe.model_copy(update={"video": sample})
-    composer = Composer(trial, settings.size, is_film=True, is_opaque=not encoding.has_alpha)
+    composer = composer_for(trial, encoding)
     frames = paint_frames(composer, timeline, quiet, converter(encoding))
     count = min(_FRAMES, settings.frame_count)
     first = next(frames)  # It loads the kernels, and paints what later frames use again.

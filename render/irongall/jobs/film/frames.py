@@ -77,7 +77,7 @@ def _blended(samples: Iterable[tuple[Array, float, bool]], convert: Convert) -> 
         if weight == 1:
             yield pixels
             continue
-        light = light or LightSum(pixels.shape)
+        light = light or LightSum(pixels)
         light.add(pixels, weight)
         if is_last:
             yield convert(light.pixels())

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from irongall.compose.composer import Composer
 from irongall.core.errors import SettingError
 from irongall.core.log import logger
@@ -43,8 +45,14 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
     settings = recipe.video
     transparent = recipe.style.paper.transparent
     if not suffix:
+        depth = recipe.poster.depth
         encoding = video.Encoding(
-            "", "", has_alpha=transparent, needs_even_sides=False, bits_per_pixel=12
+            "",
+            "",
+            has_alpha=transparent,
+            needs_even_sides=False,
+            bits_per_pixel=12 if depth == 8 else 40,
+            depth=depth,
         )
     else:
         encoding = video.Encoding.of(
@@ -65,6 +73,8 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
         )
     if transparent and not encoding.has_alpha:
         logger.info(f"{name} has no transparency, so the paper is a flat color.")
+    if recipe.poster.depth > encoding.depth:
+        logger.info(f"{name} has 8 bits a channel. For more, write a .mov or a FOLDER/ of frames.")
     if settings.soundtrack and not encoding.audio:
         logger.info(f"{name} has no sound, so the soundtrack is left out.")
     if settings.max_bitrate and encoding.codec:
@@ -72,6 +82,11 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
     if settings.max_bitrate:
         logger.info(f"{name} cannot be held to a rate, so video.max_bitrate is not used.")
     return encoding
+
+
+def composer_for(recipe: Recipe, encoding: video.Encoding) -> Composer:
+    size, is_opaque = recipe.video.size, not encoding.has_alpha
+    return Composer(recipe, size, is_film=True, is_opaque=is_opaque, depth=encoding.depth)
 
 
 def converter(encoding: video.Encoding) -> Convert:
@@ -87,9 +102,7 @@ class FilmJob(Job):
     ) -> None:
         super().__init__(recipe, suffix, context)
         settings, self.encoding, self._store = recipe.video, encoding_of(recipe, suffix), store
-        self._composer = Composer(
-            recipe, settings.size, is_film=True, is_opaque=not self.encoding.has_alpha
-        )
+        self._composer = composer_for(recipe, self.encoding)
         self._timeline: Timeline | None = None
         everything = range(settings.frame_count)
         ranges = in_ranges(everything, _FRAMES_IN_A_PART)
@@ -120,13 +133,17 @@ class FilmJob(Job):
         for number, band in zip(numbers, bands, strict=True):
             record, file = records.popleft()._replace(shows=f"frame {number}"), io.BytesIO()
             about = png.chunks_about(recipe.poster.dpi, record)
-            png.write_image(file, recipe.video.size, [band], about, alpha=self.encoding.has_alpha)
+            alpha, depth = self.encoding.has_alpha, self.encoding.depth
+            png.write_image(file, recipe.video.size, [band], about, alpha=alpha, depth=depth)
             yield file.getvalue()
 
     def painted_frames(self) -> Iterator[Array]:
-        """Every frame as RGBA, before any encoding."""
+        """Every frame as RGBA in levels of 255, before any encoding."""
         timeline = self.timeline(first_time(self.recipe))
-        return paint_frames(self._composer, timeline, self.context, to_rgba)
+        level = np.float32(255 / (2**self.encoding.depth - 1))
+        return paint_frames(
+            self._composer, timeline, self.context, lambda each: level * to_rgba(each)
+        )
 
     def timeline(self, time: float) -> Timeline:
         """The job's one timeline. The first call runs it up to `time`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from irongall.core.marks import Clipped, Field, Mark
+from irongall.core.marks import Clipped, Field, Mark, Printed
 from irongall.core.page import Box
 from irongall.jobs.estimate import Estimate, cost_of_writing, peak_memory, trial_run
 from irongall.jobs.execution.context import JobContext
@@ -50,5 +50,5 @@ def _paths_and_fields(marks: Sequence[Mark]) -> tuple[list[Mark], list[Mark]]:
             paths.append(Clipped(mark.box, inner_paths))
             fields.append(Clipped(mark.box, inner_fields))
         else:
-            (fields if isinstance(mark, Field) else paths).append(mark)
+            (fields if isinstance(mark, Field | Printed) else paths).append(mark)
     return paths, fields

@@ -76,7 +76,8 @@ def write_poster(recipe: Recipe, path: Path, context: JobContext, work_dir: Work
     if not job.writer.is_plot:
         width, height = job.writer.sheet.size
         copies = 1 if path.suffix in VECTOR else 2  # The parts, then the whole.
-        warn_of_a_full_disk(path, copies * width * height * (0.3 if path.suffix in JPEG else 1.3))
+        pixel_bytes = 0.3 if path.suffix in JPEG else 1.3 if job.writer.composer.depth == 8 else 5
+        warn_of_a_full_disk(path, copies * width * height * pixel_bytes)
     marks, record = job.content
     if path.suffix in VECTOR:
         job.writer.write(path, marks, record)

@@ -10,7 +10,7 @@ from irongall.compose.paper import paper_field
 from irongall.core import color
 from irongall.core.errors import SettingError
 from irongall.core.log import logger
-from irongall.core.marks import Field, Mark
+from irongall.core.marks import Field, Mark, Printed
 from irongall.core.page import Box
 from irongall.core.paths import Picture
 from irongall.formats import jpeg, pdf, png, profiles, svg, tiff
@@ -57,7 +57,14 @@ class PosterWriter:
         if recipe.style.paper.transparent and suffix in JPEG:
             logger.info("JPEG has no transparency, so the paper is a flat color.")
         bleed = sheet.bleed / min(sheet.trim)
-        self.composer = Composer(recipe, sheet.trim, is_opaque=suffix in JPEG, bleed=bleed)
+        self.composer = Composer(
+            recipe,
+            sheet.trim,
+            is_opaque=suffix in JPEG,
+            has_media=self._keeps_media(),
+            bleed=bleed,
+            depth=self._depth(),
+        )
 
     def write(self, path: Path, marks: Sequence[Mark], record: Record) -> None:
         sheet, plate = self.sheet, self._recipe.plate
@@ -94,19 +101,50 @@ class PosterWriter:
     def write_packed(self, path: Path, bands: Iterator[bytes], record: Record) -> None:
         """Join the bands that `packed` gave into a file."""
         size, dpi, cmyk, alpha = self.sheet.size, self.sheet.dpi, self._cmyk, self._has_alpha
+        depth = self.composer.depth
         if self._suffix in JPEG:
             jpeg.write_jpeg(path, size, record, bands, rows=BAND_HEIGHT)
         elif self._suffix in TIFF:
             channels: tiff.Channels = "CMYK" if cmyk else "RGBA" if alpha else "RGB"
             profile = cmyk.profile if cmyk else profiles.srgb()
             tiff.write_tiff(
-                path, size, dpi, record, bands, rows=BAND_HEIGHT, channels=channels, profile=profile
+                path,
+                size,
+                dpi,
+                record,
+                bands,
+                rows=BAND_HEIGHT,
+                channels=channels,
+                profile=profile,
+                depth=depth,
             )
         else:
-            png.write_png(path, size, dpi, record, map(png.Deflated.from_bytes, bands), alpha=alpha)
+            deflated = map(png.Deflated.from_bytes, bands)
+            png.write_png(path, size, dpi, record, deflated, alpha=alpha, depth=depth)
 
-    def _picture(self, field: Field, window: Box) -> Picture:
-        """A field as an image for a PDF or an SVG, painted as it is written."""
+    def _keeps_media(self) -> bool:
+        """Whether this file shows the recipe's media. A PDF or an SVG gets a notice either way."""
+        poster, is_vector = self._recipe.poster, self._suffix in VECTOR
+        if poster.paths and not is_vector:
+            logger.info("Only a PDF or an SVG has paths, so --paths changes nothing here.")
+        if not (is_vector and self._recipe.style.media):
+            return True
+        if self.is_plot or poster.paths:
+            logger.info("This file has paths, so the medium is left out.")
+            return False
+        notice = "With its medium, the picture is an image at %g dpi. For paths, add --paths."
+        logger.info(notice, poster.dpi)
+        return True
+
+    def _depth(self) -> int:
+        depth = self._recipe.poster.depth
+        if depth > 8 and (self._cmyk or self._suffix in (*JPEG, *VECTOR)):
+            logger.info("Only a PNG or an RGB TIFF takes 16 bits a channel, so this file has 8.")
+            return 8
+        return depth
+
+    def _picture(self, field: Field | Printed, window: Box) -> Picture:
+        """A field or a printed sheet as an image for a PDF or an SVG, painted as it is written."""
         raster = self.composer.raster([field], window=window)
         convert = to_rgb if field.is_opaque else to_rgba
 

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from irongall.core.animation import EASES
+from irongall.core.medium import Medium
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import Section, hints, sections_in
 from irongall.layers import LAYERS
@@ -40,8 +41,9 @@ def json_schema() -> Schema:
     load_plugins()
     schema = _section(Recipe)
     schema["properties"]["seed"]["anyOf"].append({"const": "random"})
+    definitions = _DEFINITIONS | {"medium": _section(Medium)}  # Every layer may have one.
     about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "An irongall recipe"}
-    return about | schema | {"required": ["sim"], "definitions": _DEFINITIONS}
+    return about | schema | {"required": ["sim"], "definitions": definitions}
 
 
 def _section(section: type[Section]) -> Schema:
@@ -52,7 +54,12 @@ def _section(section: type[Section]) -> Schema:
         for table in _revisions(first):
             table["properties"]["kind"] = {"const": kind}
             variants.append(table)
-    return {"anyOf": variants}
+    return {
+        "anyOf": [
+            *variants,
+            *([{"enum": list(section.classes_by_kind)}] if section is Medium else []),
+        ]
+    }
 
 
 def _revisions(first: type[Section]) -> list[Schema]:
@@ -69,7 +76,8 @@ def _own_table(section: type[Section]) -> Schema:
     schema = _table(**{name: _field(field) for name, field in section.model_fields.items()})
     if section is Style:
         schema["properties"]["use"] = _SHORT_FORMS | {"description": "Styles to merge, in order."}
-    has_short_form = section is Style or section.short_form or "longhand" in vars(section)
+    is_short = section.short_form and not issubclass(section, Medium)  # That is one of its kinds.
+    has_short_form = section is Style or is_short or "longhand" in vars(section)
     return {"anyOf": [schema, _SHORT_FORMS]} if has_short_form else schema
 
 
@@ -90,7 +98,7 @@ def _field(field: FieldInfo) -> Schema:
             about["default"] = field.default
         references = ({"$ref": f"#/definitions/{each}"} for each in forms)
         return about | {"anyOf": [_plain(field), *references]}
-    options = [_section(member)]
+    options = [{"$ref": "#/definitions/medium"} if member is Medium else _section(member)]
     if holder is tuple:
         options.append({"type": "array", "items": options[0]})
         if member.can_be_counted:

@@ -154,7 +154,7 @@ def _kind(family: type[Section], table: Table, key: Key) -> str:
                 raise SettingError((*key, name), "there is no such key. Did you mean kind?")
         cure = f'Write kind = "{next(iter(kinds))}" under [sim].'
         raise SettingError((*key, "kind"), f"this is missing. {cure}")
-    kind = str(table.get("kind", key[-1])).strip().lower()
+    kind = str(table.get("kind", family.model_fields["kind"].default or key[-1])).strip().lower()
     if kind not in kinds:
         problem = f'there is no {family.__name__.lower()} called "{kind}". {suggest(kind, kinds)}'
         raise SettingError((*key, "kind") if "kind" in table else key, problem)

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from irongall.core.errors import Key, SettingError, suggest
 from irongall.core.log import logger
+from irongall.core.revisions import revisions_of
 from irongall.core.settings import Section
+from irongall.layers.layer import Layer
 from irongall.recipe.loading import library
 from irongall.recipe.loading.plugins import load_plugins
 from irongall.recipe.loading.sources import Source, Table, read_file
@@ -150,6 +152,8 @@ def merged(earlier: Any, later: Any, section: type[Section] | None = None) -> An
 
     `section` is what the value is declared to be, or to be a list of.
     """
+    if section and section.outlast_kind is not None:
+        earlier, later = _for_later_kind(earlier, later, section)
     if not isinstance(later, dict):
         return later
     if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
@@ -167,6 +171,16 @@ def merged(earlier: Any, later: Any, section: type[Section] | None = None) -> An
     return _merged_tables(earlier, later, section)
 
 
+def _for_later_kind(earlier: Any, later: Any, section: type[Section]) -> tuple[Any, Any]:
+    """Both values as tables, without the earlier one's own keys if the later picks another kind."""
+    earlier, later = section.longhand(earlier), section.longhand(later)
+    if isinstance(earlier, dict) and isinstance(later, dict):
+        kind, new = likely_class(section, earlier), likely_class(section, earlier | later)
+        if kind is not section and revisions_of(new) != revisions_of(kind):
+            earlier = {k: v for k, v in earlier.items() if k in (section.outlast_kind or ())}
+    return earlier, later
+
+
 def _merged_members(earlier: list[Any], later: Table, section: type[Section] | None) -> Any:
     """Merge numbered keys into a list's members. The result is a list, unless they leave a gap."""
     numbered = {str(index): each for index, each in enumerate(earlier)}
@@ -181,7 +195,8 @@ def _merged_tables(earlier: Table, later: Table, section: type[Section] | None) 
     displaced = {rival for name in given for rival in own.displaces.get(name, ())}
     table = {name: value for name, value in earlier.items() if name not in displaced}
     for name, value in later.items():
-        inner = section if name.isdecimal() else section_under(own, name)
+        is_member = name.isdecimal() or (section is Layer and name not in own.model_fields)
+        inner = section if is_member else section_under(own, name)
         table[name] = merged(table.get(name), value, inner)
     return table
 

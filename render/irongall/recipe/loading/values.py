@@ -140,7 +140,7 @@ def _explain(fault: Any, value: Any, field: FieldInfo, choices: tuple[str, ...])
     if fault["type"] == "value_error":
         return str(fault["ctx"]["error"])
     if choices:
-        return f"is not a choice here. {suggest(str(value), choices)}"
+        return f"is not a choice here. {suggest(str(value), map(str, choices))}"
     if fault["type"].startswith(("greater", "less")):
         return f"is out of range. Make it {describe_limits(field) or 'smaller'}"
     problem = f"is not {_EXPECTED.get(field.annotation, 'what belongs here')}"

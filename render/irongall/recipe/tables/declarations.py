@@ -5,6 +5,7 @@ from typing import Any, get_args, get_origin
 
 from irongall.core.attachment import Attachment
 from irongall.core.errors import Key, dotted
+from irongall.core.medium import Medium
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import IS_FILE, Section
 from irongall.layers.layer import Layer
@@ -46,7 +47,9 @@ def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str
             yield (f"{heading} with {' and '.join(picks)}" if picks else heading), variant
             for name in variant.model_fields:
                 member = section_under(variant, name)
-                if member and (variant is first or member is not section_under(first, name)):
+                is_new = variant is first or member is not section_under(first, name)
+                # A layer's medium has the keys of the style's, which are given once.
+                if member and is_new and not (member is Medium and section is Layer):
                     yield from tables(member, (*own_key, name))
 
 

@@ -1,25 +1,23 @@
 """The `[poster]` table."""
 
 import math
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import BeforeValidator
 
 from irongall.core.attachment import Attachment
 from irongall.core.errors import SettingError
+from irongall.core.lengths import PAPERS, Millimeters, PaperName, paper_millimeters
 from irongall.core.page import Box, Extent, Size
 from irongall.core.settings import MAX_TIME, Section, setting
 from irongall.core.sheet import MM_PER_INCH, Sheet, pixels_in
-from irongall.recipe.tables.sizes import (
-    PAPERS,
-    Millimeters,
-    PaperName,
-    PixelSize,
-    Region,
-    paper_millimeters,
-)
+from irongall.recipe.tables.sizes import PixelSize, Region
 
 MAX_POSTER_SIDE = 100_000
 MAX_POSTER_PIXELS = 4_000_000_000
 _SLUG = 9.0  # Millimeters beyond the bleed that crop marks take.
+
+Depth = Annotated[Literal[8, 16], BeforeValidator(lambda bits: {"8": 8, "16": 16}.get(str(bits)))]
 
 
 class Profile(Attachment):
@@ -41,6 +39,7 @@ class Poster(Section):
         "auto", 'How the paper lies; "auto" follows the subject, or a measure as it is written.'
     )
     dpi: float = setting(300.0, "Pixels per inch.", ge=1, le=10_000, fixed=True)
+    depth: Depth = setting(8, "Bits for each channel of a PNG, a TIFF or a folder of frames.")
     size: PixelSize | None = setting(None, "Width and height, in place of `paper`.", unit="pixels")
     bleed: Millimeters = setting(
         0.0,
@@ -54,6 +53,7 @@ class Poster(Section):
     marks: bool = setting(False, "Add crop marks, on a margin beyond the bleed.")
     crop: Region | None = setting(None, "Only this part: left, top, width, height.", unit="pixels")
     profile: Profile | None = setting(None, "A printer's ICC profile, for a CMYK TIFF.")
+    paths: bool = setting(False, "In a PDF or an SVG, leave the medium out and keep the paths.")
     plotter: bool = setting(False, "Make an SVG for a pen plotter.")
     pen: Millimeters = setting(0.3, "The width of its pens.", unit="mm", ge=0.01, le=20, fixed=True)
 

@@ -1,9 +1,13 @@
 """The `[style]` table, and the paper in it."""
 
+from typing import Literal
+
 from irongall.core.errors import Key
+from irongall.core.medium import NO_MEDIUM, Medium
 from irongall.core.settings import Color, Section, setting
 from irongall.layers.inks import Inks
 from irongall.layers.layer import Layer
+from irongall.paint.media import MEDIA
 
 
 class Paper(Section):
@@ -14,6 +18,9 @@ class Paper(Section):
     stains: float = setting(1.0, "The depth of two broad stains.", ge=0, le=5)
     vignette: float = setting(1.0, "How much the edges take the tint.", ge=0, le=5)
     grain: float = setting(1.0, "The roughness of the sheet.", ge=0, le=10)
+    stock: Literal["auto", "smooth", "laid", "rough"] = setting(
+        "auto", 'The kind of paper; "auto" is the one that suits the medium, or else a plain grain.'
+    )
     transparent: bool = setting(
         False, "Leave the sheet out. A format with no alpha gets its flat color."
     )
@@ -27,7 +34,19 @@ class Style(Section):
 
     paper: Paper
     ink: Inks
+    medium: Medium | None = setting(None, "How ink meets the paper, such as pen or wash.")
     layers: dict[str, Layer]  # drawn in this order
+
+    @property
+    def media(self) -> list[Medium]:
+        """The media that change anything: the style's own, and then those of its layers."""
+        named = (self.medium, *(layer.own_medium for layer in self.layers.values()))
+        return [medium for medium in named if medium and medium.kind != NO_MEDIUM]
+
+    def medium_of(self, layer: Layer | None) -> Medium:
+        """The medium that a layer is printed in, or else the plate."""
+        medium = (layer and layer.own_medium) or self.medium or MEDIA[NO_MEDIUM]()
+        return medium.model_copy(update={"sheet": None})  # One sheet serves them all.
 
     @property
     def has_map(self) -> bool:
