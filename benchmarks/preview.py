@@ -27,7 +27,7 @@ RESTYLING = """
         const began = performance.now();
         const key = ["style", "layers", "LAYER", "width"];
         if (i % 3) await ask("set", { key, value: 1 + i / 50 });
-        else await ask("style", { half: "theme", name: i % 2 ? "nocturne" : "cyanotype" });
+        else await ask("style", { name: i % 2 ? "nocturne" : "cyanotype" });
         await until(() => latest.frame.serial === latest.reply.serial);
         delays.push(performance.now() - began);
         await new Promise((wake) => setTimeout(wake, 400));

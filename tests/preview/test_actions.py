@@ -76,7 +76,7 @@ def test_each_drawing_of_a_recipes_own_can_be_had_back(actions):
     [
         (("layers", ["magnets"]), ("]\n\n", "]\nlayers.path.width = 3\n"), "style.layers.path"),
         (("set", ("sim", "kind"), "chain"), ("0.2", "0.3"), "sim.kind"),
-        (("style", "theme", "cyanotype"), ('"]', '", "nocturne"]'), "style.use"),
+        (("style", "cyanotype"), ('"]', '", "nocturne"]'), "style.use"),
     ],
 )
 def test_a_hidden_conflict_goes_to_the_file_and_can_be_undone(actions, caplog, do, edit, named):

@@ -22,6 +22,7 @@ from irongall.preview.renderer import Page, full_size
 from irongall.preview.screen import LARGEST_SIDE, Publish
 from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import REMOVED, built_at, section_at
+from irongall.recipe.editing.restyling import ROLES, Role, bundled_styles
 from irongall.recipe.loading import library
 from irongall.recipe.loading.resolve import RANDOM_SEEDS
 from irongall.recipe.loading.sources import from_option
@@ -136,8 +137,10 @@ class Actions:
         others = {"next": seed + 1, "previous": seed - 1, "random": secrets.randbelow(RANDOM_SEEDS)}
         self._edit({("seed",): min(max(others[pick], 0), MAX_SEED)})
 
-    def style(self, half: picking.Half, name: str) -> None:
-        picking.pick_style(self.file.draft, half, name)
+    def style(self, name: str, role: Role | None = None) -> None:
+        """Pick a style. The role is needed only for a recipe's own, which has no name."""
+        found = (each for each in ROLES if name in bundled_styles(each))
+        picking.pick_style(self.file.draft, role or next(found, "drawing"), name)
 
     def open(self, name: str) -> None:
         self._files = {file.argument: file for file in self._files.values()}

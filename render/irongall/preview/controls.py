@@ -72,7 +72,7 @@ class _Describer:
         for name, field in type(section).model_fields.items():
             value, inner = getattr(section, name), (*key, name)
             if name == "kind":
-                if key[:2] != ("style", "layers"):
+                if key[:-1] != ("style", "layers"):
                     kinds = _choice(section.classes_by_kind)
                     yield self._control(field, inner, value, value) | kinds
             elif name == "revision":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 from irongall.compose.warnings import has_faint_ink
 from irongall.core.errors import InputError, Key
@@ -19,9 +19,9 @@ from irongall.recipe.editing.changes import (
 )
 from irongall.recipe.editing.merging import Merge, Sides
 from irongall.recipe.editing.restyling import (
-    bundled_drawings,
-    bundled_themes,
-    halves,
+    Role,
+    bundled_styles,
+    by_role,
     joined,
     styles_used,
     without_inks,
@@ -29,47 +29,43 @@ from irongall.recipe.editing.restyling import (
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.tables.plate import Note
 
-Half = Literal["drawing", "theme"]
-
 _OWN = "its own"
 
 
-def bundled_styles(half: Half) -> list[str]:
-    return list(bundled_drawings()) if half == "drawing" else sorted(bundled_themes())
-
-
-def picked(version: DraftVersion, half: Half) -> str:
-    """The bundled drawing or theme that a version has on top, or else a name for its own."""
-    offered = bundled_styles(half)
-    own = f"{_OWN}: {', '.join(version.recipe.style.layers)}" if half == "drawing" else _OWN
+def picked(version: DraftVersion, role: Role) -> str:
+    """The bundled style that a version has on top in a role, or else a name for its own."""
+    offered = bundled_styles(role)
+    own = f"{_OWN}: {', '.join(version.recipe.style.layers)}" if role == "drawing" else _OWN
+    if role == "medium":  # Its own keys may have changed the kind.
+        kind = version.recipe.style.medium_of(None).kind
+        return next(name for name, style in offered.items() if style["medium"]["kind"] == kind)
     return next((name for name in reversed(styles_used(version.table)) if name in offered), own)
 
 
-def menu(draft: Draft, half: Half, bundled: list[str]) -> dict[str, Any]:
+def menu(draft: Draft, role: Role, bundled: list[str]) -> dict[str, Any]:
     """The styles on offer and the one picked. A recipe's own stays on offer once it is left."""
-    present = picked(draft.now, half)
-    left = (name[-1] for name in draft.names_set_aside(_menu_key(draft.now, half)))
+    present = picked(draft.now, role)
+    left = (name[-1] for name in draft.names_set_aside(_menu_key(draft.now, role)))
     own = dict.fromkeys(name for name in (*left, present) if name not in bundled)
     return {"names": [*own, *bundled], "picked": present}
 
 
-def pick_style(draft: Draft, half: Half, name: str) -> None:
+def pick_style(draft: Draft, role: Role, name: str) -> None:
     now = draft.now
 
     def anew() -> DraftVersion:
-        if name not in bundled_styles(half):
-            raise InputError(f"There is no bundled {half} {name}.")
+        if name not in bundled_styles(role):
+            raise InputError(f"There is no bundled {role} {name}.")
         version = now.with_style(name)
-        if half == "theme" and has_faint_ink(version.recipe.style):  # It kept another's inks.
+        if role == "theme" and has_faint_ink(version.recipe.style):  # It kept another's inks.
             return version.with_table(without_inks(version.source, but=name))
         return version
 
     def again(earlier: Table) -> DraftVersion:
-        drawing, theme = (earlier, now.table) if half == "drawing" else (now.table, earlier)
-        return now.with_table(_restyled(now, earlier, drawing, theme))
+        return now.with_table(_restyled(now, earlier, role))
 
-    key = _menu_key(now, half)
-    _pick(draft, (*key, picked(now, half)), (*key, name), again, anew)
+    key = _menu_key(now, role)
+    _pick(draft, (*key, picked(now, role)), (*key, name), again, anew)
 
 
 def pick_system(draft: Draft, kind: str) -> None:
@@ -77,7 +73,7 @@ def pick_system(draft: Draft, kind: str) -> None:
     now = draft.now
 
     def again(earlier: Table) -> DraftVersion:
-        table = _restyled(now, earlier, earlier, now.table)
+        table = _restyled(now, earlier, "drawing")
         table = with_tables_of(earlier, _without_cues(table), OF_A_SYSTEM)
         cued = Merge(Sides(table, _without_cues(earlier), earlier), mine_wins=True).table
         return now.with_table(with_tables_of(cued, table, ("plate",)))
@@ -87,7 +83,7 @@ def pick_system(draft: Draft, kind: str) -> None:
 
 
 def pick_kind(draft: Draft, key: Key, kind: str) -> None:
-    """Change the kind of a list's member."""
+    """Change the kind of a list's member, or of a medium."""
     now, member = draft.now, built_at(draft.now.recipe, key)
 
     def again(earlier: Table) -> DraftVersion:
@@ -108,7 +104,9 @@ def switch(draft: Draft, key: Key, *, is_on: bool) -> None:
         raise InputError("There is no such table.")
 
     def with_value(value: Any) -> DraftVersion:
-        return now.with_values([(key, REMOVED if value is None else value)])
+        version = now.with_values([(key, REMOVED if value is None else value)])
+        is_a_styles = not is_on and built_at(version.recipe, key) is not None
+        return version.with_values([(key, False)]) if is_a_styles else version
 
     _pick(
         draft,
@@ -135,8 +133,8 @@ def _without_measure(note: Any) -> Any:
     return {k: v for k, v in note.items() if k not in cues} if isinstance(note, dict) else note
 
 
-def _menu_key(version: DraftVersion, half: Half) -> Key:
-    return (half, version.recipe.sim.kind) if half == "drawing" else (half,)
+def _menu_key(version: DraftVersion, role: Role) -> Key:
+    return (role, version.recipe.sim.kind) if role == "drawing" else (role,)
 
 
 def _pick(
@@ -157,9 +155,10 @@ def _pick(
     draft.become(version)
 
 
-def _restyled(now: DraftVersion, earlier: Table, drawing: Table, theme: Table) -> Table:
-    """The present table with the drawing of one table and the theme of another."""
-    wanted = halves(now.source, drawing)[0], halves(now.source, theme)[1]
-    if repr(wanted) == repr(halves(now.source, earlier)):  # So that its very spelling returns.
+def _restyled(now: DraftVersion, earlier: Table, role: Role) -> Table:
+    """The present table with the drawing, the theme or the medium of an earlier one."""
+    then = by_role(now.source, earlier)
+    wanted = by_role(now.source, now.table) | {role: then[role]}
+    if repr(wanted) == repr(then):  # So that its very spelling returns.
         return with_tables_of(earlier, now.table, ("style",))
-    return now.table | {"style": joined(*wanted)}
+    return now.table | {"style": joined(wanted)}

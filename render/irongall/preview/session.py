@@ -23,7 +23,7 @@ from irongall.preview.player import Player, Work
 from irongall.preview.pointer import perspective_layer
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
-from irongall.recipe.editing.restyling import bundled_drawings
+from irongall.recipe.editing.restyling import bundled_styles
 from irongall.recipe.loading import library
 
 Reply = Callable[[dict[str, Any]], None]
@@ -161,8 +161,10 @@ class Session:
         recipe = draft.now.recipe
         suited = [
             name
-            for name, layers in bundled_drawings().items()
-            if all(controls.can_draw(recipe.sim, layers[n].get("kind", n)) for n in layers)
+            for name, style in bundled_styles("drawing").items()
+            if all(
+                controls.can_draw(recipe.sim, v.get("kind", n)) for n, v in style["layers"].items()
+            )
         ]
         own = [each.argument for each in self._actions.visited if not each.is_bundled]
         return {
@@ -176,7 +178,8 @@ class Session:
             "seed": str(recipe.seed),
             "recipes": [*own, *library.bundled("recipes")],
             "drawing": picking.menu(draft, "drawing", suited),
-            "theme": picking.menu(draft, "theme", picking.bundled_styles("theme")),
+            "theme": picking.menu(draft, "theme", sorted(bundled_styles("theme"))),
+            "medium": picking.menu(draft, "medium", sorted(bundled_styles("medium"))),
             "film": [recipe.video.start, recipe.video.end],
             "poster": {
                 "at": recipe.poster.at,

@@ -18,6 +18,7 @@ function show(recipe) {
   offer("#recipes", { names: recipe.recipes, picked: recipe.argument });
   offer("#drawings", recipe.drawing);
   offer("#themes", recipe.theme);
+  offer("#media", recipe.medium);
   find("#undo").disabled = !recipe.can_undo;
   find("#redo").disabled = !recipe.can_redo;
   find("#save").classList.toggle("wanted", recipe.changed);
@@ -51,7 +52,9 @@ naming.querySelector("form").onsubmit = async (event) => {
 };
 
 find("#recipes").onchange = ({ target }) => ask("open", { name: target.value });
-for (const half of ["drawing", "theme"]) find(`#${half}s`).onchange = ({ target }) => ask("style", { half, name: target.value });
+for (const [role, menu] of Object.entries({ drawing: "#drawings", theme: "#themes", medium: "#media" })) {
+  find(menu).onchange = ({ target }) => ask("style", { role, name: target.value });
+}
 find("#undo").onclick = () => ask("undo");
 find("#redo").onclick = () => ask("redo");
 afterTyping(find("#save"), save);

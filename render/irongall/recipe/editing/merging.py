@@ -15,7 +15,7 @@ from irongall.recipe.editing.changes import (
     is_table,
     with_tables_of,
 )
-from irongall.recipe.editing.restyling import bundled_themes, own_style
+from irongall.recipe.editing.restyling import Role, bundled_styles, own_style
 from irongall.recipe.loading.merge import merged
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.tables.declarations import likely_class, section_in
@@ -62,7 +62,9 @@ class Merge:
         if _is_one_sided(sides):
             return _changed_one(sides)
         if key == _USE:
-            return self._members(self._with_one_new_theme(sides), key, None)
+            return self._members(
+                self._with_one_new(self._with_one_new(sides, "theme"), "medium"), key, None
+            )
         if field and section and holder is tuple:
             lists = sides.each(lambda side: as_members(side, field.default, section))
             if None not in lists:
@@ -125,14 +127,15 @@ class Merge:
             members += [] if member is None else [member]
         return members
 
-    def _with_one_new_theme(self, used: Sides) -> Sides:
-        """The lists of styles, less the loser's new themes if each side has picked another."""
-        mine, _, theirs = used.each(lambda names: set(names) - set(used.base) & bundled_themes())
+    def _with_one_new(self, used: Sides, role: Role) -> Sides:
+        """The lists of styles, less the loser's new ones in a role if each side picked another."""
+        new = bundled_styles(role).keys() - set(used.base)
+        mine, _, theirs = used.each(new.intersection)
         if not (mine and theirs) or mine == theirs:
             return used
         self.conflicts.append(_USE)
-        loser, themes = ("theirs", theirs - mine) if self._mine_wins else ("mine", mine - theirs)
-        return used._replace(**{loser: [n for n in getattr(used, loser) if n not in themes]})
+        loser, lost = ("theirs", theirs - mine) if self._mine_wins else ("mine", mine - theirs)
+        return used._replace(**{loser: [n for n in getattr(used, loser) if n not in lost]})
 
     def _conflict(self, sides: Sides, key: Key) -> Any:
         self.conflicts.append(key)

@@ -2,18 +2,24 @@
 
 import functools
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
+from irongall.core.medium import Medium
 from irongall.recipe.loading import library
 from irongall.recipe.loading.building import default_drawing
 from irongall.recipe.loading.merge import SourceStack, default_style, merged
 from irongall.recipe.loading.sources import Source, Table
 
+Role = Literal["drawing", "theme", "medium"]
+"""What a style is for. One with layers is a drawing, and one with only a medium is that."""
+
+ROLES: tuple[Role, ...] = ("drawing", "theme", "medium")
+
 
 def with_style(source: Source, name: str) -> Table:
     """A recipe's table with another style in use.
 
-    A drawing replaces the layers so far, and a theme the keys that it sets.
+    A drawing replaces the layers so far, a medium the medium, and a theme the keys that it sets.
     """
     own, picked = own_style(source.table), _expanded(source, name)
     use = []
@@ -22,10 +28,10 @@ def with_style(source: Source, name: str) -> Table:
         if "layers" in picked and "layers" in sets:
             sets.pop("layers")
             own = merged(sets, own)  # What it had of a theme stays.
-        elif _without(sets, picked) or earlier not in library.bundled("styles"):
+        elif _rest_of(sets, picked) or earlier not in library.bundled("styles"):
             use.append(earlier)
     layers = own.pop("layers", {})
-    own = _without(own, picked)
+    own = _rest_of(own, picked)
     if "layers" in picked:
         layers = {name: layers[name] for name in picked["layers"] if name in layers}
     use = [name, *use] if picked.keys() == {"layers"} else [*use, name]
@@ -69,18 +75,22 @@ def without_inks(source: Source, *, but: str) -> Table:
     return source.table | {"style": {k: v for k, v in own.items() if k != "ink"} | {"use": use}}
 
 
-def halves(source: Source, table: Table) -> tuple[Table, Table]:
-    """A table's `[style]` in two: its drawing and its theme. `source` finds the styles it uses."""
+def by_role(source: Source, table: Table) -> dict[Role, Table]:
+    """A table's `[style]` as its drawing, theme and medium. `source` finds the styles it uses."""
     own = own_style(table)
-    drawings = [name for name in own["use"] if "layers" in _expanded(source, name)]
-    theme = own | {"use": [name for name in own["use"] if name not in drawings]}
-    layers = theme.pop("layers", None)
-    return {"use": drawings} | ({"layers": layers} if layers else {}), theme
+    parts: dict[Role, Table] = {role: {"use": []} for role in ROLES}
+    for name in own.pop("use"):
+        parts[_role_of(_expanded(source, name))]["use"].append(name)
+    for key, value in own.items():
+        if value or key != "layers":
+            parts[_role_of({key: value})][key] = value
+    return parts
 
 
-def joined(drawing: Table, theme: Table) -> Table:
-    """The `[style]` that `halves` would part into these."""
-    return theme | drawing | {"use": [*drawing["use"], *theme["use"]]}
+def joined(parts: dict[Role, Table]) -> Table:
+    """The `[style]` that `by_role` would part into these."""
+    use = [name for role in ROLES for name in parts[role]["use"]]
+    return parts["theme"] | parts["medium"] | parts["drawing"] | {"use": use}
 
 
 def styles_used(table: Table) -> list[str]:
@@ -88,14 +98,10 @@ def styles_used(table: Table) -> list[str]:
 
 
 @functools.cache
-def bundled_drawings() -> dict[str, Table]:
-    """The layers of each bundled style that has any. The other styles are themes."""
+def bundled_styles(role: Role) -> dict[str, Table]:
+    """Each bundled style in a role, with the keys that it sets."""
     styles = {name: _expanded(Source("", {}), name) for name in library.bundled("styles")}
-    return {name: style["layers"] for name, style in styles.items() if "layers" in style}
-
-
-def bundled_themes() -> set[str]:
-    return library.bundled("styles").keys() - bundled_drawings().keys()
+    return {name: style for name, style in styles.items() if _role_of(style) == role}
 
 
 def own_style(table: Table) -> Table:
@@ -108,6 +114,19 @@ def own_style(table: Table) -> Table:
 
 def _expanded(source: Source, name: str) -> Table:
     return SourceStack(replace(source, table={"style": {"use": [name]}})).table["style"]
+
+
+def _role_of(style: Table) -> Role:
+    return "drawing" if "layers" in style else "medium" if style.keys() == {"medium"} else "theme"
+
+
+def _rest_of(table: Table, covering: Table) -> Table:
+    """What is left of a style under another. A medium leaves nothing of another but its sheet."""
+    if "medium" in covering and isinstance(earlier := table.get("medium"), dict):
+        lasting = {key: earlier[key] for key in Medium.outlast_kind if key in earlier}
+        table = table | {"medium": lasting}
+        covering = covering | {"medium": Medium.longhand(covering["medium"])}
+    return _without(table, covering)
 
 
 def _without(table: Table, covering: Table) -> Table:
