@@ -25,6 +25,7 @@ STILLS = [
 ]
 PROOFS = [  # At 300 dpi, where the paper's grain shows.
     ("-proof.png", "tendrils", {"poster.crop": "2400,1700,160x120"}),
+    ("-deep.tif", "pen", {"poster": {"paper": "12x9mm", "depth": 16}}),
     ("-marks.png", "needles", {"poster": {"paper": "20x15mm", "bleed": 2, "marks": True}}),
 ]
 FILMS = [

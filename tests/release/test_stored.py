@@ -10,7 +10,7 @@ from PIL import Image
 import freezing
 import irongall
 from freezing import FROZEN, PICTURE_SIZE, PICTURES
-from helpers import difference, resolved
+from helpers import MEDIA, difference, resolved
 from irongall.core.errors import dotted
 from irongall.formats.embedded import record_reader
 from irongall.layers import LAYERS
@@ -144,10 +144,12 @@ def test_a_range_may_widen_and_not_narrow(now, is_kept):
     assert freezing.is_widened("a ranges from 0 to 5", [now]) == is_kept
 
 
-def test_every_bundled_system_and_layer_is_pinned():
+def test_every_bundled_system_layer_and_medium_is_pinned():
     def bundled(kinds):
         return {kind for kind, each in kinds.items() if each.__module__.startswith("irongall.")}
 
     drawn = (resolved(recipe)["style"]["layers"].values() for recipe in PICTURES)
     assert {layer["kind"] for layers in drawn for layer in layers} == bundled(LAYERS)
+    media = (irongall.load(recipe)._recipe.style.media for recipe in PICTURES)
+    assert {medium.kind for each in media for medium in each} == set(MEDIA)
     assert {mode["kind"] for mode in freezing.MODES.values()} == bundled(SYSTEMS)
