@@ -12,6 +12,7 @@ NAMES = (
     "basins",
     "rattleback",
     "posters",
+    "media",
     "threads",
     "preview",
     "startup",

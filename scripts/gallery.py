@@ -1,10 +1,13 @@
 """Writes docs/gallery.md, and in docs/gallery/ a picture of each bundled recipe and a sheet of all.
 
+The recipes made for a medium also get a crop at full resolution, in docs/gallery/crops/.
+
 Given names, it draws only those again. The page and the sheet are always rewritten.
 """
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import Image
 
@@ -19,10 +22,21 @@ PAGE = DOCS / "gallery.md"
 PICTURES = DOCS / "gallery"
 SHEET = PICTURES / "sheet.jpg"
 
+# The left and top of each crop, in pixels of the recipe's poster.
+CROPS = {
+    "quill": (700, 1560),
+    "impression": (430, 1680),
+    "overprint": (950, 1580),
+    "estuary": (420, 640),
+    "seaweed": (0, 1150),
+    "starlight": (1560, 1400),
+}
+CROP_SIZE = (800, 500)
+
 LONG_SIDE = 1200
 SHOWN_HEIGHT = 440
 SHEET_WIDTH = 2000
-SHEET_ROWS = 5
+SHEET_ROWS = 6
 SHEET_GAP = 14
 WALL = "#2a2622"
 
@@ -61,6 +75,13 @@ def page() -> str:
 
 def draw(art: irongall.Artwork) -> Image.Image:
     return Image.fromarray(art.frame(size=shrunk(_shape(art), LONG_SIDE)))
+
+
+def crop(art: irongall.Artwork) -> Image.Image:
+    with TemporaryDirectory() as folder:
+        path = art.poster(Path(folder) / "crop.png", crop=(*CROPS[art.name], *CROP_SIZE))
+        with Image.open(path) as picture:
+            return picture.convert("RGB")
 
 
 def sheet(pictures: list[Image.Image]) -> Image.Image:
@@ -113,8 +134,8 @@ def _rows(pictures: list[Image.Image]) -> list[list[Image.Image]]:
     return list(rows.values())
 
 
-def _save(picture: Image.Image, path: Path) -> None:
-    picture.save(path, quality=80, optimize=True, progressive=True)
+def _save(picture: Image.Image, path: Path, quality: int = 80, subsampling: int = -1) -> None:
+    picture.save(path, quality=quality, subsampling=subsampling, optimize=True, progressive=True)
     print(path)
 
 
@@ -122,10 +143,12 @@ def main(names: list[str]) -> None:
     arts = {art.name: art for system in by_system().values() for art in system}
     if unknown := [name for name in names if name not in arts]:
         sys.exit(f"Not a bundled recipe: {', '.join(unknown)}. `irongall list` names them.")
-    PICTURES.mkdir(exist_ok=True)
+    (PICTURES / "crops").mkdir(parents=True, exist_ok=True)
     for name, art in arts.items():
         if not names or name in names or not picture_of(name).exists():
             _save(draw(art), picture_of(name))
+            if name in CROPS:
+                _save(crop(art), PICTURES / "crops" / f"{name}.jpg", quality=88, subsampling=0)
     _save(sheet([Image.open(picture_of(name)) for name in arts]), SHEET)
     PAGE.write_text(page(), encoding="utf-8")
     print(PAGE)

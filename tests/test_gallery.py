@@ -5,6 +5,7 @@ from PIL import Image
 
 import gallery
 import irongall
+from helpers import MEDIA
 from irongall.layers import LAYERS
 from irongall.recipe.loading.library import bundled, summary
 from irongall.sims import SYSTEMS
@@ -28,6 +29,14 @@ def test_every_system_is_shown(recipes):
 def test_every_layer_is_shown(recipes):
     shown = {layer.kind for recipe in recipes for layer in recipe.style.layers.values()}
     assert shown == set(LAYERS)
+
+
+def test_every_medium_has_a_recipe_and_a_crop():
+    shown = {
+        each.kind for name in gallery.CROPS for each in irongall.load(name)._recipe.style.media
+    }
+    assert shown == set(MEDIA)
+    assert {path.stem for path in (gallery.PICTURES / "crops").iterdir()} == set(gallery.CROPS)
 
 
 def test_the_plates_are_numbered_from_one_with_no_gap_or_repeat(recipes):
