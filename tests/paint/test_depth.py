@@ -34,7 +34,8 @@ def test_png_tiff_and_frames_agree_and_verify(cli, small, style):
     assert np.array_equal(decode16(art.poster("a.png", depth=16))[..., :channels], deep)
     first = min(art.render("frames/", depth=16).iterdir())
     assert np.array_equal(decode16(first)[..., :channels], deep)
-    assert difference(np.rint(deep / 257), art.frame())[..., -1].max() <= 2
+    is_seen = deep[..., -1] > 30_000 if channels == 4 else ...  # Faint ink has few levels of color.
+    assert difference(np.rint(deep / 257), art.frame())[is_seen].max() <= 3
     assert [cli("verify", each).code for each in ("a.tif", "a.png", "frames")] == [0, 0, 0]
 
 

@@ -11,7 +11,7 @@ from irongall.compose.plate.layout import Layout, lay_out
 from irongall.compose.precision import check_resolution, needs_double_precision
 from irongall.compose.warnings import warn_if_blank, warn_of_faint_ink
 from irongall.core.cache import SharedCache
-from irongall.core.marks import Clipped, Mark, Printed, Strokes
+from irongall.core.marks import Clipped, Mark, Pass, Printed, Strokes
 from irongall.core.memory import check_shared_budget
 from irongall.core.page import Box, Size, View, page_box
 from irongall.kernels.arrays import Array, Bytes
@@ -166,11 +166,12 @@ class Composer:
         return self._on_paper(style, [*framed, *reserved, (None, plate)])
 
     def _on_paper(self, style: Style, parts: Sequence[_Part]) -> list[Mark]:
+        """The page's marks, from each layer's and last the plate's."""
         paper = style.paper.flat() if style.paper.transparent else style.paper
         field = None if self.has_alpha else paper_field(paper, self._page, self._surface)
         if self.has_media and self._surface:
-            passes = in_passes((style.medium_of(layer), marks) for layer, marks in parts)
-            return [Printed(field, ground_of(style), self._surface, passes)]
+            *layers, plate = (Pass(style.medium_of(layer), marks) for layer, marks in parts)
+            return [Printed(field, ground_of(style), self._surface, in_passes(layers, plate))]
         return [*([field] if field else []), *(mark for _, marks in parts for mark in marks)]
 
     def _lay_out_plate(self, plate: Plate, like: "Composer | None") -> None:

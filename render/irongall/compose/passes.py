@@ -1,11 +1,11 @@
 """Which medium each mark of a page is printed in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from irongall.core.errors import SettingError
 from irongall.core.lengths import paper_millimeters
-from irongall.core.marks import Mark, Pass
-from irongall.core.medium import Ground, Medium, Surface
+from irongall.core.marks import Pass
+from irongall.core.medium import Ground, Surface
 from irongall.core.page import Size, page_box
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import Style
@@ -38,10 +38,15 @@ def ground_of(style: Style) -> Ground:
     return Ground(paper.color, inks, 0.0 if paper.transparent else paper.grain)
 
 
-def in_passes(parts: Iterable[tuple[Medium, Sequence[Mark]]]) -> list[Pass]:
-    """One pass for each medium. They are in the order of their last marks, which hide the most."""
-    passes: dict[Medium, list[Mark]] = {}
-    for medium, marks in parts:
-        if marks or medium not in passes:
-            passes[medium] = [*passes.pop(medium, ()), *marks]
-    return [Pass(medium, marks) for medium, marks in passes.items()]
+def in_passes(layers: Iterable[Pass], plate: Pass) -> list[Pass]:
+    """The layers' marks and the plate's in order, in as few passes as keep what each hides."""
+    passes: list[Pass] = []
+    for own in (*layers, plate):
+        # The plate lies beside the picture, and a coating is laid once, so these join any pass.
+        first = 0 if own is plate or own.medium.coats else max(len(passes) - 1, 0)
+        alike = [n for n in range(first, len(passes)) if passes[n].medium == own.medium]
+        if alike:
+            passes[alike[-1]] = Pass(own.medium, [*passes[alike[-1]].marks, *own.marks])
+        else:
+            passes.append(own)
+    return passes

@@ -25,6 +25,7 @@ class Medium(Revised):
     short_form: ClassVar = ShortForm(str, "kind")
     outlast_kind: ClassVar = ("sheet",)
     usual_stock: ClassVar[Stock] = "smooth"
+    coats: ClassVar[bool] = False  # whether it covers the whole sheet, and so can be laid only once
 
     kind: str = setting(NO_MEDIUM, "Which medium this is.")
     sheet: PaperName | None = setting(

@@ -24,7 +24,8 @@ Painter = Literal["ink", "cairo"]
 Brush = Callable[[Canvas, Tile], None]
 """Paints on a part of a canvas."""
 
-_FIELDS_KEPT, _OUTLINES_KEPT, _TEXTURES_KEPT = 3, 40, 16  # For each tile of a page.
+_FIELDS_KEPT, _OUTLINES_KEPT = 3, 40  # For each tile of a page.
+_OVERVIEW_TILES = 10  # A medium may paint a small picture of the page too.
 
 
 def _make(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -42,11 +43,11 @@ class TileCache(NamedTuple):
     def for_page(cls, size: Size) -> TileCache:
         """A cache that keeps the latest few results for each tile of a page."""
         whole = Tile(0, 0, *size, 1.0)
-        tiles = whole.band_count * len(whole.tiles_of_band(0))
+        tiles = whole.band_count * len(whole.tiles_of_band(0)) + _OVERVIEW_TILES
         return cls(
             functools.lru_cache(_FIELDS_KEPT * tiles)(field_tile),
             functools.lru_cache(_OUTLINES_KEPT * tiles)(stencil),
-            functools.lru_cache(_TEXTURES_KEPT * tiles)(_make),
+            functools.cache(_make),  # No texture changes in the course of a film.
         )
 
 

@@ -19,6 +19,7 @@ from irongall.kernels.lanes import (
     holds_bytes,
     lane_numbers,
     load,
+    maximum,
     minimum,
     store,
     where,
@@ -103,11 +104,17 @@ def _lay_planes(canvas: Array, planes: Array, placing: _Placing) -> None:
 
 
 @inline
+def glazed(beneath: Lanes, absorption: Lanes, lightest: Lanes) -> Lanes:
+    """One absorption over another. An ink that is lighter than the paper lightens only so far."""
+    return maximum(beneath + absorption * (1 - beneath), minimum(minimum(beneath, lightest), 0))
+
+
+@inline
 def _blend(canvas: Array, place: _Place, level: Lanes, alpha: Lanes, blend: int) -> None:
     """Lay one premultiplied channel, in the canvas's own range. With no ink, it changes no bit."""
     beneath, full = load(canvas, place), _full(canvas)
     if blend == GLAZE:
-        level += _product(canvas, beneath, full - level)
+        level = glazed(beneath, level, level)
     else:
         if blend == MULTIPLY:
             bare = full - load(canvas, (len(canvas) - 1, place[1], place[2]))

@@ -25,7 +25,7 @@ from irongall.kernels.lanes import (
     store,
     where,
 )
-from irongall.paint.canvas import COVER, GLAZE, Ink
+from irongall.paint.canvas import COVER, GLAZE, Ink, glazed
 from irongall.paint.tiles import Tile
 
 # The planes of a tile's float buffer. A single ink that covers needs only the first two.
@@ -293,5 +293,7 @@ def _deposit(
         for channel in range(3):
             place = (_RED + channel, row, column)
             beneath = load(planes, place)
-            displaced = beneath if glazes is None else beneath * color[channel]
-            store(planes, place, beneath + (color[channel] - displaced) * alpha)
+            if glazes is None:
+                store(planes, place, beneath + (color[channel] - beneath) * alpha)
+            else:
+                store(planes, place, glazed(beneath, color[channel] * alpha, color[channel]))

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections import OrderedDict, deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,12 +47,16 @@ class ProgressiveTiles:
         self._first = 1 << max(round(math.log(size.width * size.height / _FIRST_SAMPLES, 4)), 0)
         self._refinements: OrderedDict[tuple[Field, Tile, Any], _Refinement] = OrderedDict()
         self._shown: list[_Refinement] = []
+        self._textures: dict[tuple[Any, ...], Any] = {}
+        self._earlier_textures = self._textures
 
     def for_next_picture(self) -> TileCache:
         while len(self._refinements) > len(self._shown) + _SPARE_TILES:
             self._refinements.popitem(last=False)
         self._shown = []
-        return self._plain._replace(field_tile=self._tile)
+        # Only the last picture's are kept, since each move of a slider may make a page of them.
+        self._earlier_textures, self._textures = self._textures or self._earlier_textures, {}
+        return self._plain._replace(field_tile=self._tile, texture=self._texture)
 
     @property
     def is_finished(self) -> bool:
@@ -69,6 +74,13 @@ class ProgressiveTiles:
                 break
             blocks.append((refinement, *refinement.todo.popleft()))
         workers.split(lambda index, _: _sample(*blocks[index]), len(blocks), 1)
+
+    def _texture(self, make: Callable[..., Any], *arguments: Any) -> Any:
+        key = (make, *arguments)
+        if key not in self._textures:
+            is_kept = key in self._earlier_textures
+            self._textures[key] = self._earlier_textures[key] if is_kept else make(*arguments)
+        return self._textures[key]
 
     def _tile(self, field: Field, tile: Tile, dtype: Any) -> Array:
         if field.coarse() is None:

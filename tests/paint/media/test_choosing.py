@@ -74,12 +74,16 @@ def test_a_layer_with_its_own_medium_leaves_the_rest_in_the_styles():
     assert difference(mixed, all_pen).max() > 30
 
 
-def test_a_body_hides_what_is_under_it_in_another_medium():
+@pytest.mark.parametrize("own", ["filings", "bars"])
+def test_a_body_hides_what_is_under_it_in_another_medium(own):
     recipe = """
     sim = { kind = "filings", count = 3000, magnets = [{ at = [0, 0] }], pole_separation = 1.5 }
-    style = { use = ["bars", "white", "pen"], layers.filings = { medium = "wash", width = 4 } }
+    style = { use = ["bars", "white", "pen"], layers.filings.width = 4 }
+    plate.margin = 0
     """
-    picture = irongall.load(write(recipe)).frame(1, (300, 220))
+    picture = irongall.load(write(recipe), overrides={f"style.layers.{own}.medium": "wash"}).frame(
+        1, (300, 220)
+    )
     assert picture[105:115, 115:140].min() == 255
     assert picture[60:80].mean() < 200
 
@@ -92,6 +96,17 @@ def test_the_sheet_decides_the_textures_whatever_the_size_of_the_print():
     named = irongall.load(write(PEN)).frame(size=(320, 240))
     assert np.array_equal(poster(paper="A6"), named)
     assert difference(poster(paper="40x30mm"), named).mean() > 1
+
+
+def test_a_sheet_is_coated_once(cli):
+    layers = {"dots": {"medium": "none", "opacity": 0}, "again": {"kind": "dots", "opacity": 0}}
+    once, between = (
+        irongall.load(write(PEN), style="sunprint", overrides={"style.layers": each}).frame()
+        for each in ({}, layers)
+    )
+    assert np.array_equal(once, between)
+    tuned = "style.layers.tendrils.medium={kind='sunprint',softness=0.1}"
+    assert "one coating" in cli(f"show {write(PEN)} --style sunprint --set {tuned}").err
 
 
 def test_a_fade_keeps_the_coating():

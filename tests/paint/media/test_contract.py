@@ -107,7 +107,7 @@ def test_any_threads_or_a_resumed_run_give_the_same_bytes(medium, monkeypatch):
 )
 def test_a_small_picture_has_the_tone_of_a_large_one(medium, recipe, theme):
     art = load(medium, theme, recipe=recipe, **{"poster.paper": "64x48mm"})
-    small, large = (blocks(art.frame(size=size), 2, 2) for size in ((96, 72), (672, 504)))
+    small, large = (blocks(art.frame(size=size), 3, 3) for size in ((96, 72), (672, 504)))
     assert np.abs(small - large).max() < 3
 
 

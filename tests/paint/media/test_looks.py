@@ -155,6 +155,18 @@ def test_in_a_wash_blue_over_yellow_is_green(blue, yellow):
     assert green > 1.25 * max(red, own_blue)
 
 
+@pytest.mark.parametrize("kind", ["pen", "letterpress", "wash"])
+@pytest.mark.parametrize("coats", [1, 40])
+def test_an_ink_that_is_lighter_than_the_paper_in_one_channel_keeps_its_hue(kind, coats):
+    navy = line(ACROSS, 10, "#1f3a7a")
+    crossing = strokes(
+        2 * np.arange(coats + 1), np.tile(navy.point, (coats, 1)), navy.width[0], 1, navy.color
+    )
+    for marks in ([navy] * coats, [crossing]):
+        red, green, blue = printed(kind, marks, 4, "#d9a521")[70:90, 40:120].mean(axis=(0, 1))
+        assert max(red, green) < 90 < blue < 135
+
+
 def test_a_wash_granulates_and_blooms():
     def spreads(**settings):
         own = darkness(printed("wash", [patch(-5, -5, 50, 50, "#6f9ba8")], **settings))

@@ -66,7 +66,7 @@ def paint_frames(
 
     if workers:
         return _blended(map(paint, samples()), convert)
-    frame_bytes = 4 * size.width * size.height
+    frame_bytes = composer.depth // 2 * size.width * size.height
     return _blended(context.workers.stream(paint, samples(), frame_bytes), convert)
 
 

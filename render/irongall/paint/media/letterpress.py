@@ -1,7 +1,6 @@
 """Stiff ink, pressed into the sheet from a raised plate."""
 
 import math
-from typing import ClassVar
 
 import numpy as np
 
@@ -39,8 +38,6 @@ _STARVED, _SQUEEZED = 0.035, 1.1
 
 class Letterpress(PaintedMedium):
     """A relief print: the sheet is bitten, and ink is squeezed to the edges and starved between."""
-
-    usual_stock: ClassVar = "smooth"
 
     bite: Millimeters = length(0.13, "How deep the marks are pressed into the sheet.", most=0.4)
     squeeze: float = amount("How much ink is pushed out to the edges of a mark.")

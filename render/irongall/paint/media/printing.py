@@ -12,7 +12,7 @@ from irongall.kernels.arrays import Array, Floats
 from irongall.kernels.jit import kernel
 from irongall.kernels.lanes import LANES, load, maximum, minimum, store
 from irongall.paint.brushes import Brushes
-from irongall.paint.canvas import Canvas, blank
+from irongall.paint.canvas import Canvas, blank, glazed
 from irongall.paint.media.absorbing import AbsorbingField, absorbing
 from irongall.paint.media.base import PaintedMedium, SheetTile, columns, rows
 from irongall.paint.textures.noise import Patch
@@ -109,8 +109,8 @@ def _overprint(total: Floats, absorbed: Floats, hidden: Floats, margin: int) -> 
             shows = 1 - load(hidden, (row, x))
             for channel in range(3):
                 at = (channel, row, x)
-                beneath = load(total, at) * shows
-                store(total, at, beneath + (1 - beneath) * load(absorbed, at))
+                own = load(absorbed, at)
+                store(total, at, glazed(load(total, at) * shows, own, own))
 
 
 @kernel

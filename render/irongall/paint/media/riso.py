@@ -74,7 +74,9 @@ class Riso(PaintedMedium):
         for drum, own in enumerate(_drum_inks(tile.ground)):
             if ink[drum].max() > 0:
                 slip = tuple(round(tile.pixels(self.slip * way)) for way in _DRUMS[drum][2])
-                screen, sharpness = tile.texture(_screen, self, drum)
+                screen, sharpness = tile.texture(
+                    _screen, drum, self.screen, self.pitch, self.starve
+                )
                 _print_drum(absorbed, ink[drum], own, slip, screen, sharpness, tile.margin)
         return absorbed
 
@@ -91,13 +93,15 @@ def _drum_inks(ground: Ground) -> tuple[tuple[float, ...], ...]:
     return tuple(map(tuple, absorptions.tolist()))
 
 
-def _screen(patch: Patch, riso: Riso, drum: int) -> tuple[Floats, tuple[float, float]]:
+def _screen(
+    patch: Patch, drum: int, kind: str, usual_pitch: float, starve: float
+) -> tuple[Floats, tuple[float, float]]:
     """A drum's thresholds and the share of its ink that prints; then its softness and contrast."""
     angle, scale, _ = _DRUMS[drum]
-    pitch, per_mm = riso.pitch * scale, patch.per_mm
+    pitch, per_mm = usual_pitch * scale, patch.per_mm
     specks, seen = noise(patch, f"specks {drum}", _SPECKS), deviation(_SPECKS, per_mm)
     planes = np.empty((2, *specks.shape), np.float32)
-    if riso.screen == "dots":
+    if kind == "dots":
         across, down = math.cos(math.radians(angle)), math.sin(math.radians(angle))
         x, y = 2 * np.pi / pitch * patch.x, 2 * np.pi / pitch * patch.y
         spot = waves((y * down, x * across), (y * across, -x * down))
@@ -105,15 +109,15 @@ def _screen(patch: Patch, riso: Riso, drum: int) -> tuple[Floats, tuple[float, f
         contrast = min(max((pixels - _COARSEST) / (_SHARPEST - _COARSEST), 0.0), 1.0)
         sharpness = min(2.6 / pixels, CONTINUOUS), contrast
     else:
-        grain = [Octave(riso.pitch / 4)]
+        grain = [Octave(usual_pitch / 4)]
         spot = noise(patch, f"grain {drum}", grain) / deviation(grain, per_mm)
         sharpness = (
             softness(min(0.3 / (grain[0].cell * per_mm), 0.3), deviation(grain, per_mm)),
             1.0,
         )
     mottle = clouds(patch._replace(surface=patch.surface._replace(seed=patch.surface.seed + drum)))
-    starving = (riso.starve, softness(0.0, seen), seen)
-    _fill_screen(planes, spot, riso.screen == "dots", specks / seen, mottle, starving)
+    starving = (starve, softness(0.0, seen), seen)
+    _fill_screen(planes, spot, kind == "dots", specks / seen, mottle, starving)
     return planes, sharpness
 
 

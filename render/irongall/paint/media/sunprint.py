@@ -1,7 +1,7 @@
 """A cyanotype: paper brushed with a solution that turns blue wherever the light reaches it."""
 
 import math
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from irongall.core import color
 from irongall.core.lengths import Millimeters
 from irongall.core.marks import Strokes
 from irongall.core.medium import Ground, Surface
+from irongall.core.page import Pair
 from irongall.core.settings import Color, setting
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import kernel
@@ -20,9 +21,10 @@ from irongall.paint.textures.noise import Octave, Patch, deviation, noise
 from irongall.paint.textures.stocks import clouds, tooth
 
 _USUAL_BORDER = 0.022  # Of the page's shorter side.
-# Over how many borders the coating comes to an end, at the sides and at the top; and how many the
-# edge wavers by. A border wider than so many millimeters has the edge of one that wide.
-_EDGE_RAMPS, _WAVER, _WIDEST_EDGE = (1.1, 0.53), 0.36, 12.0
+# Over how many borders the coating comes to an end, and how many that end wavers by. The brush goes
+# across, so its strokes end raggedly at the sides and run straighter at the top and the foot.
+_SIDE, _TOP = (1.1, 0.36), (0.53, 0.18)
+_WIDEST_EDGE = 12.0  # Millimeters. A wider border has the edge of one this wide.
 _BRISTLES = (Octave(0.12, 0.55, stretch=45), Octave(0.5, 0.5, stretch=25))
 _SWEEPS = (Octave(1.6, 0.5, stretch=25), Octave(9.0, 0.85, stretch=6))  # Each pass of the brush.
 _LIFT = (
@@ -31,14 +33,22 @@ _LIFT = (
 )  # Where the things that cast the shadows did not lie flat.
 # Thin Prussian blue is greener than thick, so a shadow takes less from red than from blue.
 _SHADOW = (0.97, 1.0, 1.0)
-_GRAIN = 0.3
-_THINNING = (0.8, 1.2, 1.6)
+_THINNING = (0.8, 1.2, 1.6)  # And so does a thin coat.
+_GRAIN = 0.3  # How much the tooth shows in a half shadow.
+
+
+class _Edge(NamedTuple):
+    """Where the coating ends, in widths of the ramp over which it does."""
+
+    inside: Floats  # (1, columns or rows) how far inside each is
+    waver: float
 
 
 class Sunprint(PaintedMedium):
     """A cyanotype: the marks are shadows, left pale in a blue coating with a brushed edge."""
 
     usual_stock: ClassVar = "rough"
+    coats: ClassVar = True
 
     color: Color = setting(
         "#0f3a74", "The coating. Under a dark theme it is the paper's color.", fixed=True
@@ -59,7 +69,7 @@ class Sunprint(PaintedMedium):
 
     def restroke(self, lines: Strokes, ground: Ground, surface: Surface) -> Strokes:
         """The coating needs much light, so even a faint mark keeps it pale."""
-        opacity, own = lines.opacity, lines.color
+        opacity, own = lines.opacity, lines.color.clip(0, 1)
         return lines._replace(opacity=opacity * (1.6 - 0.6 * opacity), color=own * (2 - own))
 
     def reach(self, per_mm: float) -> int:
@@ -70,7 +80,10 @@ class Sunprint(PaintedMedium):
         own = ground.absorption(color.rgb(ground.inks[0] if ground.limit else self.color))
         bare, blue = (own, none) if ground.limit else (none, own)
         sharp = ink[0]
-        soft, coating = blur(sharp, tile.pixels(self.softness)), tile.texture(_coating, self)
+        soft, coating = (
+            blur(sharp, tile.pixels(self.softness)),
+            tile.texture(_coating, self.border, self.mottle),
+        )
         grain = (
             _GRAIN * min(tile.patch.per_mm / 12, 1) ** 2
         )  # Or fine lines would glitter in a film.
@@ -79,43 +92,37 @@ class Sunprint(PaintedMedium):
         return absorbed
 
 
-def _coating(patch: Patch, sunprint: Sunprint) -> Floats:
+def _coating(patch: Patch, border: float | None, mottle: float) -> Floats:
     """Four planes: the share that is coated, how thinly, how soft shadows are, and the tooth."""
     surface = patch.surface
-    width, height = (side * surface.millimeters for side in surface.page[2:])
-    border = sunprint.border
     border = _USUAL_BORDER * surface.millimeters if border is None else border
-    # The brush goes across, so its strokes end raggedly at the sides and run straight at the top.
-    size = min(border, _WIDEST_EDGE)
-    ramps = (math.hypot(share * size, 1.2 / patch.per_mm) for share in _EDGE_RAMPS)
-    insides = [
-        (
-            (np.minimum(at, side - at) - border) / ramp if border else np.full_like(at, 1e3),
-            _WAVER * size / ramp,
-        )
-        for at, side, ramp in zip((patch.x, patch.y), (width, height), ramps, strict=True)
-    ]
-    (from_side, side_waver), (from_top, top_waver) = insides
+    width, height = (side * surface.millimeters for side in surface.page[2:])
+    sides = _edge(patch.x, width, border, _SIDE, patch.per_mm)
+    ends = _edge(patch.y, height, border, _TOP, patch.per_mm)
     kinds = {"bristles": _BRISTLES, "sweeps": _SWEEPS, "lift": _LIFT}
     planes = np.stack([*(noise(patch, *kind) for kind in kinds.items()), tooth(patch)])
     seen = deviation(_BRISTLES, patch.per_mm)
-    edges = (
-        from_side.astype(np.float32)[None],
-        from_top.astype(np.float32),
-        (side_waver, top_waver / 2),
-    )
-    gains = (sunprint.mottle, 1 / np.hypot(seen, 0.3), softness(0.3, seen / deviation(_BRISTLES)))
-    _brush(planes, clouds(patch), *edges, gains)
+    gains = (mottle, 1 / math.hypot(seen, 0.3), softness(0.3, seen / deviation(_BRISTLES)))
+    _brush(planes, clouds(patch), sides, ends, gains)
     return planes
+
+
+def _edge(at: Floats, side: float, border: float, shape: Pair, per_mm: float) -> _Edge:
+    """The coating's two edges along one side of the sheet, for places in millimeters."""
+    if not border:
+        return _Edge(np.full((1, len(at)), 1e3, np.float32), 0.0)
+    ramp, waver = (share * min(border, _WIDEST_EDGE) for share in shape)
+    ramp = math.hypot(ramp, 1.2 / per_mm)
+    inside = (np.minimum(at, side - at) - border) / ramp
+    return _Edge(inside.astype(np.float32)[None], waver / ramp)
 
 
 @kernel
 def _brush(
     planes: Floats,
     cloud: Floats,
-    from_side: Floats,
-    from_top: Floats,
-    wavers: tuple[float, float],
+    sides: _Edge,
+    ends: _Edge,
     gains: tuple[float, float, float],
 ) -> None:
     """Turn planes of bristles, sweeps and lift into those that `_coating` gives."""
@@ -124,8 +131,8 @@ def _brush(
         for x in range(0, cloud.shape[1], LANES):
             bristle, sweep = load(planes, (0, row, x)), load(planes, (1, row, x))
             peak, lift = load(planes, (3, row, x)), load(planes, (2, row, x))
-            across = 0.5 + load(from_side, (0, x)) + wavers[0] * sweep
-            down = 0.5 + from_top[row] + wavers[1] * sweep
+            across = 0.5 + load(sides.inside, (0, x)) + sides.waver * sweep
+            down = 0.5 + ends.inside[0, row] + ends.waver * sweep
             loaded = clamped(across) * clamped(down)
             coated = screened(loaded, rank((bristle - 0.3 * peak) * per_deviation), soft)
             uneven = (

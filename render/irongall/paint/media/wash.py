@@ -10,7 +10,7 @@ from irongall.core.marks import Strokes
 from irongall.core.medium import Ground, Surface
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import kernel
-from irongall.kernels.lanes import LANES, load, maximum, minimum, sqrt, store
+from irongall.kernels.lanes import LANES, load, maximum, minimum, spread, sqrt, store
 from irongall.paint.filters import blur, blur_reach
 from irongall.paint.media.base import (
     PaintedMedium,
@@ -55,7 +55,7 @@ class Wash(PaintedMedium):
         if ground.limit:
             return lines
         red, green, blue = lines.color.T
-        passed = _GREEN_PASSED * np.maximum(np.minimum(red, green) - blue, 0)
+        passed = _GREEN_PASSED * np.maximum(np.minimum(red, green) - np.maximum(blue, 0), 0)
         return lines._replace(color=np.stack([red, green - passed, blue], axis=1))
 
     def reach(self, per_mm: float) -> int:
@@ -123,7 +123,7 @@ def _steps(ink: Floats) -> tuple[Floats, Floats]:
     step, wet = np.zeros(ink.shape[1:], np.float32), np.zeros(ink.shape[1:], np.float32)
     for row in rows(ink, 1):
         for x in columns(ink, 1):
-            square = total = 0 * load(step, (row, x))
+            square = total = spread(np.float32(0))
             for c in range(3):
                 down = load(ink, (c, row + 1, x)) - load(ink, (c, row - 1, x))
                 across = load(ink, (c, row, x + 1)) - load(ink, (c, row, x - 1))
@@ -183,7 +183,7 @@ def _settle(
                 * minimum(_EDGE_GAIN * load(step, (row, x)) * rate, 1)
                 * clamped(8 * driest - 3)
             )
-            gap = screened(0 * edge + _GAPPED, rank(load(paper, (1, row, x))), 0.25)
+            gap = screened(spread(np.float32(_GAPPED)), rank(load(paper, (1, row, x))), 0.25)
             gain *= 1 + edge * (_GAPPED - gap) * (1 / (1 - _GAPPED))
             settled = 0 - grain_gain * load(paper, (0, row, x))
             for channel, own in enumerate((red, green, blue)):

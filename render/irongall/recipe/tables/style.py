@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from irongall.core.errors import Key
+from irongall.core.errors import Key, SettingError
 from irongall.core.medium import NO_MEDIUM, Medium
 from irongall.core.settings import Color, Section, setting
 from irongall.layers.inks import Inks
@@ -37,6 +37,16 @@ class Style(Section):
     medium: Medium | None = setting(None, "How ink meets the paper, such as pen or wash.")
     layers: dict[str, Layer]  # drawn in this order
 
+    def check(self) -> None:
+        coating = self.medium_of(None) if self.medium_of(None).coats else None
+        for name, layer in self.layers.items():
+            own = self.medium_of(layer)
+            if own.coats and coating and own != coating:
+                problem = f"a sheet has one coating, and this {own.kind} differs from another"
+                cure = "Give its controls once, in style.medium."
+                raise SettingError(("layers", name, "medium"), f"{problem}. {cure}")
+            coating = own if own.coats else coating
+
     @property
     def media(self) -> list[Medium]:
         """The media that change anything: the style's own, and then those of its layers."""
@@ -45,7 +55,7 @@ class Style(Section):
 
     def medium_of(self, layer: Layer | None) -> Medium:
         """The medium that a layer is printed in, or else the plate."""
-        medium = (layer and layer.own_medium) or self.medium or MEDIA[NO_MEDIUM]()
+        medium = (layer and layer.own_medium) or self.medium or MEDIA[NO_MEDIUM](kind=NO_MEDIUM)
         return medium.model_copy(update={"sheet": None})  # One sheet serves them all.
 
     @property
