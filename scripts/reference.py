@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from irongall.core.settings import Section, hints, sections_in
 from irongall.recipe.loading.values import can_animate, describe_limits
-from irongall.recipe.tables.declarations import tables
+from irongall.recipe.tables.declarations import own_keys, tables
 
 PAGE = Path(__file__).parent.parent / "docs" / "parameters.md"
 
@@ -17,7 +17,8 @@ INTRODUCTION = """\
 # Parameters
 
 Every key of a recipe. One marked ~ can be [animated](recipes.md#seeded-and-animated-values).
-`scripts/regenerate reference` writes this page from the declarations in the source.
+`scripts/regenerate reference` writes this page from the declarations in the source. A later
+revision is listed with only the keys that it changes.
 """
 
 
@@ -26,7 +27,7 @@ def page() -> str:
 
 
 def _table(heading: str, section: type[Section]) -> Iterator[str]:
-    fields = {name: field for name, field in section.model_fields.items() if field.description}
+    fields = {name: field for name, field in own_keys(section).items() if field.description}
     if not fields:
         return
     yield f"\n## {heading}\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|"

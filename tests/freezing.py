@@ -16,13 +16,14 @@ import irongall.plugin
 from helpers import ROOT
 from irongall.cli import irongall as commands
 from irongall.core.page import View
+from irongall.core.revisions import revisions_of
 from irongall.core.settings import Section, hints, sections_in
 from irongall.core.snapshot import Snapshot
 from irongall.kernels.exact import unit_vectors
 from irongall.layers.inks import Inks
 from irongall.recipe.loading.library import bundled
 from irongall.recipe.loading.values import can_animate, limits_of
-from irongall.recipe.tables.declarations import tables
+from irongall.recipe.tables.declarations import own_keys, tables
 
 FROZEN = ROOT / "tests" / "release" / "frozen"
 MODES = tomllib.loads((FROZEN / "modes.toml").read_text(encoding="utf-8"))
@@ -76,10 +77,12 @@ def choices(section, key=(), *, switches=False):
     """Each choice that a section and those within it offer. `switches` adds true or false."""
     for name, field in type(section).model_fields.items():
         value = getattr(section, name)
+        # A later revision shares the choices that it does not declare anew.
+        owner = type(section) if name in own_keys(type(section)) else revisions_of(type(section))[1]
         if get_origin(field.annotation) is Literal:
-            yield Choice(type(section), (*key, name), get_args(field.annotation), value)
+            yield Choice(owner, (*key, name), get_args(field.annotation), value)
         elif switches and field.annotation is bool:
-            yield Choice(type(section), (*key, name), (False, True), value)
+            yield Choice(owner, (*key, name), (False, True), value)
         for place, inner in sections_in(value).items():
             yield from choices(inner, (*key, name, *place), switches=switches)
 

@@ -1,6 +1,7 @@
 """Every table, key and choice that a recipe can have is reached through the page's controls."""
 
 from contextlib import suppress
+from itertools import product
 
 import pytest
 
@@ -43,9 +44,13 @@ def unfold(page, key, seen):
     if group.get("kinds"):
         for kind in group["kinds"]:
             page.add_layer(kind)
-    for kind in controls.get((*key, "kind"), {}).get("options", [None]) if key != ("sim",) else [0]:
+    kinds = controls.get((*key, "kind"), {}).get("options", [None]) if key != ("sim",) else [0]
+    revisions = controls.get((*key, "revision"), {}).get("options", [None])
+    for kind, revision in product(kinds, revisions):
         if kind:
             page.set((*key, "kind"), kind)
+        if revision:
+            page.set((*key, "revision"), revision)
         members = controls_of(page)[key]["members"]
         section = type(built_at(draft.now.recipe, key))
         is_new = section not in seen or section in (tuple, dict)

@@ -1,11 +1,14 @@
 """Colors: read from text, and mixed in OKLab (Ottosson, 2020) so that darks stay clean."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 from PIL import ImageColor
 
 from irongall.kernels.arrays import Floats
+
+ALIKE = 0.09  # Inks that are no further apart than this count as one.
 
 _LINEAR_TO_CONES = np.array(
     [
@@ -46,6 +49,20 @@ def from_rgb(srgb: Floats) -> str:
 
 def lightness(color: str) -> float:
     return float(to_oklab(color)[0])
+
+
+def distance(first: str, second: str) -> float:
+    """How unlike two colors look, in OKLab. From black to white is 1."""
+    return float(np.linalg.norm(to_oklab(first) - to_oklab(second)))
+
+
+def distinct(inks: Iterable[str], paper: str) -> list[str]:
+    """Some inks, without any that is like the paper or like an earlier one."""
+    kept = [paper]
+    for ink in inks:
+        if min(distance(ink, other) for other in kept) > ALIKE:
+            kept.append(ink)
+    return kept[1:]
 
 
 def is_dark(color: str) -> bool:

@@ -48,6 +48,7 @@ class Scene:
     histories: Sequence[tuple[History, str | None]] = ()  # for charts; each with its run's own ink
     orbit: Orbit = USUAL_ORBIT  # for layers in perspective
     bleed: float = 0.0  # how far past its frame the picture is printed
+    has_named_inks: bool = False  # whether the inks are real ones, which cannot be altered
 
 
 class Layer(Revised):

@@ -18,6 +18,7 @@ from irongall.layers.layer import Layer, Scene
 _SHADES = 256  # Also the most species that a byte can name.
 _RAMP_INKS = 3  # More of the palette would make a rainbow.
 _LEAST_CONTRAST = 0.28  # Of OKLab lightness. An ink chosen for areas can vanish in a hairline.
+_LEAST_DISTANCE = 0.18  # The same in all of OKLab, from revision 2 on.
 
 
 class Colored(Layer):
@@ -60,13 +61,17 @@ class Colored(Layer):
             stops = kinds.series(int(values.max(initial=0)) + 1)
         else:
             stops = own or tuple(sorted(inks.palette[:_RAMP_INKS], key=color.lightness))
-        if not own:
-            stops = tuple(_legible(each, scene.paper_color, inks.color) for each in stops)
+        if not own and not scene.has_named_inks:
+            stops = tuple(self.legible(each, scene) for each in stops)
 
         if self.color_by == "species":
             return np.take(np.array([color.rgb(each) for each in stops], np.float32), values, 0)
         ring = stops[:1] if self.color_by == "direction" else ()
         return np.take(_ramp(stops + ring), self._shades(values, scene.spacing), axis=0)
+
+    def legible(self, ink: str, scene: Scene) -> str:
+        """One of the theme's inks, as it is drawn in fine lines."""
+        return _legible(ink, scene.paper_color, scene.inks.color)
 
     def tinted(self, lines: Strokes, colors: Floats, scene: Scene) -> list[Mark]:
         """Give the lines (vertices, 3) colors."""
@@ -81,6 +86,20 @@ class Colored(Layer):
             middle = self.mid_speed * spacing if self.color_by == "speed" else self.mid_field
             share = 1 - 1 / (1 + (x * x + y * y) / middle**2)
         return (share * (_SHADES - 1) + 0.5).astype(np.uint8)
+
+
+class KeepsInks:
+    """What revision 2 of each colored layer changes: an ink's hue counts toward its contrast.
+
+    So yellow stays yellow. Inks that overprint are real ones, and are never altered.
+    """
+
+    def legible(self, ink: str, scene: Scene) -> str:
+        paper, main = scene.paper_color, scene.inks.color
+        own, most = color.distance(ink, paper), color.distance(main, paper)
+        if scene.inks.overprint or own >= _LEAST_DISTANCE or most <= _LEAST_DISTANCE:
+            return ink
+        return color.mix(ink, main, (_LEAST_DISTANCE - own) / (most - own))
 
 
 @functools.lru_cache(maxsize=256)

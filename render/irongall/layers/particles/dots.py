@@ -9,7 +9,7 @@ from irongall.core.settings import setting
 from irongall.kernels import chance
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Scene
-from irongall.layers.particles.coloring import Colored
+from irongall.layers.particles.coloring import Colored, KeepsInks
 
 _RAREST = 2e-3  # The largest dots are as one in five hundred would be: under five times the mean.
 
@@ -37,3 +37,7 @@ class Dots(Colored):
             return [scene.inks.lay_one(dots, self.color)]
         colors = self.colors(scene.snapshot[self.color_array], scene)
         return self.tinted(dots, np.repeat(colors, 2, axis=0), scene)
+
+
+class DotsInTrueInks(KeepsInks, Dots, revision=2):
+    """A dot for each particle: from beads that touch to a stipple of stars."""

@@ -8,7 +8,7 @@ from irongall.core.marks import Mark, strokes
 from irongall.core.settings import setting
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Scene
-from irongall.layers.particles.coloring import Colored
+from irongall.layers.particles.coloring import Colored, KeepsInks
 
 _WIDTH = 0.18  # Spacings, at a weight of 1.
 _POINTED = 0.95  # Full points would be too fine to print.
@@ -52,3 +52,7 @@ class Segments(Colored):
             colors = self.colors(snapshot[self.color_array], scene)
             return self.tinted(lines, np.repeat(colors, 2, axis=0), scene)
         return scene.inks.lay(lines, self.fast_color, self.color, np.repeat(1 - color_share, 2))
+
+
+class SegmentsInTrueInks(KeepsInks, Segments, revision=2):
+    """A stroke along each moment."""

@@ -14,7 +14,7 @@ from irongall.core.settings import Section, setting
 from irongall.recipe.loading.merge import SHORTHAND, Built, SectionFiles, SourceStack
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.loading.values import is_varying, read_value
-from irongall.recipe.tables.declarations import section_in, tables
+from irongall.recipe.tables.declarations import own_keys, section_in, tables
 from irongall.sims.system import System
 
 AnySection = TypeVar("AnySection", bound=Section)
@@ -131,7 +131,7 @@ def check_names(section: type[Section], table: Table, key: Key) -> None:
     for name in table:
         if name not in section.model_fields:
             cure = suggest(name, section.model_fields)
-            places = [heading for heading, other in tables() if name in other.model_fields]
+            places = [heading for heading, other in tables() if name in own_keys(other)]
             if 0 < len(places) < 3 and not isinstance(key[-1] if key else None, int):
                 cure = f"It belongs in {' or '.join(places)}."
             raise SettingError((*key, name), f"there is no such key. {cure}")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, get_args, get_origin
 
+from pydantic.fields import FieldInfo
+
 from irongall.core.attachment import Attachment
 from irongall.core.errors import Key, dotted
 from irongall.core.medium import Medium
@@ -51,6 +53,15 @@ def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str
                 # A layer's medium has the keys of the style's, which are given once.
                 if member and is_new and not (member is Medium and section is Layer):
                     yield from tables(member, (*own_key, name))
+
+
+def own_keys(section: type[Section]) -> dict[str, FieldInfo]:
+    """A section's keys; or for a later revision, those that it adds or declares anew."""
+    first = revisions_of(section)[1].model_fields if section is not revisions_of(section)[1] else {}
+    fields = section.model_fields.items()
+    return {
+        name: each for name, each in fields if name not in first or repr(each) != repr(first[name])
+    }
 
 
 def file_keys() -> set[str]:

@@ -12,7 +12,7 @@ from irongall.kernels.jit import kernel
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Scene
 from irongall.layers.particles.boxes import tree_of
-from irongall.layers.particles.coloring import Colored
+from irongall.layers.particles.coloring import Colored, KeepsInks
 from irongall.layers.particles.graph.nearest import NOBODY, Nearest, find_nearest
 
 # A neighbour that is overtaken fades until it is this much farther than the last who counts.
@@ -54,6 +54,10 @@ class Graph(Colored):
             colors = self.colors(scene.snapshot[self.color_array], scene)
             return self.tinted(lines, np.take(colors, ends, axis=0), scene)
         return scene.inks.lay(lines, self.far_color, self.color, np.repeat(1.5 * weight, 2))
+
+
+class GraphInTrueInks(KeepsInks, Graph, revision=2):
+    """Each particle joined to its nearest neighbours, more finely the farther they are."""
 
 
 @kernel

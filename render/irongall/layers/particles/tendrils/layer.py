@@ -13,7 +13,7 @@ from irongall.kernels.arrays import Array, Floats, Integers
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Scene
-from irongall.layers.particles.coloring import Colored
+from irongall.layers.particles.coloring import Colored, KeepsInks
 from irongall.layers.particles.tendrils import ghosts
 from irongall.layers.particles.tendrils.curves import blend_along, heaviest_last, trace
 from irongall.layers.particles.tendrils.network import Links, gather, weigh_links
@@ -140,6 +140,10 @@ class Tendrils(Colored):
         leading = (flow / np.maximum(main[target], 0.5)) ** 2
         end = weight(flow) + (onward[target] - weight(flow)) * leading
         return np.stack([start * taper[source], end * taper[target]], axis=1)
+
+
+class TendrilsInTrueInks(KeepsInks, Tendrils, revision=2):
+    """Lines from each magnet to the one that it points at, heavier where more of them join."""
 
 
 def _greatest(values: Floats, particle: Integers, count: int) -> Floats:

@@ -15,7 +15,7 @@ from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Scene
-from irongall.layers.particles.coloring import Colored
+from irongall.layers.particles.coloring import Colored, KeepsInks
 from irongall.layers.particles.trails.splines import Detail, splines
 
 # These bound the past that is kept and the marks, whatever the count.
@@ -91,6 +91,10 @@ class Trails(Colored):
     def _chosen(self, snapshot: Snapshot) -> Integers:
         most = int(MAX_SAMPLES * self._share_of_budget(snapshot)) // self.samples
         return _choose(len(snapshot["position"]), self.share, most)
+
+
+class TrailsInTrueInks(KeepsInks, Trails, revision=2):
+    """Where each particle has been: a fading tail, or a long exposure."""
 
 
 @functools.lru_cache(maxsize=4)
