@@ -35,13 +35,15 @@ install_system_needs() {
   install_packages "to build pycairo"
 }
 
-# The tests drive a real browser, read PDFs with poppler, and separate through a real press profile.
+# The tests drive a real browser, read PDFs with poppler and qpdf, and separate them with
+# Ghostscript, whose package has a real press profile.
 install_test_needs() {
   local apt=() dnf=() brew=()
   has "${CHROMIUM:-chromium}" || has chromium-browser || has google-chrome ||
     { apt+=(chromium); dnf+=(chromium); brew+=(chromium); }
   has pdftoppm || { apt+=(poppler-utils); dnf+=(poppler-utils); brew+=(poppler); }
-  [ -e /usr/share/color/icc/ghostscript/default_cmyk.icc ] || ! has apt-get || apt+=(libgs-common)
+  has gs || { apt+=(ghostscript); dnf+=(ghostscript); brew+=(ghostscript); }
+  has qpdf || { apt+=(qpdf); dnf+=(qpdf); brew+=(qpdf); }
   ((${#apt[@]})) || return 0
   install_packages "to run its tests"
 }

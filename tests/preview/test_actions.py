@@ -59,15 +59,15 @@ def test_what_the_film_misses_is_said(actions, caplog, monkeypatch):
 
 def test_each_drawing_of_a_recipes_own_can_be_had_back(actions):
     page = actions('[sim]\nkind = "pendulum"\n[style.layers]\npath.width = 2.7\n')
-    page.style("drawing", "pendulum")
+    page.style("pendulum", "drawing")
     page.layers(["path", "basin"])
-    page.style("drawing", "twins")
+    page.style("twins", "drawing")
     page.set(("sim", "kind"), "chain")
-    page.style("drawing", "beads")
+    page.style("beads", "drawing")
     page.set(("sim", "kind"), "pendulum")
     names = picking.menu(page.file.draft, "drawing", ["pendulum", "twins"])["names"]
     assert names[:2] == ["its own: path", "its own: path, basin"]
-    page.style("drawing", names[0])
+    page.style(names[0], "drawing")
     assert not page.file.draft.is_changed
 
 

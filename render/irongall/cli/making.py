@@ -61,7 +61,7 @@ def render(**options: Any) -> None:
     "-o",
     "--output",
     metavar="PATH",
-    help="A .png, .tif, .jpg, .pdf or .svg. Default: output/NAME-SEED.png.",
+    help="A .png, .tif, .jpg, .pdf, .svg or FOLDER/ of separations. Default: output/NAME-SEED.png.",
 )
 @_at
 @shortcut("--paper", "poster.paper", "NAME", "Such as A2, B1, Letter, 18x24in or 50x70cm.")
@@ -72,9 +72,21 @@ def render(**options: Any) -> None:
 @shortcut("--bleed", "poster.bleed", "LENGTH", "Run past the trim by so much, such as 3mm.")
 @switch("--marks", "poster.marks", "Add crop marks.")
 @shortcut("--crop", "poster.crop", "X,Y,WxH", "Proof only this region, in pixels.")
-@shortcut("--profile", "poster.profile", "FILE", "A printer's ICC profile, for a CMYK TIFF.")
+@shortcut("--inks", "poster.inks", "NAME=COLOR,...", "The inks or pens to print with, in order.")
+@switch("--separations", "poster.separations", "Write a grayscale picture for each ink.")
+@shortcut("--screen", "poster.screen", "none|dots|grain", "Break a separation's tone into ink.")
+@shortcut("--lpi", "poster.lpi", "N", "Rows of the screen's dots to an inch.")
+@switch("--knockout", "poster.knockout", "Marks clear the other inks, and do not overprint.")
+@shortcut("--trap", "poster.trap", "LENGTH", "Spread lighter inks under darker, such as 0.2mm.")
+@shortcut("--profile", "poster.profile", "FILE", "A printer's ICC profile, for a CMYK TIFF or PDF.")
+@switch("--k-only", "poster.k_only", "In CMYK, print blacks in black ink alone.")
+@shortcut("--ink-limit", "poster.ink_limit", "PERCENT", "In CMYK, the most ink in one place.")
 @switch("--paths", "poster.paths", "In a PDF or an SVG, keep the paths and leave the medium out.")
 @switch("--plotter", "poster.plotter", "Make an SVG for a pen plotter.")
+@shortcut("--pen", "poster.pen", "LENGTH", "The width of its pens, such as 0.5mm.")
+@switch("--weight", "poster.plot.weight", "In a plot, build wide lines from several passes.")
+@switch("--hatch", "poster.plot.hatch", "In a plot, hatch fills and basins.")
+@switch("--single-stroke", "poster.plot.single_stroke", "In a plot, set type in single strokes.")
 @_seeds
 @_dry_run
 @cluster_option

@@ -88,7 +88,7 @@ _LOOK = (
         metavar="NAME|FILE",
         shell_complete=_completing("styles"),
         multiple=True,
-        help="Use this drawing or theme instead. Repeatable.",
+        help="Use this drawing, theme or medium. Repeatable.",
     ),
     shortcut(
         "--painter", "painter", "ink|cairo", "What draws strokes; cairo is the slow reference."

@@ -12,6 +12,7 @@ from irongall.compose.precision import check_resolution, needs_double_precision
 from irongall.compose.warnings import warn_if_blank, warn_of_faint_ink
 from irongall.core.cache import SharedCache
 from irongall.core.marks import Clipped, Mark, Pass, Printed, Strokes
+from irongall.core.medium import Ground
 from irongall.core.memory import check_shared_budget
 from irongall.core.page import Box, Size, View, page_box
 from irongall.kernels.arrays import Array, Bytes
@@ -20,6 +21,8 @@ from irongall.layers.layer import Layer, Scene
 from irongall.paint.brushes import TileCache
 from irongall.paint.pixels import to_rgb, to_rgba
 from irongall.paint.raster import Raster
+from irongall.paint.recoloring import recolored
+from irongall.paint.separating.ink_set import InkSet
 from irongall.recipe.tables.colophon import colophon
 from irongall.recipe.tables.plate import Plate
 from irongall.recipe.tables.recipe import Recipe
@@ -55,17 +58,20 @@ class Composer:
         is_film: bool = False,
         is_opaque: bool = False,
         has_media: bool = True,
+        is_separated: bool = False,
         bleed: float = 0.0,
         depth: int = 8,
         like: "Composer | None" = None,
     ) -> None:
         """Lay out the page. If it `is_opaque`, transparent paper gets its flat color.
 
-        Unless it `has_media`, the recipe's are left out. `bleed` is in page units, and `depth` in
-        bits. `like` is an earlier composer of the same size, whose plate may serve again.
+        Unless it `has_media`, the recipe's are left out. A page that `is_separated` into inks has
+        no paper, or a flat one under a medium, and keeps any colors that the inks cannot make.
+        `bleed` is in page units, and `depth` in bits. `like` is an earlier composer of the same
+        size, whose plate may serve again.
         """
         self.recipe, self.size, self.depth = recipe, size, depth
-        self._surface = surface_of(recipe, size)
+        self._surface, self.is_separated = surface_of(recipe, size), is_separated
         self.has_media = has_media and bool(recipe.style.media)
         self.has_alpha = recipe.style.paper.transparent and not is_opaque
         self._follower = Follower.of(recipe)
@@ -83,8 +89,8 @@ class Composer:
         for name, layer in style.layers.items():
             if parts := layer.divide(self._frame, is_alone=len(style.layers) == 1):
                 self._reserved_frames[name], self._frame = parts
-        # Only a picture with nothing around it runs into the bleed.
-        self._bleed = 0.0 if self._layout or self._reserved_frames else bleed
+        self._shown = _bled(self._frame, self._page, bleed)
+        self._bleed = 0.0 if self._shown == self._frame else bleed
         warn_of_faint_ink(style)
         views = [self.view(time) for time in recipe.camera.key_times()]
         check_resolution(views, self._extent, size)
@@ -104,8 +110,13 @@ class Composer:
 
     def paper(self, time: float) -> list[Mark]:
         """The page at a time with nothing drawn on it, as one mark; or none, if it is clear."""
-        style = self.recipe.style.as_of(time)
-        return self._on_paper(style, [(layer, []) for layer in (*style.layers.values(), None)])
+        style = self._style(time)
+        return self._on_paper(time, [(layer, []) for layer in (*style.layers.values(), None)])
+
+    def ground(self, time: float) -> Ground:
+        """The colors of the paper and the inks at a time."""
+        ground = ground_of(self._style(time), (self.recipe.poster.inks or {}).values())
+        return replace(ground, relief=0.0) if self.is_separated else ground
 
     def raster(
         self,
@@ -128,7 +139,7 @@ class Composer:
     def marks(self, moment: Moment) -> list[Mark]:
         """All the marks of the page at a moment, lowest first."""
         time, layout = moment.snapshot.time, self._layout
-        style, view = self.recipe.style.as_of(time), self.view(time, moment)
+        style, view = self._style(time), self.view(time, moment)
         scene = Scene(
             snapshot=moment.snapshot,
             past=(),
@@ -141,6 +152,7 @@ class Composer:
             sample_cache=self._sample_cache,
             orbit=self.recipe.camera.as_of(time).orbit,
             bleed=self._bleed,
+            has_named_inks=bool(self.recipe.poster.inks),
         )
         picture: list[Mark] = []
         framed: list[_Part] = []
@@ -160,19 +172,34 @@ class Composer:
             self._has_warned = warn_if_blank(picture, view.frame, time)
         if layout or has_reserved:
             framed = framed if self.has_media else [(None, picture)]
-            framed = [(layer, [Clipped(self._frame, marks)]) for layer, marks in framed]
+            framed = [(layer, [Clipped(self._shown, marks)]) for layer, marks in framed]
         speed = self.recipe.video.speed
         plate = layout.marks(style.ink, time, moment.crossings, speed) if layout else []
-        return self._on_paper(style, [*framed, *reserved, (None, plate)])
+        return self._on_paper(time, [*framed, *reserved, (None, plate)])
 
-    def _on_paper(self, style: Style, parts: Sequence[_Part]) -> list[Mark]:
+    def _style(self, time: float) -> Style:
+        style, named = self.recipe.style.as_of(time), self.recipe.poster.inks
+        return (
+            style.model_copy(update={"ink": style.ink.adopting(named.values())}) if named else style
+        )
+
+    def _on_paper(self, time: float, parts: Sequence[_Part]) -> list[Mark]:
         """The page's marks, from each layer's and last the plate's."""
-        paper = style.paper.flat() if style.paper.transparent else style.paper
-        field = None if self.has_alpha else paper_field(paper, self._page, self._surface)
+        style, named = self._style(time), self.recipe.poster.inks
+        is_flat = style.paper.transparent or self.is_separated
+        field = paper_field(
+            style.paper.flat() if is_flat else style.paper, self._page, self._surface
+        )
+        has_paper = self.has_media if self.is_separated else not self.has_alpha
+        paper = [field] if has_paper else []
+        if named and not self.is_separated:
+            inks = InkSet(tuple(named), tuple(named.values()), self.ground(time))
+            parts = [(layer, [recolored(mark, inks) for mark in marks]) for layer, marks in parts]
         if self.has_media and self._surface:
             *layers, plate = (Pass(style.medium_of(layer), marks) for layer, marks in parts)
-            return [Printed(field, ground_of(style), self._surface, in_passes(layers, plate))]
-        return [*([field] if field else []), *(mark for _, marks in parts for mark in marks)]
+            passes = in_passes(layers, plate)
+            return [Printed(field if has_paper else None, self.ground(time), self._surface, passes)]
+        return [*paper, *(mark for _, marks in parts for mark in marks)]
 
     def _lay_out_plate(self, plate: Plate, like: "Composer | None") -> None:
         hugs = self._extent.has_edge and self.recipe.camera.fit == "contain"
@@ -201,6 +228,23 @@ class Composer:
             own = replace(scene, snapshot=run.snapshot, view=view, inks=inks, spacing=run.spacing)
             runs.append(_Run(run, own, ink))
         return runs
+
+
+def _bled(frame: Box, page: Box, bleed: float) -> Box:
+    """A frame, grown by the bleed on each side where it reaches the edge of the page."""
+    gaps = (
+        frame.left,
+        frame.top,
+        page.width - frame.left - frame.width,
+        page.height - frame.top - frame.height,
+    )
+    left, top, right, bottom = (bleed if gap < 1e-9 else 0.0 for gap in gaps)
+    return Box(
+        frame.left - left,
+        frame.top - top,
+        frame.width + (left + right),
+        frame.height + (top + bottom),
+    )
 
 
 def _draw_runs(name: str, layer: Layer, runs: list[_Run], held: int) -> list[Mark]:

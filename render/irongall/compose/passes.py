@@ -31,11 +31,11 @@ def surface_of(recipe: Recipe, size: Size) -> Surface | None:
     return Surface(stock, recipe.seed, millimeters, page, plate)
 
 
-def ground_of(style: Style) -> Ground:
+def ground_of(style: Style, named: Iterable[str] = ()) -> Ground:
     ink, paper = style.ink, style.paper
     first, rest = ink.palette[:3], ink.palette[3:]
     inks = (ink.color, ink.pale, ink.wash, *first, ink.accent, ink.twin, *rest)
-    return Ground(paper.color, inks, 0.0 if paper.transparent else paper.grain)
+    return Ground(paper.color, inks, 0.0 if paper.transparent else paper.grain, tuple(named))
 
 
 def in_passes(layers: Iterable[Pass], plate: Pass) -> list[Pass]:

@@ -1,9 +1,6 @@
 """Warnings about a picture that shows nothing, or that would not print."""
 
-import math
 from collections.abc import Iterable, Iterator
-
-import numpy as np
 
 from irongall.core import color
 from irongall.core.log import logger
@@ -17,8 +14,8 @@ _LEAST_CONTRAST = 0.12  # In OKLab.
 
 
 def has_faint_ink(style: Style) -> bool:
-    contrast = color.to_oklab(style.ink.color) - color.to_oklab(style.paper.color)
-    return math.hypot(*contrast) < _LEAST_CONTRAST and not style.paper.transparent
+    contrast = color.distance(style.ink.color, style.paper.color)
+    return contrast < _LEAST_CONTRAST and not style.paper.transparent
 
 
 def warn_of_faint_ink(style: Style) -> None:
@@ -51,13 +48,9 @@ def warn_of_fine_lines(marks: Iterable[Mark], short_side: float) -> None:
     """Warn if most of the ink is in lines too fine to print. `short_side` is the page's, in mm."""
     ink = fine = 0.0
     for lines in _strokes_in(marks):
-        stride = max(len(lines.point) // _SAMPLES, 1) | 1
-        here = np.arange(0, len(lines.point) - 1, stride)
-        here = here[~np.isin(here + 1, lines.starts)]
-        width = lines.width[here]
-        length = np.linalg.norm(lines.point[here + 1] - lines.point[here], axis=1) + width
-        areas = stride * length * width * lines.opacity[here]
-        ink, fine = ink + areas.sum(), fine + areas[width * short_side < _FINEST_LINE].sum()
+        here, areas = lines.sampled_areas(_SAMPLES)
+        is_fine = lines.width[here] * short_side < _FINEST_LINE
+        ink, fine = ink + areas.sum(), fine + areas[is_fine].sum()
     if fine > ink / 2:
         logger.warning(
             "%.0f%% of the ink is in lines under %g mm, which may not print. Use larger paper, or "

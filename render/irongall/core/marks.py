@@ -34,6 +34,15 @@ class Strokes(NamedTuple):
     pointed: float = 0.0  # how much of its width a two-vertex stroke loses, smoothly, to each end
     overprints: bool = False  # multiplies with what is beneath, in place of covering it
 
+    def sampled_areas(self, most: int) -> tuple[Integers, Floats]:
+        """About so many of its vertices at most, each with the inked area that it stands for."""
+        stride = max(len(self.point) // most, 1) | 1
+        here = np.arange(0, len(self.point) - 1, stride)
+        here = here[~np.isin(here + 1, self.starts)]
+        width = self.width[here]
+        length = np.linalg.norm(self.point[here + 1] - self.point[here], axis=1) + width
+        return here, stride * length * width * self.opacity[here]
+
 
 def strokes(
     starts: Integers,
@@ -92,8 +101,23 @@ class Field(ABC):
         """A quicker approximation to show meanwhile, or None if this is quick to sample."""
         return None
 
+    def unhatched(self) -> "Field":
+        """The same as even tones, if it is made of lines."""
+        return self
+
 
 MOVE, LINE, CURVE = range(3)
+
+
+class Wording(NamedTuple):
+    """What an outline says, if it is a line of type. Lengths are in page units."""
+
+    text: str
+    start: tuple[float, float]  # of its baseline, from the outline's first point
+    width: float
+    size: float
+    is_small_caps: bool
+    is_italic: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +126,7 @@ class Outline:
 
     verbs: tuple[int, ...]  # MOVE and LINE take one point, and CURVE (a cubic) three
     point: Floats  # (points, 2)
+    wording: Wording | None = None
 
     @functools.cached_property
     def bounds(self) -> list[float]:

@@ -16,6 +16,7 @@ from irongall.kernels.arrays import Floats
 Stock = Literal["smooth", "laid", "rough"]
 
 NO_MEDIUM = "none"
+_AS_PAPER = 0.02
 _LEAST_HEADROOM = 0.05  # So that a paper with no green in it, say, is not divided by.
 
 
@@ -26,11 +27,17 @@ class Medium(Revised):
     outlast_kind: ClassVar = ("sheet",)
     usual_stock: ClassVar[Stock] = "smooth"
     coats: ClassVar[bool] = False  # whether it covers the whole sheet, and so can be laid only once
+    is_a_press: ClassVar[bool] = False  # whether it only shows what a press makes of separations
 
     kind: str = setting(NO_MEDIUM, "Which medium this is.")
     sheet: PaperName | None = setting(
         None, "The paper on which its millimeters are measured; by default `poster.paper`."
     )
+
+    @property
+    def overrules_layers(self) -> bool:
+        """Whether, as the style's medium, it takes the place of any that a layer has."""
+        return False
 
     @classmethod
     def first_values(cls, previous: Any) -> dict[str, Any]:
@@ -58,6 +65,7 @@ class Ground:
     paper: str
     inks: tuple[str, ...]  # the main one first
     relief: float  # how strongly the light shows what is pressed into the sheet
+    named: tuple[str, ...] = ()  # the inks that it will be printed with, if the recipe names them
 
     @functools.cached_property
     def limit(self) -> float:
@@ -73,6 +81,13 @@ class Ground:
         """What full absorption adds to each channel of the paper."""
         return (2 * self.limit - 1) * np.maximum(np.abs(self.limit - self.rgb), _LEAST_HEADROOM)
 
+    def hides(self, srgb: Floats) -> bool:
+        """Whether a mark with these (n, 3) colors is there only to hide what is beneath it."""
+        return len(srgb) == 1 and self.absorption(srgb).max() <= _AS_PAPER
+
     def absorption(self, srgb: Floats) -> Floats:
         """The absorption of (..., 3) colors. It is negative for one that lies beyond the paper."""
-        return (srgb.astype(np.float32, copy=False) - self.rgb) / self.headroom
+        result = np.empty(srgb.shape, np.float32)
+        for channel in range(3):  # Far quicker than broadcasting over threes.
+            result[..., channel] = (srgb[..., channel] - self.rgb[channel]) / self.headroom[channel]
+        return result

@@ -31,21 +31,23 @@ _SVG_IMAGE = re.compile(rb"data:image/png;base64,([^\"]*)")
 
 
 def film_contents(path: Path, suffix: str, size: Size, rate: Fraction) -> Iterator[Content]:
-    """The pixels of a film's frames, in order. An empty suffix means a folder of frames."""
+    """The pixels of a film's frames, in order."""
     if suffix == ".gif":  # ffmpeg passes over damage in one.
         with Image.open(path) as image:
             for each in ImageSequence.Iterator(image):
                 each.load()
-    if suffix:
-        yield from ffmpeg.decode(path, embedded.CONTAINERS[suffix], size, rate)
-    else:
-        for frame in embedded.frames_in(path):
-            yield from _strips(frame, size)
+    yield from ffmpeg.decode(path, embedded.CONTAINERS[suffix], size, rate)
 
 
 def contents(path: Path, suffix: str, size: Size) -> Iterator[Content]:
-    """The contents of a table, or of a still no larger than `size`. Raises one of DAMAGE."""
-    if suffix == ".pdf":
+    """The contents of a table, or of a still or a folder of them no larger than `size`.
+
+    Raises one of DAMAGE.
+    """
+    if not suffix:
+        for picture in embedded.pictures_in(path):
+            yield from _strips(picture, size)
+    elif suffix == ".pdf":
         yield from _pdf_contents(path)
     elif suffix == ".npz":
         with zipfile.ZipFile(path) as archive:
@@ -75,7 +77,8 @@ def _strips(source: Path | BinaryIO, largest: Size) -> Iterator[Array]:
     finally:
         Image.MAX_IMAGE_PIXELS = usual
     for top in range(0, image.height, _STRIP):
-        yield np.array(image.crop((0, top, image.width, min(top + _STRIP, image.height))))
+        strip = np.array(image.crop((0, top, image.width, min(top + _STRIP, image.height))))
+        yield strip / 257 if strip.itemsize > 1 else strip
 
 
 def _pdf_contents(path: Path) -> Iterator[Content]:

@@ -12,6 +12,7 @@ from irongall.formats.record import NoRecord, Record
 # As ffmpeg names them.
 CONTAINERS = {".mp4": "mp4", ".mov": "mp4", ".webm": "matroska", ".gif": "gif"}
 
+_IN_A_FOLDER = re.compile(r"(frame-\d+|\d-.*|proof)\.png")
 _SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
     ".png": png.SIGNATURE,
     ".jpg": jpeg.SIGNATURE,
@@ -48,7 +49,7 @@ def record_reader(path: Path) -> Callable[[Path], Record] | None:
     readers: dict[str, Callable[[Path], Record]] = {
         **{each: partial(ffmpeg.read_record, container=name) for each, name in CONTAINERS.items()},
         ".mov": _read_mov,
-        "": _read_first_frame,
+        "": _read_first_picture,
         ".png": png.read_record,
         ".jpg": jpeg.read_record,
         ".gif": gif.read_record,
@@ -58,8 +59,9 @@ def record_reader(path: Path) -> Callable[[Path], Record] | None:
     return readers.get(suffix, Record.find_near_start)
 
 
-def frames_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if re.fullmatch(r"frame-\d+\.png", path.name))
+def pictures_in(folder: Path) -> list[Path]:
+    """The files in a folder that are named as frames are, or as separations and their proof."""
+    return sorted(path for path in folder.iterdir() if _IN_A_FOLDER.fullmatch(path.name))
 
 
 def _read_mov(path: Path) -> Record:
@@ -70,7 +72,7 @@ def _read_mov(path: Path) -> Record:
         return Record.find_near_start(path)
 
 
-def _read_first_frame(folder: Path) -> Record:
-    if frames := frames_in(folder):
-        return png.read_record(frames[0])
+def _read_first_picture(folder: Path) -> Record:
+    if pictures := pictures_in(folder):
+        return png.read_record(pictures[0])
     raise NoRecord

@@ -2,7 +2,7 @@
 
 import os
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -18,7 +18,7 @@ SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 _LEVEL = 3  # On paper grain, higher levels take several times as long to save a few percent.
 _BAND = struct.Struct(">IQ")
-_RGB, _RGBA = 2, 6
+_COLOR_TYPES = {1: 0, 3: 2, 4: 6}  # For each number of channels.
 _ZLIB_HEADER = b"\x78\x5e"
 _LAST_BLOCK = b"\x03\x00"
 _ADLER_MODULUS = 65521
@@ -42,7 +42,7 @@ class Deflated(NamedTuple):
 
 
 def deflate(rgb: Array) -> Deflated:
-    """Compress (rows, width, 3 or 4) channels of 8 or 16 bits."""
+    """Compress (rows, width, channels) levels of 8 or 16 bits."""
     # Each row begins with its filter. None does best on grain.
     rows = np.zeros((len(rgb), 1 + rgb[0].nbytes), np.uint8)
     rows[:, 1:].view(rgb.dtype.newbyteorder(">"))[:] = rgb.reshape(len(rgb), -1)
@@ -58,11 +58,14 @@ def write_png(
     record: Record,
     bands: Iterable[Deflated],
     *,
-    alpha: bool = False,
+    channels: int = 3,
     depth: int = 8,
 ) -> None:
     with path.open("wb") as file:
-        write_image(file, size, bands, chunks_about(dpi, record), alpha=alpha, depth=depth)
+        about = chunks_about(dpi, record)
+        if channels == 1:  # Its levels are amounts of ink, which nothing may convert.
+            del about[b"iCCP"]
+        write_image(file, size, bands, about, channels=channels, depth=depth)
 
 
 def chunks_about(dpi: float, record: Record) -> dict[bytes, bytes]:
@@ -81,20 +84,27 @@ def write_image(
     bands: Iterable[Deflated],
     about: dict[bytes, bytes],
     *,
-    alpha: bool,
+    channels: int,
     depth: int = 8,
 ) -> None:
     """Write a PNG to an open file. `about` holds the chunks that go before the pixels."""
     file.write(SIGNATURE)
-    header = struct.pack(">IIBBBBB", *size, depth, _RGBA if alpha else _RGB, 0, 0, 0)
-    for kind, data in {b"IHDR": header, **about, b"IDAT": _ZLIB_HEADER}.items():
+    header = struct.pack(">IIBBBBB", *size, depth, _COLOR_TYPES[channels], 0, 0, 0)
+    for kind, data in {b"IHDR": header, **about}.items():
         _write_chunk(file, kind, data)
+    for data in zlib_stream(bands):
+        _write_chunk(file, b"IDAT", data)
+    _write_chunk(file, b"IEND", b"")
+
+
+def zlib_stream(bands: Iterable[Deflated]) -> Iterator[bytes]:
+    """Bands joined into one zlib stream."""
+    yield _ZLIB_HEADER
     checksum = zlib_ng.adler32(b"")
     for band in bands:
-        _write_chunk(file, b"IDAT", band.data)
+        yield band.data
         checksum = _extend_checksum(checksum, band)
-    _write_chunk(file, b"IDAT", _LAST_BLOCK + struct.pack(">I", checksum))
-    _write_chunk(file, b"IEND", b"")
+    yield _LAST_BLOCK + struct.pack(">I", checksum)
 
 
 def read_record(path: Path) -> Record:

@@ -28,7 +28,8 @@ class Record(NamedTuple):
     version: str
     time: float  # of the state that was hashed: a still's moment, or the end of a film
     state_hash: str
-    shows: str = "artwork"  # or "frame N" of its film, or a "sweep" of which this is one run
+    # Or "frame N" of its film, "separation N" or their "proof", or one run of a "sweep".
+    shows: str = "artwork"
 
     def to_json(self) -> str:
         return compact_json(self._asdict())

@@ -4,9 +4,9 @@ import base64
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
@@ -42,19 +42,19 @@ def write_plot(
     title: str,
     record: Record,
     pen: float,
-    pens: Mapping[str, Iterable[Floats]],
+    pens: Iterable[tuple[str, str, Iterable[Floats]]],
 ) -> None:
     """Write an SVG for a pen plotter, with a layer for each pen.
 
-    `pens` gives each color's (points, 2) lines in page units, in drawing order. `pen` is the pen's
-    width in mm.
+    `pens` gives each one's name, its color, and its (points, 2) lines in page units in drawing
+    order. `pen` is their width in mm.
     """
     to_millimeters = [side * min(sheet.trim) for side in sheet.pixel]
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_header(sheet, title, record))
-        for number, (color, lines) in enumerate(pens.items(), start=1):
+        for number, (name, color, lines) in enumerate(pens, start=1):
             layer = f'id="layer{number}" inkscape:groupmode="layer"'
-            label = f'inkscape:label="{number} {color}"'
+            label = f"inkscape:label={quoteattr(f'{number} {name}')}"
             paint = f'fill="none" stroke="{color}" stroke-width="{pen:g}"'
             file.write(f"<g {layer} {label} {paint} {_ROUND}>\n")
             for line in lines:
@@ -127,7 +127,7 @@ def _images(picture: Picture, steps: float) -> Iterator[str]:
         if following is not None and (following[0, :, 3:] % 255 > 0).sum() < width / 50:
             rows = np.vstack([band, following[:1]])
         file, size = io.BytesIO(), Size(width, len(rows))
-        png.write_image(file, size, [png.deflate(rows)], {}, alpha=picture.has_alpha)
+        png.write_image(file, size, [png.deflate(rows)], {}, channels=rows.shape[2])
         yield f'<image {_placed((left, top, width, len(rows)), steps)} preserveAspectRatio="none" '
         yield f'xlink:href="data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"/>\n'
         top, band = top + len(band), following

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from irongall.core.errors import BlowUp, WorkError
 from irongall.core.log import logger
-from irongall.formats.embedded import frames_in, record_reader
+from irongall.formats.embedded import pictures_in, record_reader
 from irongall.formats.record import NoRecord
 from irongall.formats.staging import put_in_place, scratch_beside, through_links
 from irongall.jobs.execution.installation import installation_hash
@@ -112,7 +112,9 @@ def _entry(path: Path, recipe: Recipe) -> Entry:
     record = read_record(path) if read_record else None
     if not record or repr(record.recipe) != repr(recipe.table()):
         raise NoRecord
-    content = [file_hash(frame) for frame in frames_in(path)] if path.is_dir() else file_hash(path)
+    content = (
+        [file_hash(frame) for frame in pictures_in(path)] if path.is_dir() else file_hash(path)
+    )
     about = {"state_hash": record.state_hash, "time": record.time, "sha256": content}
     return {
         "seed": recipe.seed,

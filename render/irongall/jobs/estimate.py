@@ -44,7 +44,8 @@ def cost_of_writing(suffix: str, write: Callable[[Path], None]) -> tuple[float, 
     with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
         path, began = Path(folder) / f"trial{suffix}", perf_counter()
         write(path)
-        return perf_counter() - began, path.stat().st_size
+        files = path.iterdir() if path.is_dir() else [path]
+        return perf_counter() - began, sum(each.stat().st_size for each in files)
 
 
 def peak_memory() -> int:

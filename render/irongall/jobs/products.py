@@ -9,8 +9,8 @@ from irongall.jobs.execution.output import Writer
 from irongall.jobs.film.estimate import estimate_film
 from irongall.jobs.film.job import FILM_SUFFIXES, write_film
 from irongall.jobs.poster.estimate import estimate_poster
-from irongall.jobs.poster.job import usual_suffix, write_poster
-from irongall.jobs.poster.writer import POSTER_SUFFIXES
+from irongall.jobs.poster.job import write_poster
+from irongall.jobs.poster.writers import poster_suffixes
 from irongall.recipe.tables.recipe import Recipe
 
 
@@ -22,9 +22,5 @@ class Product(NamedTuple):
     estimate: Callable[[Recipe, str, JobContext], Estimate]
 
 
-def _poster_suffixes(recipe: Recipe) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((usual_suffix(recipe), *POSTER_SUFFIXES)))
-
-
 FILM = Product(lambda recipe: FILM_SUFFIXES, write_film, estimate_film)
-POSTER = Product(_poster_suffixes, write_poster, estimate_poster)
+POSTER = Product(poster_suffixes, write_poster, estimate_poster)

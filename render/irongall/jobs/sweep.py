@@ -20,7 +20,7 @@ from irongall.formats.record import KEYWORD
 from irongall.jobs.data import take_snapshot
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.loaded import LoadedRecipe, PathLike
-from irongall.jobs.poster.writer import POSTER_SUFFIXES, PosterWriter
+from irongall.jobs.poster.writers import POSTER_SUFFIXES, writer_for
 from irongall.jobs.simulating import record_at, timeline_at
 from irongall.layers.charts.panels import RULE, Panels
 from irongall.layers.primitives import dots
@@ -126,7 +126,7 @@ def _write(
         size = recipe.poster.size or _CHART_SIZE
         sized = recipe.model_copy(update={"poster": Poster(size=size), "plate": None})
         chart = _chart(recipe, variation, rows, page_box(size))
-        PosterWriter(sized, path.suffix, context).write(path, chart, record)
+        writer_for(sized, path.suffix, context).write(path, chart, record)
 
 
 def _legend(recipe: Recipe, variation: Variation) -> Legend:

@@ -13,7 +13,7 @@ import numpy as np
 from irongall.core.errors import InputError
 from irongall.core.settings import MAX_TIME
 from irongall.core.version import VERSION
-from irongall.formats import embedded, ffmpeg
+from irongall.formats import embedded, ffmpeg, png
 from irongall.formats.contents import DAMAGE, Content, contents, film_contents
 from irongall.formats.record import Record
 from irongall.jobs.data import write_data
@@ -64,7 +64,10 @@ def verify(path: Path, recipe: Recipe, context: JobContext) -> dict[str, Finding
         return {"State": state, "Sweep": unchecked}
     with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
         again = Path(folder) / f"again{suffix}"
-        _remake(again, recipe, frame, context)
+        if record.shows.startswith("separation"):
+            again = _remake_separations(again.with_suffix(""), suffix, record, recipe, context)
+        else:
+            _remake(again, recipe, frame, context)
         content = _compare(path, again, recipe, context)
     if not content.matches and record.version != VERSION:
         content = Finding(False, f"{content.words} It was made by another version of irongall.")
@@ -97,6 +100,19 @@ def _remake(path: Path, recipe: Recipe, frame: int | None, context: JobContext) 
         write_data(recipe, path, context)
     else:
         write_poster(recipe, path, context, work_dir)
+
+
+def _remake_separations(
+    folder: Path, suffix: str, record: Record, recipe: Recipe, context: JobContext
+) -> Path:
+    """Make a folder of separations again. Returns it, or if there is a suffix, the record's one."""
+    if not recipe.poster.separations:
+        raise InputError("This is a separation, but its recipe makes none. Use the original file.")
+    write_poster(recipe, folder, context, WorkDir(folder.parent))
+    same = (
+        each for each in embedded.pictures_in(folder) if png.read_record(each).shows == record.shows
+    )
+    return next(same, folder / "proof.png") if suffix else folder
 
 
 def _compare(path: Path, again: Path, recipe: Recipe, context: JobContext) -> Finding:
@@ -168,7 +184,7 @@ def _is_as_faithful(path: Path, again: Path, recipe: Recipe, context: JobContext
 
 
 def _contents(path: Path, suffix: str, recipe: Recipe) -> Iterator[Content]:
-    if suffix in FILM_SUFFIXES:
+    if suffix in embedded.CONTAINERS:
         return film_contents(path, suffix, recipe.video.size, recipe.video.rate)
     sizes = recipe.video.size, recipe.poster.sheet(recipe.sim.extent()).size
     return contents(path, suffix, max(sizes, key=lambda size: size.width * size.height))

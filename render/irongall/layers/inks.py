@@ -1,6 +1,7 @@
 """A theme's inks, which layers call for by role so that any theme goes with any drawing."""
 
 import functools
+from collections.abc import Iterable
 from typing import Annotated
 
 import numpy as np
@@ -15,6 +16,7 @@ from irongall.kernels.jit import kernel
 ROLES = ("ink", "pale", "wash", "accent", "twin")
 IS_INK = "ink"  # Marks a color that may be a role.
 _SHADES = 256
+_STANDS_FOR, _SAME = 0.15, 0.06  # In OKLab.
 _PALETTE = ("#b8402a", "#275d82", "#dda63f", "#4f7f5e", "#7d4470", "#c9794a", "#6f9ba8", "#5a4636")
 
 
@@ -61,6 +63,23 @@ class Inks(Section):
             lap, place = divmod(index, len(palette))
             inks.append(color.mix(palette[place], following[place], lap * 0.382 % 1))
         return tuple(inks)
+
+    def adopting(self, real: Iterable[str]) -> "Inks":
+        """The theme with real inks in place of those of its own that they stand for.
+
+        A real ink stands for the theme's nearest, if that is near enough, and for any like that.
+        """
+        own = [*map(self.named, ROLES), *self.palette]
+        replaced: dict[str, str] = {}
+        nearest = {ink: min(own, key=lambda each: color.distance(each, ink)) for ink in real}
+        for ink in sorted(nearest, key=lambda ink: color.distance(ink, nearest[ink])):
+            if color.distance(ink, nearest[ink]) < _STANDS_FOR:
+                alike = (each for each in own if color.distance(each, nearest[ink]) < _SAME)
+                replaced = dict.fromkeys(alike, ink) | replaced
+        roles = {"color" if role == "ink" else role: self.named(role) for role in ROLES}
+        update = {name: replaced.get(ink, ink) for name, ink in roles.items()}
+        palette = tuple(replaced.get(ink, ink) for ink in self.palette)
+        return self.model_copy(update={**update, "palette": palette})
 
     def rgb(self, name: str) -> Floats:
         return color.rgb(self.named(name))

@@ -28,6 +28,7 @@ class Font:
         self._em = face.upem
         self._contours: dict[int, Outline] = {}
         self._font = uharfbuzz.Font(face)
+        self.is_italic = self._font.get_style_value(uharfbuzz.StyleTag.SLANT_ANGLE) != 0
         if weight:
             self._font.set_variations({"wght": weight})
 

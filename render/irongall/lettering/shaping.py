@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.marks import Outline
+from irongall.core.marks import Outline, Wording
 from irongall.lettering.fonts import Font, Glyph
 from irongall.lettering.runs import reads_from_the_right, visual_runs
 
@@ -50,7 +50,8 @@ class Type:
 
         x is at its left (align 0), middle (0.5) or right (1).
         """
-        x -= align * self.width(text)
+        width = self.width(text)
+        x = left = x - align * width
         verbs: list[int] = []
         points = []
         for glyph, size, advance, gap in self._shape(text):
@@ -59,7 +60,12 @@ class Type:
             offset = np.array([glyph.x_offset, glyph.y_offset])
             points.append((contours.point + offset) * (size, -size) + (x, baseline))
             x += advance + gap
-        return Outline(tuple(verbs), np.vstack(points)) if verbs else None
+        if not verbs:
+            return None
+        point = np.vstack(points)
+        start = (left - point[0, 0], baseline - point[0, 1])
+        wording = Wording(text, start, width, self.size, self.small_caps, self.font.is_italic)
+        return Outline(tuple(verbs), point, wording)
 
     def wrap(self, text: str, max_width: float) -> list[str]:
         """Break text into lines no wider than `max_width`, unless it has no place to break.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -61,7 +61,8 @@ class Brushes:
     cache: TileCache
     dtype: Any = np.float32  # of the canvas
     margin: int = 0  # pixels that the canvas has around each tile
-    is_absorption: bool = False  # whether the marks' colors are that, so that overprints glaze
+    overprint: int = MULTIPLY  # how strokes that overprint are laid
+    fill: int = COVER  # and how fields and shapes are. A shape with no color always covers
 
     def for_mark(self, mark: Mark) -> Brush:
         match mark:
@@ -70,9 +71,9 @@ class Brushes:
             case Shape():
                 return self._shape_brush(mark)
             case Clipped():
-                return self._clipped_brush(mark)
-        planes, blend = self.planes_of(mark), GLAZE if self.is_absorption else COVER
-        return lambda canvas, part: canvas.lay(planes(part), part, blend)
+                return self.clipping(mark.box, [self.for_mark(each) for each in mark.marks])
+        planes = self.planes_of(mark)
+        return lambda canvas, part: canvas.lay(planes(part), part, self.fill)
 
     def planes_of(self, mark: Mark) -> Callable[[Tile], Array]:
         """For a mark that fills every tile: what gives its planes, which must not be changed."""
@@ -81,7 +82,7 @@ class Brushes:
 
     def _strokes_brush(self, strokes: Strokes) -> Brush:
         index = StrokeIndex(strokes, self.whole, self.workers, self.margin)
-        blend = COVER if not strokes.overprints else GLAZE if self.is_absorption else MULTIPLY
+        blend = self.overprint if strokes.overprints else COVER
         parts = [
             (first, strokes._replace(color=color))
             for first, color in _in_threes(strokes.color)
@@ -100,7 +101,10 @@ class Brushes:
 
     def _shape_brush(self, shape: Shape) -> Brush:
         left, top, right, bottom = pixel_bounds(shape.outline, self.whole.scale)
-        colors = list(_in_threes(shape.color))
+        colors, blend = (
+            list(_in_threes(shape.color)),
+            self.fill if shape.color.max() > 0.02 else COVER,
+        )
 
         def brush(canvas: Canvas, part: Tile) -> None:
             across = left < part.left + part.width and right > part.left
@@ -109,14 +113,14 @@ class Brushes:
                 if shape.opacity < 1:
                     clear = 1 - (255 - clear) * np.float32(shape.opacity / 255)
                 for first, color in colors:
-                    canvas.lay_ink(Ink(clear, color, 0), place, COVER, first)
+                    canvas.lay_ink(Ink(clear, color, 0), place, blend, first)
 
         return brush
 
-    def _clipped_brush(self, clipped: Clipped) -> Brush:
-        inner = [self.for_mark(mark) for mark in clipped.marks]
+    def clipping(self, within: Box, inner: Sequence[Brush]) -> Brush:
+        """A brush that lets others paint only within a box in page units."""
         # On whole pixels clipping is free, and a border's gap hides the rounding.
-        box = Box(*(round(side * self.whole.scale) for side in clipped.box))
+        box = Box(*(round(side * self.whole.scale) for side in within))
 
         def brush(canvas: Canvas, part: Tile) -> None:
             if inside := part.within(box):
@@ -127,6 +131,6 @@ class Brushes:
 
 
 def _in_threes(colors: Floats) -> Iterator[tuple[int, Floats]]:
-    """Channels three at a time, each with the number of its first. A medium may have six."""
+    """Channels three at a time, each with the number of its first. A medium may have more."""
     for first in range(0, colors.shape[-1], 3):
         yield first, np.ascontiguousarray(colors[..., first : first + 3], np.float32)

@@ -20,7 +20,7 @@ def as_paths(marks: Iterable[Mark], size: Size, window: Box, paint: PaintField) 
         if isinstance(mark, Strokes):
             yield InkPaths(pieces(mark, Box(*(side / scale for side in window))), mark.overprints)
         elif isinstance(mark, Shape):
-            yield _filled_path(mark)
+            yield filled_path(mark)
         elif isinstance(mark, Clipped):
             box = Box(*(round(side * scale) for side in mark.box))
             if inside := box.overlap(window):
@@ -29,7 +29,7 @@ def as_paths(marks: Iterable[Mark], size: Size, window: Box, paint: PaintField) 
             yield paint(mark, window)
 
 
-def _filled_path(shape: Shape) -> FilledPath:
+def filled_path(shape: Shape) -> FilledPath:
     color = int.from_bytes(np.rint(255 * shape.color).astype(np.uint8).tobytes())
     points = np.rint(shape.outline.point * GRID).clip(-2e9, 2e9).astype(np.int64)
     alpha = round(255 * shape.opacity)

@@ -25,7 +25,7 @@ from irongall.recipe.editing.changes import REMOVED, built_at, section_at
 from irongall.recipe.editing.restyling import ROLES, Role, bundled_styles
 from irongall.recipe.loading import library
 from irongall.recipe.loading.resolve import RANDOM_SEEDS
-from irongall.recipe.loading.sources import from_option
+from irongall.recipe.loading.sources import tidied_value
 from irongall.recipe.tables.recipe import MAX_SEED, Recipe
 from irongall.recipe.text import parse_value
 from irongall.sims.touch import Edits
@@ -61,7 +61,7 @@ class Actions:
     # The recipe
 
     def set(self, key: WholeKey, value: Any, stroke: str | None = None) -> None:
-        value, draft = from_option("", "value", value).table["value"], self.file.draft
+        value, draft = tidied_value(key, value), self.file.draft
         if key == ("sim", "kind"):
             picking.pick_system(draft, str(value))
         elif key[-1] == "kind" and hasattr(built_at(self._recipe, key[:-1]), "kind"):

@@ -69,7 +69,9 @@ def keep(version: DraftVersion, player: Player, name: str, workers: Workers) -> 
         return
     path = _free_path(_FOLDER, name, recipe.seed)
     with Output(path).staging() as staged:
-        png.write_png(staged, size, recipe.poster.dpi, record, [band], alpha=composer.has_alpha)
+        png.write_png(
+            staged, size, recipe.poster.dpi, record, [band], channels=3 + composer.has_alpha
+        )
         _write_draft(path, draft)
 
 

@@ -70,7 +70,7 @@ class Renderer:
             yield 0.0
             bands += self._workers.stream(packed, strips[first : first + self._workers.threads])
         file = io.BytesIO()
-        png.write_image(file, Size(width, height), bands, {}, alpha=composer.has_alpha)
+        png.write_image(file, Size(width, height), bands, {}, channels=3 + composer.has_alpha)
         return file.getvalue()
 
     def _prepare(self, recipe: Recipe, moment: Moment) -> Raster:

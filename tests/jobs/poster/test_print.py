@@ -17,7 +17,8 @@ import irongall
 from helpers import FLAT_PAPER, difference, resolved, write
 from irongall.core import lengths
 from irongall.core.page import Box
-from irongall.paint.plotting.routes import Polylines, clipped, ordered
+from irongall.paint.plotting.first_revision import clipped
+from irongall.paint.plotting.routes import Polylines, ordered
 from irongall.recipe.tables import sizes
 from previewing import chromium
 

@@ -60,6 +60,13 @@ def test_no_medium_is_exactly_the_plain_picture():
     assert difference(irongall.load(write(PEN)).frame(), plain).max() > 20
 
 
+def test_a_layer_keeps_its_own_medium_with_a_notice_unless_there_is_to_be_none(cli):
+    path = write(PEN + 'layers.tendrils.medium = "wash"')
+    assert "tendrils keeps its own medium" in cli(f"show {path} --style riso").err
+    assert cli(f"show {path} --style no-medium").err == ""
+    assert irongall.load(path, style="no-medium")._recipe.style.media == []
+
+
 def test_a_layer_with_its_own_medium_leaves_the_rest_in_the_styles():
     def frame(medium, dots):
         layers = {"tendrils": {"medium": medium}, "dots": {"size": 0.5, "opacity": dots}}

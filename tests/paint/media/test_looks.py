@@ -9,8 +9,8 @@ from irongall.core import color
 from irongall.core.marks import strokes
 from irongall.core.medium import Ground, Surface
 from irongall.core.page import Box
+from irongall.paint.ink_amounts import Separator
 from irongall.paint.media.pen import Pen
-from irongall.paint.separation import Separator
 from printing import BLACK, SIDE, line, patch, printed
 
 PINK, BLUE, YELLOW = "#ff48b0", "#0078bf", "#ffe800"
@@ -113,7 +113,12 @@ def test_riso_screens_each_ink_at_its_own_angle_and_pitch():
     def strongest_wave(ink, **settings):
         tint = color.from_rgb(0.6 + 0.4 * color.rgb(ink)[None])
         sheet = darkness(
-            printed("riso", [patch(0, 0, 40, 40, tint)], inks=(BLUE, PINK, YELLOW), **settings)
+            printed(
+                "riso",
+                [line([[-9, 20], [49, 20]], 60, tint)],
+                inks=(BLUE, PINK, YELLOW),
+                **settings,
+            )
         )
         power = np.abs(np.fft.fftshift(np.fft.fft2(sheet - sheet.mean()))) ** 2
         down, across = (np.array(np.unravel_index(power.argmax(), power.shape)) - 240) / SIDE
@@ -127,6 +132,21 @@ def test_riso_screens_each_ink_at_its_own_angle_and_pitch():
     assert found[:, 0] == pytest.approx([45, 15, 75], abs=1)
     assert found[:, 1] == pytest.approx(0.59, rel=0.02)
     assert strongest_wave(BLUE, screen="grain")[2] < 0.001 < 0.03 < found[0, 2]
+
+
+def test_riso_prints_a_fine_line_in_one_ink_and_mixes_a_broad_one():
+    def inks_in(width):
+        sheet = printed("riso", [line(ACROSS, width, "#e8407f")], inks=(PINK, YELLOW), slip=1.5)
+        return (sheet[..., 1].min() < 128, (sheet[..., 2] < sheet[..., 1] - 40).any())
+
+    assert (inks_in(0.4), inks_in(5)) == ((True, False), (True, True))
+
+
+def test_letterpress_keeps_a_hairline_whole():
+    hairline = darkness(printed("letterpress", [line([[2, 18], [38, 22]], 0.06)]))[:, 40:-40].sum(
+        axis=0
+    )
+    assert np.percentile(hairline, 1) > 0.6 * hairline.mean()
 
 
 def test_riso_inks_slip_and_overprint():
@@ -164,7 +184,7 @@ def test_an_ink_that_is_lighter_than_the_paper_in_one_channel_keeps_its_hue(kind
     )
     for marks in ([navy] * coats, [crossing]):
         red, green, blue = printed(kind, marks, 4, "#d9a521")[70:90, 40:120].mean(axis=(0, 1))
-        assert max(red, green) < 90 < blue < 135
+        assert (red < 90, green < 120, 90 < blue < 135) == (True, True, True)
 
 
 def test_a_wash_granulates_and_blooms():

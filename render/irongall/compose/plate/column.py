@@ -1,6 +1,6 @@
 """Type and rules, set down a column one after another."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +85,7 @@ class Column:
         """The pieces, moved so that the column starts at a point."""
         corner = np.array([left, top])
         return [
-            piece._replace(outline=Outline(piece.outline.verbs, piece.outline.point + corner))
+            piece._replace(outline=replace(piece.outline, point=piece.outline.point + corner))
             for piece in self.pieces
         ]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from irongall.core.errors import InputError
 from irongall.formats import png
-from irongall.formats.embedded import frames_in
+from irongall.formats.embedded import pictures_in
 from irongall.formats.record import NoRecord
 from irongall.formats.staging import put_in_place, scratch_beside, through_links
 from irongall.jobs.execution.context import JobContext
@@ -27,7 +27,7 @@ Writer = Callable[[Recipe, Path, JobContext, WorkDir], None]
 
 @dataclass
 class Output:
-    """The path of a job's file or folder of frames, which appears there only once it is whole."""
+    """The path of a job's file or folder of pictures, which appears there only once it is whole."""
 
     path: Path
     is_default: bool = False
@@ -37,14 +37,14 @@ class Output:
     def choose(cls, given: str | Path | None, stem: str, suffixes: tuple[str, ...]) -> "Output":
         """The path given, if it ends in one of the suffixes; or else the default name."""
         if given is None:
-            return cls(FOLDER / f"{stem}{suffixes[0]}", is_default=True)
+            return cls(FOLDER / f"{stem}{suffixes[0]}", is_default=True, is_folder=not suffixes[0])
         path = Path(given)
         if "" in suffixes and str(given).endswith(("/", os.sep)):
             if path.name in ("", ".."):
                 raise _in_use(given)
             return cls(path, is_folder=True)
         if not path.suffix or path.suffix.lower() not in suffixes:
-            *others, last = (each or "/ for a folder of frames" for each in suffixes)
+            *others, last = (each or "/ for a folder" for each in suffixes)
             endings = f"{', '.join(others)} or {last}" if others else last
             raise InputError(
                 f"Cannot write {given}: the extension picks the format. "
@@ -117,7 +117,7 @@ class Output:
     def _check_place(self) -> None:
         """Raise InputError if `path` may not be written.
 
-        A folder is replaced only if it holds nothing but frames that irongall made.
+        A folder is replaced only if it holds nothing but frames or separations that irongall made.
         """
         is_there = os.path.isdir(self.path)  # noqa: PTH112 (pathlib's raises for a long name)
         if not self.is_folder:
@@ -126,7 +126,9 @@ class Output:
             target = through_links(self.path)
             if os.path.lexists(target) and not target.is_file() and not self.is_default:
                 raise InputError(f"{self.path} is not an ordinary file. Give another name with -o.")
-        elif os.path.lexists(self.path) and not (is_there and _holds_only_frames(self.path)):
+        elif os.path.lexists(self.path) and not (
+            self.is_default or (is_there and _is_ours(self.path))
+        ):
             raise _in_use(self.path)
 
     def _protect_soundtrack(self, recipe: Recipe) -> None:
@@ -142,7 +144,9 @@ class Output:
     def _names(self) -> Iterator[Path]:
         yield self.path
         for number in itertools.count(2):
-            yield self.path.with_stem(f"{self.path.stem}-{number}")
+            yield self.path.with_name(
+                f"{self.stem}-{number}{'' if self.is_folder else self.path.suffix}"
+            )
 
 
 def _in_use(folder: str | Path) -> InputError:
@@ -159,10 +163,12 @@ def _is_free(path: Path, staged: Path) -> bool:
     )
 
 
-def _holds_only_frames(folder: Path) -> bool:
+def _is_ours(folder: Path) -> bool:
+    """Whether a folder holds a whole film or set of separations, and nothing else."""
     try:
-        shown = [png.read_record(frame).shows for frame in frames_in(folder)]
+        shown = [png.read_record(frame).shows for frame in pictures_in(folder)]
         count = sum(not _OF_FILE_BROWSERS.fullmatch(path.name) for path in folder.iterdir())
-        return shown == [f"frame {number}" for number in range(count)]
+        frames = [f"frame {number}" for number in range(count)]
+        return shown in (frames, [*(f"separation {n}" for n in range(1, count)), "proof"])
     except (OSError, NoRecord):
         return False

@@ -1,5 +1,6 @@
 """Jobs that come in parts. Each part is a file, and does not depend on where or when it is made."""
 
+import io
 import struct
 import tempfile
 import threading
@@ -7,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from irongall.core.log import logger
 from irongall.jobs.execution.cluster import Cluster
@@ -96,12 +97,24 @@ def _make_as_worker(request: _Request, part: int) -> bytes:
 def write_pieces(path: Path, pieces: Iterable[bytes]) -> None:
     """Write byte strings to one file, each after its length, for `read_pieces`."""
     with path.open("wb") as file:
-        for piece in pieces:
-            file.writelines([_LENGTH.pack(len(piece)), piece])
+        file.writelines(in_one_piece([piece]) for piece in pieces)
 
 
 def read_pieces(paths: Iterable[Path]) -> Iterator[bytes]:
     for path in paths:
         with path.open("rb") as file:
-            while header := file.read(_LENGTH.size):
-                yield file.read(*_LENGTH.unpack(header))
+            yield from _pieces_in(file)
+
+
+def in_one_piece(pieces: Iterable[bytes]) -> bytes:
+    """Byte strings as one, for `split_piece`."""
+    return b"".join(_LENGTH.pack(len(piece)) + piece for piece in pieces)
+
+
+def split_piece(joined: bytes) -> list[bytes]:
+    return list(_pieces_in(io.BytesIO(joined)))
+
+
+def _pieces_in(file: BinaryIO) -> Iterator[bytes]:
+    while header := file.read(_LENGTH.size):
+        yield file.read(*_LENGTH.unpack(header))

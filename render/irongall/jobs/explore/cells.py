@@ -113,7 +113,8 @@ def resolved(stack: SourceStack, wanted: Sequence[Changes], side: int) -> list[C
         except InputError as error:
             cell.flag, cell.reason = "refused", str(error)
             continue
-        poster = Poster(at=recipe.poster.at, size=shrunk(recipe.poster_size, side))
+        own, size = recipe.poster, shrunk(recipe.poster_size, side)
+        poster = Poster(at=own.at, size=size, paper=own.paper, inks=own.inks)
         cell.recipe = recipe.model_copy(update={"plate": None, "poster": poster})
     if not any(cell.recipe for cell in cells):
         raise InputError(cells[0].reason)

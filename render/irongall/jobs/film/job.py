@@ -133,8 +133,8 @@ class FilmJob(Job):
         for number, band in zip(numbers, bands, strict=True):
             record, file = records.popleft()._replace(shows=f"frame {number}"), io.BytesIO()
             about = png.chunks_about(recipe.poster.dpi, record)
-            alpha, depth = self.encoding.has_alpha, self.encoding.depth
-            png.write_image(file, recipe.video.size, [band], about, alpha=alpha, depth=depth)
+            channels, depth = 3 + self.encoding.has_alpha, self.encoding.depth
+            png.write_image(file, recipe.video.size, [band], about, channels=channels, depth=depth)
             yield file.getvalue()
 
     def painted_frames(self) -> Iterator[Array]:

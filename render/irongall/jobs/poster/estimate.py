@@ -6,7 +6,9 @@ from irongall.core.marks import Clipped, Field, Mark, Printed
 from irongall.core.page import Box
 from irongall.jobs.estimate import Estimate, cost_of_writing, peak_memory, trial_run
 from irongall.jobs.execution.context import JobContext
-from irongall.jobs.poster.writer import VECTOR, PosterWriter
+from irongall.jobs.poster.writers import writer_for
+from irongall.jobs.poster.writers.base import BandWriter
+from irongall.jobs.poster.writers.plot import PlotWriter
 from irongall.jobs.simulating import record_at
 from irongall.paint.tiles import BAND_HEIGHT
 from irongall.recipe.tables.recipe import Recipe
@@ -16,11 +18,15 @@ _STRIPS = (0.15, 0.4, 0.55, 0.8)  # Places down the page.
 
 def estimate_poster(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
     quiet = JobContext(context.workers)
-    writer = PosterWriter(recipe, suffix, quiet)
+    writer = writer_for(recipe, suffix, quiet)
     timeline, time, simulating = trial_run(recipe, recipe.poster.at, quiet)
     marks, record = writer.composer.marks(timeline.moment(time)), record_at(recipe, timeline, time)
     sheet = writer.sheet
     left, top, width, height = sheet.window
+
+    if isinstance(writer, PlotWriter):  # Its lines hide each other, so no part tells of the rest.
+        taken, written = cost_of_writing(suffix, lambda path: writer.write(path, marks, record))
+        return Estimate(simulating + taken, peak_memory(), round(written))
 
     def cost(strip: Box, some: Sequence[Mark]) -> tuple[float, float]:
         writer.sheet = sheet._replace(crop=strip)
@@ -28,7 +34,7 @@ def estimate_poster(recipe: Recipe, suffix: str, context: JobContext) -> Estimat
 
     cost(Box(left, top + height // 2, width, 1), marks)  # Loads the kernels.
     # A path costs the same however little of it a strip shows, so paths are written whole.
-    paths, pixels = _paths_and_fields(marks) if suffix in VECTOR else ([], marks)
+    paths, pixels = ([], marks) if isinstance(writer, BandWriter) else _paths_and_fields(marks)
     rows = min(BAND_HEIGHT * context.workers.threads, height)
     empty = cost(Box(left, top, 1, 1), pixels)
     tops = (top + int(place * (height - rows)) for place in _STRIPS)

@@ -1,7 +1,7 @@
 """One moment, as a poster or as an array."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -22,49 +22,51 @@ from irongall.jobs.execution.parts import (
     write_pieces,
 )
 from irongall.jobs.execution.work_dir import WorkDir
-from irongall.jobs.poster.writer import JPEG, VECTOR, PosterWriter
+from irongall.jobs.poster.writers import writer_for
+from irongall.jobs.poster.writers.base import BandWriter
+from irongall.jobs.poster.writers.plot import PlotWriter
 from irongall.jobs.simulating import record_at, timeline_at
 from irongall.kernels.arrays import Bytes
-from irongall.paint.raster import Raster
-from irongall.paint.tiles import BAND_HEIGHT
 from irongall.recipe.tables.recipe import Recipe
 
 _BANDS_IN_A_PART = 2
 
 
-def usual_suffix(recipe: Recipe) -> str:
-    return ".svg" if recipe.poster.plotter else ".tif" if recipe.poster.profile else ".png"
-
-
 class PosterJob(Job):
-    """Makes a poster in parts, which are a few compressed bands each."""
+    """Makes a poster. One of pixels comes in parts, which are a few compressed bands each."""
 
     def __init__(
         self, recipe: Recipe, suffix: str, context: JobContext, store: DiskCheckpoints | None = None
     ) -> None:
         super().__init__(recipe, suffix, context)
-        self.writer, self._store = PosterWriter(recipe, suffix, context), store
-        bands = range(-(-self.writer.sheet.size.height // BAND_HEIGHT))
+        self.writer, self._store = writer_for(recipe, suffix, context), store
+        bands = self.writer.bands if isinstance(self.writer, BandWriter) else range(0)
         self.ranges = in_ranges(bands, _BANDS_IN_A_PART)
 
     @functools.cached_property
     def content(self) -> tuple[list[Mark], Record]:
         """The poster's marks and its record. The first use simulates."""
-        recipe, time = self.recipe, self.recipe.poster.at
+        recipe, time, writer = self.recipe, self.recipe.poster.at, self.writer
         timeline = timeline_at(recipe, time, self.context, store=self._store)
-        marks = self.writer.composer.marks(timeline.moment(time))
-        if not recipe.poster.size and not self.writer.is_plot:
-            warn_of_fine_lines(marks, min(self.writer.sheet.millimeters))
+        moment = timeline.moment(time)
+        marks = writer.composer.marks(moment)
+        if not recipe.poster.size and not isinstance(writer, PlotWriter):
+            warn_of_fine_lines(marks, min(writer.sheet.millimeters))
+        if writer.composer.is_separated:
+            writer.warn_of_missed_colors(marks)
+        elif recipe.poster.inks:  # These marks have been brought within the inks' reach already.
+            as_drawn = Composer(recipe, writer.sheet.trim, is_separated=True, like=writer.composer)
+            writer.warn_of_missed_colors(as_drawn.marks(moment))
         return marks, record_at(recipe, timeline, time)
 
     @functools.cached_property
-    def _raster(self) -> Raster:
-        return self.writer.raster(self.content[0])
+    def _packer(self) -> Callable[[int], bytes]:
+        assert isinstance(self.writer, BandWriter)
+        return self.writer.packer(self.content[0])
 
     def make(self, parts: Sequence[int], folder: Path) -> Iterator[int]:
-        packed = self.writer.packed(
-            self._raster, [band for part in parts for band in self.ranges[part]]
-        )
+        bands = [band for part in parts for band in self.ranges[part]]
+        packed = self.writer.stream(self._packer, bands)
         for part in parts:
             write_pieces(folder / part_name(part), islice(packed, len(self.ranges[part])))
             yield part
@@ -73,16 +75,13 @@ class PosterJob(Job):
 
 def write_poster(recipe: Recipe, path: Path, context: JobContext, work_dir: WorkDir) -> None:
     job = PosterJob(recipe, path.suffix, context, DiskCheckpoints(work_dir))
-    if not job.writer.is_plot:
-        width, height = job.writer.sheet.size
-        copies = 1 if path.suffix in VECTOR else 2  # The parts, then the whole.
-        pixel_bytes = 0.3 if path.suffix in JPEG else 1.3 if job.writer.composer.depth == 8 else 5
-        warn_of_a_full_disk(path, copies * width * height * pixel_bytes)
+    writer, (width, height) = job.writer, job.writer.sheet.size
+    warn_of_a_full_disk(path, width * height * writer.pixel_bytes)
     marks, record = job.content
-    if path.suffix in VECTOR:
-        job.writer.write(path, marks, record)
+    if isinstance(writer, BandWriter):
+        writer.join(path, read_pieces(gather(job, len(job.ranges), work_dir)), marks, record)
     else:
-        job.writer.write_packed(path, read_pieces(gather(job, len(job.ranges), work_dir)), record)
+        writer.write(path, marks, record)
 
 
 def paint_still(recipe: Recipe, size: Size, context: JobContext) -> Bytes:

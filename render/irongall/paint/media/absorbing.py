@@ -1,6 +1,6 @@
 """A pass's marks, with their colors changed to the absorptions that its medium paints."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,8 +8,7 @@ from irongall.core.marks import Clipped, Field, Mark, Shape, Strokes
 from irongall.core.medium import Ground, Surface
 from irongall.kernels.arrays import Floats
 from irongall.paint.media.base import PaintedMedium
-
-_AS_PAPER = 0.02  # An ink that absorbs no more than this is there to hide what is beneath.
+from irongall.paint.recoloring import recolored
 
 
 def absorbing(mark: Mark, medium: PaintedMedium, ground: Ground, surface: Surface) -> Mark:
@@ -18,35 +17,29 @@ def absorbing(mark: Mark, medium: PaintedMedium, ground: Ground, surface: Surfac
             inner = [absorbing(each, medium, ground, surface) for each in mark.marks]
             return Clipped(mark.box, inner)
         case Shape():
-            filled = medium.refill(ground.absorption(mark.color[None]), ground)
-            return mark._replace(color=medium.colors(filled, ground)[0])
+            return recolored(mark, _Absorption(medium, ground, is_line_work=True))
         case Strokes():
-            lines = mark._replace(color=ground.absorption(mark.color))
-            hides = len(lines.color) == 1 and lines.color.max() <= _AS_PAPER
+            hides, lines = (
+                ground.hides(mark.color),
+                mark._replace(color=ground.absorption(mark.color)),
+            )
             lines = lines if hides else medium.restroke(lines, ground, surface)
             glazes = (medium.glazes or lines.overprints) and not hides
             return lines._replace(color=medium.colors(lines.color, ground), overprints=glazes)
     assert isinstance(mark, Field)
-    return AbsorbingField(mark, medium, ground)
+    return recolored(mark, _Absorption(medium, ground, is_line_work=mark.unhatched() != mark))
 
 
 @dataclass(frozen=True)
-class AbsorbingField(Field):
-    """A field of color, as a medium paints it."""
+class _Absorption:
+    """The planes that a medium paints for colors."""
 
-    field: Field
     medium: PaintedMedium
     ground: Ground
-    is_rough: bool = False  # whether its quick approximation will do
+    is_line_work: bool
 
-    def coarse(self) -> Field | None:
-        coarse = None if self.is_rough else self.field.coarse()
-        return coarse and replace(self, field=coarse)
-
-    def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
-        field = (self.is_rough and self.field.coarse()) or self.field
-        rgba = field.sample(x, y, pixel).reshape(-1, 4)
-        alpha = rgba[:, 3:]
-        absorption = self.ground.absorption(rgba[:, :3] / np.maximum(alpha, 1e-6))
-        painted = self.medium.colors(absorption, self.ground) * alpha
-        return np.hstack([painted, alpha]).reshape(len(y), len(x), -1)
+    def __call__(self, srgb: Floats) -> Floats:
+        absorption = np.ascontiguousarray(self.ground.absorption(srgb))
+        if self.is_line_work:
+            absorption = self.medium.refill(absorption, self.ground)
+        return self.medium.colors(absorption, self.ground)

@@ -24,7 +24,10 @@ from irongall.paint.tiles import Tile
 
 Texture = TypeVar("Texture")
 
-_LEAST_SHIFT, _MOST_DEVIATIONS = 0.12, 2.5  # In pixels; and of a wandering edge.
+# The pixels by which an edge must wander to be worth the cost: in a small picture, and in one with
+# so many pixels to a millimeter that it will be seen close.
+_LEAST_SHIFTS, _CLOSE = (0.4, 0.12), 6.0
+_MOST_DEVIATIONS = 2.5  # An edge wanders no further.
 
 
 def length(default: float | None, help: str, most: float, least: float = 0.0) -> Any:
@@ -60,12 +63,13 @@ class SheetTile(NamedTuple):
 
 
 class PaintedMedium(Medium):
-    """A medium, with the methods that paint it. By itself it changes nothing."""
+    """A medium, with the methods that paint it. Each does nothing unless it is overridden."""
 
     glazes: ClassVar[bool] = False  # whether strokes add up where they cross, or cover each other
+    spares_blank_paper: ClassVar[bool] = False  # so that a tile with no ink can be skipped
 
     def colors(self, absorption: Floats, ground: Ground) -> Floats:
-        """What to paint for (n, 3) absorptions: the planes that `print` gets, three or six."""
+        """What to paint for (n, 3) absorptions: the planes that `print` gets, in threes."""
         return absorption
 
     def restroke(self, lines: Strokes, ground: Ground, surface: Surface) -> Strokes:
@@ -73,8 +77,12 @@ class PaintedMedium(Medium):
         return lines
 
     def refill(self, absorption: Floats, ground: Ground) -> Floats:
-        """The (1, 3) absorption of type or a shape as this medium fills it, before `colors`."""
+        """(n, 3) absorptions of type, shapes or a map's hatching as it lays them."""
         return absorption
+
+    def coating(self, ground: Ground) -> str | None:
+        """The one color that it prints, whatever the marks' own, if it `coats` the sheet."""
+        return None
 
     def reach(self, per_mm: float) -> int:
         """The farthest in pixels that `print` looks from a pixel."""
@@ -89,9 +97,19 @@ class PaintedMedium(Medium):
         return ink[:3]
 
 
+class NoMedium(PaintedMedium):
+    """No medium: marks are crisp and flat."""
+
+    everywhere: bool = setting(False, "In `style.medium`: take away the layers' own media too.")
+
+    @property
+    def overrules_layers(self) -> bool:
+        return self.everywhere
+
+
 def wander_reach(wander: Octave, per_mm: float) -> int:
     shift = wander.seen(per_mm) * per_mm
-    return math.ceil(_MOST_DEVIATIONS * shift) if shift > _LEAST_SHIFT else 0
+    return math.ceil(_MOST_DEVIATIONS * shift) if shift > _LEAST_SHIFTS[per_mm >= _CLOSE] else 0
 
 
 @inline

@@ -21,19 +21,20 @@ from irongall.paint.media.base import (
     rows,
     wander_reach,
 )
-from irongall.paint.media.screening import clamped, rank, screened, softness
 from irongall.paint.media.solids import solid
-from irongall.paint.textures.noise import Octave, Patch
+from irongall.paint.textures.noise import Octave, Patch, deviation, noise
+from irongall.paint.textures.screening import clamped, rank, screened, softness
 from irongall.paint.textures.stocks import clouds, facing_light, tooth, tooth_seen
 
 _WANDER = Octave(0.16, 0.011)
+_TOOTH, _STIPPLE = 0.55, (Octave(0.075, 0.835),)  # Ink breaks on the tooth, and more finely too.
 _SHOULDER = 0.165  # Millimeters over which the sheet slopes down into a mark.
 _PLATE_BEVEL, _PLATE_CORNER, _PLATE_DEPTH = 0.55, 3.0, 2.2  # The last is in bites.
 _PLATE_TONE = 0.012  # The film of ink that wiping leaves.
 _LIGHT = 0.3  # What a slope of 1 takes from the brightness.
 # From these absorptions on, a pure color and a gray print solid. Paler ones break into specks.
 _SOLID_COLOR, _SOLID_GRAY = 0.66, 0.88
-_STARVED, _SQUEEZED = 0.035, 1.1
+_STARVED, _SQUEEZED = 0.04, 1.1
 
 
 class Letterpress(PaintedMedium):
@@ -52,19 +53,25 @@ class Letterpress(PaintedMedium):
 
     def print(self, ink: Floats, tile: SheetTile) -> Floats:
         ink = tile.wandering(ink, _WANDER)
-        depth, rim = rim_flow(strength(ink), tile.pixels(_SHOULDER))
+        inked = strength(ink)
+        depth, rim = rim_flow(inked, tile.pixels(_SHOULDER))
         # The same shadow is a loss of light on a light paper, and a loss of ink on a dark one.
         relief = min(tile.ground.relief, 1) * (-0.15 if tile.ground.limit else 1)
         paper = tile.texture(_paper, self.starve, self.bite if self.plate_mark else 0.0)
         gains = (_SQUEEZED * self.squeeze, _LIGHT * tile.pixels(self.bite), relief)
-        _press(ink, depth, rim, paper, gains, softness(0.3, tooth_seen(tile.patch)), tile.margin)
+        _press(ink, inked, depth, rim, paper, gains, softness(0.3, _seen(tile.patch)), tile.margin)
         return ink
 
 
 def _paper(patch: Patch, starve: float, plate_bite: float) -> Floats:
     """The tooth, how much of it is left bare, and the plate's shading."""
     starved = _STARVED * starve * np.maximum(1 + 0.9 * clouds(patch), 0)
-    return np.stack([tooth(patch) / tooth_seen(patch), starved, _plate_mark(patch, plate_bite)])
+    height = _TOOTH * tooth(patch) + noise(patch, "stipple", _STIPPLE)
+    return np.stack([height / _seen(patch), starved, _plate_mark(patch, plate_bite)])
+
+
+def _seen(patch: Patch) -> float:
+    return math.hypot(_TOOTH * tooth_seen(patch), deviation(_STIPPLE, patch.per_mm))
 
 
 def _plate_mark(patch: Patch, bite: float) -> Floats:
@@ -88,6 +95,7 @@ def _plate_mark(patch: Patch, bite: float) -> Floats:
 @kernel
 def _press(
     ink: Floats,
+    inked: Floats,
     depth: Floats,
     rim: Floats,
     paper: Floats,
@@ -111,7 +119,12 @@ def _press(
             reached = screened(
                 tone * clamped(1 - missing), rank(0 - load(paper, (0, row, x))), soft
             )
-            gain = reached / tone * maximum(1 - 0.3 * missing, 1)
+            # A hairline takes more pressure than a broad area, and so it breaks less.
+            beside = minimum(load(inked, (row, x - 1)), load(inked, (row, x + 1)))
+            least = minimum(minimum(load(inked, (row - 1, x)), load(inked, (row + 1, x))), beside)
+            breaks = 0.2 + 0.6 * clamped(least / (load(inked, (row, x)) + 1e-4))
+            gain = clamped(1 - missing) + breaks * (reached / tone - clamped(1 - missing))
+            gain *= maximum(1 - 0.3 * missing, 1)
             shadow = relief * (bite * facing_light(depth, row, x) + load(paper, (2, row, x)))
             for channel, own in enumerate((red, green, blue)):
                 printed = own * gain

@@ -1,24 +1,24 @@
 """How a dip pen lays a stroke: sepia where it is thin, and now and then running dry."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from irongall.core.marks import Strokes
 from irongall.kernels.arrays import Floats
-from irongall.kernels.exact import unit_vectors
 from irongall.kernels.jit import inline, kernel
 from irongall.paint.textures.noise import gaussian
 
-_FULL_NIB = 0.18  # How thin the fullest stroke is, so that it can darken where another crosses it.
+_FULL_NIB = 0.24  # How thin the fullest stroke is, so that it can darken where another crosses it.
 _HAIRLINE = 0.2  # Millimeters. A line so wide is half way to the palest sepia.
 # A nib's flow is noise that lies along the stroke, so that it changes slowly along one line and
 # quickly from one line to the next. It is fixed to the sheet, so nothing flickers in a film.
 _FLOW_LENGTH, _FLOW_WIDTH = 22.0, 2.3
 _TABLE = 256
-_DIRECTIONS = unit_vectors(np.pi / 8 * np.arange(8))
+_DIRECTIONS = np.array([(math.cos(n * math.pi / 8), math.sin(n * math.pi / 8)) for n in range(8)])
 # What thinning takes from any ink's absorption; and what more from a black's red, green and blue.
-_PLAIN_LOSS, _SEPIA_LOSS = 0.17, (0.26, 0.12, 0.0)
+_PLAIN_LOSS, _SEPIA_LOSS = 0.17, (0.29, 0.125, 0.0)
 
 
 class Nib(NamedTuple):
@@ -64,10 +64,11 @@ def draw(given: Strokes, nib: Nib, flows: Floats, drawn: Strokes) -> None:
 
 @kernel
 def fill(absorption: Floats, nib: Nib) -> Floats:
-    """A (1, 3) absorption as a full nib lays it."""
-    red, green, blue = absorption[0]
+    """(n, 3) absorptions as a full nib lays them."""
     filled = np.empty_like(absorption)
-    _thin(red, green, blue, _FULL_NIB, nib, filled, np.uint64(0))
+    for i in range(len(absorption)):
+        red, green, blue = absorption[i]
+        _thin(red, green, blue, _FULL_NIB, nib, filled, np.uint64(i))
     return filled
 
 

@@ -30,7 +30,7 @@ _WANDER = Octave(0.13, 0.02)
 _RIM, _HALO = 0.13, 0.4  # Millimeters.
 _FINEST_HALO = 2.0  # Pixels.
 _THIRSTY = 1.0  # The fibres to a square millimeter that draw ink along.
-_WICKING, _RIM_GAIN, _TOOTH_GAIN, _MOTTLE = 1.8, 3.6, 0.62, 0.025
+_WICKING, _RIM_GAIN, _TOOTH_GAIN, _MOTTLE = 2.3, 3.8, 0.62, 0.025
 _DEEPEST = (0.945, 0.955, 0.965)  # However much ink there is, it is not quite black.
 _STAIN = (0.02, 0.05, 0.1)  # The brown halo that the acid leaves, for red, green and blue.
 
@@ -41,6 +41,7 @@ class Pen(PaintedMedium):
     """Iron gall ink, which feathers along fibres, darkens at its rim and is sepia where thin."""
 
     glazes: ClassVar = True
+    spares_blank_paper: ClassVar = True
 
     feather: Millimeters = length(0.17, "How far ink creeps along the paper's fibres.", most=0.6)
     rim: float = amount("How much darker a stroke dries at its edge and where lines join.")

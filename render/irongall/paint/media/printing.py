@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from irongall.core.marks import Clipped, Mark, Pass, Printed
+from irongall.core.marks import Clipped, Mark, Pass, Printed, Shape, Strokes
 from irongall.kernels.arrays import Array, Floats
 from irongall.kernels.jit import kernel
 from irongall.kernels.lanes import LANES, load, maximum, minimum, store
 from irongall.paint.brushes import Brushes
-from irongall.paint.canvas import Canvas, blank, glazed
-from irongall.paint.media.absorbing import AbsorbingField, absorbing
+from irongall.paint.canvas import COVER, GLAZE, Canvas, blank, glazed
+from irongall.paint.media.absorbing import absorbing
 from irongall.paint.media.base import PaintedMedium, SheetTile, columns, rows
+from irongall.paint.recoloring import RecoloredField, recolored
 from irongall.paint.textures.noise import Patch
 from irongall.paint.tiles import Tile
 
@@ -32,16 +34,17 @@ class _Printer:
     """Paints the tiles of one printed sheet."""
 
     def __init__(self, sheet: Printed, brushes: Brushes) -> None:
+        _keep_freed_memory()
         per_mm = brushes.whole.scale / sheet.surface.millimeters
         reaches = (_medium_of(each).reach(per_mm) for each in sheet.passes)
         self._sheet, self._margin = sheet, max(_LEAST_MARGIN, *reaches)
         self._paper = sheet.paper and brushes.planes_of(sheet.paper)
-        brushes = replace(brushes, margin=self._margin, is_absorption=True)
+        brushes = replace(brushes, margin=brushes.margin + self._margin, overprint=GLAZE)
         self._passes = [_PassPainter(each, sheet, brushes) for each in sheet.passes]
 
     def planes(self, tile: Tile) -> Floats:
         margin, ground = self._margin, self._sheet.ground
-        first, *others = (each.print(tile.outset(margin)) for each in self._passes)
+        first, *others = (each.print(tile, margin) for each in self._passes)
         absorbed = first[0]
         for more, hidden in others:
             _overprint(absorbed, more, hidden, margin)
@@ -53,18 +56,27 @@ class _PassPainter:
     """Paints the tiles of one pass."""
 
     def __init__(self, own: Pass, sheet: Printed, brushes: Brushes) -> None:
-        self._medium, self._sheet, self._brushes = _medium_of(own), sheet, brushes
+        self._medium, self._sheet = _medium_of(own), sheet
+        self._brushes = brushes = replace(brushes, fill=GLAZE if self._medium.glazes else COVER)
         ground, surface = sheet.ground, sheet.surface
         marks = [absorbing(mark, self._medium, ground, surface) for mark in own.marks]
         self._colors = self._medium.colors(np.zeros((1, 3), np.float32), ground).shape[1]
+        if self._colors > 3 and not any(map(_uses_more_than_three, marks)):
+            self._colors, marks = (
+                3,
+                [recolored(mark, lambda colors: colors[:, :3]) for mark in marks],
+            )
         self._paint = _painter(marks, brushes, self._colors)
         self._overview = self._medium.overview(lambda whole: self._roughly(marks, whole), surface)
 
-    def print(self, tile: Tile) -> tuple[Floats, Floats]:
+    def print(self, tile: Tile, margin: int) -> tuple[Floats, Floats]:
         """Its absorption on a tile with a margin, and the share of earlier passes that it hides."""
+        tile = tile.outset(margin)
         ink, sheet, brushes = self._paint(tile), self._sheet, self._brushes
+        if self._medium.spares_blank_paper and not ink.view(np.uint32).max():
+            return ink[:3], ink[-1]
         patch = Patch.of(tile, sheet.surface)
-        seen = SheetTile(patch, brushes.margin, sheet.ground, brushes.cache.texture, self._overview)
+        seen = SheetTile(patch, margin, sheet.ground, brushes.cache.texture, self._overview)
         return self._medium.print(ink, seen), ink[-1]
 
     def _roughly(self, marks: Sequence[Mark], whole: Tile) -> Floats:
@@ -77,6 +89,16 @@ class _PassPainter:
                 place = planes[:, tile.top - whole.top :, tile.left - whole.left :]
                 place[:, : tile.height, : tile.width] = paint(tile)[..., : tile.width]
         return planes
+
+
+@functools.cache
+def _keep_freed_memory() -> None:
+    """Free one large block, after which glibc keeps that much for reuse.
+
+    Otherwise it hands each tile's planes back to the system, and a third of the time goes on getting
+    them again.
+    """
+    np.empty(31 << 20, np.uint8)
 
 
 def _medium_of(own: Pass) -> PaintedMedium:
@@ -96,10 +118,16 @@ def _painter(marks: Sequence[Mark], brushes: Brushes, colors: int) -> Callable[[
     return paint
 
 
+def _uses_more_than_three(mark: Mark) -> bool:
+    if isinstance(mark, Clipped):
+        return any(map(_uses_more_than_three, mark.marks))
+    return not isinstance(mark, Strokes | Shape) or bool(mark.color[..., 3:].max(initial=0))
+
+
 def _rough(mark: Mark) -> Mark:
     if isinstance(mark, Clipped):
         return Clipped(mark.box, list(map(_rough, mark.marks)))
-    return replace(mark, is_rough=True) if isinstance(mark, AbsorbingField) else mark
+    return replace(mark, is_rough=True) if isinstance(mark, RecoloredField) else mark
 
 
 @kernel

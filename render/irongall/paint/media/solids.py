@@ -7,7 +7,7 @@ import numpy as np
 from irongall.core.marks import Strokes
 from irongall.kernels.jit import kernel
 
-_BROAD = 0.8  # Millimeters. A wider stroke keeps its width, and is left for a screen to lighten.
+BROAD = 0.8  # Millimeters. A wider stroke keeps its width, and is left for a screen to lighten.
 
 
 def solid(lines: Strokes, millimeters: float) -> Strokes:
@@ -27,7 +27,7 @@ def _narrow(given: Strokes, millimeters: float, made: Strokes) -> None:
             # A dot's area goes as the square of its width, and a line's as its width.
             roundness = width[i] / (span + width[i] + 1e-30) if last - first == 1 else 0.0
             share = opacity[i] + (math.sqrt(opacity[i]) - opacity[i]) * roundness
-            broadness = (width[i] * millimeters * (1 / _BROAD)) ** 4
+            broadness = (width[i] * millimeters * (1 / BROAD)) ** 4
             narrowed = 1 / (1 + broadness)
             made.width[i] = width[i] * (1 + (share - 1) * narrowed)
             made.opacity[i] = opacity[i] / max(1 + (opacity[i] - 1) * narrowed, 1e-6)

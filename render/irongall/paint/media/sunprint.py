@@ -16,11 +16,11 @@ from irongall.kernels.jit import kernel
 from irongall.kernels.lanes import LANES, load, maximum, minimum, store
 from irongall.paint.filters import blur, blur_reach
 from irongall.paint.media.base import PaintedMedium, SheetTile, amount, columns, length, rows
-from irongall.paint.media.screening import clamped, rank, screened, softness
 from irongall.paint.textures.noise import Octave, Patch, deviation, noise
+from irongall.paint.textures.screening import clamped, rank, screened, softness
 from irongall.paint.textures.stocks import clouds, tooth
 
-_USUAL_BORDER = 0.022  # Of the page's shorter side.
+_USUAL_BORDER = 0.019  # Of the page's shorter side.
 # Over how many borders the coating comes to an end, and how many that end wavers by. The brush goes
 # across, so its strokes end raggedly at the sides and run straighter at the top and the foot.
 _SIDE, _TOP = (1.1, 0.36), (0.53, 0.18)
@@ -72,12 +72,16 @@ class Sunprint(PaintedMedium):
         opacity, own = lines.opacity, lines.color.clip(0, 1)
         return lines._replace(opacity=opacity * (1.6 - 0.6 * opacity), color=own * (2 - own))
 
+    def coating(self, ground: Ground) -> str:
+        """On a dark paper it is the bare sheet that has to be printed, in the main ink."""
+        return ground.inks[0] if ground.limit else self.color
+
     def reach(self, per_mm: float) -> int:
         return blur_reach(self.softness * per_mm)
 
     def print(self, ink: Floats, tile: SheetTile) -> Floats:
         ground, none = tile.ground, np.zeros(3, np.float32)
-        own = ground.absorption(color.rgb(ground.inks[0] if ground.limit else self.color))
+        own = ground.absorption(color.rgb(self.coating(ground)))
         bare, blue = (own, none) if ground.limit else (none, own)
         sharp = ink[0]
         soft, coating = (
@@ -147,7 +151,7 @@ def _brush(
             dry = ending * ending * (0.42 + 0.1 * bristle)
             store(planes, (0, row, x), coated)
             store(planes, (1, row, x), mottle * maximum(0.05 + uneven, 0) + dry)
-            store(planes, (2, row, x), clamped(0.5 + 0.12 * lift))
+            store(planes, (2, row, x), clamped(0.38 + 0.12 * lift))
 
 
 @kernel

@@ -21,8 +21,8 @@ from irongall.paint.media.base import (
     rows,
     wander_reach,
 )
-from irongall.paint.media.screening import clamped, rank, screened
 from irongall.paint.textures.noise import Octave, Patch, noise
+from irongall.paint.textures.screening import clamped, rank, screened
 from irongall.paint.textures.stocks import tooth
 
 _RIM, _DRAIN = 0.17, 0.42  # Millimeters: a rim's width, and how far pigment flows to it.
@@ -31,9 +31,10 @@ _GREEN_PASSED = 0.4  # Real blues and violets let more green through than a scre
 _FLOW = (Octave(1.1, 0.25), Octave(3.5, 0.55), Octave(12.0, 0.8))
 _FRINGE = (Octave(12.0), Octave(2.6, 0.16), Octave(0.7, 0.06), Octave(0.22, 0.028))
 _FRINGE_WIDTH = 0.035  # In that noise's own units. Coarse pixels widen it, and make it fainter.
-_GAPS = (Octave(1.5, 0.96), Octave(0.4, 0.28))
+_GAPS = (Octave(3.2, 0.98), Octave(0.5, 0.2))
 _PIGMENT = (Octave(0.09, 0.9), Octave(0.2, 0.45))
-_RIM_GAIN, _GRAIN_GAIN, _FLOW_GAIN, _EDGE_GAIN = 1.5, 0.13, 0.1, 16.0
+_RIM_GAIN, _GRAIN_GAIN, _FLOW_GAIN, _EDGE_GAIN = 1.25, 0.13, 0.1, 12.0
+_LONE_EDGE = 9.0
 _GAPPED = 0.22  # The share of an edge along which two washes fail to meet.
 
 
@@ -41,9 +42,10 @@ class Wash(PaintedMedium):
     """Watercolor: pigment dries dark at its rims, settles in the tooth, and blooms."""
 
     glazes: ClassVar = True
+    spares_blank_paper: ClassVar = True
     usual_stock: ClassVar = "rough"
 
-    wander: Millimeters = length(0.07, "How far the edge of a wash strays.", most=0.4)
+    wander: Millimeters = length(0.06, "How far the edge of a wash strays.", most=0.4)
     rim: float = amount("How much pigment gathers at the edges.")
     granulation: float = amount("How much pigment settles in the paper's hollows.")
     blooms: float = amount("How unevenly it dries, with pale blooms that have dark fringes.", 2)
@@ -141,7 +143,7 @@ def _drying(near: Floats, wet: Floats, contrast: float) -> Floats:
     for row in range(len(near)):
         for x in range(0, near.shape[1], LANES):
             edge = contrast * load(near, (row, x))
-            rate, own = edge / (edge + 0.3), load(wet, (row, x))
+            rate, own = edge / (edge + 0.15), load(wet, (row, x))
             store(planes, (0, row, x), rate)
             store(planes, (1, row, x), own)
             store(planes, (2, row, x), rate * own)
@@ -172,7 +174,10 @@ def _settle(
             # Neighbouring washes dry apart, so each has blooms of its own.
             warmth = clamped(0.5 + 1.2 * (blue - red) / (wet * wet + 1e-4))
             warm, cool = load(paper, (2, row, x)), load(paper, (3, row, x))
-            gain = 1 + cool + (warm - cool) * warmth + rim_gain * inflow
+            # Black, as in type and rules, is laid thick and does not run.
+            grayness = clamped(minimum(minimum(red, green), blue) / (wet * wet + 1e-4))
+            runs = 1 - 0.8 * grayness * grayness * grayness
+            gain = 1 + runs * (cool + (warm - cool) * warmth) + rim_gain * inflow
             # In places two washes overlap, and in others they leave a sliver of paper.
             beside = minimum(load(drying, (1, row, x - 2)), load(drying, (1, row, x + 2)))
             driest = minimum(
@@ -183,6 +188,9 @@ def _settle(
                 * minimum(_EDGE_GAIN * load(step, (row, x)) * rate, 1)
                 * clamped(8 * driest - 3)
             )
+            # Only a lone edge, and not a fringe of narrow bands.
+            crowding = load(around, (1, row, x)) / (load(around, (0, row, x)) + 1e-4)
+            edge *= runs * clamped(_LONE_EDGE * (rate - crowding))
             gap = screened(spread(np.float32(_GAPPED)), rank(load(paper, (1, row, x))), 0.25)
             gain *= 1 + edge * (_GAPPED - gap) * (1 / (1 - _GAPPED))
             settled = 0 - grain_gain * load(paper, (0, row, x))

@@ -1,4 +1,4 @@
-"""Polylines cut to the page, then joined and ordered so that the pen travels little."""
+"""Polylines joined and ordered so that the pen travels little."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irongall.core.page import Box
 from irongall.kernels.arrays import Array, Floats, Integers
 from irongall.kernels.jit import inline, kernel
+
+_ROUNDS, _LONGEST_REVERSED = 3, 1500  # The second is in lines.
 
 
 class Polylines(NamedTuple):
@@ -23,67 +24,26 @@ class Polylines(NamedTuple):
         return cls(np.cumsum(lengths), np.vstack([part.point for part in parts]))
 
 
-def clipped(lines: Polylines, chosen: Array, box: Box) -> Polylines:
-    """The parts of the chosen lines that lie in a box."""
-    low = np.array(box[:2], float)
-    starts, point = lines.starts.astype(np.int64), np.array(lines.point, float)
-    return _clip(starts, point, chosen, low, low + box[2:])
+def ordered(lines: Polylines, gap: float, *, is_shortened: bool = True) -> Iterator[Floats]:
+    """The lines in the order to plot them. The pen stays down across a small gap.
 
-
-def ordered(lines: Polylines, gap: float) -> Iterator[Floats]:
-    """The lines in the order to plot them, always going on to the nearest end that is left.
-
-    The pen stays down across a small gap.
+    It always goes on to the nearest end that is left, and that route is then shortened.
     """
     starts, point = lines
+    if not len(point):
+        return
     ends = np.stack([point[starts[:-1]], point[starts[1:] - 1]], axis=1).reshape(-1, 2)
     run: list[Floats] = []
-    for end in _tour(ends).tolist():
+    tour = _tour(ends)
+    if is_shortened:
+        _shorten(tour, ends)
+    for end in tour.tolist():
         line = point[starts[end // 2] : starts[end // 2 + 1]][:: -1 if end % 2 else 1]
         if run and math.dist(run[-1][-1], line[0]) > gap:
             yield np.vstack(run)
             run = []
         run.append(line)
     yield np.vstack(run)
-
-
-@kernel
-def _clip(starts: Integers, point: Floats, chosen: Array, low: Floats, high: Floats) -> Polylines:
-    """Clip the chosen lines to a box by Liang and Barsky's method, a segment at a time."""
-    kept, cuts = np.empty((2 * len(point), 2)), np.empty(len(point) + 1, np.int64)
-    used = count = 0
-    for line in np.flatnonzero(chosen):
-        is_down = False
-        for i in range(starts[line], starts[line + 1] - 1):
-            enters, leaves = _inside(point, i, low, high)
-            if enters <= leaves:
-                if not is_down:
-                    cuts[count], count = used, count + 1
-                for share in (enters, leaves):
-                    if share == leaves or not is_down:
-                        for axis in range(2):
-                            run = point[i + 1, axis] - point[i, axis]
-                            kept[used, axis] = point[i, axis] + share * run
-                        used += 1
-            is_down = enters <= leaves == 1
-    cuts[count] = used
-    return Polylines(cuts[: count + 1], kept[:used])
-
-
-@inline
-def _inside(point: Floats, i: int, low: Floats, high: Floats) -> tuple[float, float]:
-    """The shares of a segment between which it lies in a box."""
-    enters, leaves = 0.0, 1.0
-    for axis in range(2):
-        start, run = point[i, axis], point[i + 1, axis] - point[i, axis]
-        if not math.isfinite(run):
-            return 1.0, 0.0
-        if run:
-            one, other = (low[axis] - start) / run, (high[axis] - start) / run
-            enters, leaves = max(enters, min(one, other)), min(leaves, max(one, other))
-        elif not low[axis] <= start <= high[axis]:
-            return 1.0, 0.0
-    return enters, leaves
 
 
 @kernel
@@ -114,6 +74,47 @@ def _tour(ends: Floats) -> Integers:
                 unvisited[middle] -= 1
                 first, stop = (first, middle) if place[each] < middle else (middle + 1, stop)
     return tour
+
+
+@kernel
+def _shorten(tour: Integers, ends: Floats) -> None:
+    """Draw stretches of a tour backward, wherever that saves travel (2-opt)."""
+    enters, leaves = ends[tour], ends[tour ^ 1]
+    for _ in range(_ROUNDS):
+        for first in range(1, len(tour)):
+            before = _apart(leaves, first - 1, enters, first)
+            for last in range(
+                first, min(first + _LONGEST_REVERSED, len(tour) - 1) if before else 0
+            ):
+                dx, dy = (
+                    leaves[last, 0] - leaves[first - 1, 0],
+                    leaves[last, 1] - leaves[first - 1, 1],
+                )
+                ex, ey = (
+                    enters[last + 1, 0] - enters[first, 0],
+                    enters[last + 1, 1] - enters[first, 1],
+                )
+                # Most gains have a new move that is shorter than the first old one.
+                if min(dx * dx + dy * dy, ex * ex + ey * ey) < before * before:
+                    after = _apart(leaves, last, enters, last + 1)
+                    if math.hypot(dx, dy) + math.hypot(ex, ey) < before + after - 1e-12:
+                        _reverse(tour, enters, leaves, first, last)
+                        before = math.hypot(dx, dy)
+
+
+@inline
+def _apart(these: Floats, i: int, those: Floats, j: int) -> float:
+    return math.hypot(these[i, 0] - those[j, 0], these[i, 1] - those[j, 1])
+
+
+@inline
+def _reverse(tour: Integers, enters: Floats, leaves: Floats, first: int, last: int) -> None:
+    while first <= last:
+        tour[first], tour[last] = tour[last] ^ 1, tour[first] ^ 1
+        for axis in range(2):
+            ends = leaves[last, axis], enters[last, axis], leaves[first, axis], enters[first, axis]
+            enters[first, axis], leaves[first, axis], enters[last, axis], leaves[last, axis] = ends
+        first, last = first + 1, last - 1
 
 
 @kernel

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from irongall.core.errors import Key, SettingError, suggest
+from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.log import logger
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import Section
@@ -102,11 +102,21 @@ class SourceStack:
         if drawn := [name for style in styles for name in _layers(style.table)]:
             layers = _layers(self.table)
             self.table["style"]["layers"] = {name: layers[name] for name in drawn if name in layers}
+        self._mention_own_media(styles)
         added = [name for name in _layers(own.table) if name not in _layers(self.table)]
         if added and _layers(self.table):
             notice = "%s adds the layer %s on top, since the recipe has none of that name."
             logger.info(notice, own.label, added[0])
         self._add([own])
+
+    def _mention_own_media(self, styles: list[Source]) -> None:
+        """Say so if some styles name a medium that a layer will not take."""
+        named = [style.table["style"].get("medium") for style in styles]
+        if any(each and not (isinstance(each, dict) and each.get("everywhere")) for each in named):
+            for name, layer in _layers(self.table).items():
+                if isinstance(layer, dict) and layer.get("medium"):
+                    notice = "The layer %s keeps its own medium. For this one, --set %s=false."
+                    logger.info(notice, name, dotted(("style", "layers", name, "medium")))
 
     def draw_by_default(self, style: str) -> None:
         """Merge a style in, if no source names any layer."""

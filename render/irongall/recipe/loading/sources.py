@@ -13,6 +13,7 @@ from irongall.formats.embedded import record_reader
 from irongall.formats.record import NoRecord
 from irongall.recipe import text
 from irongall.recipe.loading import library
+from irongall.recipe.tables import named_inks
 
 MAX_DEPTH = 16
 
@@ -77,7 +78,7 @@ def read_file(path: Path, root: Key = ()) -> Source:
         if path in {*library.bundled("recipes").values(), *library.bundled("styles").values()}:
             label, content = f"{path.name} (bundled)", path.read_text(encoding="utf-8")
         elif read_record := record_reader(path):
-            return tidied(Source(label, read_record(path).recipe))
+            return tidied(Source(label, _migrated(read_record(path).recipe)))
         else:
             with path.open("rb") as file:
                 content = text.decode(file.read(text.MAX_BYTES + 1), label)
@@ -92,6 +93,22 @@ def read_file(path: Path, root: Key = ()) -> Source:
     if root and root[0] in table:  # A style file may have the [style] header, or be a whole recipe.
         table, root = {str(root[0]): table[str(root[0])]}, ()
     return tidied(Source(label, _nest(root, table), path.parent, content, root, path))
+
+
+def _migrated(stored: Table) -> Table:
+    """An output's recipe, with the keys that make it mean what it did when it was stored."""
+    poster = stored.get("poster")
+    if isinstance(poster, dict) and poster.get("plotter") and "plot" not in poster:
+        return stored | {"poster": poster | {"plot": {"revision": 1}}}
+    return stored
+
+
+def tidied_value(key: Key, value: Any) -> Any:
+    """A value as `tidied` would leave it at a key."""
+    table = tidied(Source("", _nest(tuple(map(str, key)), value))).table
+    for _ in key:
+        (table,) = table.values()
+    return table
 
 
 def from_option(label: str, key: str, value: Any) -> Source:
@@ -142,7 +159,8 @@ def tidied(source: Source) -> Source:
             return value
         table: Table = {}
         for written, each in value.items():
-            name = text.canonical(str(written))
+            # A print shop goes by an ink's exact name.
+            name = str(written) if key == named_inks.KEY else text.canonical(str(written))
             if name in table:
                 problem = f"{dotted((*key, written))} sets it a second time. Keep one of the two."
                 raise source.error((*key, name), problem)

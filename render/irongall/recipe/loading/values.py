@@ -14,6 +14,7 @@ from irongall.core.animation import EASES, Curve, between
 from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import IS_COLOR, MAX_TIME, Point, hints
 from irongall.kernels import chance
+from irongall.recipe.tables import named_inks
 from irongall.recipe.text import is_ambiguous
 
 _FORMS = ("random", "choice", "keys")
@@ -50,7 +51,7 @@ def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
 
     The key names the draw, so no other line of the recipe can change it.
     """
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or (key == named_inks.KEY and not is_varying(value)):
         return checked(value, field, key)
     _allow_only(value, _FORMS, key)
     form, options = next(iter(value.items()), ("", None))

@@ -11,10 +11,15 @@ from irongall.core.lengths import PAPERS, Millimeters, PaperName, paper_millimet
 from irongall.core.page import Box, Extent, Size
 from irongall.core.settings import MAX_TIME, Section, setting
 from irongall.core.sheet import MM_PER_INCH, Sheet, pixels_in
+from irongall.paint.separating.separations import Press, Screen
+from irongall.recipe.tables.named_inks import NamedInks
+from irongall.recipe.tables.plot import Plot
 from irongall.recipe.tables.sizes import PixelSize, Region
 
 MAX_POSTER_SIDE = 100_000
 MAX_POSTER_PIXELS = 4_000_000_000
+_LEAST_DOT = 4  # Pixels from one dot to the next.
+_USUAL_TRAP = 0.1
 _SLUG = 9.0  # Millimeters beyond the bleed that crop marks take.
 
 Depth = Annotated[Literal[8, 16], BeforeValidator(lambda bits: {"8": 8, "16": 16}.get(str(bits)))]
@@ -52,12 +57,46 @@ class Poster(Section):
     )
     marks: bool = setting(False, "Add crop marks, on a margin beyond the bleed.")
     crop: Region | None = setting(None, "Only this part: left, top, width, height.", unit="pixels")
-    profile: Profile | None = setting(None, "A printer's ICC profile, for a CMYK TIFF.")
+    inks: NamedInks | None = setting(
+        None, 'The inks to print with, in order, as { pink = "#ff48b0", blue = "#0078bf" }.'
+    )
+    separations: bool = setting(False, "Write a grayscale picture for each ink.")
+    screen: Screen = setting("none", "How a separation shows tone: as gray, or broken into ink.")
+    lpi: float = setting(60.0, "Rows of a screen's dots to an inch.", ge=5, le=400, fixed=True)
+    knockout: bool = setting(False, "Each mark clears the other inks, and does not overprint them.")
+    trap: Millimeters | None = setting(
+        None,
+        "How far a lighter ink spreads under a darker; by default 0.1 with `knockout`, or else 0.",
+        unit="mm",
+        ge=0,
+        le=2,
+        fixed=True,
+    )
+    profile: Profile | None = setting(None, "A printer's ICC profile, for a CMYK TIFF or PDF.")
+    k_only: bool = setting(False, "In CMYK, print blacks and grays in black ink alone.")
+    ink_limit: float | None = setting(
+        None,
+        "In CMYK, the most that the four inks may add up to.",
+        unit="%",
+        ge=150,
+        le=400,
+        fixed=True,
+        usual=(200, 340),
+    )
     paths: bool = setting(False, "In a PDF or an SVG, leave the medium out and keep the paths.")
     plotter: bool = setting(False, "Make an SVG for a pen plotter.")
     pen: Millimeters = setting(0.3, "The width of its pens.", unit="mm", ge=0.01, le=20, fixed=True)
+    plot: Plot = setting(Plot(), "How a plot is drawn.")
 
     def check(self) -> None:
+        if self.separations and self.plotter:
+            raise SettingError(
+                ("separations",), "a plot has a layer for each ink already. Take one out."
+            )
+        if self.separations and self.screen != "none" and self.dpi < _LEAST_DOT * self.lpi:
+            problem = f"{self.dpi:g} dpi is too coarse for dots at {self.lpi:g} to an inch"
+            cure = f"Lower this to {self.dpi // _LEAST_DOT:g}, or raise poster.dpi."
+            raise SettingError(("lpi",), f"{problem}. {cure}")
         width, height = self._sheet(landscape=None).outset(self._bleed + self._slug)[2:]
         key = ("size" if self.size else "dpi",)
         if max(width, height) > MAX_POSTER_SIDE or width * height > MAX_POSTER_PIXELS:
@@ -66,6 +105,10 @@ class Poster(Section):
                 f"{width}x{height} pixels is past the limit of {MAX_POSTER_SIDE:,} a side and "
                 f"{MAX_POSTER_PIXELS:,} in all. Lower it.",
             )
+
+    def press(self) -> Press:
+        trap = _USUAL_TRAP * self.knockout if self.trap is None else self.trap
+        return Press(self.knockout, trap, self.screen, MM_PER_INCH / self.lpi)
 
     def pixels(self, extent: Extent) -> Size:
         """The size of the trimmed page. With automatic orientation, it follows the extent."""

@@ -50,13 +50,18 @@ class Style(Section):
     @property
     def media(self) -> list[Medium]:
         """The media that change anything: the style's own, and then those of its layers."""
-        named = (self.medium, *(layer.own_medium for layer in self.layers.values()))
+        named = (self.medium, *map(self._own_medium, self.layers.values()))
         return [medium for medium in named if medium and medium.kind != NO_MEDIUM]
 
     def medium_of(self, layer: Layer | None) -> Medium:
         """The medium that a layer is printed in, or else the plate."""
-        medium = (layer and layer.own_medium) or self.medium or MEDIA[NO_MEDIUM](kind=NO_MEDIUM)
+        medium = (
+            (layer and self._own_medium(layer)) or self.medium or MEDIA[NO_MEDIUM](kind=NO_MEDIUM)
+        )
         return medium.model_copy(update={"sheet": None})  # One sheet serves them all.
+
+    def _own_medium(self, layer: Layer) -> Medium | None:
+        return None if self.medium and self.medium.overrules_layers else layer.own_medium
 
     @property
     def has_map(self) -> bool:

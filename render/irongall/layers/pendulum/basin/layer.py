@@ -83,6 +83,10 @@ class _Map(Field):
     def coarse(self) -> Field:
         return replace(self, shader=replace(self.shader, samples=1))
 
+    def unhatched(self) -> Field:
+        look = replace(self.shader.look, pitch=0.0, keyline=0.0)
+        return replace(self, shader=replace(self.shader, look=look))
+
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
         if self.blocks:
             page = np.stack(np.meshgrid(x, y), axis=-1)

@@ -1,15 +1,20 @@
-"""Sorts a picture's lines among a few pens."""
+"""Plots as the first release drew them, so that a stored one can be made again and verified.
 
-from collections.abc import Iterable, Iterator, Sequence
+It has a pen for each cluster of colors, and draws lines that are hidden or doubled.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from irongall.core import color
-from irongall.core.marks import Clipped, Field, Mark, Outline, Shape, Strokes
+from irongall.core.marks import Clipped, Mark, Outline, Shape, Strokes
 from irongall.core.page import Box
-from irongall.kernels.arrays import Floats, Integers
-from irongall.paint.plotting.routes import Polylines, clipped, ordered
+from irongall.kernels.arrays import Array, Floats, Integers
+from irongall.kernels.jit import inline, kernel
+from irongall.paint.plotting.routes import Polylines, ordered
 
 _ALIKE = 0.13  # In OKLab. Inks nearer than this share a pen.
 _FAINTEST = 0.05  # A stroke that never hides this much is left out.
@@ -39,14 +44,8 @@ def plot(
         lines = Polylines.joining(parts)
         if len(lines.point):
             ink = color.from_rgb(color.from_oklab(inks[pen : pen + 1]))
-            pens[ink] = ordered(lines, pen_width / 4)
+            pens[ink] = ordered(lines, pen_width / 4, is_shortened=False)
     return pens
-
-
-def has_maps(marks: Sequence[Mark]) -> bool:
-    """Whether there is a field other than the paper, which no pen can draw."""
-    is_map = (isinstance(mark, Field) and not mark.is_opaque for mark in marks)
-    return any(is_map) or any(has_maps(mark.marks) for mark in marks if isinstance(mark, Clipped))
 
 
 def _batches(marks: Iterable[Mark], clip: Box, pen_width: float) -> Iterator[_Batch]:
@@ -97,3 +96,49 @@ def _inks(lab: Floats, paper: str) -> Floats:
 
 def _nearest(lab: Floats, inks: Floats) -> Integers:
     return np.stack([np.linalg.norm(lab - ink, axis=1) for ink in inks]).argmin(axis=0)
+
+
+def clipped(lines: Polylines, chosen: Array, box: Box) -> Polylines:
+    """The parts of the chosen lines that lie in a box."""
+    low = np.array(box[:2], float)
+    starts, point = lines.starts.astype(np.int64), np.array(lines.point, float)
+    return _clip(starts, point, chosen, low, low + box[2:])
+
+
+@kernel
+def _clip(starts: Integers, point: Floats, chosen: Array, low: Floats, high: Floats) -> Polylines:
+    """Clip the chosen lines to a box by Liang and Barsky's method, a segment at a time."""
+    kept, cuts = np.empty((2 * len(point), 2)), np.empty(len(point) + 1, np.int64)
+    used = count = 0
+    for line in np.flatnonzero(chosen):
+        is_down = False
+        for i in range(starts[line], starts[line + 1] - 1):
+            enters, leaves = _inside(point, i, low, high)
+            if enters <= leaves:
+                if not is_down:
+                    cuts[count], count = used, count + 1
+                for share in (enters, leaves):
+                    if share == leaves or not is_down:
+                        for axis in range(2):
+                            run = point[i + 1, axis] - point[i, axis]
+                            kept[used, axis] = point[i, axis] + share * run
+                        used += 1
+            is_down = enters <= leaves == 1
+    cuts[count] = used
+    return Polylines(cuts[: count + 1], kept[:used])
+
+
+@inline
+def _inside(point: Floats, i: int, low: Floats, high: Floats) -> tuple[float, float]:
+    """The shares of a segment between which it lies in a box."""
+    enters, leaves = 0.0, 1.0
+    for axis in range(2):
+        start, run = point[i, axis], point[i + 1, axis] - point[i, axis]
+        if not math.isfinite(run):
+            return 1.0, 0.0
+        if run:
+            one, other = (low[axis] - start) / run, (high[axis] - start) / run
+            enters, leaves = max(enters, min(one, other)), min(leaves, max(one, other))
+        elif not low[axis] <= start <= high[axis]:
+            return 1.0, 0.0
+    return enters, leaves

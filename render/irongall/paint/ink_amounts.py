@@ -32,10 +32,19 @@ class Separator:
             _solve_around(absorption, self._inks, self._table, self._is_solved)
         return _interpolate(absorption, self._table)
 
+    def solved(self, absorption: Floats) -> Floats:
+        """The same for a few colors, without the table."""
+        return _solve_each(1 - np.array(absorption, float).clip(0, 1), self._inks)
+
 
 @functools.lru_cache(maxsize=4)
 def separator(inks: tuple[tuple[float, ...], ...]) -> Separator:
     return Separator(np.array(inks))
+
+
+def in_threes(amounts: Floats, count: int) -> Floats:
+    """The amounts of so many inks, with zeros up to the multiple of three that a canvas needs."""
+    return np.pad(amounts[:, :count], ((0, 0), (0, -count % 3)))
 
 
 @inline
@@ -75,6 +84,14 @@ def _interpolate(absorption: Floats, table: Floats) -> Floats:
 
 
 @kernel
+def _solve_each(wanted: Floats, inks: Floats) -> Floats:
+    amounts = np.zeros((len(wanted), LANES), np.float32)
+    for i in range(len(wanted)):
+        _solve(wanted[i], inks, amounts[i])
+    return amounts
+
+
+@kernel
 def _solve_around(absorption: Floats, inks: Floats, table: Floats, is_solved: Array) -> None:
     side, wanted, last = _STEPS + 1, np.empty(3), -1
     for i in range(len(absorption)):
@@ -91,7 +108,7 @@ def _solve_around(absorption: Floats, inks: Floats, table: Floats, is_solved: Ar
         last = entry
 
 
-@inline
+@kernel
 def _solve(wanted: Floats, inks: Floats, amounts: Floats) -> None:
     """Find the amounts that let through the light that is wanted, by improving each in turn.
 

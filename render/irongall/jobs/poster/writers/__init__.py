@@ -1,0 +1,73 @@
+"""Marks on a sheet, as a file in each of the still formats."""
+
+from irongall.core.log import logger
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.poster.writers.base import JPEG, TIFF, VECTOR, PosterWriter
+from irongall.jobs.poster.writers.image import ImageWriter
+from irongall.jobs.poster.writers.plot import PlotWriter
+from irongall.jobs.poster.writers.separations import SeparationsWriter
+from irongall.jobs.poster.writers.vector import VectorWriter
+from irongall.recipe.tables.recipe import Recipe
+
+POSTER_SUFFIXES = (".png", *TIFF, *JPEG, *VECTOR)
+
+
+def poster_suffixes(recipe: Recipe) -> tuple[str, ...]:
+    """The formats that a recipe's poster can have, the usual one first. "" is a folder."""
+    poster = recipe.poster
+    if poster.separations:
+        return "", ".pdf", ".png"
+    usual = ".svg" if poster.plotter else ".tif" if poster.profile else ".png"
+    return tuple(dict.fromkeys((usual, *POSTER_SUFFIXES)))
+
+
+def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter:
+    """The writer of a format. It says which of the recipe's choices that cannot follow."""
+    poster = recipe.poster
+    kind: type[PosterWriter] = VectorWriter if suffix in VECTOR else ImageWriter
+    if poster.separations:
+        kind = SeparationsWriter
+    elif poster.plotter and suffix == ".svg":
+        kind = PlotWriter
+    writer = kind(recipe, suffix, context)
+    is_cmyk, is_plot = bool(writer.cmyk), kind is PlotWriter
+    is_spot = bool(poster.inks) and suffix == ".pdf"
+    plot_choices = poster.plot.weight or poster.plot.hatch or poster.plot.single_stroke
+    for is_unmet, notice in (
+        (poster.crop, "This is a proof of one region. For the whole, --set poster.crop=false."),
+        (
+            poster.profile and not is_cmyk,
+            "Only a TIFF or a PDF of the picture uses a printer's profile.",
+        ),
+        (
+            (poster.k_only or poster.ink_limit) and (is_spot or not is_cmyk),
+            "--k-only and --ink-limit are for CMYK, which this file is not. See --profile.",
+        ),
+        (
+            poster.plotter and not is_plot,
+            "Only an SVG is made for a plotter, so this file shows the whole picture.",
+        ),
+        (
+            plot_choices and not poster.plotter,
+            "--weight, --hatch and --single-stroke need --plotter.",
+        ),
+        (
+            poster.paths and kind is not VectorWriter and not is_plot,
+            "This file has no paths, so --paths changes nothing.",
+        ),
+        (
+            (poster.screen != "none" or poster.trap) and not poster.separations,
+            "--screen and --trap need --separations.",
+        ),
+        (
+            poster.knockout and not (poster.separations or is_spot),
+            "--knockout needs --separations, or --inks and a PDF.",
+        ),
+        (
+            poster.depth > writer.depth,
+            "Only a PNG or an RGB TIFF takes 16 bits a channel, so this file has 8.",
+        ),
+    ):
+        if is_unmet:
+            logger.info(notice)
+    return writer

@@ -1,0 +1,94 @@
+"""A poster as an SVG of plain lines, for a pen plotter."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from irongall.compose.composer import Composer
+from irongall.core import color
+from irongall.core.log import logger
+from irongall.core.marks import Mark
+from irongall.core.page import Box
+from irongall.formats import svg
+from irongall.formats.record import Record
+from irongall.jobs.execution.context import JobContext
+from irongall.jobs.poster.writers.base import PosterWriter
+from irongall.kernels.arrays import Floats
+from irongall.recipe.tables.recipe import Recipe
+
+_Pen = tuple[str, str, list[Floats]]  # Its name, its color and its lines.
+
+
+class PlotWriter(PosterWriter):
+    """Writes a layer of lines for each pen, and says how long they will take."""
+
+    pixel_bytes = 0.0
+
+    def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
+        super().__init__(recipe, suffix, context)
+        style, plot = recipe.style, recipe.poster.plot
+        if self.sheet.bleed or self.sheet.slug:
+            logger.info("A plot has no bleed or crop marks, so those are left out.")
+            self.sheet = self.sheet._replace(bleed=0, slug=0)
+        if style.media:
+            logger.info("This file has paths, so the medium is left out.")
+        if style.has_map and not plot.hatch:
+            logger.warning(
+                "A pen cannot draw a map, so that is left out. To hatch it, add --hatch."
+            )
+        if color.is_dark(style.paper.as_of(recipe.poster.at).color):
+            logger.info("These pens are for dark paper. For white, add --style ink.")
+        if plot.revision > 1:  # Inks that overprint draw a line between them once in each.
+            ink = style.ink.model_copy(update={"overprint": False})
+            recipe = recipe.model_copy(update={"style": style.model_copy(update={"ink": ink})})
+        self.composer = Composer(recipe, self.sheet.trim, has_media=False, is_separated=True)
+
+    def write(self, path: Path, marks: Sequence[Mark], record: Record) -> None:
+        sheet, poster = self.sheet, self.recipe.poster
+        page = Box(*(side / min(sheet.trim) for side in sheet.window))
+        width = poster.pen / min(sheet.millimeters)
+        pens = (self._pens if poster.plot.revision > 1 else self._first_pens)(marks, page, width)
+        svg.write_plot(path, sheet, self.title, record, poster.pen, pens)
+        self._report(pens)
+
+    def _pens(self, marks: Sequence[Mark], page: Box, width: float) -> list[_Pen]:
+        # shapely is slow to import, and only a plot needs it.
+        from irongall.paint.plotting.plan import plan
+        from irongall.paint.plotting.tracing import Manner, Tracer
+
+        inks, poster, plot = self.inks(marks), self.recipe.poster, self.recipe.poster.plot
+        inks_hide = not self.recipe.style.ink.overprint
+        manner = Manner(width, plot.weight, plot.hatch, plot.single_stroke, inks_hide)
+        traced = Tracer(inks, manner, self.context.workers)
+        traced.add(marks, page)
+        if traced.unwritten:
+            notice = 'The single-stroke font has only Latin letters, so "%s" is outlined.'
+            logger.info(notice, traced.unwritten[0])
+        pens = zip(inks.names, inks.colors, plan(traced, len(inks), width), strict=True)
+        return [pen for pen in pens if pen[2] or poster.inks]
+
+    def _first_pens(self, marks: Sequence[Mark], page: Box, width: float) -> list[_Pen]:
+        from irongall.paint.plotting.first_revision import plot
+
+        paper = self.composer.ground(self.recipe.poster.at).paper
+        return [(ink, ink, list(lines)) for ink, lines in plot(marks, page, paper, width).items()]
+
+    def _report(self, pens: Sequence[_Pen]) -> None:
+        from irongall.paint.plotting.plan import Distances
+
+        plot, millimeters = self.recipe.poster.plot, min(self.sheet.millimeters)
+        drawn, travelled, lifts = Distances.of([lines for _, _, lines in pens])
+        seconds = (
+            millimeters * (drawn / plot.speed + travelled / plot.travel_speed) + lifts * plot.lift
+        )
+        hours, minutes = divmod(max(round(seconds / 60), 1), 60)
+        logger.info(
+            "The plot draws %.2f m and travels %.2f m, in %s strokes with %d %s. "
+            "Its time is about %s at %g mm/s.",
+            drawn * millimeters / 1000,
+            travelled * millimeters / 1000,
+            f"{lifts:,}",
+            len(pens),
+            "pen" if len(pens) == 1 else "pens",
+            f"{hours} h {minutes} min" if hours else f"{minutes} min",
+            plot.speed,
+        )
