@@ -14,6 +14,8 @@ import freezing
 from freezing import FROZEN
 from irongall.recipe.tables.recipe import FORMAT
 
+INKS = {"pink": "#ff48b0", "blue": "#0078bf", "yellow": "#ffe800"}
+EVERY_WAY = {"weight": True, "hatch": True, "single_stroke": True}
 # For each output: the end of its name, the picture's recipe that it shows, and what to change.
 STILLS = [
     (".png", "tendrils", {}),
@@ -22,6 +24,10 @@ STILLS = [
     (".pdf", "filings", {}),
     (".svg", "chain", {}),
     ("-plot.svg", "chain", {"poster.plotter": True}),
+    ("-plot-2.svg", "filings", {"poster": {"plotter": True, "pen": 0.05, "plot": EVERY_WAY}}),
+    ("-spots.pdf", "true-inks", {"poster": {"inks": INKS, "marks": True}}),
+    ("-separations/", "true-inks", {"poster": {"separations": True, "knockout": True}}),
+    ("-screened.pdf", "basins", {"poster": {"separations": True, "screen": "dots", "inks": INKS}}),
 ]
 PROOFS = [  # At 300 dpi, where the paper's grain shows.
     ("-proof.png", "tendrils", {"poster.crop": "2400,1700,160x120"}),
