@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
+from PIL import Image, ImageFile
 
 import irongall
 from irongall.core.page import Size
@@ -39,6 +39,8 @@ SHEET_WIDTH = 2000
 SHEET_ROWS = 6
 SHEET_GAP = 14
 WALL = "#2a2622"
+
+ImageFile.MAXBLOCK = 1 << 24  # An optimized JPEG must fit in one block, however fine its detail.
 
 HEAD = """\
 # Gallery
