@@ -13,6 +13,7 @@ NAMES = (
     "rattleback",
     "posters",
     "media",
+    "studio",
     "threads",
     "preview",
     "startup",
