@@ -95,7 +95,7 @@ class _PassPainter:
 def _keep_freed_memory() -> None:
     """Free one large block, after which glibc keeps that much for reuse.
 
-    Otherwise it hands each tile's planes back to the system, and a third of the time goes on getting
+    Otherwise it hands each tile's planes back to the system, and spends a third of the time getting
     them again.
     """
     np.empty(31 << 20, np.uint8)
