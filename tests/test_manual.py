@@ -112,6 +112,8 @@ def smaller(recipe):
             settings["poster.size"] = [int(side * scale) for side in poster.size]
         else:
             settings["poster.dpi"] = poster.dpi * scale
+            if poster.screen != "none":
+                settings["poster.lpi"] = 1
         if poster.crop:
             poster.sheet(recipe.sim.extent())  # Refuses one that is off the page at full size.
             settings["poster.crop"] = [max(int(each * scale), 1) for each in poster.crop]

@@ -32,7 +32,7 @@ def test_new_copies_with_comments_and_never_replaces(cli):
     assert cli("new mine --from filigree").out == "mine.toml\n"
     copy = Path("mine.toml").read_text()
     assert "# drawn from the seed" in copy
-    assert cli("show mine").out == cli("show filigree").out
+    assert cli("show mine").out == cli("show filigree --set style.layers.tendrils.revision=2").out
     assert cli("new mine").code == 2
     assert Path("mine.toml").read_text() == copy
 

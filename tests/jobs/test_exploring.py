@@ -136,7 +136,7 @@ def test_verify_of_a_file_saved_again(cli, small, spoil, code, words):
 def test_verify_passes_another_version_and_compression(cli, small, name, monkeypatch):
     with monkeypatch.context() as other:
         other.setattr("irongall.jobs.simulating.VERSION", "0.0.1.dev")
-        for module in ("pdf", "png"):
+        for module in ("pdf.objects", "png"):
             other.setattr(f"irongall.formats.{module}._LEVEL", 1)
         cli(f"{'data' if name[2:] in ('npz', 'csv') else 'poster'} {small} -o {name}")
     outcome = cli(f"verify {name}")

@@ -39,6 +39,7 @@ def unfold(page, key, seen):
     group, before = controls[key], draft.now
     if group.get("switch") is False:
         page.switch(key, True)
+        controls = controls_of(page)
     if group.get("adds"):
         page.add(key)
     if group.get("kinds"):
@@ -71,6 +72,8 @@ def test_every_declared_key_has_a_control(page):
         fields = section.model_fields.items()
         wanted = {name for name, f in fields if f.description and IS_HIDDEN not in f.metadata}
         wanted -= {"kind", "revision", "painter"}  # These are in other places.
+        if heading == "[style]":
+            wanted.remove("medium")  # A group of its own, whose tables are among these.
         assert wanted <= seen.get(section, set()), heading
 
 

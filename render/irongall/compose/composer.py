@@ -12,13 +12,14 @@ from irongall.compose.precision import check_resolution, needs_double_precision
 from irongall.compose.warnings import warn_if_blank, warn_of_faint_ink
 from irongall.core.cache import SharedCache
 from irongall.core.marks import Clipped, Mark, Pass, Printed, Strokes
-from irongall.core.medium import Ground
+from irongall.core.medium import Ground, Medium
 from irongall.core.memory import check_shared_budget
 from irongall.core.page import Box, Size, View, page_box
 from irongall.kernels.arrays import Array, Bytes
 from irongall.kernels.workers import Workers
 from irongall.layers.layer import Layer, Scene
 from irongall.paint.brushes import TileCache
+from irongall.paint.media.base import NoMedium
 from irongall.paint.pixels import to_rgb, to_rgba
 from irongall.paint.raster import Raster
 from irongall.paint.recoloring import recolored
@@ -72,7 +73,7 @@ class Composer:
         """
         self.recipe, self.size, self.depth = recipe, size, depth
         self._surface, self.is_separated = surface_of(recipe, size), is_separated
-        self.has_media = has_media and bool(recipe.style.media)
+        self.has_media = has_media and any(map(self._shows, recipe.style.media))
         self.has_alpha = recipe.style.paper.transparent and not is_opaque
         self._follower = Follower.of(recipe)
         self._has_warned = False
@@ -177,6 +178,10 @@ class Composer:
         plate = layout.marks(style.ink, time, moment.crossings, speed) if layout else []
         return self._on_paper(time, [*framed, *reserved, (None, plate)])
 
+    def _shows(self, medium: Medium) -> bool:
+        """A medium that only imitates a press has no place in what is sent to one."""
+        return not (self.is_separated and medium.is_a_press)
+
     def _style(self, time: float) -> Style:
         style, named = self.recipe.style.as_of(time), self.recipe.poster.inks
         return (
@@ -196,7 +201,8 @@ class Composer:
             inks = InkSet(tuple(named), tuple(named.values()), self.ground(time))
             parts = [(layer, [recolored(mark, inks) for mark in marks]) for layer, marks in parts]
         if self.has_media and self._surface:
-            *layers, plate = (Pass(style.medium_of(layer), marks) for layer, marks in parts)
+            own = ((style.medium_of(layer), marks) for layer, marks in parts)
+            *layers, plate = (Pass(m if self._shows(m) else NoMedium(), marks) for m, marks in own)
             passes = in_passes(layers, plate)
             return [Printed(field if has_paper else None, self.ground(time), self._surface, passes)]
         return [*paper, *(mark for _, marks in parts for mark in marks)]

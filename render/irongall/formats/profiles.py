@@ -56,6 +56,8 @@ class CmykConverter:
             raise SettingError(("poster", "profile"), f"{problem}. {cure}") from None
         self.description = press.profile.profile_description or "A printer's profile"
         self._paper = np.rint(255 * color.rgb(k_only_on or "#ffffff")).astype(np.uint8)
+        if self._paper.min() < 128:  # No gray is a darker shade of so deep a color.
+            self._paper[:] = 255
         self._grays = None  # The lightness of each level of black ink alone, from 1 down.
         if back:
             ramp = np.pad(np.arange(256, dtype=np.uint8)[None, :, None], ((0, 0), (0, 0), (3, 0)))
@@ -74,7 +76,7 @@ class CmykConverter:
 
     def _with_plain_grays(self, rgb: Bytes, cmyk: Bytes, grays: Floats) -> Bytes:
         """Whatever is the paper's color, darkened, becomes the paper's inks under black."""
-        red, green, blue = np.moveaxis(rgb / np.maximum(self._paper, 128).astype(np.float32), 2, 0)
+        red, green, blue = np.moveaxis(rgb / self._paper.astype(np.float32), 2, 0)
         lightness = (red + green + blue) / 3
         hue = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
         share = ((_COLORED - hue) / (_COLORED - _GRAY)).clip(0, 1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from irongall.core.errors import InputError
 from irongall.jobs.estimate import Estimate
 from irongall.jobs.execution.context import JobContext, JobOptions
 from irongall.jobs.execution.disk import warn_of_a_full_disk
@@ -45,7 +46,11 @@ class LoadedRecipe:
         return Output.choose(given, f"{self.name}-{self.recipe.seed}", suffixes)
 
     def output_of(self, product: Product, path: PathLike | None) -> Output:
-        return self.output(path, product.suffixes(self.recipe))
+        suffixes = product.suffixes(self.recipe)
+        if str(path).endswith(("/", os.sep)) and "" not in suffixes:
+            cure = "Name a file with an extension, or for a picture of each ink, add --separations."
+            raise InputError(f"Cannot write {path}, which is a folder. {cure}")
+        return self.output(path, suffixes)
 
     @contextmanager
     def context(self) -> Iterator[JobContext]:

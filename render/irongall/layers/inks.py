@@ -16,7 +16,7 @@ from irongall.kernels.jit import kernel
 ROLES = ("ink", "pale", "wash", "accent", "twin")
 IS_INK = "ink"  # Marks a color that may be a role.
 _SHADES = 256
-_STANDS_FOR, _SAME = 0.15, 0.06  # In OKLab.
+_STANDS_FOR, _SAME, _DARKEST = 0.15, 0.06, 0.21  # In OKLab.
 _PALETTE = ("#b8402a", "#275d82", "#dda63f", "#4f7f5e", "#7d4470", "#c9794a", "#6f9ba8", "#5a4636")
 
 
@@ -71,10 +71,10 @@ class Inks(Section):
         """
         own = [*map(self.named, ROLES), *self.palette]
         replaced: dict[str, str] = {}
-        nearest = {ink: min(own, key=lambda each: color.distance(each, ink)) for ink in real}
-        for ink in sorted(nearest, key=lambda ink: color.distance(ink, nearest[ink])):
-            if color.distance(ink, nearest[ink]) < _STANDS_FOR:
-                alike = (each for each in own if color.distance(each, nearest[ink]) < _SAME)
+        nearest = {ink: min(own, key=lambda each: _unlikeness(each, ink)) for ink in real}
+        for ink in sorted(nearest, key=lambda ink: _unlikeness(ink, nearest[ink])):
+            if _unlikeness(ink, nearest[ink]) < _STANDS_FOR:
+                alike = (each for each in own if _unlikeness(each, nearest[ink]) < _SAME)
                 replaced = dict.fromkeys(alike, ink) | replaced
         roles = {"color" if role == "ink" else role: self.named(role) for role in ROLES}
         update = {name: replaced.get(ink, ink) for name, ink in roles.items()}
@@ -104,6 +104,14 @@ class Inks(Section):
             self.lay_one(lines._replace(point=slipped, opacity=under), light),
             self.lay_one(lines._replace(opacity=over), full),
         ]
+
+
+def _unlikeness(first: str, second: str) -> float:
+    """How unlike two inks are. None is darker than a warm near-black, whatever its number says."""
+    gap = np.subtract(
+        *(np.maximum(color.to_oklab(each), (_DARKEST, -1, -1)) for each in (first, second))
+    )
+    return float(np.linalg.norm(gap))
 
 
 @kernel

@@ -12,7 +12,7 @@ from irongall.kernels.lanes import LANES, load, maximum, minimum, spread, store
 _STEPS = 64  # Of absorption, in each channel of the table.
 _TURNS, _SWEEPS, _SETTLED = 24, 100, 1e-3
 _FUSS = 1e-4  # The squared error that is worth using a later ink, or a second.
-_THRIFT = 0.008  # The cost of ink, against error. It makes one ink win over a mixture of its color.
+_THRIFT = 0.006  # The cost of ink, against error. So none is added where it would barely show.
 _LEAST = 0.05  # A press holds no finer dot or hole, and the table's own error is less.
 
 
@@ -151,6 +151,6 @@ def _improve(wanted: Floats, inks: Floats, amounts: Floats, ink: int) -> tuple[f
             through *= 1 - amounts[other] * inks[other, channel] if other != ink else 1.0
         takes, too_much = through * inks[ink, channel], through - wanted[channel]
         power, match, excess = power + takes**2, match + takes * too_much, excess + too_much**2
-    cost = _THRIFT * (1 + 0.25 * ink) * np.sqrt(power)
+    cost = _THRIFT * (1 + 0.15 * ink)
     earlier, amounts[ink] = amounts[ink], min(max((match - cost) / (power + 1e-9), 0.0), 1.0)
     return abs(amounts[ink] - earlier), excess - amounts[ink] * (2 * match - amounts[ink] * power)

@@ -12,7 +12,7 @@ from irongall.core.errors import InputError, Key
 from irongall.core.log import logger
 
 MAX_BYTES = 24 << 20  # Room for the largest resolved recipe, as `show` or `new` writes it.
-DOTTED_KEY = r"[\w-]+(\.[\w-]+|\[\d+\])*"
+DOTTED_KEY = r'[\w-]+(\.[\w-]+|\."[^".=\[]+"|\[\d+\])*'
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SPELLINGS = {"colour": "color", "centre": "center"}
@@ -142,7 +142,7 @@ def parse_value(text: str) -> Any:
 
 def parse_key(dotted: str) -> Key:
     """Split a key such as sim.magnets[0].at or sim.magnets.0.at. Names keep their spelling."""
-    parts = re.sub(r"\[(\d+)\]", r".\1", dotted).split(".")
+    parts = re.sub(r"\[(\d+)\]", r".\1", dotted).replace('"', "").split(".")
     return tuple(int(part) if re.fullmatch(r"0|[1-9]\d{0,8}", part) else part for part in parts)
 
 

@@ -248,6 +248,22 @@ def test_a_plot_of_the_first_release_is_made_again_as_it_was():
     assert resolved(write(SPECIES))["poster"]["plot"]["revision"] == 2
 
 
+def test_a_stored_plot_takes_new_choices():
+    stored = Path(__file__).parents[2] / "release/frozen/outputs/format-1-plot.svg"
+    again = irongall.load(stored, overrides={"poster.inks": "red,blue"}).poster("a.svg")
+    assert list(layers(again)) == ["1 red", "2 blue"]
+
+
+def test_a_pen_that_is_too_wide_or_of_the_wrong_color_gets_a_notice(cli):
+    command = f"poster {write(SPECIES)} --inks pink=#ff48b0,blue=#0078bf"
+    assert "cannot make #ffb511, which prints as #ff48b0" in cli(command).err
+    assert ["far darker" in cli(f"{command} --pen {pen}").err for pen in (0.1, 5)] == [False, True]
+    assert (
+        "cannot make"
+        not in cli(f"poster {write(MAP)} --inks black --set poster.plot.hatch=false").err
+    )
+
+
 def test_nothing_to_draw_is_an_empty_plot(cli):
     outcome = cli(f"poster {write(SPECIES)} --set camera.center=[1e6,0] --weight --hatch")
     assert (outcome.code, layers(outcome.out.strip())) == (0, {})

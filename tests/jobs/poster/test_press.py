@@ -11,6 +11,7 @@ from PIL import Image
 
 import irongall
 from helpers import FLAT_PAPER, difference, write
+from irongall.formats.profiles import CmykConverter
 
 PRESS = Path("/usr/share/color/icc/ghostscript/default_cmyk.icc")  # scripts/test installs it.
 PROCESS = ("Cyan", "Magenta", "Yellow", "Black")
@@ -100,6 +101,13 @@ def test_black_type_and_hairlines_can_be_in_k_alone(suffix, style):
     assert plain[..., 3].max() > 0.99
     assert (plain[..., :3] - plain[0, 0, :3]).max() < 0.015  # No more color than the paper's own.
     assert np.array_equal(plain[0, 0], rich[0, 0])
+
+
+def test_on_dark_paper_grays_are_k_alone_and_keep_their_tone():
+    grays = np.repeat(np.array([[60, 90, 128, 200]], np.uint8)[..., None], 3, axis=2)
+    inks = CmykConverter(PRESS, k_only_on="#0d0f16").separate(grays)
+    assert np.array_equal(inks, CmykConverter(PRESS, k_only_on="#ffffff").separate(grays))
+    assert (inks[..., :3].max(), (np.diff(inks[0, :, 3].astype(int)) < -10).all()) == (0, True)
 
 
 def test_k_alone_leaves_colors_as_they_are():

@@ -110,6 +110,36 @@ def test_paper_takes_no_ink_and_a_themes_ink_is_the_named_one_like_it():
     assert sum(plates.values())[solid.any(axis=0)].max() < 1.02
 
 
+@pytest.mark.parametrize("inks", ["black,red", None])
+def test_black_marks_take_black_alone(inks):
+    recipe = 'sim = { kind = "filings", count = 300 }\nplate = { title = "Ink", notes = ["A"] }'
+    options = {"inks": inks} if inks else {}
+    plates = amounts(separate(recipe, paper="60x40mm", dpi=600, at=1, **options))
+    black = plates.pop("black")
+    assert black.max() == 1
+    assert max(each[black > 0.3].mean() for each in plates.values()) < 0.005
+
+
+def test_a_screen_leaves_solid_type_whole_and_smooth():
+    recipe = SPECIES.replace("opacity = 1", "opacity = 0")
+    smooth, screened = (
+        amounts(separate(recipe, dpi=600, screen=each))["blue"] for each in ("none", "dots")
+    )
+    assert (screened != (smooth > 0.5)).sum() < 0.02 * screened.sum()
+
+
+def test_riso_is_left_out_beside_another_medium():
+    recipe = SPECIES + 'layers.segments = { medium = "pen", opacity = 0 }'
+    own, plain = (separate(recipe, f"{style}/", style, inks=INKS) for style in (["riso"], []))
+    assert difference(pixels(own / "proof.png"), pixels(plain / "proof.png")).mean() < 0.5
+
+
+def test_a_dark_theme_gets_a_notice_and_a_proof_on_its_paper(cli):
+    assert "dark stock" in cli(f"poster {write(SPECIES)} --style nocturne --separations -o a/").err
+    proof = pixels("a/proof.png")
+    assert (proof[0, 0].tolist(), proof.max() > 220) == ([0x0D, 0x0F, 0x16], True)
+
+
 def test_without_names_the_inks_are_those_of_the_theme_that_are_used(cli):
     folder = separate()
     assert list(amounts(folder)) == ["yellow", "pink", "blue"]
@@ -239,6 +269,12 @@ def test_an_inks_name_is_kept_exactly_and_is_only_text():
     assert resolved(write(irongall.load(folder).to_toml()))["poster"]["inks"] == inks
 
 
+def test_an_ink_can_be_set_by_its_name(cli):
+    path = write(SPECIES.replace("dpi = 200", 'inks = { "Hot Pink" = "#ff48b0", blue = "blue" }'))
+    shown = cli("show", path, "--set", 'poster.inks."Hot Pink"=false').out
+    assert 'inks = { blue = "#0000ff" }' in shown
+
+
 def test_ways_to_write_inks():
     clean = {"pink": "#ff48b0", "navy": "#000080"}
     for written in (" pink = #FF48B0 , navy,", ["pink=ff48b0", "navy"], {**clean, "red": False}):
@@ -263,6 +299,8 @@ def test_any_inks_are_read_or_refused(written):
     ("options", "words"),
     [
         ("--inks pink=#ff48", "has pink, which is not a color"),
+        ("--inks Federal", "write Federal=#ff48b0"),
+        ("-o a/", "add --separations"),
         ("--inks red,Red", "two inks called"),
         ("--inks All=red", "Rename it"),
         ("--inks " + ",".join(f"{n}=red" for n in range(9)), "from 1 to 8"),

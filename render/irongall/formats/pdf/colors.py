@@ -17,12 +17,12 @@ REGISTRATION = -1
 _PROFILED = f"[/ICCBased {PROFILE} 0 R]"
 
 
-class Srgb:
-    """Colors as they are. Each attribute is a part of the PDF's own syntax."""
+class Colors(ABC):
+    """A way to give colors. Each attribute is a part of the PDF's own syntax."""
 
-    image_space = _PROFILED
-    spaces = f"/DefaultRGB{_PROFILED}"  # among a page's resources
-    blending = f"/CS{_PROFILED}"
+    image_space: str
+    spaces: str  # among a page's resources
+    blending: str  # in a page's transparency group
     states = ""  # graphics states, beyond the usual ones
     for_images = ""  # operators that go before each
     intent = ""  # in the catalog
@@ -32,16 +32,29 @@ class Srgb:
         """Write the objects that those attributes refer to."""
         objects.stream("/N 3", [profiles.srgb()], PROFILE)
 
+    @abstractmethod
     def operators(self, code: int, *, is_type: bool) -> str:
         """What sets a 0xRRGGBB color for filling, and unless it is for type, for stroking."""
-        rgb = _numbers(np.array(list(max(code, 0).to_bytes(3))) / 255)
+
+    @abstractmethod
+    def pixels(self, rgb: Bytes) -> Bytes:
+        """An image's pixels, in `image_space`."""
+
+
+class Srgb(Colors):
+    """Colors as they are."""
+
+    image_space, spaces, blending = _PROFILED, f"/DefaultRGB{_PROFILED}", f"/CS{_PROFILED}"
+
+    def operators(self, code: int, *, is_type: bool) -> str:
+        rgb = _numbers(level / 255 for level in code.to_bytes(3))
         return f"{rgb} rg " if is_type else f"{rgb} rg {rgb} RG "
 
     def pixels(self, rgb: Bytes) -> Bytes:
         return rgb
 
 
-class _ForPress(Srgb, ABC):
+class _ForPress(Colors):
     """What CMYK and spot colors share: an output intent, and the registration color."""
 
     def __init__(self, cmyk: profiles.CmykConverter | None) -> None:

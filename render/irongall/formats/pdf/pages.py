@@ -10,7 +10,7 @@ from irongall.core.page import Box
 from irongall.core.paths import GRID, Drawn, FilledPath, Group, InkPath, InkPaths, Picture
 from irongall.core.sheet import MM_PER_INCH, Sheet
 from irongall.formats import png
-from irongall.formats.pdf.colors import Srgb
+from irongall.formats.pdf.colors import Colors, Srgb
 from irongall.formats.pdf.objects import (
     CATALOG,
     FIRST_PAGE,
@@ -29,7 +29,7 @@ _LONGEST_SIDE = 14_400  # Points. A larger page needs a larger unit.
 
 
 def write_pdf(
-    path: Path, sheet: Sheet, title: str, record: Record, drawn: Iterable[Drawn], colors: Srgb
+    path: Path, sheet: Sheet, title: str, record: Record, drawn: Iterable[Drawn], colors: Colors
 ) -> None:
     with path.open("wb") as file:
         document = _Document(ObjectFile(file), sheet, record, colors, path.parent)
@@ -60,7 +60,7 @@ class _Document:
     """Writes the pages of one sheet, and what they are drawn with."""
 
     def __init__(
-        self, objects: ObjectFile, sheet: Sheet, record: Record, colors: Srgb, scratch: Path
+        self, objects: ObjectFile, sheet: Sheet, record: Record, colors: Colors, scratch: Path
     ) -> None:
         self._objects, self._sheet, self._colors, self._scratch = objects, sheet, colors, scratch
         self._steps, word = GRID / min(sheet.trim), record.to_word()
@@ -172,7 +172,7 @@ def _contours(filled: FilledPath) -> Iterator[str]:
         yield f"{' '.join(str(next(numbers)) for _ in range(count))} {operator} "
 
 
-def _ink_operators(pieces: Iterable[InkPath], colors: Srgb) -> Iterator[bytes]:
+def _ink_operators(pieces: Iterable[InkPath], colors: Colors) -> Iterator[bytes]:
     lines, last = ["1 J 1 j\n"], InkPath(-1, -1, 0, ())
     for piece in pieces:
         color, alpha, width, coordinates = piece

@@ -24,12 +24,8 @@ _RINGS = ((0.1, 0.17), (0.35, 0.18), (1.0, 0.18), (3.0, 0.14))  # Relative radiu
 _WHITE = 0.1  # Every light has some of every color, so that enough of it is white.
 _POINT = 0.25  # Millimeters. A smaller dot is left as it is, and one twice this is wholly a star.
 _DIMMED = 0.72  # What a star loses of its plain disc, in exchange for these discs:
-_STAR = (
-    (0.4, 1.0, 1.0),
-    (0.68, 0.6, 0.35),
-    (1.45, 0.11, 0.0),
-    (2.1, 0.045, 0.0),
-)  # size, opacity, whiteness
+# The size, opacity and whiteness of each.
+_STAR = ((0.4, 1.0, 1.0), (0.68, 0.6, 0.35), (1.45, 0.11, 0.0), (2.1, 0.045, 0.0))
 _HALO = 0.5  # The share of a mark's light that is spread by `softness`.
 
 

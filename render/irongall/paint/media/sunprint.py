@@ -27,10 +27,8 @@ _SIDE, _TOP = (1.1, 0.36), (0.53, 0.18)
 _WIDEST_EDGE = 12.0  # Millimeters. A wider border has the edge of one this wide.
 _BRISTLES = (Octave(0.12, 0.55, stretch=45), Octave(0.5, 0.5, stretch=25))
 _SWEEPS = (Octave(1.6, 0.5, stretch=25), Octave(9.0, 0.85, stretch=6))  # Each pass of the brush.
-_LIFT = (
-    Octave(12.0, 0.5),
-    Octave(35.0, 0.85),
-)  # Where the things that cast the shadows did not lie flat.
+# Where the things that cast the shadows did not lie flat.
+_LIFT = (Octave(12.0, 0.5), Octave(35.0, 0.85))
 # Thin Prussian blue is greener than thick, so a shadow takes less from red than from blue.
 _SHADOW = (0.97, 1.0, 1.0)
 _THINNING = (0.8, 1.2, 1.6)  # And so does a thin coat.
@@ -88,9 +86,8 @@ class Sunprint(PaintedMedium):
             blur(sharp, tile.pixels(self.softness)),
             tile.texture(_coating, self.border, self.mottle),
         )
-        grain = (
-            _GRAIN * min(tile.patch.per_mm / 12, 1) ** 2
-        )  # Or fine lines would glitter in a film.
+        # It fades in a small picture, or fine lines would glitter in a film.
+        grain = _GRAIN * min(tile.patch.per_mm / 12, 1) ** 2
         absorbed = np.empty((3, *sharp.shape), np.float32)
         _expose(absorbed, sharp, soft, coating, bare, blue, grain, tile.margin)
         return absorbed

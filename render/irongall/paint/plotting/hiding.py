@@ -70,14 +70,14 @@ def _doubled(starts: Integers, point: Floats) -> Floats:
         for i in range(starts[line], starts[line + 1] - 1):
             x, y = point[i, 0], point[i, 1]
             dx, dy = point[i + 1, 0] - x, point[i + 1, 1] - y
-            length, is_dot = math.hypot(dx, dy), starts[line + 1] - starts[line] == 2
+            length, is_alone = math.hypot(dx, dy), starts[line + 1] - starts[line] == 2
             shared.clear()
             _cells_along(x, y, dx, dy, cells)
             for cell in cells:
                 entry = heads[cell]
                 while entry >= 0:
                     piece, entry = entries[entry]
-                    begins, ends = _overlap(x, y, dx, dy, length, is_dot, pieces[piece])
+                    begins, ends = _overlap(x, y, dx, dy, length, is_alone, pieces[piece])
                     if ends > begins:
                         shared.append((begins, ends))
             shared.sort()
@@ -142,7 +142,7 @@ def _overlap(
         piece[2] - piece[0],
         piece[3] - piece[1],
     )
-    if length < 1e-6:  # A dot is doubled by anything that touches it.
+    if length < 1e-6:  # A dot, which is alone in its line, is doubled by anything that touches it.
         share = min(
             max(-(from_x * run_x + from_y * run_y) / (run_x**2 + run_y**2 + 1e-30), 0.0), 1.0
         )

@@ -21,11 +21,9 @@ from irongall.paint.separating.ink_set import InkSet
 
 _NO_PEN = -1
 _AS_PAPER = 0.1  # In OKLab. What is nearer than this to the paper is not drawn.
-_FAINTEST, _FADED, _OPAQUE = (
-    0.05,
-    0.02,
-    0.85,
-)  # Opacities: of a whole stroke, of a part, of a cover.
+# Opacities: the least of a whole stroke, of a part of one, and of a cover.
+_FAINTEST, _FADED, _OPAQUE = 0.05, 0.02, 0.85
+_FINEST = 2e-5  # Page units. A stroke that is no wider has faded away.
 _WIDE = 1.5  # Pen widths, from which a mark is more than one line.
 _CHORDS = 6  # For each curve of a letter.
 _SPINDLE = np.linspace(0, 1, 5)  # The vertices that a pointed stroke's swelling needs.
@@ -81,7 +79,7 @@ class Tracer:
             np.maximum.reduceat(each, first) for each in (strokes.width, strokes.opacity)
         )
         can_hide = (opacity >= _OPAQUE) & (manner.inks_hide | (pens == _NO_PEN))
-        pens[(opacity <= _FAINTEST) | (width <= manner.pen / 50)] = _NO_PEN
+        pens[(opacity <= _FAINTEST) | (width <= _FINEST)] = _NO_PEN
 
         is_dot = (lengths == 2) & (strokes.point[first] == strokes.point[first + 1]).all(axis=1)
         is_disc = is_dot & (width > _WIDE * manner.pen)
@@ -147,15 +145,9 @@ class Tracer:
         self._covers.append(Covers(polygons, np.full(len(polygons), height)))
 
     def _pens(self, srgb: Floats) -> Integers:
-        """For each color, the pen of which it is most nearly a tint."""
-        paper = color.to_oklab(self._inks.ground.paper)
-        own = color.srgb_to_oklab(srgb) - paper
-        misses = []
-        for ink in (color.to_oklab(each) - paper for each in self._inks.colors):
-            tint = (own @ ink / (ink @ ink + 1e-9)).clip(0, 1)
-            # Of two inks with one hue, the one that is nearer as it is.
-            misses.append(np.linalg.norm(own - tint[:, None] * ink, axis=1) + 0.05 * (1 - tint))
-        return np.where(np.linalg.norm(own, axis=1) > _AS_PAPER, np.argmin(misses, axis=0), _NO_PEN)
+        from_paper = color.srgb_to_oklab(srgb) - color.to_oklab(self._inks.ground.paper)
+        shows = np.linalg.norm(from_paper, axis=1) > _AS_PAPER
+        return np.where(shows, self._inks.nearest(srgb)[0], _NO_PEN)
 
 
 def _with_weights(lines: Lines, strokes: Strokes, is_dot: Array) -> tuple[Lines, Floats]:

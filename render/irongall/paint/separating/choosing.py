@@ -15,7 +15,7 @@ from irongall.paint.media.base import PaintedMedium
 from irongall.paint.separating.ink_set import InkSet
 
 # Distances in OKLab.
-_NEAR_ENOUGH, _MISSED = 0.03, 0.07
+_NEAR_ENOUGH, _MISSED, _MISSED_BY_A_PEN = 0.03, 0.07, 0.13
 _MOST_CHOSEN, _LEAST_GAIN = 6, 0.15  # An ink must take this share off the error.
 _OFF_THEME = 1.5  # How much better than the theme's an ink must be that is not the theme's.
 _LEAST_SHARE = 0.002  # Of the ink, for a color to be worth a notice.
@@ -44,6 +44,7 @@ class Colors(NamedTuple):
 
     srgb: Floats  # (n, 3), the commonest first
     share: Floats  # of the inked area
+    area: float  # that is inked, counted again where marks overlap
     exact: frozenset[str]  # every color that a stroke or a shape has
 
 
@@ -67,7 +68,7 @@ def colors_of(marks: Iterable[Mark], page: Box, ground: Ground) -> Colors:
     top = np.argsort(-totals, kind="stable")[: min(_COLORS, np.count_nonzero(totals))]
     means = np.stack([np.bincount(bins, area * each)[top] / totals[top] for each in srgb.T], axis=1)
     exact = frozenset(f"#{int(code):06x}" for code in codes)
-    return Colors(means, totals[top] / max(totals.sum(), 1e-30), exact)
+    return Colors(means, totals[top] / max(totals.sum(), 1e-30), float(totals.sum()), exact)
 
 
 def inks_for(colors: Colors, ground: Ground) -> InkSet:
@@ -97,10 +98,20 @@ def inks_for(colors: Colors, ground: Ground) -> InkSet:
     return InkSet(_names(chosen), tuple(chosen), ground)
 
 
-def missed(inks: InkSet, colors: Colors) -> Miss | None:
-    """The commonest color that the inks cannot make, if there is enough of any such to matter."""
-    printed = inks(colors.srgb)
-    is_missed = _distances(printed, colors.srgb) > _MISSED
+def missed(inks: InkSet, colors: Colors, *, mixes: bool) -> Miss | None:
+    """The commonest color that the inks cannot make, if there is enough of any such to matter.
+
+    Unless it `mixes` them, as pens do not, each color takes a single ink.
+    """
+    if mixes:
+        printed = inks(colors.srgb)
+        is_missed = _distances(printed, colors.srgb) > _MISSED
+    else:
+        nearest, off = inks.nearest(colors.srgb)
+        printed, is_missed = (
+            np.array([color.rgb(each) for each in inks.colors])[nearest],
+            off > _MISSED_BY_A_PEN,
+        )
     if (share := float(colors.share[is_missed].sum())) < _LEAST_SHARE:
         return None
     first = int(is_missed.argmax())

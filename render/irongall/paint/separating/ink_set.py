@@ -7,7 +7,7 @@ import numpy as np
 
 from irongall.core import color
 from irongall.core.medium import Ground
-from irongall.kernels.arrays import Floats
+from irongall.kernels.arrays import Floats, Integers
 from irongall.paint.ink_amounts import Separator, separator
 
 
@@ -47,6 +47,16 @@ class InkSet:
         for ink, own in enumerate(self.absorptions):
             through *= 1 - amounts[:, ink, None] * own
         return (self.ground.rgb + (1 - through) * self.ground.headroom).clip(0, 1)
+
+    def nearest(self, srgb: Floats) -> tuple[Integers, Floats]:
+        """For each color, the ink of which it is most nearly a tint, and how far off that is."""
+        paper = color.to_oklab(self.ground.paper)
+        own, misses = color.srgb_to_oklab(srgb) - paper, []
+        for ink in (color.to_oklab(each) - paper for each in self.colors):
+            tint = (own @ ink / (ink @ ink + 1e-9)).clip(0, 1)
+            # Of two inks with one hue, the one that is nearer as it is.
+            misses.append(np.linalg.norm(own - tint[:, None] * ink, axis=1) + 0.05 * (1 - tint))
+        return np.argmin(misses, axis=0), np.min(misses, axis=0)
 
     def __call__(self, srgb: Floats) -> Floats:
         """The colors that it prints in place of some."""

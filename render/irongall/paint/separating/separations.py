@@ -16,6 +16,7 @@ from irongall.paint.brushes import Brushes
 from irongall.paint.canvas import COVER, GLAZE, Canvas, blank
 from irongall.paint.ink_amounts import in_threes
 from irongall.paint.media.printing import PageBrushes
+from irongall.paint.media.solids import solid
 from irongall.paint.pixels import CHANNEL_TYPES, rounded
 from irongall.paint.recoloring import recolored
 from irongall.paint.separating.ink_set import InkSet
@@ -24,6 +25,8 @@ from irongall.paint.textures.noise import Patch
 from irongall.paint.tiles import Tile
 
 Screen = Literal["none", "dots", "grain"]
+
+_SOLID = 0.7  # A pixel beside one with this much ink is at the edge of a solid mark.
 
 
 class Press(NamedTuple):
@@ -95,6 +98,8 @@ class Separations:
         if isinstance(mark, Strokes):
             overprints = not (self._press.knocks_out or self._inks.ground.hides(mark.color))
             mark = mark._replace(overprints=overprints)
+            if self._press.screen != "none":
+                mark = solid(mark, self._surface.millimeters)
         return brushes.for_mark(recolored(mark, self._channels))
 
     def _printed_brush(self, sheet: Printed, brushes: Brushes) -> Callable[[Canvas, Tile], None]:
@@ -191,17 +196,20 @@ def _grown(plane: Floats, is_square: bool) -> Floats:
 def _halftone(amounts: Floats, thresholds: Floats, edges: Floats) -> Floats:
     """Ink or none. Only the tone that a pixel shares with its neighbours goes through the screen.
 
-    The rest, at the edge of a mark, has finer thresholds, so that lines and type stay whole.
+    The edge of a solid mark is cut at a half, which leaves it smooth. A hairline would vanish so,
+    and has fine random thresholds instead.
     """
     result = np.zeros_like(amounts)
     for row in range(1, len(amounts) - 1):
         for x in range(1, amounts.shape[1] - LANES, LANES):
             wanted = load(amounts, (row, x))
-            beside = minimum(load(amounts, (row, x - 1)), load(amounts, (row, x + 1)))
-            tone = minimum(load(amounts, (row - 1, x)), load(amounts, (row + 1, x)))
-            tone = minimum(minimum(tone, beside), wanted)
+            tone = most = wanted
+            for down, across in ((0, -1), (0, 1), (-1, 0), (1, 0)):
+                beside = load(amounts, (row + down, x + across))
+                tone, most = minimum(tone, beside), maximum(most, beside)
+            cut = where(most > _SOLID, 0.5, _short_of_the_ends(load(edges, (row, x))))
             in_dot = tone - _short_of_the_ends(load(thresholds, (row, x)))
-            on_edge = wanted - tone - (1 - tone) * _short_of_the_ends(load(edges, (row, x)))
+            on_edge = wanted - tone - (1 - tone) * cut
             store(result, (row, x), where(maximum(in_dot, on_edge) > 0, spread(np.float32(1)), 0))
     return result
 

@@ -35,7 +35,8 @@ def parse_inks(written: Any) -> dict[str, str]:
         try:
             inks[name] = color.normalize(value)
         except ValueError as error:
-            raise ValueError(f"has {name}, which {error}") from None
+            cure = f". For a name of your own, write {name}=#ff48b0" if name == value else ""
+            raise ValueError(f"has {name}, which {error}{cure}") from None
     return inks
 
 

@@ -62,7 +62,7 @@ class Poster(Section):
     )
     separations: bool = setting(False, "Write a grayscale picture for each ink.")
     screen: Screen = setting("none", "How a separation shows tone: as gray, or broken into ink.")
-    lpi: float = setting(60.0, "Rows of a screen's dots to an inch.", ge=5, le=400, fixed=True)
+    lpi: float = setting(60.0, "Rows of a screen's dots to an inch.", ge=1, le=400, fixed=True)
     knockout: bool = setting(False, "Each mark clears the other inks, and does not overprint them.")
     trap: Millimeters | None = setting(
         None,

@@ -1,5 +1,6 @@
 """Marks on a sheet, as a file in each of the still formats."""
 
+from irongall.core import color
 from irongall.core.log import logger
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.poster.writers.base import JPEG, TIFF, VECTOR, PosterWriter
@@ -32,7 +33,7 @@ def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter
     writer = kind(recipe, suffix, context)
     is_cmyk, is_plot = bool(writer.cmyk), kind is PlotWriter
     is_spot = bool(poster.inks) and suffix == ".pdf"
-    plot_choices = poster.plot.weight or poster.plot.hatch or poster.plot.single_stroke
+    for_cmyk = poster.k_only or poster.ink_limit
     for is_unmet, notice in (
         (poster.crop, "This is a proof of one region. For the whole, --set poster.crop=false."),
         (
@@ -40,15 +41,26 @@ def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter
             "Only a TIFF or a PDF of the picture uses a printer's profile.",
         ),
         (
-            (poster.k_only or poster.ink_limit) and (is_spot or not is_cmyk),
-            "--k-only and --ink-limit are for CMYK, which this file is not. See --profile.",
+            for_cmyk and is_spot,
+            "Named inks make spot colors, so --k-only and --ink-limit change nothing.",
+        ),
+        (
+            for_cmyk and not (is_spot or is_cmyk),
+            "--k-only and --ink-limit need --profile, and a TIFF or a PDF.",
+        ),
+        (
+            (poster.inks or poster.separations)
+            and not is_plot
+            and color.is_dark(recipe.style.paper.color),
+            "The theme's paper is dark and is not printed, so this needs dark stock and opaque, "
+            "lighter inks. For white paper, add --style ink.",
         ),
         (
             poster.plotter and not is_plot,
             "Only an SVG is made for a plotter, so this file shows the whole picture.",
         ),
         (
-            plot_choices and not poster.plotter,
+            poster.plot.has_choices and not poster.plotter,
             "--weight, --hatch and --single-stroke need --plotter.",
         ),
         (

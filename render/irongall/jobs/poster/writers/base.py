@@ -28,6 +28,7 @@ class PosterWriter(ABC):
     composer: Composer
     cmyk: profiles.CmykConverter | None = None
     depth = 8
+    mixes_inks = True
     pixel_bytes = 1.3  # About how much disk a pixel takes while the file is made.
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
@@ -51,7 +52,7 @@ class PosterWriter(ABC):
     def warn_of_missed_colors(self, marks: Sequence[Mark]) -> None:
         """Warn if the inks cannot make some of the colors of marks that are to be separated."""
         inks = self.inks(marks)
-        if miss := choosing.missed(inks, self._colors(marks)):
+        if miss := choosing.missed(inks, self._colors(marks), mixes=self.mixes_inks):
             logger.warning(
                 "The inks (%s) cannot make %s, which prints as %s. Such colors are %.1f%% of the "
                 "picture's ink. Add an ink to poster.inks, or change those colors.",

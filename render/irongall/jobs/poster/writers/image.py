@@ -31,9 +31,8 @@ class ImageWriter(BandWriter):
             logger.info("JPEG has no transparency, so the paper is a flat color.")
         self._has_alpha = is_clear and not (is_jpeg or self.cmyk)
         self.depth = 8 if is_jpeg or self.cmyk else poster.depth
-        self.pixel_bytes = 2 * (
-            0.3 if is_jpeg else 1.3 if self.depth == 8 else 5
-        )  # Parts and whole.
+        copies = 2  # The parts, then the whole.
+        self.pixel_bytes = copies * (0.3 if is_jpeg else 1.3 if self.depth == 8 else 5)
         self.composer = self._composer(is_opaque=is_jpeg, depth=self.depth)
 
     def packer(self, marks: Sequence[Mark]) -> Callable[[int], bytes]:

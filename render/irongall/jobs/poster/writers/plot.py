@@ -6,15 +6,17 @@ from pathlib import Path
 from irongall.compose.composer import Composer
 from irongall.core import color
 from irongall.core.log import logger
-from irongall.core.marks import Mark
+from irongall.core.marks import Clipped, Field, Mark
 from irongall.core.page import Box
 from irongall.formats import svg
 from irongall.formats.record import Record
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.poster.writers.base import PosterWriter
 from irongall.kernels.arrays import Floats
+from irongall.paint.separating.choosing import Colors
 from irongall.recipe.tables.recipe import Recipe
 
+_TOO_DARK, _CROWDED = 3.0, 0.08  # The second is an area, in page units.
 _Pen = tuple[str, str, list[Floats]]  # Its name, its color and its lines.
 
 
@@ -22,6 +24,7 @@ class PlotWriter(PosterWriter):
     """Writes a layer of lines for each pen, and says how long they will take."""
 
     pixel_bytes = 0.0
+    mixes_inks = False
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
         super().__init__(recipe, suffix, context)
@@ -37,7 +40,12 @@ class PlotWriter(PosterWriter):
             )
         if color.is_dark(style.paper.as_of(recipe.poster.at).color):
             logger.info("These pens are for dark paper. For white, add --style ink.")
-        if plot.revision > 1:  # Inks that overprint draw a line between them once in each.
+        self._is_first_revision = plot.revision == 1 and not (
+            plot.has_choices or recipe.poster.inks
+        )
+        if (
+            not self._is_first_revision
+        ):  # Inks that overprint draw a line between them once in each.
             ink = style.ink.model_copy(update={"overprint": False})
             recipe = recipe.model_copy(update={"style": style.model_copy(update={"ink": ink})})
         self.composer = Composer(recipe, self.sheet.trim, has_media=False, is_separated=True)
@@ -46,9 +54,12 @@ class PlotWriter(PosterWriter):
         sheet, poster = self.sheet, self.recipe.poster
         page = Box(*(side / min(sheet.trim) for side in sheet.window))
         width = poster.pen / min(sheet.millimeters)
-        pens = (self._pens if poster.plot.revision > 1 else self._first_pens)(marks, page, width)
+        pens = (self._first_pens if self._is_first_revision else self._pens)(marks, page, width)
         svg.write_plot(path, sheet, self.title, record, poster.pen, pens)
-        self._report(pens)
+        self._report([pen for pen in pens if pen[2]], self._colors(marks).area, width)
+
+    def _colors(self, marks: Sequence[Mark]) -> Colors:
+        return super()._colors(marks if self.recipe.poster.plot.hatch else _without_maps(marks))
 
     def _pens(self, marks: Sequence[Mark], page: Box, width: float) -> list[_Pen]:
         # shapely is slow to import, and only a plot needs it.
@@ -72,11 +83,15 @@ class PlotWriter(PosterWriter):
         paper = self.composer.ground(self.recipe.poster.at).paper
         return [(ink, ink, list(lines)) for ink, lines in plot(marks, page, paper, width).items()]
 
-    def _report(self, pens: Sequence[_Pen]) -> None:
+    def _report(self, pens: Sequence[_Pen], inked: float, width: float) -> None:
+        """Say what the plot takes. `inked` is the picture's own area of ink, in page units."""
         from irongall.paint.plotting.plan import Distances
 
         plot, millimeters = self.recipe.poster.plot, min(self.sheet.millimeters)
         drawn, travelled, lifts = Distances.of([lines for _, _, lines in pens])
+        if drawn * width > max(_TOO_DARK * inked, _CROWDED):
+            notice = "The pen lays %.0f times the picture's ink, so the plot will be far darker. %s"
+            logger.warning(notice, drawn * width / inked, "Use larger paper or a finer pen.")
         seconds = (
             millimeters * (drawn / plot.speed + travelled / plot.travel_speed) + lifts * plot.lift
         )
@@ -92,3 +107,11 @@ class PlotWriter(PosterWriter):
             f"{hours} h {minutes} min" if hours else f"{minutes} min",
             plot.speed,
         )
+
+
+def _without_maps(marks: Sequence[Mark]) -> list[Mark]:
+    return [
+        Clipped(mark.box, _without_maps(mark.marks)) if isinstance(mark, Clipped) else mark
+        for mark in marks
+        if not isinstance(mark, Field)
+    ]

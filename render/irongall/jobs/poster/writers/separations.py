@@ -35,16 +35,14 @@ class SeparationsWriter(BandWriter):
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
         super().__init__(recipe, suffix, context)
-        media = recipe.style.media
-        has_media = not all(each.is_a_press for each in media)
-        if media and not has_media:
-            logger.info("The press will add its own screen and slip, so the medium is left out.")
+        if any(each.is_a_press for each in recipe.style.media):
+            logger.info("The press will add its own screen and slip, so that medium is left out.")
         if suffix == ".png":
             logger.info(
                 "This file is only the proof. For the separations, give -o FOLDER/ or a PDF."
             )
         self.depth = 8 if suffix == ".pdf" else recipe.poster.depth
-        self.composer = self._composer(has_media=has_media, is_separated=True)
+        self.composer = self._composer(is_separated=True)
 
     def packer(self, marks: Sequence[Mark]) -> Callable[[int], bytes]:
         sheet, inks, recipe = self.sheet, self.inks(marks), self.recipe
@@ -73,9 +71,8 @@ class SeparationsWriter(BandWriter):
     ) -> None:
         sheet, names = self.sheet, self.inks(marks).names
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            write_pieces(
-                spool := Path(scratch) / "bands", bands
-            )  # Each picture reads them in turn.
+            spool = Path(scratch) / "bands"  # Each picture reads it in turn.
+            write_pieces(spool, bands)
 
             def picture(index: int) -> Iterator[png.Deflated]:
                 return (
@@ -110,7 +107,12 @@ class SeparationsWriter(BandWriter):
         """Registration marks in every ink, and each ink's name in that ink."""
         plate, amounts = self.recipe.plate, np.eye(len(inks))
         labels = [f"{number} {name}" for number, name in enumerate(inks.names, start=1)]
-        named = ink_labels(labels, [*(plate.fonts()[:1] if plate else ()), garamond()], self.sheet)
+        fonts = [*(plate.fonts()[:1] if plate else ()), garamond()]
+        named = ink_labels(labels, fonts, self.sheet)
+        for label in (each for each in labels if all(font.lacks(each) for font in fonts)):
+            logger.info(
+                'The font cannot set "%s", so its mark is the number. See plate.font.', label
+            )
         shapes = [Shape(each, np.ones(len(inks))) for each in registration_marks(self.sheet)]
         return shapes + [Shape(each, own) for each, own in zip(named, amounts, strict=True) if each]
 

@@ -13,7 +13,7 @@ from irongall.core.marks import Clipped, Field, Mark, Printed, Shape, Strokes
 from irongall.core.page import Box
 from irongall.core.paths import Drawn, Picture
 from irongall.formats import svg
-from irongall.formats.pdf.colors import REGISTRATION, Cmyk, Spots, Srgb
+from irongall.formats.pdf.colors import REGISTRATION, Cmyk, Colors, Spots, Srgb
 from irongall.formats.pdf.pages import write_pdf
 from irongall.formats.record import Record
 from irongall.jobs.execution.context import JobContext
@@ -32,14 +32,12 @@ class VectorWriter(PosterWriter):
         poster, media = recipe.poster, recipe.style.media
         self.cmyk = self._converter() if suffix == ".pdf" else None
         self._has_spots = suffix == ".pdf" and bool(poster.inks)
-        is_for_that_press = self._has_spots and all(each.is_a_press for each in media)
-        has_media = not (poster.paths or is_for_that_press)
-        if media and has_media:
+        self.composer = self._composer(has_media=not poster.paths, is_separated=self._has_spots)
+        if self.composer.has_media:
             notice = "With its medium, the picture is an image at %g dpi. For paths, add --paths."
             logger.info(notice, poster.dpi)
         elif media:
             logger.info("This file has paths, so the medium is left out.")
-        self.composer = self._composer(has_media=has_media, is_separated=self._has_spots)
 
     def write(self, path: Path, marks: Sequence[Mark], record: Record) -> None:
         sheet, poster = self.sheet, self.recipe.poster
@@ -50,7 +48,7 @@ class VectorWriter(PosterWriter):
             else:
                 svg.write_svg(path, sheet, self.title, record, drawn)
             return
-        colors: Srgb
+        colors: Colors
         drawn = self._drawn([cut_at_the_bleed(marks, sheet)])
         if poster.inks:
             amounts = self.inks(marks).amounts
