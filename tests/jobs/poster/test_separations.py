@@ -125,7 +125,12 @@ def test_a_screen_leaves_solid_type_whole_and_smooth():
     smooth, screened = (
         amounts(separate(recipe, dpi=600, screen=each))["blue"] for each in ("none", "dots")
     )
-    assert (screened != (smooth > 0.5)).sum() < 0.02 * screened.sum()
+    title = np.s_[50:120, 1050:]
+    assert (screened != (smooth > 0.5))[title].sum() < 0.02 * screened[title].sum()
+    # The rules under it are finer than a pixel here. They break up, and keep their ink.
+    rules = np.s_[125:160, 1050:]
+    assert smooth[rules].max() < 0.9
+    assert screened[rules].sum() == pytest.approx(smooth[rules].sum(), rel=0.15)
 
 
 def test_riso_is_left_out_beside_another_medium():
