@@ -14,6 +14,7 @@ NAMES = (
     "posters",
     "media",
     "studio",
+    "maps",
     "threads",
     "preview",
     "startup",

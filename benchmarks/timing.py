@@ -70,6 +70,16 @@ def command(words: str, folder: Path, cores: int | None = None, **environment: s
     )
 
 
+def cost(arguments: str, folder: Path) -> tuple[float, float]:
+    """A command's CPU seconds, with the encoder's, and peak megabytes."""
+    words = [sys.executable, "-m", "irongall", *arguments.split(), "--quiet"]
+    with subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    unit = 1 if sys.platform == "darwin" else 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
+
+
 def note(what: str, figure: str) -> None:
     print(f"  {what:<44} {figure}", flush=True)
 

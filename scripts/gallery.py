@@ -1,6 +1,7 @@
 """Writes docs/gallery.md, and in docs/gallery/ a picture of each bundled recipe and a sheet of all.
 
-The recipes made for a medium also get a crop at full resolution, in docs/gallery/crops/.
+The recipes made for a medium also get a crop at full resolution, in docs/gallery/crops/, and
+`portrait` is drawn from a real photograph too.
 
 Given names, it draws only those again. The page and the sheet are always rewritten.
 """
@@ -9,6 +10,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import skimage
 from PIL import Image, ImageFile
 
 import irongall
@@ -32,6 +34,7 @@ CROPS = {
     "starlight": (1560, 1400),
 }
 CROP_SIZE = (800, 500)
+CAT = Path(skimage.data_dir) / "chelsea.png"  # By Stefan van der Walt, under CC0.
 
 LONG_SIDE = 1200
 SHOWN_HEIGHT = 440
@@ -58,8 +61,11 @@ def picture_of(name: str) -> Path:
 
 
 def is_poster(art: irongall.Artwork) -> bool:
-    """A recipe that says how its paper lies is composed for print, and any other for its film."""
-    return art._recipe.poster.orientation != "auto"
+    """A recipe that says how its paper lies or is cut is composed for print."""
+    poster = art._recipe.poster
+    return poster.orientation != "auto" or (
+        poster.cut and "size" not in art._recipe.video.model_fields_set
+    )
 
 
 def by_system() -> dict[str, list[irongall.Artwork]]:
@@ -145,12 +151,16 @@ def main(names: list[str]) -> None:
     arts = {art.name: art for system in by_system().values() for art in system}
     if unknown := [name for name in names if name not in arts]:
         sys.exit(f"Not a bundled recipe: {', '.join(unknown)}. `irongall list` names them.")
-    (PICTURES / "crops").mkdir(parents=True, exist_ok=True)
+    for folder in ("crops", "photographs"):
+        (PICTURES / folder).mkdir(parents=True, exist_ok=True)
     for name, art in arts.items():
         if not names or name in names or not picture_of(name).exists():
             _save(draw(art), picture_of(name))
             if name in CROPS:
                 _save(crop(art), PICTURES / "crops" / f"{name}.jpg", quality=88, subsampling=0)
+    if not names or "portrait" in names:
+        cat = irongall.load("portrait", overrides={"maps.subject.image": CAT})
+        _save(draw(cat), PICTURES / "photographs" / "cat.jpg")
     _save(sheet([Image.open(picture_of(name)) for name in arts]), SHEET)
     PAGE.write_text(page(), encoding="utf-8")
     print(PAGE)

@@ -44,10 +44,14 @@ _HANDED_OVER = {Snapshot: ("time", "arrays", "measures"), View: ("points",), Ink
 _HINTS = ("unit", "geometric")
 
 
-def mode(name, **changes):
+def tables_of(name, **changes):
     sim = MODES[name] | changes
     sim |= {"image": str(FROZEN / sim["image"])} if "image" in sim else {}
-    return irongall.load(FROZEN / "seed.toml", overrides={"sim": sim}, threads=1)
+    return {"maps": sim.pop("maps", {}), "sim": sim}
+
+
+def mode(name, **changes):
+    return irongall.load(FROZEN / "seed.toml", overrides=tables_of(name, **changes), threads=1)
 
 
 def last_snapshot(name, **changes):

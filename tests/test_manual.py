@@ -14,6 +14,7 @@ from pathlib import Path
 
 import click
 import pytest
+from PIL import Image
 
 import irongall
 import reference
@@ -24,6 +25,7 @@ from irongall.jobs.loaded import LoadedRecipe
 from irongall.recipe.loading.library import bundled
 from irongall.recipe.loading.sources import from_option
 from irongall.sims import SYSTEMS
+from mapping import PHOTOGRAPHS
 from previewing import served
 
 DOCS = ROOT / "docs"
@@ -168,6 +170,7 @@ def readers_files():
     write(press_profile(), "press.icc")
     leaf = '<path d="M 0 0 Q 9 1 10 10 Q 1 9 0 0"/>'
     write(f'<svg xmlns="http://www.w3.org/2000/svg">{leaf}</svg>', "leaf.svg")
+    Image.open(PHOTOGRAPHS / "astronaut.png").save("me.jpg")
     with wave.open("music.wav", "wb") as file:
         file.setparams((1, 2, 8000, 0, "NONE", ""))
         file.writeframes(bytes(range(200)) * 80)

@@ -192,3 +192,15 @@ def test_text_stays_text(cli, output):
 
 def test_a_plate_can_be_taken_away():
     assert "plate" not in resolved("lodestone", overrides={"plate": False})
+
+
+def test_notes_can_go_unnumbered_and_leave_again():
+    notes = ["One.", {"text": "Aside.", "numbered": False}, {"text": "Two.", "time": 1, "until": 6}]
+    recipe = write('sim.kind = "chain"')
+    plate = irongall.load(recipe, overrides={"plate.notes": notes})._recipe.plate
+    assert plate.numerals() == ["i.", "", "ii."]
+    assert plate.model_copy(update={"numbered": False}).numerals() == ["", "", ""]
+    shown = [plate.notes[2].opacity(time, {}, 1) for time in (1, 1.8, 3, 5.2, 6, 9)]
+    assert shown == pytest.approx([0, 0.5, 1, 0.5, 0, 0])
+    with pytest.raises(irongall.InputError, match="would leave before it appears"):
+        irongall.load(recipe, overrides={"plate.notes": [notes[2] | {"until": 1}]})

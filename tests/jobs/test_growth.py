@@ -92,5 +92,5 @@ def test_whatever_is_shown_can_be_opened():
 
 
 def test_a_recipe_too_large_for_an_output_is_refused_at_once():
-    with pytest.raises(irongall.InputError, match=r"sim: the recipe comes to .* at most 11"):
-        irongall.load(write(""), overrides=gestures(11))
+    with pytest.raises(irongall.InputError, match=r"sim: the recipe comes to .* at most 23"):
+        irongall.load(write(""), overrides=gestures(22))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +14,7 @@ from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import built_at, differences, lookup
 from irongall.recipe.editing.writing import inline
 from irongall.recipe.loading.library import bundled
-from irongall.recipe.loading.sources import from_option, read_file
+from irongall.recipe.loading.sources import Source, read_file
 from irongall.recipe.tables.declarations import tables
 from irongall.sims import SYSTEMS
 
@@ -64,6 +65,7 @@ def unfold(page, key, seen):
 
 def test_every_declared_key_has_a_control(page):
     seen = {}
+    page.add(("maps",))
     for kind in SYSTEMS:
         page.set(("sim", "kind"), kind)
         for group in describe(page.file.draft):
@@ -82,6 +84,8 @@ def shape(page, control, wanted):
     key, have = control["key"], [each["name"] for each in control["members"]]
     if control.get("switch") not in (None, wanted is not None):
         page.switch(key, wanted is not None)
+    elif key == ("maps",):
+        pass  # They come first, since other keys name them.
     elif control.get("adds") and wanted is not None and len(have) != len(wanted):
         page.add(key) if len(have) < len(wanted) else page.remove((*key, have[-1]))
     elif "kinds" in control and have != list(wanted):
@@ -97,6 +101,8 @@ def copy_by_hand(page, target):
         count = 1 + sum(each["kind"] == layer["kind"] for each in layers.values())
         layers[layer["kind"] + f"_{count}" * (count > 1)] = layer
     wanted["style"]["layers"] = layers
+    for name in wanted.get("maps", {}).keys() - page.file.draft.now.recipe.maps.keys():
+        page.set(("maps", name), {"gradient": "linear"})
     page.set(("sim", "kind"), wanted["sim"]["kind"])
     page.type(("seed",), str(wanted["seed"]))
     for _ in range(8):
@@ -104,7 +110,11 @@ def copy_by_hand(page, target):
             value, table = lookup(wanted, key), page.file.draft.now.recipe.table
             if key[-1] in ("word", "image", "svg"):  # A resolved recipe has only what these give.
                 value = lookup(target.stack.table, key)
-                value = str(target.source.folder / value) if value and key[-1] == "image" else value
+                value = (
+                    str(target.source.folder / value)
+                    if key == ("sim", "image") and value
+                    else value
+                )
             with suppress(InputError):
                 if "members" in control:
                     if all(lookup(each, key[:-1]) is not None for each in (wanted, table())):
@@ -122,6 +132,8 @@ def test_a_bundled_recipe_can_be_made_from_nothing(page, name):
 
 
 def test_every_choice_of_physics_can_be_made_from_any_other(page):
-    for sim in freezing.MODES.values():
-        sim = sim | ({"image": str(freezing.FROZEN / sim["image"])} if "image" in sim else {})
-        copy_by_hand(page, DraftVersion.of(from_option("", "sim", sim)))
+    every = [freezing.tables_of(name) for name in freezing.MODES]
+    maps = {}
+    for wanted in every:
+        maps |= wanted["maps"]
+        copy_by_hand(page, DraftVersion.of(Source("", wanted | {"maps": maps}, Path())))

@@ -11,6 +11,7 @@ from irongall.compose.plate.layout import Layout, lay_out
 from irongall.compose.precision import check_resolution, needs_double_precision
 from irongall.compose.warnings import warn_if_blank, warn_of_faint_ink
 from irongall.core.cache import SharedCache
+from irongall.core.errors import errors_within
 from irongall.core.marks import Clipped, Mark, Pass, Printed, Strokes
 from irongall.core.medium import Ground, Medium
 from irongall.core.memory import check_shared_budget
@@ -18,6 +19,7 @@ from irongall.core.page import Box, Size, View, page_box
 from irongall.kernels.arrays import Array, Bytes
 from irongall.kernels.workers import Workers
 from irongall.layers.layer import Layer, Scene
+from irongall.layers.mapped.cutting import cut
 from irongall.paint.brushes import TileCache
 from irongall.paint.media.base import NoMedium
 from irongall.paint.pixels import to_rgb, to_rgba
@@ -93,6 +95,9 @@ class Composer:
         self._shown = _bled(self._frame, self._page, bleed)
         self._bleed = 0.0 if self._shown == self._frame else bleed
         warn_of_faint_ink(style)
+        for name, layer in style.layers.items():
+            with errors_within(layer_key(name)):
+                layer.open_its_files()
         views = [self.view(time) for time in recipe.camera.key_times()]
         check_resolution(views, self._extent, size)
         self.is_deep = needs_double_precision(views, self._extent)
@@ -101,8 +106,10 @@ class Composer:
     def view(self, time: float, moment: Moment | None = None) -> View:
         """The camera's view at a time. A camera that follows its subject needs the moment."""
         camera, frame = self.recipe.camera.as_of(time), self._frame
-        if camera.fit == "cover" and self._extent.has_edge:  # Or its edge would be at the trim.
+        fills = camera.fit == "cover" or self.recipe.poster.is_cut
+        if fills and self._extent.has_edge:  # Or its edge would be at the trim.
             frame = frame.outset(self._bleed)
+            camera = camera.model_copy(update={"fit": "cover"}) if self._bleed else camera
         view = replace(camera.view(self._extent, frame), frame=self._frame)
         if self._follower and moment:
             x, y = (self._follower.place(moment.pasts[CAMERA]) + view.center).tolist()
@@ -154,29 +161,43 @@ class Composer:
             orbit=self.recipe.camera.as_of(time).orbit,
             bleed=self._bleed,
             has_named_inks=bool(self.recipe.poster.inks),
+            maps=self.recipe.sim.placed_maps(),
+            page=self._page,
+            millimeters=self.recipe.poster_millimeters,
+            film_time=self.recipe.video.film_time(time),
         )
         picture: list[Mark] = []
         framed: list[_Part] = []
         reserved: list[_Part] = []
+        over: list[_Part] = []
         for name, layer in style.layers.items():
             runs = self._runs(name, moment, scene)
-            if name in self._reserved_frames:
+            if layer.is_on_the_page:
+                over.append((layer, layer.draw_with_maps(scene)))
+            elif name in self._reserved_frames:
                 histories = [(run.moment.history, run.ink) for run in runs if run.moment.history]
                 own_view = replace(view, frame=self._reserved_frames[name])
                 own_scene = replace(scene, view=own_view, histories=histories)
-                reserved.append((layer, layer.draw(own_scene)))
+                reserved.append((layer, layer.draw_with_maps(own_scene)))
             else:
                 framed.append((layer, _draw_runs(name, layer, runs, _bytes_of(picture))))
                 picture += framed[-1][1]
         has_reserved = any(marks for _, marks in reserved)
         if not self._has_warned and not has_reserved:
-            self._has_warned = warn_if_blank(picture, view.frame, time)
+            lettered = [mark for _, marks in over for mark in marks]
+            self._has_warned = warn_if_blank([*picture, *lettered], view.frame, time)
+        for boundary in filter(
+            None, (layer.cleared_area(scene) for layer in style.layers.values())
+        ):
+            window = self._page.outset(self._bleed)
+            framed = [(layer, cut(marks, boundary, window)) for layer, marks in framed]
+            picture = [mark for _, marks in framed for mark in marks]
         if layout or has_reserved:
             framed = framed if self.has_media else [(None, picture)]
             framed = [(layer, [Clipped(self._shown, marks)]) for layer, marks in framed]
         speed = self.recipe.video.speed
         plate = layout.marks(style.ink, time, moment.crossings, speed) if layout else []
-        return self._on_paper(time, [*framed, *reserved, (None, plate)])
+        return self._on_paper(time, [*framed, *reserved, *over, (None, plate)])
 
     def _shows(self, medium: Medium) -> bool:
         """A medium that only imitates a press has no place in what is sent to one."""
@@ -219,7 +240,9 @@ class Composer:
 
     def _runs(self, layer: str, moment: Moment, scene: Scene) -> list[_Run]:
         sweep = self.recipe.sweep
-        if not sweep or not sweep.repeats(layer):
+        if not (
+            sweep and sweep.repeats(layer) and self.recipe.style.layers[layer].draws_the_system
+        ):
             return [_Run(moment, scene)]
         sweep, frame, runs = sweep.as_of(scene.snapshot.time), scene.view.frame, []
         for index, run in enumerate(moment.overlaid):
@@ -258,7 +281,9 @@ def _draw_runs(name: str, layer: Layer, runs: list[_Run], held: int) -> list[Mar
     marks: list[Mark] = []
     layer = layer.for_one_of(len(runs)) if len(runs) > 1 else layer
     for count, run in enumerate(runs, start=1):
-        marks += layer.draw(replace(run.scene, past=run.moment.pasts.get(layer_key(name), ())))
+        marks += layer.draw_with_maps(
+            replace(run.scene, past=run.moment.pasts.get(layer_key(name), ()))
+        )
         if count < len(runs):
             check_shared_budget(VALUES_KEY, held + _bytes_of(marks) * len(runs) // count)
     return marks

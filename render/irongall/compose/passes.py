@@ -22,7 +22,8 @@ def surface_of(recipe: Recipe, size: Size) -> Surface | None:
         return None
     sheets = (medium.sheet for medium in (style.medium, *media) if medium)
     paper = next(filter(None, sheets), recipe.poster.paper)
-    millimeters = min(paper_millimeters(paper))
+    is_cut = recipe.poster.cut and paper == recipe.poster.paper
+    millimeters = recipe.poster_millimeters if is_cut else min(paper_millimeters(paper))
     if min(size) > MAX_PIXELS_PER_MM * millimeters:
         problem = f"on {paper}, this picture has over {MAX_PIXELS_PER_MM} pixels to a millimeter"
         raise SettingError(("style", "medium", "sheet"), f"{problem}. Name a larger sheet.")

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from irongall.core import color
+from irongall.core.errors import dotted
 from irongall.core.log import logger
 from irongall.core.marks import Clipped, Mark, Printed, Strokes
 from irongall.core.page import Box
-from irongall.recipe.tables.style import Style
+from irongall.layers.text import FreeText
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.style import Style, layer_key
 
 _FINEST_LINE = 0.05  # Millimeters: about what an offset press or an inkjet can hold.
 _SAMPLES = 50_000
@@ -42,6 +45,21 @@ def warn_if_blank(picture: list[Mark], frame: Box, time: float) -> bool:
             time,
         )
     return is_blank
+
+
+def mention_what_is_left_out(recipe: Recipe) -> None:
+    """Say so if a poster lacks some of its paper, or some type that the film shows."""
+    poster, film_time = recipe.poster, recipe.video.film_time(recipe.poster.at)
+    if poster.is_cut:
+        width, height = poster.sheet(recipe.sim.extent()).millimeters
+        notice = (
+            "The page is %s cut to the subject's shape, %.0f x %.0f mm. For the whole sheet, %s."
+        )
+        logger.info(notice, poster.paper, width, height, "--set poster.cut=false")
+    for name, layer in recipe.style.layers.items():
+        if isinstance(layer, FreeText) and layer.text and layer.presence(film_time) < 1:
+            notice = "At %g s the text %s is faded or gone. For a poster with it, --set %s=false."
+            logger.warning(notice, poster.at, name, dotted((*layer_key(name), "show")))
 
 
 def warn_of_fine_lines(marks: Iterable[Mark], short_side: float) -> None:

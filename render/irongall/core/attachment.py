@@ -22,6 +22,7 @@ class Attachment(Section):
     name: str = ""
     sha256: str = ""
     _path: Path | None = PrivateAttr(None)
+    _key: Key = PrivateAttr(())  # in the recipe, if it must be asked for again
 
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
@@ -32,15 +33,21 @@ class Attachment(Section):
             path = read_file.locate("name", values["name"], cls.most_bytes)
         except SettingError as error:
             if recorded:  # It is not needed until something is made.
-                return cls(**values)
+                return cls._missing(values, read_file)
             raise SettingError((), error.problem) from None
         status = path.stat()
         sha256 = _hash(path.absolute(), status.st_mtime_ns, status.st_size)
         if recorded and recorded != sha256:
-            return cls(**values)
+            return cls._missing(values, read_file)
         found = cls(name=path.name, sha256=sha256)
         found._path = path.absolute()
         return found
+
+    @classmethod
+    def _missing(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        missing = cls(**values)
+        missing._key = read_file.section
+        return missing
 
     @property
     def is_available(self) -> bool:
@@ -56,7 +63,7 @@ class Attachment(Section):
         """Where the file is. Raises SettingError at `key` if it must be given again."""
         if self._path is None:
             file = f"the {self.what} {self.name} (SHA-256 {self.sha256[:12]}...)"
-            cure = f"Give it again: --set {dotted(key)}=PATH"
+            cure = f"Give it again: --set {dotted(self._key)}=PATH"
             raise SettingError(key, f"this was made with {file}. {cure}")
         return self._path
 

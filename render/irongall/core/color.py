@@ -1,5 +1,6 @@
 """Colors: read from text, and mixed in OKLab (Ottosson, 2020) so that darks stay clean."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -45,6 +46,14 @@ def rgb(color: str) -> Floats:
 
 def from_rgb(srgb: Floats) -> str:
     return "#" + np.rint(255 * srgb).astype(np.uint8).tobytes().hex()
+
+
+@functools.lru_cache(maxsize=32)
+def ramp(stops: tuple[str, ...], shades: int) -> Floats:
+    """(shades, 3) sRGB colors on straight OKLab lines through evenly spaced inks."""
+    places, lab = np.linspace(0, len(stops) - 1, shades), np.array([*map(to_oklab, stops)])
+    blend = np.stack([np.interp(places, range(len(stops)), axis) for axis in lab.T], axis=1)
+    return np.ascontiguousarray(from_oklab(blend), np.float32)
 
 
 def lightness(color: str) -> float:

@@ -2,7 +2,8 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 Key = tuple[str | int, ...]
 """The path to a value in a recipe, such as ("sim", "count")."""
@@ -38,6 +39,15 @@ class SettingError(Exception):
 
     def __reduce__(self) -> tuple[type, tuple[Key, str]]:  # So that a cluster's worker can send it.
         return type(self), (self.key, self.problem)
+
+
+@contextmanager
+def errors_within(key: Key) -> Iterator[None]:
+    """Put a section's key in front of the keys that its errors name, which are only its own."""
+    try:
+        yield
+    except SettingError as error:
+        raise SettingError((*key, *error.key), error.problem) from None
 
 
 def dotted(key: Key) -> str:

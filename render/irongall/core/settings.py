@@ -1,5 +1,6 @@
 """Parameters, declared once. Validation, `--set`, `show`, `new` and the manual derive from this."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,9 +27,20 @@ Color = Annotated[str, BeforeValidator(color.normalize), IS_COLOR]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
 
+_SPELLINGS = {"colour": "color", "centre": "center"}
+
+
+def canonical(key: str) -> str:
+    """A key in its one spelling: Repulsion-Range and fine_colour are understood."""
+    words = re.split(r"[-_\s]+", key.strip().lower())
+    return "_".join(_SPELLINGS.get(word, word) for word in words)
+
 
 class ReadFile(Protocol):
     """Finds a file that a section's key names. Raises SettingError if it cannot."""
+
+    @property
+    def section(self) -> Key: ...
 
     def __call__(self, key: str, name: str) -> bytes: ...
 
@@ -99,6 +111,8 @@ class Section(BaseModel):
     outlast_kind: ClassVar[tuple[str, ...] | None] = None
     short_form: ClassVar[ShortForm | None] = None
     can_be_counted: ClassVar[bool] = False  # A list of these may be written as how many.
+    # The keys that may be written as { map = NAME }, each with the section that reads that.
+    mappable: ClassVar[Mapping[str, type["Section"]]] = {}
 
     _curves: dict[str, Curve] = PrivateAttr(default_factory=dict)
     _moving: list[str] = PrivateAttr(default_factory=list)  # fields with animated sections inside
@@ -131,6 +145,15 @@ class Section(BaseModel):
     def seeded(self, seed: int) -> Self:
         """This section with what it leaves to the seed drawn, so a resolved recipe shows it."""
         return self
+
+    def named_maps(self) -> dict[Key, str]:
+        """The names of the maps that it reads, and the sections in it do, each under its key."""
+        return {
+            (name, *place, *key): map_name
+            for name, value in self
+            for place, inner in sections_in(value).items()
+            for key, map_name in inner.named_maps().items()
+        }
 
     def buttons(self) -> dict[str, dict[str, Any]]:
         """The preview's buttons: for each label, new values for keys."""

@@ -4,6 +4,7 @@ imageio's own writer is not used: it rescales to multiples of 16, converts to un
 ignores ffmpeg's exit code.
 """
 
+import re
 import signal
 import subprocess
 import sys
@@ -19,9 +20,11 @@ import numpy as np
 
 from irongall.core.errors import WorkError
 from irongall.core.page import Size
-from irongall.formats.record import NoRecord, Record
+from irongall.formats.record import WORD, NoRecord, Record
 from irongall.kernels.arrays import Array
 
+_LONGEST_WEBM_TAG = 1 << 24  # That ffmpeg will read.
+_REST = "IRONGALL_REST"
 _CURES = {
     "SIGXFSZ": "A file passed the largest size allowed. Raise ulimit -f, or use another disk.",
     "SIGXCPU": "It ran past the time allowed. Raise ulimit -t.",
@@ -37,7 +40,18 @@ def read_record(path: Path, container: str) -> Record:
     tags = _inspect(path, container, "-f ffmetadata -")
     if tags.returncode:
         raise NoRecord
-    return Record.find_word(tags.stdout.replace(b"\\", b""))
+    lines = tags.stdout.replace(b"\\", b"")
+    word, rest = WORD.search(lines), re.search(rf"(?m)^{_REST}=(.*)".encode(), lines)
+    return Record.find_word(word[0] + rest[1] if word and rest else lines)
+
+
+def tags_holding(record: Record, container: str) -> str:
+    """A record as a file of ffmpeg's metadata: in the comment, and if need be in one tag more."""
+    word = record.to_word()
+    cut = _LONGEST_WEBM_TAG if container == "webm" else len(word)
+    tags = {"comment": word[:cut], _REST: word[cut:]}
+    escaped = {name: text.replace("=", r"\=") for name, text in tags.items() if text}
+    return ";FFMETADATA1\n" + "".join(f"{name}={text}\n" for name, text in escaped.items())
 
 
 def frame_sizes(path: Path, container: str) -> list[int]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 KEYWORD = "irongall"
-MAX_BYTES = 16 << 20
-MAX_RECIPE_BYTES = 11 << 20  # As JSON. In Base64, and with the rest of a record, that still fits.
+MAX_BYTES = 32 << 20
+MAX_RECIPE_BYTES = 23 << 20  # As JSON. In Base64, and with the rest of a record, that still fits.
 PREFIX = f"{KEYWORD}:"
 WORD = re.compile(PREFIX.encode() + rb"([A-Za-z0-9+/=]+)")
 

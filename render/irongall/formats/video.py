@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from irongall.core.errors import SettingError
 from irongall.core.page import Size
 from irongall.formats import gif
-from irongall.formats.ffmpeg import EncoderError, frame_sizes, run_ffmpeg
+from irongall.formats.ffmpeg import EncoderError, frame_sizes, run_ffmpeg, tags_holding
 from irongall.formats.levels import LEVELS
 from irongall.formats.record import Record
 from irongall.kernels.arrays import Array
@@ -184,8 +184,7 @@ def join_segments(
     if path.suffix == ".gif":
         gif.write_gif(path, joined, record)
         return
-    comment = record.to_word().replace("=", r"\=")
-    (folder / "tags.txt").write_text(f";FFMETADATA1\ncomment={comment}\n")
+    (folder / "tags.txt").write_text(tags_holding(record, encoding.container))
     inputs, streams = f"{joined} -f ffmetadata -i tags.txt", "-map 0:v -c:v copy -map_metadata 1"
     if sound:
         inputs, streams = f"{inputs} -i {sound.name}", f"{streams} -map 2:a {encoding.audio}"

@@ -1,4 +1,4 @@
-"""An image file as a small grid of darkness."""
+"""An image file as pixels, or as a small grid of darkness."""
 
 import io
 import struct
@@ -24,7 +24,8 @@ _BLANK_SHARE = 0.2  # Anything lighter than this share of the darkest is taken f
 
 def darkness_of_image(content: bytes) -> Bytes:
     """The dark parts of an image as it would look on white, from 0 to DARKEST."""
-    gray = _gray(content)
+    image = opened(content)
+    gray = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("L")
     is_blank = np.array(gray).min() > 223
     gray.thumbnail((_IMAGE_SIDE, _IMAGE_SIDE), Image.Resampling.BOX, reducing_gap=None)
     dark = 255 - np.array(gray, np.int64)
@@ -35,18 +36,18 @@ def darkness_of_image(content: bytes) -> Bytes:
     return levels.clip(0, DARKEST).astype(np.uint8)
 
 
-def _gray(content: bytes) -> Image.Image:
-    """An image file in 8-bit gray, upright and on white. Raises SettingError."""
+def opened(content: bytes) -> Image.Image:
+    """An image file in 8-bit RGBA, upright. Raises SettingError."""
     import pi_heif  # Slow to import, and seldom needed.
 
     pi_heif.register_heif_opener()
     try:
         with warnings.catch_warnings(action="ignore"):
             if content.startswith(_TIFF) and not _pillow_reads(content):
-                return _gray_of_deep_tiff(content)
+                return _deep_tiff(content)
             image = Image.open(io.BytesIO(content), formats=_FORMATS)
             _check_size(*image.size)
-            return _upright(_on_white(image), _orientation(image))
+            return _upright(_in_rgba(image), _orientation(image))
     except SettingError:
         raise
     except Image.DecompressionBombError:
@@ -71,14 +72,15 @@ def _orientation(image: Image.Image) -> object:
     return None
 
 
-def _upright(gray: Image.Image, orientation: object) -> Image.Image:
-    gray.info = {}
-    if orientation in range(2, 9):
-        gray.getexif()[ExifTags.Base.Orientation] = orientation
-    return ImageOps.exif_transpose(gray)
+def _upright(image: Image.Image, orientation: object) -> Image.Image:
+    image.info = {"icc_profile": image.info.get("icc_profile")}
+    if orientation not in range(2, 9):
+        return image
+    image.getexif()[ExifTags.Base.Orientation] = orientation
+    return ImageOps.exif_transpose(image)
 
 
-def _on_white(image: Image.Image) -> Image.Image:
+def _in_rgba(image: Image.Image) -> Image.Image:
     clear = image.info.get("transparency")
     if image.mode.startswith(("I", "F")):  # Pillow would clip deep gray, not scale it.
         samples, tags = np.array(image), getattr(image, "tag_v2", {})
@@ -87,13 +89,13 @@ def _on_white(image: Image.Image) -> Image.Image:
             samples = samples.astype(f"{sign}{tags[_BITS_PER_SAMPLE][0] // 8}")
         levels = _in_bytes(samples)
         levels = 255 - levels if tags.get(_PHOTOMETRIC) == _WHITE_IS_ZERO else levels
-        return Image.fromarray(np.where(samples == clear, np.uint8(255), levels))
+        alpha = np.where(samples == clear, np.uint8(0), np.uint8(255))
+        return Image.fromarray(np.dstack([levels, alpha])).convert("RGBA")
     if isinstance(clear, tuple) and _PNG_48_BITS in (
         each.args for each in getattr(image, "tile", ())
     ):
         image.info["transparency"] = tuple(each >> 8 for each in clear)  # As its pixels will be.
-    white = Image.new("RGBA", image.size, "white")
-    return Image.alpha_composite(white, image.convert("RGBA")).convert("L")
+    return image.convert("RGBA")
 
 
 def _in_bytes(samples: Array) -> Bytes:
@@ -113,7 +115,7 @@ def _pillow_reads(tiff: bytes) -> bool:
     return False
 
 
-def _gray_of_deep_tiff(content: bytes) -> Image.Image:
+def _deep_tiff(content: bytes) -> Image.Image:
     """A TIFF of a depth that Pillow cannot read, such as 32 bits in each of three colors."""
     import tifffile
 
@@ -133,4 +135,4 @@ def _gray_of_deep_tiff(content: bytes) -> Image.Image:
         colors = 255 - colors if page.photometric == _WHITE_IS_ZERO else colors
         levels = np.dstack([colors, _in_bytes(alpha)]) if has_alpha else colors
         image = Image.fromarray(levels[..., 0] if levels.shape[2] == 1 else levels)
-        return _upright(_on_white(image), page.tags.valueof("Orientation"))
+        return _upright(_in_rgba(image), page.tags.valueof("Orientation"))

@@ -17,7 +17,7 @@ _CHORDS = 8  # For each curve of a letter.
 
 def darkness_of_word(text: str) -> Bytes:
     """The text filled in, in EB Garamond's heaviest weight, with lines centered."""
-    face = Type(garamond(heavy=True), 1.0)
+    face = Type(garamond(weight=800), 1.0)
     if missing := next(filter(None, map(face.lacks, text.splitlines())), None):
         problem = f"the font has no {describe(missing)}. Draw it, and give that as sim.image."
         raise SettingError(("word",), problem)

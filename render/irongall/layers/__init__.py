@@ -6,6 +6,7 @@ from irongall.layers.field_lines.layer import FieldLines
 from irongall.layers.filings.bars import BarMagnets
 from irongall.layers.filings.slivers import Slivers
 from irongall.layers.layer import Layer
+from irongall.layers.map import DrawnMap
 from irongall.layers.particles.boxes import Boxes
 from irongall.layers.particles.dots import Dots
 from irongall.layers.particles.exposure import Exposure
@@ -21,6 +22,7 @@ from irongall.layers.pendulum.insets import Separation, Shares
 from irongall.layers.pendulum.table_top import Arrows, MagnetDiscs
 from irongall.layers.rattleback.hull.layer import Hull
 from irongall.layers.rattleback.trace.layer import Trace
+from irongall.layers.text import FreeText
 
 LAYERS: dict[str, type[Layer]] = {
     "segments": Segments,
@@ -46,5 +48,7 @@ LAYERS: dict[str, type[Layer]] = {
     "shares": Shares,
     "separation": Separation,
     "hull": Hull,
+    "map": DrawnMap,
+    "text": FreeText,
 }
 Layer.classes_by_kind = LAYERS

@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import PrivateAttr
 
 from irongall.core.cache import SharedCache
+from irongall.core.errors import Key
 from irongall.core.history import History
 from irongall.core.marks import Mark
 from irongall.core.medium import Medium
@@ -15,14 +16,19 @@ from irongall.core.memory import Memory, PastStep
 from irongall.core.orbit import USUAL_ORBIT, Orbit
 from irongall.core.page import Box, Pair, View
 from irongall.core.revisions import Revised
-from irongall.core.settings import setting
+from irongall.core.settings import ReadFile, setting
 from irongall.core.snapshot import Snapshot
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import Inks
+from irongall.layers.mapped.cutting import Boundary, cut
+from irongall.layers.mapped.drives import DRIVES, ColorDrive, Drive
+from irongall.maps.placing import Maps, PlacedMap
+from irongall.maps.uses import MapName
 
 # A sweep is drawn whole if its marks come to no more than so many runs at their limit. If they come
 # to more, it is thinned to the second number.
 _RUNS_THAT_FIT, _RUNS_THINNED = 12, 4
+_SQUARE = Box(0, 0, 1, 1)
 
 
 class Charted(NamedTuple):
@@ -49,6 +55,13 @@ class Scene:
     orbit: Orbit = USUAL_ORBIT  # for layers in perspective
     bleed: float = 0.0  # how far past its frame the picture is printed
     has_named_inks: bool = False  # whether the inks are real ones, which cannot be altered
+    maps: Maps = field(default_factory=Maps)
+    page: Box = _SQUARE  # of which the view's frame is a part
+    millimeters: float = 297.0  # along the shorter side of the poster
+    film_time: float = 0.0  # the seconds of film before this moment
+
+    def map_on_page(self, name: str) -> PlacedMap:
+        return self.maps.placed(name, self.snapshot.time).on_page(self.view)
 
 
 class Layer(Revised):
@@ -64,11 +77,81 @@ class Layer(Revised):
 
     is_map: ClassVar[bool] = False  # whether it simulates for each pixel, which is costly
     is_in_perspective: ClassVar[bool] = False  # whether the camera orbits it
+    # If not, it is drawn once in a sweep, and stays when another drawing is picked.
+    draws_the_system: ClassVar[bool] = True
+    is_on_the_page: ClassVar[bool] = False  # over the picture and its frame, and not in the world
+    mappable: ClassVar = DRIVES
 
     kind: str = setting("", "Which layer this is, if the table has another name.")
     medium: Medium | None = setting(None, "A medium of its own, in place of the style's.")
+    inside: MapName | None = setting(None, "A map, within whose darker half it is kept.")
+    outside: MapName | None = setting(None, "A map, out of whose darker half it is kept.")
+    clearance: float = setting(
+        0.0,
+        "How far it is kept from the edges of those.",
+        unit="thousandths of the page",
+        ge=-200,
+        le=200,
+        usual=(0, 30),
+    )
 
     _runs: int = PrivateAttr(1)  # that it is drawn for, in a sweep
+    _drives: dict[str, Drive | ColorDrive] = PrivateAttr(default_factory=dict)  # by key
+
+    @classmethod
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        drives = {n: each for n, each in values.items() if isinstance(each, Drive | ColorDrive)}
+        layer = super().from_values({n: v for n, v in values.items() if n not in drives}, read_file)
+        for name, drive in drives.items():
+            layer._drives[name] = drive.suited_to(name, cls.model_fields.get(name))
+        return layer
+
+    def table(self) -> dict[str, Any]:
+        return super().table() | {name: drive.table() for name, drive in self._drives.items()}
+
+    def named_maps(self) -> dict[Key, str]:
+        driven: dict[Key, str] = {(name, "map"): each.map for name, each in self._drives.items()}
+        return super().named_maps() | driven | {(k,): name for k, name in self._bounds().items()}
+
+    def draw_with_maps(self, scene: Scene) -> list[Mark]:
+        """What it draws, with the maps that it names applied."""
+        time = scene.snapshot.time
+        drives = {name: each.as_of(time) for name, each in self._drives.items()}
+        fullest = {
+            name: each.fullest
+            for name, each in drives.items()
+            if isinstance(each, Drive) and name in type(self).model_fields
+        }
+        marks = (self.model_copy(update=fullest) if fullest else self).draw(scene)
+        window = scene.page.outset(scene.bleed)
+        for name in filter(drives.__contains__, DRIVES):
+            drive, source = drives[name], scene.map_on_page(drives[name].map)
+            if isinstance(drive, ColorDrive):
+                marks = drive.applied(marks, source, window, scene.inks, scene.paper_color)
+            else:
+                marks = drive.applied(marks, source, window, name, fullest.get(name, 1.0))
+        for key, name in self._bounds().items():
+            clearance = self.clearance / 1000 if self._has_ours("clearance") else 0.0
+            boundary = Boundary(scene.map_on_page(name).edges(), clearance, key == "inside")
+            marks = cut(marks, boundary, window)
+        return marks
+
+    def open_its_files(self) -> None:
+        """Open any file that it needs, before the simulation begins. Raises SettingError."""
+
+    def cleared_area(self, scene: Scene) -> Boundary | None:
+        """What it keeps the picture's marks out of, if it is on the page."""
+        return None
+
+    def _bounds(self) -> dict[str, str]:
+        names = {"inside": self.inside, "outside": self.outside}
+        return {
+            key: name for key, name in names.items() if self._has_ours(key) and name is not None
+        }
+
+    def _has_ours(self, key: str) -> bool:
+        """Whether a key means what it does here. A plugin may have taken its name."""
+        return type(self).model_fields[key].description == Layer.model_fields[key].description
 
     @property
     def own_medium(self) -> Medium | None:
@@ -87,6 +170,10 @@ class Layer(Revised):
 
     def chosen_arrays(self) -> dict[str, str]:
         """The arrays that it reads beyond its `needs`, each with the key that calls for it."""
+        return {}
+
+    def chosen_samplers(self) -> dict[str, str]:
+        """The same for samplers."""
         return {}
 
     def pointed_at(self, point: Pair, view: View, orbit: Orbit, spacing: float) -> Pair | None:

@@ -25,6 +25,7 @@ class Font:
             raise ValueError(f"{name} is not a TrueType or OpenType font, or a WOFF of one")
         self.name = name
         self.has_small_caps = "smcp" in face.get_language_feature_tags("GSUB")
+        self.has_weights = any(axis.tag == "wght" for axis in face.axis_infos)
         self._em = face.upem
         self._contours: dict[int, Outline] = {}
         self._font = uharfbuzz.Font(face)
@@ -121,9 +122,9 @@ class _Pen:
 
 
 @functools.cache
-def garamond(*, italic: bool = False, heavy: bool = False) -> Font:
+def garamond(*, italic: bool = False, weight: int | None = None) -> Font:
     """EB Garamond, by Georg Duffner and Octavio Pardo, under the SIL Open Font License."""
-    return Font("EB Garamond", garamond_file(italic=italic).read_bytes(), 800 if heavy else None)
+    return Font("EB Garamond", garamond_file(italic=italic).read_bytes(), weight)
 
 
 def garamond_file(*, italic: bool = False) -> Path:

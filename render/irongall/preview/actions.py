@@ -3,6 +3,7 @@
 import itertools
 import re
 import secrets
+from collections.abc import Container
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -82,20 +83,22 @@ class Actions:
             self.remove(key)
 
     def add(self, key: WholeKey) -> None:
-        """Add a member to the end of the list at a key."""
+        """Add a member to the end of the list at a key, or another map."""
         members = built_at(self._recipe, key)
         section = section_at(self._recipe, key)
-        if not isinstance(members, tuple) or not section:
+        if key == ("maps",) and section:
+            self._put((*key, _unused("map", members)), section.first_values(None))
+        elif isinstance(members, tuple) and section:
+            self._put((*key, len(members)), section.first_values(members[-1] if members else None))
+        else:
             raise InputError("There is no such list.")
-        self._put((*key, len(members)), section.first_values(members[-1] if members else None))
 
     def add_layer(self, kind: str) -> None:
         if kind not in LAYERS:
             raise InputError("There is no such layer.")
-        names = itertools.chain([kind], (f"{kind}_{number}" for number in itertools.count(2)))
-        name = next(each for each in names if each not in self._recipe.style.layers)
-        values = ({} if name == kind else {"kind": kind}) | LAYERS[kind].naming_latest()
-        self._put(("style", "layers", name), values)
+        name, layer = _unused(kind, self._recipe.style.layers), LAYERS[kind]
+        values = ({} if name == kind else {"kind": kind}) | layer.naming_latest()
+        self._put(("style", "layers", name), values | layer.first_values(None))
 
     def switch(self, key: WholeKey, is_on: bool) -> None:
         picking.switch(self.file.draft, key, is_on=is_on)
@@ -306,3 +309,9 @@ class Actions:
         self._player.recipe = self._recipe
         self._player.seek(self._recipe.video.start)
         self._player.plays_on = False
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    """A name, or if that is taken, the same with the first free number."""
+    names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
+    return next(each for each in names if each not in taken)

@@ -65,7 +65,7 @@ class Charts:
         """Take a recipe as the present one. If its physics differs, the last run becomes past."""
         if self._present and self._present.recipe is recipe:
             return
-        physics = {"seed": recipe.seed, "sim": recipe.sim.table()}
+        physics = {"seed": recipe.seed, **recipe.sim.physics_table()}
         if self._present and self._present.physics == physics:
             self._present = self._present._replace(recipe=recipe)
         else:

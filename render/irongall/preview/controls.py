@@ -25,7 +25,13 @@ from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview.draft import Draft
 from irongall.recipe.editing.changes import REMOVED, lookup
 from irongall.recipe.editing.writing import inline
-from irongall.recipe.loading.values import can_animate, describe_limits, is_varying, limits_of
+from irongall.recipe.loading.values import (
+    can_animate,
+    describe_limits,
+    is_mapped,
+    is_varying,
+    limits_of,
+)
 from irongall.recipe.tables.declarations import section_in
 from irongall.sims.system import System
 
@@ -43,7 +49,13 @@ def describe(draft: Draft) -> list[Control]:
     found = {each["name"]: each for each in describer.contents(recipe, recipe.table(), ())}
     found["poster"]["members"].append(found.pop("painter"))
     style = {each["name"]: each for each in found.pop("style")["members"]}
-    return [found.pop("sim"), style.pop("layers"), *style.values(), *found.values()]
+    return [
+        found.pop("sim"),
+        style.pop("layers"),
+        found.pop("maps"),
+        *style.values(),
+        *found.values(),
+    ]
 
 
 def can_draw(sim: System, kind: str) -> bool:
@@ -94,9 +106,9 @@ class _Describer:
             group["members"] = [self._group(None, (*key, n), v, table[n]) for (n,), v in members]
         if field is None:
             group["removable"] = True
-            is_layer = isinstance(key[-1], str)
+            is_layer = key[:-1] == ("style", "layers")
             group["among"] = list(self._now.recipe.style.layers) if is_layer else None
-        elif isinstance(value, tuple):
+        elif isinstance(value, tuple) or key == ("maps",):
             group["adds"] = True
         elif isinstance(value, dict):
             sim = self._now.recipe.sim
@@ -123,6 +135,8 @@ class _Describer:
         if is_varying(written):
             control["varies"] = "animated" if "keys" in written else "seeded"
             control["expression"] = inline(written)
+        elif is_mapped(written):
+            control |= {"varies": "mapped", "expression": inline(written)}
         if key in self._waiting:
             held = self._waiting[key]
             control["waiting"] = {"text": "" if held is REMOVED else _as_text(held)}

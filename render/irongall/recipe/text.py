@@ -10,12 +10,12 @@ import tomli
 
 from irongall.core.errors import InputError, Key
 from irongall.core.log import logger
+from irongall.core.settings import canonical
 
-MAX_BYTES = 24 << 20  # Room for the largest resolved recipe, as `show` or `new` writes it.
+MAX_BYTES = 40 << 20  # Room for the largest resolved recipe, as `show` or `new` writes it.
 DOTTED_KEY = r'[\w-]+(\.[\w-]+|\."[^".=\[]+"|\[\d+\])*'
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_SPELLINGS = {"colour": "color", "centre": "center"}
 # Comments, and TOML's four kinds of string. One that never closes runs to the end.
 _COMMENTS_AND_STRINGS = (
     r"#.*",
@@ -144,12 +144,6 @@ def parse_key(dotted: str) -> Key:
     """Split a key such as sim.magnets[0].at or sim.magnets.0.at. Names keep their spelling."""
     parts = re.sub(r"\[(\d+)\]", r".\1", dotted).replace('"', "").split(".")
     return tuple(int(part) if re.fullmatch(r"0|[1-9]\d{0,8}", part) else part for part in parts)
-
-
-def canonical(key: str) -> str:
-    """A key in its one spelling: Repulsion-Range and fine_colour are understood."""
-    words = re.split(r"[-_\s]+", key.strip().lower())
-    return "_".join(_SPELLINGS.get(word, word) for word in words)
 
 
 def line_of(text: str, key: Key) -> int | None:

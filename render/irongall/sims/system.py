@@ -3,9 +3,10 @@
 import math
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from pydantic import PrivateAttr
 
 from irongall.core.page import Extent
 from irongall.core.revisions import Revised
@@ -13,6 +14,8 @@ from irongall.core.settings import setting
 from irongall.core.snapshot import Blend, Legend, State, Subject
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
+from irongall.maps.placing import Maps
+from irongall.sims.region import Region
 from irongall.sims.touch import Edits, PointerUses, RecordedGesture, Touch
 
 
@@ -37,6 +40,8 @@ class System(Revised):
 
     kind: str = setting("", "Which system to simulate.")
 
+    _maps: Maps = PrivateAttr(default_factory=Maps)
+
     @classmethod
     def drawing_for(cls, table: Mapping[str, Any]) -> str:
         """The style for a recipe that names none, given its `[sim]` as written."""
@@ -50,6 +55,25 @@ class System(Revised):
     @abstractmethod
     def extent(self) -> Extent:
         """What the camera shows by default."""
+
+    def start_region(self) -> Region:
+        """Where it starts, which is what a map is fitted to."""
+        width, height, *_ = self.extent()
+        return Region(width / 2, height / 2, is_round=False)
+
+    def given_maps(self, maps: Maps) -> Self:
+        """The system with the recipe's maps to read. Raises SettingError at one of its own keys."""
+        bound = self.model_copy()
+        bound._maps = maps
+        return bound
+
+    def placed_maps(self) -> Maps:
+        """The recipe's maps, as they lie in its world."""
+        return self._maps.within(self.start_region())
+
+    def physics_table(self) -> dict[str, Any]:
+        """All that decides its states but the seed, as plain data."""
+        return {"sim": self.table(), **self._maps.summary(self.named_maps().values())}
 
     @abstractmethod
     def begin(self, seed: int, workers: Workers) -> State:
@@ -135,4 +159,4 @@ class System(Revised):
 
         A system that is dragged overrides this, or each move would replay it from the start.
         """
-        return math.inf if self.table() == other.table() else -1
+        return math.inf if self.physics_table() == other.physics_table() else -1

@@ -10,7 +10,7 @@ from irongall.core.page import Box
 from irongall.core.snapshot import Threshold
 from irongall.layers.inks import Inks
 from irongall.lettering.shaping import Type
-from irongall.recipe.tables.plate import Plate, roman
+from irongall.recipe.tables.plate import Plate
 
 _EM = 0.0235  # The notes' size in page units: 25 px at 1080p, 20 pt on A3.
 _GAP = 0.042  # Between the border and the text.
@@ -83,8 +83,8 @@ class _Typesetter:
 
     def notes(self, width: float, which: range) -> Column:
         column, face = Column(width), Type(self._italic, self.em, old_style=True)
-        numerals = [f"{roman(index + 1)}." for index in range(len(self.plate.notes))]
-        indent = max(map(face.width, numerals), default=0.0) + 0.5 * self.em
+        numerals = self.plate.numerals()
+        indent = max((face.width(each) + 0.5 * self.em for each in numerals if each), default=0.0)
         for index in which:
             note, key = self.plate.notes[index], ("plate", "notes", index)
             column.skip(0.75 * self.em)

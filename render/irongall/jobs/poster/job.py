@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from irongall.compose.composer import Composer
-from irongall.compose.warnings import warn_of_fine_lines
+from irongall.compose.warnings import mention_what_is_left_out, warn_of_fine_lines
 from irongall.core.marks import Mark
 from irongall.core.page import Size
 from irongall.formats.record import Record
@@ -77,6 +77,7 @@ def write_poster(recipe: Recipe, path: Path, context: JobContext, work_dir: Work
     job = PosterJob(recipe, path.suffix, context, DiskCheckpoints(work_dir))
     writer, (width, height) = job.writer, job.writer.sheet.size
     warn_of_a_full_disk(path, width * height * writer.pixel_bytes)
+    mention_what_is_left_out(recipe)
     marks, record = job.content
     if isinstance(writer, BandWriter):
         writer.join(path, read_pieces(gather(job, len(job.ranges), work_dir)), marks, record)

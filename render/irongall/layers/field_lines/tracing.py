@@ -17,13 +17,14 @@ from irongall.kernels.jit import inline, kernel
 
 SAMPLES_PER_GAP = 2  # Of the field.
 _CELLS_PER_GAP = 4  # Of the map of clearance, which is the distance to the nearest line.
-_STEP = 0.2
+STEP = 0.2
 _LAG = 7  # Steps behind its tip at which a line reduces clearance, so as not to block itself.
 _MOST_STEPS = 4000  # Each way.
 _SEED_CLEARANCE = 0.8, 1.0  # The clearance at which a seed has no vigor, and full vigor.
 _LINE_CLEARANCE = 0.45, 0.7  # The same for a line under way.
 _COHERENCE = 0.8, 0.95  # And for the length of the blended direction, which falls at a pole.
 _RECOVERY, _DECAY = 1.06, 0.004  # Per step. Past a narrow place a line revives, unless too weak.
+_FIRM = 0.45
 _TAPER = 3.5
 _SEEDS_PER_GAP = 2
 
@@ -37,11 +38,15 @@ class Streamlines(NamedTuple):
     strength: Floats  # of the field
 
 
-def trace(field: Floats) -> Streamlines:
-    """The streamlines of (rows, columns, 2) vectors, whose first lies at the origin."""
+def trace(field: Floats, *, is_headless: bool = False, is_firm: bool = False) -> Streamlines:
+    """The streamlines of (rows, columns, 2) vectors, whose first lies at the origin.
+
+    If the field `is_headless`, each vector is at twice the angle of the line. If it `is_firm`,
+    no line starts so faint that it could wind round and round without blocking itself.
+    """
     strength = np.hypot(field[..., :1], field[..., 1:])
     grid = np.dstack([field / np.maximum(strength, 1e-300), strength])
-    return _trace(grid, _seeds(*field.shape[:2]))
+    return _trace(grid, _seeds(*field.shape[:2]), is_headless, _FIRM if is_firm else _DECAY)
 
 
 @functools.lru_cache(maxsize=4)
@@ -53,7 +58,7 @@ def _seeds(rows: int, columns: int) -> Floats:
 
 
 @kernel
-def _trace(grid: Floats, seeds: Floats) -> Streamlines:
+def _trace(grid: Floats, seeds: Floats, is_headless: bool, least_vigor: float) -> Streamlines:
     finer = _CELLS_PER_GAP // SAMPLES_PER_GAP
     clearance = np.ones((finer * grid.shape[0], finer * grid.shape[1], 1))
     line = np.empty((2 * _MOST_STEPS + 1, 3))  # x, y and vigor, with the seed in the middle
@@ -66,13 +71,13 @@ def _trace(grid: Floats, seeds: Floats) -> Streamlines:
         vigor = _between(
             _bilinear(clearance, x * _CELLS_PER_GAP, y * _CELLS_PER_GAP, 0), _SEED_CLEARANCE
         )
-        if vigor <= _DECAY or vertex + len(line) > most:
+        if vigor <= least_vigor or vertex + len(line) > most:
             continue
         line[_MOST_STEPS, 0], line[_MOST_STEPS, 1], line[_MOST_STEPS, 2] = x, y, vigor
-        first, last = _grow(line, grid, clearance)
+        first, last = _grow(line, grid, clearance, is_headless)
         for i in range(first, last + 1):
             _reduce_clearance(clearance, line, i)
-            x, y, from_tip = line[i, 0], line[i, 1], min(i - first, last - i) * _STEP
+            x, y, from_tip = line[i, 0], line[i, 1], min(i - first, last - i) * STEP
             taper = min(from_tip / _TAPER, 1.0)
             point[vertex, 0], point[vertex, 1] = x, y
             weight[vertex] = line[i, 2] * taper * (2 - taper)
@@ -84,7 +89,7 @@ def _trace(grid: Floats, seeds: Floats) -> Streamlines:
 
 
 @kernel
-def _grow(line: Floats, grid: Floats, clearance: Floats) -> tuple[int, int]:
+def _grow(line: Floats, grid: Floats, clearance: Floats, is_headless: bool) -> tuple[int, int]:
     """Grow a line from its seed, and return its first and last rows.
 
     It grows both ways at once, so that a closed line meets itself.
@@ -94,9 +99,9 @@ def _grow(line: Floats, grid: Floats, clearance: Floats) -> tuple[int, int]:
         if line[first, 2] <= 0 and line[last, 2] <= 0:
             break
         if line[first, 2] > 0:
-            first = _advance(line, first, -1, grid, clearance)
+            first = _advance(line, first, -1, grid, clearance, is_headless)
         if line[last, 2] > 0:
-            last = _advance(line, last, 1, grid, clearance)
+            last = _advance(line, last, 1, grid, clearance, is_headless)
         if steps >= _LAG:
             _reduce_clearance(clearance, line, max(_MOST_STEPS - (steps - _LAG), first))
             _reduce_clearance(clearance, line, min(_MOST_STEPS + (steps - _LAG), last))
@@ -104,11 +109,21 @@ def _grow(line: Floats, grid: Floats, clearance: Floats) -> tuple[int, int]:
 
 
 @inline
-def _advance(line: Floats, tip: int, sign: int, grid: Floats, clearance: Floats) -> int:
+def _advance(
+    line: Floats, tip: int, sign: int, grid: Floats, clearance: Floats, is_headless: bool
+) -> int:
     """One step of the midpoint rule, with the field or against it. Returns the new tip."""
-    x, y, step = line[tip, 0], line[tip, 1], sign * _STEP
+    x, y, step = line[tip, 0], line[tip, 1], sign * STEP
     along_x, along_y, _ = _direction(grid, x, y)
+    if is_headless:
+        came_x, came_y = sign * (x - line[tip - sign, 0]), sign * (y - line[tip - sign, 1])
+        came = (0.6, 0.8) if tip == _MOST_STEPS else (came_x, came_y)
+        along_x, along_y = _halved(along_x, along_y, came)
+    came = along_x, along_y
     along_x, along_y, coherence = _direction(grid, x + along_x * step / 2, y + along_y * step / 2)
+    if is_headless:
+        along_x, along_y = _halved(along_x, along_y, came)
+        coherence = math.sqrt(math.sqrt(coherence))
     x, y = x + along_x * step, y + along_y * step
     height, width = (grid.shape[0] - 1) / SAMPLES_PER_GAP, (grid.shape[1] - 1) / SAMPLES_PER_GAP
     vigor = min(
@@ -142,6 +157,13 @@ def _direction(grid: Floats, x: float, y: float) -> tuple[float, float, float]:
     along_x, along_y = _bilinear(grid, x, y, 0), _bilinear(grid, x, y, 1)
     length = math.sqrt(along_x * along_x + along_y * along_y) + 1e-30
     return along_x / length, along_y / length, length
+
+
+@inline
+def _halved(cosine: float, sine: float, near: tuple[float, float]) -> tuple[float, float]:
+    """Of the two unit vectors at half an angle, the one that is nearer to another vector."""
+    x, y = math.sqrt(max(1 + cosine, 0) / 2), math.copysign(math.sqrt(max(1 - cosine, 0) / 2), sine)
+    return (x, y) if x * near[0] + y * near[1] >= 0 else (-x, -y)
 
 
 @inline

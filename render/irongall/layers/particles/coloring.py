@@ -67,7 +67,9 @@ class Colored(Layer):
         if self.color_by == "species":
             return np.take(np.array([color.rgb(each) for each in stops], np.float32), values, 0)
         ring = stops[:1] if self.color_by == "direction" else ()
-        return np.take(_ramp(stops + ring), self._shades(values, scene.spacing), axis=0)
+        return np.take(
+            color.ramp(stops + ring, _SHADES), self._shades(values, scene.spacing), axis=0
+        )
 
     def legible(self, ink: str, scene: Scene) -> str:
         """One of the theme's inks, as it is drawn in fine lines."""
@@ -109,11 +111,3 @@ def _legible(ink: str, paper: str, main: str) -> str:
     if abs(own) >= _LEAST_CONTRAST or abs(most) <= _LEAST_CONTRAST:
         return ink
     return color.mix(ink, main, (np.copysign(_LEAST_CONTRAST, most) - own) / (most - own))
-
-
-@functools.lru_cache(maxsize=32)
-def _ramp(stops: tuple[str, ...]) -> Floats:
-    """(shades, 3) sRGB colors on straight OKLab lines through evenly spaced inks."""
-    places, lab = np.linspace(0, len(stops) - 1, _SHADES), np.array([*map(color.to_oklab, stops)])
-    blend = np.stack([np.interp(places, range(len(stops)), axis) for axis in lab.T], axis=1)
-    return np.ascontiguousarray(color.from_oklab(blend), np.float32)

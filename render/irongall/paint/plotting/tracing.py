@@ -1,6 +1,5 @@
 """Turns a picture's marks into the lines that pens would draw, and the covers that hide them."""
 
-import functools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from irongall.core.page import Box
 from irongall.kernels.arrays import Array, Floats, Integers
 from irongall.kernels.workers import Workers
 from irongall.lettering.hershey import Unwritable
+from irongall.maps.outlines import area_within
 from irongall.paint.plotting.filling import hatched, hatched_map, rings, side_passes
 from irongall.paint.plotting.hiding import Covers
 from irongall.paint.plotting.lines import Gaps, Lines
@@ -127,7 +127,7 @@ class Tracer:
         if (rule := _as_rule(outline, _WIDE * manner.pen)) is not None:
             return Lines.of([rule], pen, self._height)
         contours = [np.vstack([each, each[:1]]) for each in outline.polygons(_CHORDS)]
-        polygon = _polygon(contours)
+        polygon = area_within(contours)
         if shape.opacity >= _OPAQUE and (manner.inks_hide or pen == _NO_PEN):
             self._cover(np.array([polygon]), self._height)
         if manner.hatches and pen != _NO_PEN:
@@ -170,24 +170,6 @@ def _as_rule(outline: Outline, widest: float) -> Floats | None:
         return None
     inset = min(right - left, bottom - top) / 2
     return np.array([[left + inset, top + inset], [right - inset, bottom - inset]])
-
-
-def _polygon(contours: list[Floats]) -> Any:
-    """The area within some closed contours. Those that run against the largest are holes."""
-    parts = [
-        shapely.make_valid(shapely.Polygon(each), method="structure", keep_collapsed=False)
-        for each in contours
-        if len(each) > 3
-    ]
-    turns = [shapely.is_ccw(shapely.LinearRing(each)) for each in contours if len(each) > 3]
-    if not parts:
-        return shapely.Polygon()
-    outward = turns[int(np.argmax(shapely.area(parts)))]
-    solid, holes = (
-        [part for part, turn in zip(parts, turns, strict=True) if turn == way]
-        for way in (outward, not outward)
-    )
-    return functools.reduce(shapely.difference, holes, shapely.union_all(solid))
 
 
 def _where_opaque(field: Field, box: Box) -> Any:

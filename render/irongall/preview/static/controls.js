@@ -94,7 +94,7 @@ function group(control) {
     box.onchange = () => ask("switch", { key, is_on: box.checked }).then((refusal) => refusal && (box.checked = control.switch));
     summary.append(box);
   }
-  const open = opened[id] ?? /^style\.layers\.[^.]+$/.test(id);
+  const open = opened[id] ?? /^(style\.layers|maps)\.[^.]+$/.test(id);
   const details = make("details", { open }, summary, make("div", {}, ...members.map(build)));
   details.ontoggle = () => (opened[id] = details.open);
   return details;

@@ -42,6 +42,7 @@ def json_schema() -> Schema:
     schema = _section(Recipe)
     schema["properties"]["seed"]["anyOf"].append({"const": "random"})
     definitions = _DEFINITIONS | {"medium": _section(Medium)}  # Every layer may have one.
+    definitions |= {each.__name__: _section(each) for each in Layer.mappable.values()}
     about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "An irongall recipe"}
     return about | schema | {"required": ["sim"], "definitions": definitions}
 
@@ -74,6 +75,9 @@ def _revisions(first: type[Section]) -> list[Schema]:
 
 def _own_table(section: type[Section]) -> Schema:
     schema = _table(**{name: _field(field) for name, field in section.model_fields.items()})
+    for name, drive in section.mappable.items():
+        own = schema["properties"].setdefault(name, {"anyOf": []})
+        own.setdefault("anyOf", []).append({"$ref": f"#/definitions/{drive.__name__}"})
     if section is Style:
         schema["properties"]["use"] = _SHORT_FORMS | {"description": "Styles to merge, in order."}
     is_short = section.short_form and not issubclass(section, Medium)  # That is one of its kinds.
@@ -90,6 +94,8 @@ def _field(field: FieldInfo) -> Schema:
             "properties": named,
             "additionalProperties": {"required": ["kind"]},
         }
+    if member and holder is dict:
+        return {"type": "object", "additionalProperties": _section(member)}
     unit = f" ({hints(field).unit})" if hints(field).unit else ""
     about: Schema = {"description": f"{field.description}{unit}"} if field.description else {}
     if member is None:

@@ -7,7 +7,13 @@ from typing import Any, Literal
 from irongall.core.medium import Medium
 from irongall.recipe.loading import library
 from irongall.recipe.loading.building import default_drawing
-from irongall.recipe.loading.merge import SourceStack, default_style, merged
+from irongall.recipe.loading.merge import (
+    SourceStack,
+    default_style,
+    drawing_in,
+    merged,
+    with_drawing,
+)
 from irongall.recipe.loading.sources import Source, Table
 
 Role = Literal["drawing", "theme", "medium"]
@@ -33,7 +39,9 @@ def with_style(source: Source, name: str) -> Table:
     layers = own.pop("layers", {})
     own = _rest_of(own, picked)
     if "layers" in picked:
-        layers = {name: layers[name] for name in picked["layers"] if name in layers}
+        layers = {
+            name: layers[name] for name in with_drawing(layers, picked["layers"]) if name in layers
+        }
     use = [name, *use] if picked.keys() == {"layers"} else [*use, name]
     return source.table | {"style": {"use": use} | own | ({"layers": layers} if layers else {})}
 
@@ -61,11 +69,11 @@ def with_drawing_named(source: Source, seed: int) -> Table:
     """
     style = own_style(source.table)
     stack = SourceStack(source)
-    if stack.table["style"].get("layers"):
+    if drawing_in(stack.table["style"].get("layers", {})):
         return source.table
     default = default_style(default_drawing(stack, seed))
     use = [*default.pop("use", ()), *style["use"]]
-    return source.table | {"style": style | default | {"use": use}}
+    return source.table | {"style": merged(default, style) | {"use": use}}
 
 
 def without_inks(source: Source, *, but: str) -> Table:

@@ -16,6 +16,7 @@ from tomlkit import items
 from tomlkit.exceptions import TOMLKitError
 
 from irongall.core.errors import InputError, Key
+from irongall.core.settings import canonical
 from irongall.recipe import text
 from irongall.recipe.editing.changes import differences, lookup
 from irongall.recipe.editing.writing import inline
@@ -86,7 +87,7 @@ def _assigned(content: str, key: Key, value: Any) -> str:
     outer_name = None
     for depth, part in enumerate(key, start=1):
         names = range(len(holder)) if isinstance(holder, list) else holder
-        name = next((n for n in names if text.canonical(str(n)) == str(part)), None)
+        name = next((n for n in names if canonical(str(n)) == str(part)), None)
         if name is None or depth == len(key):
             break
         outer, outer_name, holder = holder, name, holder[name]

@@ -18,7 +18,7 @@ def _lines(section: Section, key: Key, explained: bool) -> Iterator[str]:
     inner: dict[Key, Section] = {}
     own: dict[str, str] = {}
     for name, value in section.table().items():
-        members = sections_in(getattr(section, name))
+        members = sections_in(getattr(section, name, None))
         inner |= {(*key, name, *place): member for place, member in members.items()}
         if not members:
             own[name] = f"{name} = {inline(value)}"
@@ -27,9 +27,9 @@ def _lines(section: Section, key: Key, explained: bool) -> Iterator[str]:
         heading = tomlkit.key([part for part in key if isinstance(part, str)]).as_string()
         yield f"\n[[{heading}]]" if isinstance(key[-1], int) else f"\n[{heading}]"
     for name, line in own.items():
-        field = type(section).model_fields[name]
-        unit = f" ({hints(field).unit})" if hints(field).unit else ""
-        yield f"{line:<28}  # {field.description}{unit}" if explained else line
+        field = type(section).model_fields.get(name)  # A map may drive what has no key.
+        unit = f" ({hints(field).unit})" if field and hints(field).unit else ""
+        yield f"{line:<28}  # {field.description}{unit}" if explained and field else line
     for inner_key, member in inner.items():
         yield from _lines(member, inner_key, explained)
 

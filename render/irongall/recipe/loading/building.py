@@ -2,18 +2,16 @@
 
 import difflib
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, TypeVar, cast, get_origin
 
 from pydantic.fields import FieldInfo
 
-from irongall.core.errors import Key, SettingError, dotted, suggest
+from irongall.core.errors import Key, SettingError, dotted, errors_within, suggest
 from irongall.core.revisions import Revised
 from irongall.core.settings import Section, setting
 from irongall.recipe.loading.merge import SHORTHAND, Built, SectionFiles, SourceStack
 from irongall.recipe.loading.sources import Table
-from irongall.recipe.loading.values import is_varying, read_value
+from irongall.recipe.loading.values import is_mapped, is_varying, read_value
 from irongall.recipe.tables.declarations import own_keys, section_in, tables
 from irongall.sims.system import System
 
@@ -55,6 +53,8 @@ class Builder:
         if section.classes_by_kind:
             table = table | {"kind": _kind(section, table, key)}
             section = self.class_of(section, table, key)
+        mapped = {name: table[name] for name in section.mappable if is_mapped(table.get(name))}
+        table = {name: each for name, each in table.items() if name not in mapped}
         check_names(section, table, key)
 
         values = {
@@ -62,6 +62,8 @@ class Builder:
             for name, field in section.model_fields.items()
             if name in table or field.is_required()
         }
+        for name, each in mapped.items():
+            values[name] = self.build(section.mappable[name], each, (*key, name))
         with errors_within(key):
             built = section.from_values(values, SectionFiles(self._stack, key))
             built = built.seeded(self._seed)
@@ -84,15 +86,6 @@ class Builder:
         if isinstance(written, bool) and field.default is None:  # An optional table, on or off.
             return self.build(member, {}, key) if written else None
         return self.build(member, written, key)
-
-
-@contextmanager
-def errors_within(key: Key) -> Iterator[None]:
-    """Put a section's key in front of the keys that its errors name, which are only its own."""
-    try:
-        yield
-    except SettingError as error:
-        raise SettingError((*key, *error.key), error.problem) from None
 
 
 def _longhand(section: type[Section], written: Any) -> Any:

@@ -1,11 +1,11 @@
-"""The recipes and styles that come with irongall, and finding one by name or path."""
+"""The recipes, styles and pictures that come with irongall, and finding one by name or path."""
 
 import functools
 import os
 from pathlib import Path
 from typing import Literal
 
-Collection = Literal["recipes", "styles"]
+Collection = Literal["recipes", "styles", "pictures"]
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -14,7 +14,8 @@ _PACKAGE = Path(__file__).parents[2]
 def bundled(collection: Collection) -> dict[str, Path]:
     installed = _PACKAGE / "bundled" / collection
     folder = installed if installed.is_dir() else _PACKAGE.parent.parent / collection
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+    paths = folder.glob("*.png" if collection == "pictures" else "*.toml")
+    return {path.stem: path for path in sorted(paths)}
 
 
 def find(collection: Collection, name: str, folder: Path) -> Path | None:

@@ -12,12 +12,13 @@ from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.log import logger
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import Section
+from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
 from irongall.recipe.loading import library
 from irongall.recipe.loading.plugins import load_plugins
 from irongall.recipe.loading.sources import Source, Table, read_file
-from irongall.recipe.loading.values import is_varying
-from irongall.recipe.tables.declarations import likely_class, section_under
+from irongall.recipe.loading.values import is_mapped, is_varying
+from irongall.recipe.tables.declarations import holds_by_name, likely_class, section_under
 from irongall.recipe.tables.recipe import Recipe
 
 MAX_STYLES = 64
@@ -73,6 +74,8 @@ class SourceStack:
         folder = self._source_of((*section, key)).folder
         if folder is None:
             raise SettingError((key,), "a recipe inside a file may not read others. Use --set.")
+        if key == "image" and name in library.bundled("pictures"):
+            return library.bundled("pictures")[name]
         path = folder / os.path.expanduser(name)  # noqa: PTH111
         self.files_read.append(path)
         try:
@@ -96,15 +99,18 @@ class SourceStack:
         self._given = self.table, self.sources  # Without the default drawing, which is added later.
 
     def _add_option(self, option: Source) -> None:
-        """Merge an option in. If it names styles that draw, their layers replace those so far."""
+        """Merge an option in. If it names styles that draw, theirs replaces the drawing so far."""
         *styles, own = _with_styles(option)
+        earlier = _layers(self.table)
         self._add(styles)
-        if drawn := [name for style in styles for name in _layers(style.table)]:
+        if any(drawing_in(_layers(style.table)) for style in styles):
             layers = _layers(self.table)
-            self.table["style"]["layers"] = {name: layers[name] for name in drawn if name in layers}
+            named = [name for style in styles for name in _layers(style.table)]
+            order = with_drawing(earlier, named)
+            self.table["style"]["layers"] = {name: layers[name] for name in order if name in layers}
         self._mention_own_media(styles)
         added = [name for name in _layers(own.table) if name not in _layers(self.table)]
-        if added and _layers(self.table):
+        if added and drawing_in(_layers(self.table)):
             notice = "%s adds the layer %s on top, since the recipe has none of that name."
             logger.info(notice, own.label, added[0])
         self._add([own])
@@ -119,10 +125,13 @@ class SourceStack:
                     logger.info(notice, name, dotted(("style", "layers", name, "medium")))
 
     def draw_by_default(self, style: str) -> None:
-        """Merge a style in, if no source names any layer."""
+        """Merge a style in, if no source names a layer that draws the system."""
         written = self.table.get("style", {})
-        if isinstance(written, dict) and written.get("layers", {}) == {}:
+        layers = written.get("layers", {}) if isinstance(written, dict) else None
+        if isinstance(layers, dict) and not drawing_in(layers):
             self._add_option(Source(style, {"style": default_style(style)}))
+            drawn = drawing_in(_layers(self.table))
+            self.table["style"]["layers"] = drawn | layers
 
     def _add(self, sources: Iterable[Source]) -> None:
         for source in sources:
@@ -151,6 +160,23 @@ def default_style(drawing: str) -> Table:
     return {"use": [drawing]} if drawing in library.bundled("styles") else {"layers": {drawing: {}}}
 
 
+def drawing_in(layers: Table) -> Table:
+    """Those of some layers, as they are written, that draw the system. Type and maps do not."""
+
+    def draws(name: str, written: Any) -> bool:
+        kind = written.get("kind", name) if isinstance(written, dict) else name
+        return LAYERS.get(str(kind).strip().lower(), Layer).draws_the_system
+
+    return {name: each for name, each in layers.items() if draws(name, each)}
+
+
+def with_drawing(layers: Table, drawing: Iterable[str]) -> list[str]:
+    """The names of some layers, with others in place of those that draw the system."""
+    old, names = drawing_in(layers), list(layers)
+    place = names.index(next(iter(old))) if old else 0
+    return [*names[:place], *drawing, *(name for name in names[place:] if name not in old)]
+
+
 def _layers(table: Table) -> Table:
     style = table.get("style")
     layers = style.get("layers") if isinstance(style, dict) else None
@@ -167,6 +193,8 @@ def merged(earlier: Any, later: Any, section: type[Section] | None = None) -> An
     if not isinstance(later, dict):
         return later
     if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
+        return dict(later)
+    if is_mapped(later) and (isinstance(earlier, str) or is_varying(earlier)):
         return dict(later)
     has_one_member = isinstance(earlier, list) and len(earlier) == 1
     if has_one_member and isinstance(earlier[0], dict) and not all(map(str.isdecimal, later)):
@@ -205,9 +233,12 @@ def _merged_tables(earlier: Table, later: Table, section: type[Section] | None) 
     displaced = {rival for name in given for rival in own.displaces.get(name, ())}
     table = {name: value for name, value in earlier.items() if name not in displaced}
     for name, value in later.items():
-        is_member = name.isdecimal() or (section is Layer and name not in own.model_fields)
-        inner = section if is_member else section_under(own, name)
-        table[name] = merged(table.get(name), value, inner)
+        inner, before = section if name.isdecimal() else section_under(own, name), table.get(name)
+        if inner and isinstance(value, dict) and holds_by_name(own, name):
+            before = before if isinstance(before, dict) else {}
+            table[name] = before | {n: merged(before.get(n), v, inner) for n, v in value.items()}
+        else:
+            table[name] = merged(before, value, inner)
     return table
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from irongall.core.log import logger
+from irongall.core.settings import canonical
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
-from irongall.recipe.text import canonical
 from irongall.sims import SYSTEMS
 from irongall.sims.system import System
 

@@ -4,11 +4,11 @@ import math
 import secrets
 from dataclasses import replace
 
-from irongall.core.errors import InputError, SettingError
+from irongall.core.errors import InputError, SettingError, errors_within
 from irongall.core.log import logger
 from irongall.core.settings import MAX_TIME
 from irongall.formats.record import MAX_RECIPE_BYTES, compact_json
-from irongall.recipe.loading.building import Builder, check_names, default_drawing, errors_within
+from irongall.recipe.loading.building import Builder, check_names, default_drawing
 from irongall.recipe.loading.merge import SourceStack
 from irongall.recipe.loading.sources import Source, Table, from_option
 from irongall.recipe.loading.values import checked
@@ -44,15 +44,17 @@ def _check_size(recipe: Recipe) -> None:
     if sum(sizes.values()) > MAX_RECIPE_BYTES:
         size, most = sum(sizes.values()) / (1 << 20), MAX_RECIPE_BYTES >> 20
         problem = f"the recipe comes to {size:.1f} MiB, and an output holds at most {most}"
+        largest = max(sizes, key=sizes.__getitem__)
         cure = "Use fewer points, or give them fewer digits."
-        raise SettingError((max(sizes, key=sizes.__getitem__),), f"{problem}. {cure}")
+        cure = "Use fewer images, or smaller ones." if largest == "maps" else cure
+        raise SettingError((largest,), f"{problem}. {cure}")
 
 
 def _warn_if_drawn_once(stack: SourceStack, recipe: Recipe) -> None:
     if recipe.sweep and recipe.sweep.key == "seed":
         builder = Builder(stack.with_options(), recipe.seed + 1)
         another = builder.build(type(recipe.sim), stack.table["sim"], ("sim",))
-        if another.table() != recipe.sim.table():
+        if recipe.with_sim(another).sim.table() != recipe.sim.table():
             logger.warning(_DRAWN_ONCE)
 
 
@@ -94,7 +96,7 @@ def _with_sim_option(recipe: Recipe, option: Source) -> Recipe:
     stack = SourceStack(Source("the recipe", {"sim": recipe.sim.table()}), [option])
     with stack.locating_errors():
         sim = Builder(stack, recipe.seed).build(type(recipe.sim), stack.table["sim"], ("sim",))
-    return recipe.model_copy(update={"sim": sim})
+        return recipe.with_sim(sim)
 
 
 def _check_format(table: Table) -> None:

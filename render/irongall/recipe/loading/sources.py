@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from irongall.core.errors import InputError, Key, SettingError, dotted, suggest
+from irongall.core.settings import canonical
 from irongall.formats.embedded import record_reader
 from irongall.formats.record import NoRecord
 from irongall.recipe import text
@@ -160,7 +161,7 @@ def tidied(source: Source) -> Source:
         table: Table = {}
         for written, each in value.items():
             # A print shop goes by an ink's exact name.
-            name = str(written) if key == named_inks.KEY else text.canonical(str(written))
+            name = str(written) if key == named_inks.KEY else canonical(str(written))
             if name in table:
                 problem = f"{dotted((*key, written))} sets it a second time. Keep one of the two."
                 raise source.error((*key, name), problem)

@@ -14,6 +14,7 @@ from irongall.core.animation import EASES, Curve, between
 from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import IS_COLOR, MAX_TIME, Point, hints
 from irongall.kernels import chance
+from irongall.maps.uses import MapName
 from irongall.recipe.tables import named_inks
 from irongall.recipe.text import is_ambiguous
 
@@ -28,6 +29,7 @@ _EXPECTED: dict[Any, str] = {
     int: "a whole number",
     int | None: "a whole number",
     str: "text",
+    MapName | None: "the name of a map",
     bool: "true or false",
     Point: "a point, [x, y]",
     Point | None: "a point, [x, y]",
@@ -37,6 +39,11 @@ _EXPECTED: dict[Any, str] = {
 def is_varying(value: Any) -> bool:
     """Whether a value is written as a draw or as keyframes."""
     return isinstance(value, dict) and any(form in value for form in _FORMS)
+
+
+def is_mapped(value: Any) -> bool:
+    """Whether a value is written as { map = NAME }."""
+    return isinstance(value, dict) and "map" in value
 
 
 def read_value(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
@@ -53,6 +60,9 @@ def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
     """
     if not isinstance(value, dict) or (key == named_inks.KEY and not is_varying(value)):
         return checked(value, field, key)
+    if is_mapped(value):
+        cure = "A map can drive a layer's width, length, size, opacity or color."
+        raise SettingError(key, f"this cannot follow a map. {cure}")
     _allow_only(value, _FORMS, key)
     form, options = next(iter(value.items()), ("", None))
     if len(value) != 1 or form == "keys" or not isinstance(options, list) or not options:

@@ -11,6 +11,7 @@ from irongall.core.medium import Medium
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import IS_FILE, Section
 from irongall.layers.layer import Layer
+from irongall.maps.table import Map
 from irongall.recipe.tables.recipe import Recipe
 
 
@@ -28,6 +29,12 @@ def section_under(section: type[Section], name: str) -> type[Section] | None:
     return field and section_in(field.annotation)
 
 
+def holds_by_name(section: type[Section], name: str) -> bool:
+    """Whether a key holds tables under names that their author picks, as `layers` does."""
+    field = section.model_fields.get(name)
+    return field is not None and get_origin(field.annotation) is dict
+
+
 def likely_class(section: type[Section], table: dict[str, Any]) -> type[Section]:
     """The subclass that a table's kind picks. The table need not be sound."""
     if not section.classes_by_kind:
@@ -41,7 +48,8 @@ def likely_class(section: type[Section], table: dict[str, Any]) -> type[Section]
 def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str, type[Section]]]:
     """Every table that a recipe can have, under the heading that the manual gives it."""
     for kind, first in (section.classes_by_kind or {"": section}).items():
-        own_key = (*key, kind) if section is Layer else key  # A layer is named for its kind.
+        # A layer is named for its kind, and a map by its author.
+        own_key = (*key, kind) if section is Layer else (*key, "NAME") if section is Map else key
         heading = f"[{dotted(own_key)}]" if key else "the top of the file"
         for number, variant in revisions_of(first).items():
             picks = [f'kind = "{kind}"'] if kind and section is not Layer else []
@@ -53,6 +61,8 @@ def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str
                 # A layer's medium has the keys of the style's, which are given once.
                 if member and is_new and not (member is Medium and section is Layer):
                     yield from tables(member, (*own_key, name))
+    for name in ("width", "color") if section is Layer else ():  # One of each form.
+        yield from tables(Layer.mappable[name], (*key, "NAME", name))
 
 
 def own_keys(section: type[Section]) -> dict[str, FieldInfo]:

@@ -1,41 +1,26 @@
 """The `[plate]` table."""
 
-import functools
-import unicodedata
+import math
 from collections.abc import Mapping
-from pathlib import Path
+from itertools import accumulate
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
 from irongall.core.animation import smooth
-from irongall.core.attachment import Attachment
 from irongall.core.errors import SettingError
 from irongall.core.settings import MAX_TIME, Section, ShortForm, rivals, setting
 from irongall.core.snapshot import Threshold
+from irongall.lettering.blocks import FontFile, Text
 from irongall.lettering.fonts import Font, garamond
 
-MAX_TEXT = 2000
-FADE = 1.6  # Seconds of film over which a note appears.
-
-
-def _tidy_text(value: object) -> object:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        value = str(value)
-    if isinstance(value, str):
-        if len(value) > MAX_TEXT:
-            raise ValueError(f"is too long. Keep it to {MAX_TEXT:,} characters")
-        return unicodedata.normalize("NFC", value).replace("\t", " ").strip()
-    return value
+FADE = 1.6  # Seconds of film over which a note appears, or leaves.
 
 
 def _keys_to_show(value: object) -> object:
     if isinstance(value, bool):
         return ("seed",) if value else ()
     return (value,) if isinstance(value, str) else value
-
-
-Text = Annotated[str, BeforeValidator(_tidy_text)]
 
 
 class Note(Section):
@@ -51,6 +36,10 @@ class Note(Section):
     when: str | None = setting(None, "A measure that it waits for.")
     above: float | None = setting(None, "It appears once that measure rises to this.", fixed=True)
     below: float | None = setting(None, "It appears once that measure falls to this.", fixed=True)
+    until: float | None = setting(
+        None, "When it has left again.", unit="s", ge=0, le=MAX_TIME, fixed=True
+    )
+    numbered: bool = setting(True, "Whether it has a numeral.")
 
     @classmethod
     def first_values(cls, previous: Any) -> dict[str, Any]:
@@ -63,6 +52,8 @@ class Note(Section):
         if levels != bool(self.when):
             cure = 'Write both a measure and one level, as in when = "magnetized", above = 0.1.'
             raise SettingError((), f"this note cannot tell when to appear. {cure}")
+        if self.until is not None and self.until <= (self.time or 0):
+            raise SettingError(("until",), "the note would leave before it appears. Raise this.")
 
     def threshold(self) -> Threshold | None:
         level = self.below if self.above is None else self.above
@@ -75,33 +66,9 @@ class Note(Section):
         cues = [] if self.time is None else [self.time]
         if threshold := self.threshold():
             cues.append(crossings.get(threshold, time))
-        if not cues:
-            return 1.0
-        share = min(max((time - max(cues)) / (FADE * speed), 0), 1)
-        return smooth(share)
-
-
-class FontFile(Attachment):
-    """A font, named by `plate.font` or `plate.italic_font`."""
-
-    what: ClassVar = "font"
-
-    def check(self) -> None:
-        try:
-            if self._path:
-                _font_in(self._path, self.sha256)
-        except ValueError as error:
-            raise SettingError(
-                (), f"{error}. Name a .ttf, .otf, .ttc, .woff or .woff2 file."
-            ) from None
-
-    def opened(self, key: str) -> Font:
-        return _font_in(self.path(("plate", key)), self.sha256)
-
-
-@functools.lru_cache(maxsize=4)
-def _font_in(path: Path, _sha256: str) -> Font:
-    return Font(path.name, path.read_bytes())
+        since = time - max(cues, default=-math.inf)
+        left = math.inf if self.until is None else self.until - time
+        return smooth(min(max(min(since, left) / (FADE * speed), 0), 1))
 
 
 class Plate(Section):
@@ -120,17 +87,24 @@ class Plate(Section):
     )
     text_size: float = setting(1.0, "Scales all the type.", ge=0.1, le=5, fixed=True)
     notes: tuple[Note, ...] = setting((), "Text, or tables as below.", max_length=50)
+    numbered: bool = setting(True, "Whether the notes have numerals.")
     font: FontFile | None = setting(None, "A font file, in place of EB Garamond.")
     italic_font: FontFile | None = setting(None, "One for the notes, if not the same.")
 
     def thresholds(self) -> set[Threshold]:
         return {threshold for note in self.notes if (threshold := note.threshold())}
 
+    def numerals(self) -> list[str]:
+        """What stands before each note. Those with no numeral are not counted."""
+        counted = [self.numbered and note.numbered for note in self.notes]
+        counts = zip(counted, accumulate(counted), strict=True)
+        return [f"{roman(count)}." if is_counted else "" for is_counted, count in counts]
+
     def fonts(self) -> tuple[Font, Font]:
         """The upright font and the italic one."""
-        upright = self.font.opened("font") if self.font else garamond()
+        upright = self.font.opened(("plate", "font")) if self.font else garamond()
         if self.italic_font:
-            return upright, self.italic_font.opened("italic_font")
+            return upright, self.italic_font.opened(("plate", "italic_font"))
         return upright, upright if self.font else garamond(italic=True)
 
     def heading(self) -> str:

@@ -43,6 +43,7 @@ class Poster(Section):
     orientation: Literal["auto", "portrait", "landscape"] = setting(
         "auto", 'How the paper lies; "auto" follows the subject, or a measure as it is written.'
     )
+    cut: bool = setting(False, "Cut the paper down to the shape of the subject.")
     dpi: float = setting(300.0, "Pixels per inch.", ge=1, le=10_000, fixed=True)
     depth: Depth = setting(8, "Bits for each channel of a PNG, a TIFF or a folder of frames.")
     size: PixelSize | None = setting(None, "Width and height, in place of `paper`.", unit="pixels")
@@ -112,14 +113,15 @@ class Poster(Section):
 
     def pixels(self, extent: Extent) -> Size:
         """The size of the trimmed page. With automatic orientation, it follows the extent."""
-        if self.orientation != "auto":
-            return self._sheet(landscape=self.orientation == "landscape").trim
-        is_as_written = self.size or self.paper not in PAPERS
-        return self._sheet(landscape=None if is_as_written else extent.width > extent.height).trim
+        return self._sheet_for(extent).trim
+
+    @property
+    def is_cut(self) -> bool:
+        return self.cut and not self.size
 
     def sheet(self, extent: Extent) -> Sheet:
-        width, height = self.pixels(extent)
-        sheet = self._sheet(landscape=width > height)
+        sheet = self._sheet_for(extent)
+        width, height = sheet.trim
         if not self.crop:
             return sheet
         left, top, across, down = self.crop
@@ -136,11 +138,21 @@ class Poster(Section):
     def _slug(self) -> int:
         return pixels_in(_SLUG, self.dpi) if self.marks else 0
 
-    def _sheet(self, *, landscape: bool | None) -> Sheet:
+    def _sheet_for(self, extent: Extent) -> Sheet:
+        is_as_written = self.size or self.paper not in PAPERS
+        landscape = None if is_as_written else extent.width > extent.height
+        if self.orientation != "auto":
+            landscape = self.orientation == "landscape"
+        aspect = extent.width / extent.height if self.is_cut else None
+        return self._sheet(landscape=landscape, aspect=aspect)
+
+    def _sheet(self, *, landscape: bool | None, aspect: float | None = None) -> Sheet:
         if self.size:
             sides = tuple(each * MM_PER_INCH / self.dpi for each in self.size)
         else:
             sides = paper_millimeters(self.paper)
         width, height = sides if landscape is None else sorted(sides, reverse=landscape)
+        if aspect:
+            width, height = min(width, height * aspect), min(height, width / aspect)
         trim = Size(*(max(pixels_in(side, self.dpi), 1) for side in (width, height)))
         return Sheet(trim, (width, height), self.dpi, self._bleed, self._slug)

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 
 from irongall.core import color
 from irongall.core.errors import InputError, Key, SettingError
-from irongall.core.settings import Point, Section, setting
+from irongall.core.settings import Point, Section, canonical, setting
 from irongall.kernels import exact
 from irongall.layers.inks import InkColor, Inks
 from irongall.recipe import text
@@ -83,7 +83,7 @@ class Variation(NamedTuple):
     @property
     def path(self) -> Key:
         parts = text.parse_key(self.key)
-        return tuple(text.canonical(part) if isinstance(part, str) else part for part in parts)
+        return tuple(canonical(part) if isinstance(part, str) else part for part in parts)
 
     def suited_to(self, table: dict[str, Any]) -> Self:
         """A copy with its values rounded, if the key holds a whole number in a resolved recipe."""

@@ -104,5 +104,9 @@ class Video(Section):
     def end(self) -> float:
         return self.start + self.duration * self.speed
 
+    def film_time(self, time: float) -> float:
+        """The seconds of film before a simulated time."""
+        return (time - self.start) / self.speed
+
     def time_of(self, frame: float) -> float:
         return self.start + frame / self.rate.numerator * self.rate.denominator * self.speed

@@ -10,6 +10,7 @@ from irongall.core.log import logger
 from irongall.core.settings import IS_FILE, IS_HIDDEN, ReadFile, rivals, setting
 from irongall.imports.images import darkness_of_image
 from irongall.imports.words import darkness_of_word
+from irongall.maps.uses import MapName
 from irongall.sims.dipoles.outside import Magnet, UniformField
 from irongall.sims.dipoles.species import GRIDS, MAX_SPECIES, Matrix, Weights
 from irongall.sims.dipoles.starts import Moments, Shape
@@ -25,14 +26,23 @@ from irongall.sims.far_field import (
     scale_setting,
 )
 from irongall.sims.mask import Mask, MaskText
-from irongall.sims.system import System
+from irongall.sims.shaping.keys import (
+    Guide,
+    HuggedObstacle,
+    density_setting,
+    guide_setting,
+    obstacles_setting,
+    shape_setting,
+)
+from irongall.sims.shaping.system import Steered
 
 # Hard discs need space to move, and nothing else to keep them apart.
 _FOR_BEADS = {"scale": 0.45, "clamp": 1.0, "repulsion": 0.0, "permeability": 0.006}
 _FOR_WIRES = {"core": "collide"}
+_PLAIN_STARTS = ("disc", "ring", "box")
 
 
-class DipoleParameters(System):
+class DipoleParameters(Steered):
     """The keys of `[sim]` for dipoles, with their checks. `Dipoles` adds the physics."""
 
     displaces: ClassVar = rivals("word", "image", "mask")
@@ -70,6 +80,10 @@ class DipoleParameters(System):
     mask: Annotated[MaskText, IS_HIDDEN] = setting(
         "", "What a word or an image becomes in a resolved recipe."
     )
+    shape: MapName | None = shape_setting()
+    density: MapName | None = density_setting()
+    guide: Guide | None = guide_setting()
+    obstacles: tuple[HuggedObstacle, ...] = obstacles_setting()
     boundary: Literal["open", "dish", "box"] = setting("open", "No wall, a round one or a box.")
     room: float = setting(1.0, "The wall's size; at 1 it just encloses the start.", ge=0.1, le=100)
 
@@ -115,7 +129,23 @@ class DipoleParameters(System):
             if len(given[each]) not in (0, 1, species)
         }
 
+    @property
+    def starts_by_maps(self) -> bool:
+        electrodes = any(each.map is not None for each in self.electrodes)
+        has_maps = self.density is not None or bool(self.obstacles) or electrodes
+        return has_maps and self.start in _PLAIN_STARTS
+
+    @property
+    def hole_share(self) -> float:
+        return self.hole if self.start == "ring" else 0.0
+
+    def with_aspect(self, aspect: float) -> dict[str, Any]:
+        return {"aspect": aspect}
+
     def check(self) -> None:
+        if self.density is not None and self.start not in _PLAIN_STARTS:
+            problem = f'"{self.start}" decides the density itself. With sim.density, use "box".'
+            raise SettingError(("start",), problem)
         if self.electrodes and self.core != "collide":
             raise SettingError(("core",), 'wires grow by contact. With electrodes, use "collide".')
         times = sorted(self.key_times())

@@ -27,13 +27,15 @@ class Start(NamedTuple):
     hole: float
     clusters: int
     mask: str
+    spread: float = 1.0  # how much wider maps make it
 
     def region(self) -> Region:
         """The ellipse or box that holds all the magnets."""
         if self.shape in ("word", "image"):
             return Mask.read(self.mask).region(self.count)
         covered = {"ring": 1 - self.hole * self.hole, "clusters": _CLUSTERED}.get(self.shape, 1)
-        return Region.of_area(self.count / covered, self.aspect, is_round=self.shape != "box")
+        area = self.count / covered * self.spread * self.spread
+        return Region.of_area(area, self.aspect, is_round=self.shape != "box")
 
     def scatter(self, seed: int) -> tuple[Floats, Floats]:
         """(count, 2) positions, and the center that each has: the origin, or its cluster's."""

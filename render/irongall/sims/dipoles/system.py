@@ -11,7 +11,7 @@ from irongall.core.errors import blow_up
 from irongall.core.page import Extent
 from irongall.core.snapshot import Legend, State, as_direction, linearly, stepwise
 from irongall.kernels import chance, exact
-from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.arrays import Array, Floats, Integers
 from irongall.kernels.quadtree import CHUNK
 from irongall.kernels.workers import Workers
 from irongall.sims.collisions import separate, touching_pairs
@@ -21,11 +21,13 @@ from irongall.sims.dipoles.law import Law
 from irongall.sims.dipoles.motion import Motion, Pulls, Rates, kick_and_drift
 from irongall.sims.dipoles.outside import add_magnets
 from irongall.sims.dipoles.parameters import DipoleParameters
-from irongall.sims.dipoles.sampler import CloudField
+from irongall.sims.dipoles.sampler import CloudField, Magnetization
 from irongall.sims.dipoles.starts import Start, first_moments
 from irongall.sims.dipoles.sums import Magnets, exact_sums, tree_sums
 from irongall.sims.far_field import Reach
 from irongall.sims.region import Region, confine, enclosure
+from irongall.sims.shaping.axes import add_easy_field
+from irongall.sims.shaping.obstacles import Solid
 from irongall.sims.vectors import rms
 
 # Root mean squares, per step. Past these the step no longer follows the motion.
@@ -41,7 +43,7 @@ class Dipoles(DipoleParameters):
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "tendrils"
     legends: ClassVar = {"rms_speed": Legend("r.m.s. speed", "spacings per step")}
-    samplers: ClassVar = ("field",)
+    samplers: ClassVar = ("field", "magnetization")
     exports: ClassVar = {
         "position": linearly,
         "velocity": linearly,
@@ -67,12 +69,22 @@ class Dipoles(DipoleParameters):
 
     def extent(self) -> Extent:
         wall = self.as_of(0)._wall()
+        if wall and self.shape is not None and not wall.is_round:  # It is that map's picture.
+            return Extent(2 * wall.half_width, 2 * wall.half_height, spacing=1.0, has_edge=True)
         # An open cloud spreads.
         shown, margin = (wall, 1.08) if wall else (self._start().region(), 1.16)
         return Extent(2 * margin * shown.half_width, 2 * margin * shown.half_height, spacing=1.0)
 
+    def start_region(self) -> Region:
+        return self._start().region()
+
+    def solids(self, time: float) -> list[Solid]:
+        return [*super().solids(time), *self._map_electrodes(time)]
+
     def begin(self, seed: int, workers: Workers) -> State:
         now, (position, centers) = self.as_of(0), self._start().scatter(seed)
+        if self.starts_by_maps:
+            position = self.scattered(seed, self.count)
         motion = Motion(
             position=position * (1.0 if self.boundary == "open" else min(now.room, 1.0)),
             velocity=np.zeros((self.count, 2)),
@@ -111,7 +123,12 @@ class Dipoles(DipoleParameters):
     def sample(self, state: State, time: float) -> Mapping[str, Any]:
         now, moment = self.as_of(time), self._sources(state["moment"], state["parent"])
         outside = now._magnets(time), now.field.vector(time)
-        return {"field": CloudField(state["position"], moment, now.scale, now.clamp, *outside)}
+        return {
+            "field": self.steered(
+                CloudField(state["position"], moment, now.scale, now.clamp, *outside), time
+            ),
+            "magnetization": self.steered(Magnetization(state["position"], moment), time),
+        }
 
     def measure_names(self) -> tuple[str, ...]:
         names = ("rms_speed", "magnetic_energy", "net_moment")
@@ -137,16 +154,22 @@ class Dipoles(DipoleParameters):
         self, state: State, motion: Motion, time: float, workers: Workers
     ) -> State:
         """The state after a move: contacts resolved, and the sums taken at the final positions."""
-        parent = state["parent"]
+        parent, is_on_a_map = state["parent"], np.zeros(self.count, bool)
+        for each in self._map_electrodes(time):
+            wires.root_on_map(each.edges, each.margin, motion.position, is_on_a_map, motion.moment)
         if self.core == "collide":
-            parent = self._collide(motion, state, workers)
+            parent = self._collide(motion, state, is_on_a_map, workers)
         if wall := self._wall():
             confine(motion.position, motion.velocity, wall)
+        self.avoid_obstacles(motion.position, motion.velocity, time, wall, workers)
         magnets = Magnets(motion.position / self.scale, motion.moment, state["species"])
         if self.electrodes:
-            wires.align(parent, motion.position, state["field"], self._electrodes(), motion.moment)
+            discs = self._electrodes()
+            wires.align(parent, motion.position, state["field"], discs, is_on_a_map, motion.moment)
             magnets = magnets._replace(source=self._sources(motion.moment, parent))
         field, force, push = self._sums(magnets, workers)
+        if self.is_steered:
+            add_easy_field(self.steering(time).axes(motion.position, workers), motion.moment, field)
         coupling = 0.0
         if self._has_outside_field:
             outside = np.tile(self.field.vector(time), (self.count, 1))
@@ -184,7 +207,9 @@ class Dipoles(DipoleParameters):
         is_true_law = set(weights) == {1.0} and (scales == 1).all() and not softening
         return None if is_true_law else Alteration(scales, weights, softening)
 
-    def _collide(self, motion: Motion, state: State, workers: Workers) -> Integers:
+    def _collide(
+        self, motion: Motion, state: State, is_on_a_map: Array, workers: Workers
+    ) -> Integers:
         """Separate overlapping beads, and return the bead through which each joins an electrode."""
         diameter, parent = self.clamp * self.scale, state["parent"]
         pairs = touching_pairs(motion.position, diameter, workers, self.species)
@@ -194,7 +219,9 @@ class Dipoles(DipoleParameters):
             pairs = pairs[(interacts | interacts.T)[first, second]]
         separate(motion.position, motion.velocity, (parent == wires.LOOSE) * 1.0, pairs, diameter)
         if self.electrodes:
-            return wires.rejoin(parent, motion.position, pairs, self._electrodes(), diameter)
+            return wires.rejoin(
+                parent, motion.position, pairs, self._electrodes(), is_on_a_map, diameter
+            )
         return parent
 
     def _drift_to_tips(self, motion: Motion, state: State, rates: Rates) -> None:
@@ -212,15 +239,24 @@ class Dipoles(DipoleParameters):
         return np.array([magnet.row(time) for magnet in self.magnets]).reshape(-1, 5)
 
     def _electrodes(self) -> Floats:
-        rows = [(*each.at, each.radius, each.hollow) for each in self.electrodes]
+        rows = [
+            (*each.at, each.radius, each.hollow) for each in self.electrodes if each.map is None
+        ]
         return np.array(rows).reshape(-1, 4)
+
+    def _map_electrodes(self, time: float) -> list[Solid]:
+        now = self.as_of(time)
+        names = (each.map for each in self.electrodes if each.map is not None)
+        return [self.solid(name, now.clamp * now.scale / 2, time) for name in names]
 
     @property
     def _has_outside_field(self) -> bool:
         return bool(self.magnets or self.field.strength)
 
     def _start(self) -> Start:
-        return Start(self.start, self.count, self.aspect, self.hole, self.clusters, self.mask)
+        return Start(
+            self.start, self.count, self.aspect, self.hole, self.clusters, self.mask, self.spread
+        )
 
     def _wall(self) -> Region | None:
         if self.boundary == "open":

@@ -14,8 +14,8 @@ from irongall.kernels.jit import inline, kernel
 from irongall.kernels.lanes import LANES, Lanes, load, maximum, spread, store, where
 from irongall.kernels.quadtree import CHUNK
 from irongall.kernels.workers import Workers
-from irongall.sims.filings.scatter import Lattice
 from irongall.sims.filings.turning import ALONG_X, ALONG_Y, INFLUENCE, MAGNETIZATION, X, Y
+from irongall.sims.lattice import Lattice
 
 # All in spacings.
 _AHEAD = 4.2  # How far along its axis a filing feels others,

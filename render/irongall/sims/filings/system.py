@@ -1,7 +1,7 @@
 """The filings' parameters and their step."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -17,11 +17,13 @@ from irongall.kernels.arrays import Floats
 from irongall.kernels.lanes import table
 from irongall.kernels.quadtree import CHUNK
 from irongall.kernels.workers import Workers
+from irongall.maps.edges import distances
+from irongall.maps.uses import MapName
 from irongall.sims.filings.chains import creep
 from irongall.sims.filings.field import BarField
+from irongall.sims.filings.flow import ambient_flow
 from irongall.sims.filings.gesture import Pose, spliced
 from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path, Waypoints
-from irongall.sims.filings.scatter import Lattice, ambient_flow
 from irongall.sims.filings.turning import (
     ALONG_X,
     ALONG_Y,
@@ -31,9 +33,20 @@ from irongall.sims.filings.turning import (
     Rates,
     X,
     Y,
+    lean,
     relax,
     turn,
 )
+from irongall.sims.lattice import Lattice
+from irongall.sims.shaping.keys import (
+    Guide,
+    HuggedObstacle,
+    density_setting,
+    guide_setting,
+    obstacles_setting,
+    shape_setting,
+)
+from irongall.sims.shaping.system import Steered
 from irongall.sims.system import System
 from irongall.sims.touch import Edits, PointerUses, RecordedGesture, Touch
 
@@ -49,7 +62,7 @@ _CREEP_STEPS = 2  # Creeping is slow, and costs more than turning, so it takes l
 _LIFT_RATE = 40.0  # Per second, at which a lifted magnet's field dies away, or returns.
 
 
-class Filings(System):
+class Filings(Steered):
     """Iron filings on a sheet, which turn under magnets and stay dark where one lingered."""
 
     steps_per_second: ClassVar = 60
@@ -94,6 +107,10 @@ class Filings(System):
         "Tables as below. By default, one Lissajous.",
         max_length=MAX_MAGNETS,
     )
+    shape: MapName | None = shape_setting()
+    density: MapName | None = density_setting()
+    guide: Guide | None = guide_setting()
+    obstacles: tuple[HuggedObstacle, ...] = obstacles_setting()
 
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
@@ -115,6 +132,14 @@ class Filings(System):
             most = f"{2 * MAX_POINTS:,} points and {MAX_WAYPOINTS:,} waypoints"
             problem = f"together they may have {most}. Simplify their paths."
             raise SettingError(("magnets",), problem)
+
+    @property
+    def starts_by_maps(self) -> bool:
+        return self.density is not None or bool(self.obstacles)
+
+    def with_aspect(self, aspect: float) -> dict[str, Any]:
+        longer = max(self.width, self.height)
+        return {"width": longer * min(aspect, 1), "height": longer / max(aspect, 1)}
 
     def ends_at(self) -> float:
         gestures = (hand.gesture[-1][0] for hand in self.magnets if hand.gesture)
@@ -150,6 +175,8 @@ class Filings(System):
 
     def begin(self, seed: int, workers: Workers) -> State:
         now, position = self.as_of(0), self._lattice().scatter(seed)
+        if self.starts_by_maps:
+            position = self._swept(self.scattered(seed, self.count), 0, workers)
         poses = now._poses(0)
         angle = np.array([math.pi / 180 * hand.angle for hand in now.magnets])
         flow = ambient_flow(seed, position, max(self.width, self.height) / 1.5)
@@ -175,11 +202,19 @@ class Filings(System):
         phase = exact.cos_sin(2 * math.pi * time / _FLOW_PERIOD)
         rates = Rates(now.turn_rate * tick, now.drift * tick, *phase)
         sheet, before, offset = state["sheet"], state["iron"], state["chain_offset"]
+        if any(self._maps.is_animated(each.map) or each.is_animated for each in self.obstacles):
+            sheet, position = sheet.copy(), self._positions(sheet)
+            sheet[X : Y + 1, : self.count] = self._swept(position, time, workers).T
         iron = np.empty_like(before)
         workers.split(partial(self.turning, sheet, before, iron, bars, rates), self.count, CHUNK)
+        if self.is_steered:
+            axes = table(self.steering(time).axes(self._positions(sheet), workers).T)
+            workers.split(partial(lean, iron, axes, rates.turning), self.count, CHUNK)
         if step % _CREEP_STEPS == 0:
             rate = _CREEP_RATE * _CREEP_STEPS * tick
             offset = creep(sheet, iron, offset, self._lattice(), rate, workers)
+        if self.obstacles:
+            offset = self._kept_off_obstacles(sheet, offset, time)
         hands = {"angle": angle, "poles": poles, "contact": contact}
         return {"sheet": sheet, "iron": iron, "chain_offset": offset, **hands}
 
@@ -196,9 +231,10 @@ class Filings(System):
             "contact": state["contact"],
         }
 
-    def sample(self, state: State, time: float) -> dict[str, BarField]:
+    def sample(self, state: State, time: float) -> dict[str, Callable[[Floats], Floats]]:
         contact = np.where(state["contact"] > 1e-6, state["contact"], 0.0)
-        return {"field": BarField.of(self.as_of(time)._bars(state["poles"], contact, contact))}
+        field = BarField.of(self.as_of(time)._bars(state["poles"], contact, contact))
+        return {"field": self.steered(field, time)}
 
     def measure_names(self) -> tuple[str, ...]:
         return ("magnetized", "mean_magnetization")
@@ -214,10 +250,25 @@ class Filings(System):
 
     def _table_without_gestures(self) -> dict[str, Any]:
         hands = (hand.model_copy(update={"gesture": (), "handover": ""}) for hand in self.magnets)
-        return self.model_copy(update={"magnets": tuple(hands)}).table()
+        return self.model_copy(update={"magnets": tuple(hands)}).physics_table()
 
     def _lattice(self) -> Lattice:
-        return Lattice(self.width, self.height, self.count)
+        return Lattice(self.width, self.height, self.count, self._covered)
+
+    def _positions(self, sheet: Floats) -> Floats:
+        return np.array(sheet[X : Y + 1, : self.count].T, np.float64, order="C")
+
+    def _kept_off_obstacles(self, sheet: Floats, offset: Floats, time: float) -> Floats:
+        """The offsets, with none longer than its filing is from an obstacle's margin."""
+        position, (x, y) = self._positions(sheet), offset[:, : self.count]
+        gaps = [distances(each.edges, position) - each.margin for each in self.solids(time)]
+        crept = np.sqrt(x * x + y * y) * self._lattice().spacing
+        return table(np.clip(np.min(gaps, axis=0) / (crept + 1e-12), 0, 1) * np.stack([x, y]))
+
+    def _swept(self, position: Floats, time: float, workers: Workers) -> Floats:
+        """The same positions, pushed out of the obstacles."""
+        self.avoid_obstacles(position, np.zeros_like(position), time, self.start_region(), workers)
+        return position
 
     def _poses(self, time: float) -> Floats:
         """The magnets' poses, as (magnets, 3) rows of x, y and contact."""

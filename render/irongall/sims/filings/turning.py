@@ -87,11 +87,35 @@ def relax(
             cosine_change += rate * (own_cosine - length * cosine)
             sine_change += rate * (2 * toward_x * toward_y * per_length - length * sine)
         cosine, sine = cosine + freedom * cosine_change, sine + freedom * sine_change
-        order = sqrt(cosine * cosine + sine * sine)
-        store(after, (ORDER, i), order)
-        # The old direction, projected on the tensor's axis.
-        along_x, along_y = (order + cosine) * x + sine * y, sine * x + (order - cosine) * y
-        _store_direction(after, i, along_x + _TINY * x, along_y + _TINY * y)
+        store(after, (ORDER, i), _store_axis(after, i, cosine, sine, x, y))
+
+
+@kernel
+def lean(iron: Floats, axes: Floats, rate: float, start: int, stop: int) -> None:
+    """Turn filings in place toward a table of easy axes, each as fast as its axis is strong.
+
+    As in `relax`, it is their order tensor that relaxes, and in revision 1 its order is always 1.
+    """
+    for i in range(start, stop, LANES):
+        x, y = load(iron, (ALONG_X, i)), load(iron, (ALONG_Y, i))
+        easy_cosine, easy_sine = rate * load(axes, (0, i)), rate * load(axes, (1, i))
+        order = load(iron, (ORDER, i)) if len(iron) > ORDER else spread(np.float32(1))
+        # An implicit step, which no strength can make overshoot.
+        shrink = 1 / (1 + sqrt(easy_cosine * easy_cosine + easy_sine * easy_sine))
+        cosine = (order * (x * x - y * y) + easy_cosine) * shrink
+        sine = (order * 2 * x * y + easy_sine) * shrink
+        order = _store_axis(iron, i, cosine, sine, x, y)
+        if len(iron) > ORDER:
+            store(iron, (ORDER, i), order)
+
+
+@inline
+def _store_axis(iron: Floats, i: int, cosine: Lanes, sine: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    """Store an old direction, projected on an order tensor's axis. Returns the order."""
+    order = sqrt(cosine * cosine + sine * sine)
+    along_x, along_y = (order + cosine) * x + sine * y, sine * x + (order - cosine) * y
+    _store_direction(iron, i, along_x + _TINY * x, along_y + _TINY * y)
+    return order
 
 
 @inline

@@ -7,6 +7,7 @@ import numpy as np
 
 from irongall.core.errors import SettingError
 from irongall.core.settings import setting
+from irongall.maps.uses import MapName
 from irongall.sims.far_field import (
     MAX_COUNT,
     Accuracy,
@@ -18,12 +19,13 @@ from irongall.sims.far_field import (
     scale_setting,
 )
 from irongall.sims.gravity.halos import Halos
-from irongall.sims.system import System
+from irongall.sims.shaping.keys import Obstacle, density_setting, obstacles_setting
+from irongall.sims.shaping.system import Shaped
 
 _PACKED_SPACING = 2.2  # Diameters. Hard discs then cover two thirds of a galaxy's center.
 
 
-class GravitySettings(System):
+class GravitySettings(Shaped):
     """The keys of `[sim]` for gravity, with their checks. `Gravity` adds the physics."""
 
     count: int = setting(40_000, "How many stars. More make a larger world.", ge=1, le=MAX_COUNT)
@@ -74,8 +76,17 @@ class GravitySettings(System):
     approach: float = setting(
         0.6, "Their speed, over that at which they would escape.", ge=0, le=5, fixed=True
     )
+    density: MapName | None = density_setting()
+    obstacles: tuple[Obstacle, ...] = obstacles_setting()
+
+    @property
+    def starts_by_maps(self) -> bool:
+        return self.density is not None or (bool(self.obstacles) and self.start == "collapse")
 
     def check(self) -> None:
+        if self.start == "collision" and self.density is not None:
+            cure = 'With sim.density, use "disc" or "collapse".'
+            raise SettingError(("start",), f"a collision has two discs of its own. {cure}")
         if self.start == "collision" and self.count < 2:
             raise SettingError(("count",), "a collision takes at least 2 stars. Raise it.")
         for now in map(self.as_of, self.key_times()):
@@ -99,7 +110,7 @@ class GravitySettings(System):
     def radius_of(self, count: int) -> float:
         """The radius of an even disc with one star to unit area, or more if hard discs need it."""
         spacing = _PACKED_SPACING * self.as_of(0).core_size if self.core == "collide" else 0
-        return math.sqrt(count / math.pi) * max(spacing, 1)
+        return math.sqrt(count / math.pi) * max(spacing, 1) * self.spread
 
     def halos_of(self, counts: list[int]) -> Halos:
         """A halo for each disc of so many stars, or none if this run has no halos."""

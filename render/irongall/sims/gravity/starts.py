@@ -1,4 +1,4 @@
-"""The three starts. Each has its center of mass at rest at the origin."""
+"""The three starts. Each has its center of mass at rest at the origin, unless a map scatters it."""
 
 import math
 from typing import NamedTuple
@@ -43,14 +43,22 @@ def first_motion(sim: GravitySettings, seed: int, workers: Workers) -> Motion:
 def start_extent(sim: GravitySettings) -> Extent:
     """The part of the world that a start needs to play out."""
     radii = [sim.radius_of(count) for count in sim.disc_counts]
-    spacing = radii[0] / math.sqrt(sim.disc_counts[0] / math.pi)
+    spacing = radii[0] / math.sqrt(sim.disc_counts[0] / math.pi) / sim.spread
     width, height = {"disc": (2.9, 2.9), "collapse": (2.2, 2.2), "collision": (3.6, 2.6)}[sim.start]
     return Extent(width * sum(radii), height * sum(radii), spacing)
 
 
+def start_region(sim: GravitySettings) -> Region:
+    if sim.start == "collision":
+        width, height, *_ = start_extent(sim)
+        return Region(width / 2, height / 2, is_round=False)
+    radius = sim.radius_of(sim.count)
+    return Region(radius, radius, is_round=True)
+
+
 def _cloud(sim: GravitySettings, seed: int, workers: Workers) -> Motion:
     radius = sim.radius_of(sim.count)
-    position = _placed(sim, Region(radius, radius, True).scatter(seed, sim.count), workers)
+    position = _placed(sim, start_region(sim).scatter(seed, sim.count), seed, workers)
     # As a solid body, at the rate that would hold the rim in orbit about the whole mass.
     turn_rate = sim.scale * math.sqrt(sim.gravity * sim.count / radius) / radius
     velocity = sim.swirl * turn_rate * np.stack([-position[:, 1], position[:, 0]], axis=1)
@@ -62,7 +70,7 @@ def _disc(
 ) -> Motion:
     position = scatter_disc(seed, name, count, sim.arms, sim.arm_contrast)
     position[:, 1] *= math.copysign(1, spin)  # So that the arms trail.
-    position = _placed(sim, position * (RIM * sim.radius_of(count)), workers)
+    position = _placed(sim, position * (RIM * sim.radius_of(count)), seed, workers)
     halos = sim.halos_of([count])
     at_rest = np.zeros((len(halos.mass), 2))
     acceleration = find_forces(sim, position, halos, at_rest, workers).acceleration
@@ -85,8 +93,11 @@ def _collision(sim: GravitySettings, seed: int, workers: Workers) -> Motion:
     return Motion(*(np.concatenate(pair) for pair in zip(first, second, strict=True)))
 
 
-def _placed(sim: GravitySettings, position: Floats, workers: Workers) -> Floats:
+def _placed(sim: GravitySettings, position: Floats, seed: int, workers: Workers) -> Floats:
+    """Some stars, or those that the maps scatter instead, ready to start."""
+    if sim.starts_by_maps:
+        position = sim.scattered(seed, sim.count)
     if sim.core == "collide":
         for _ in range(_SEPARATION_ROUNDS):
             collide(position, np.zeros_like(position), sim.core_size, workers)
-    return centered(position)
+    return position if sim.starts_by_maps else centered(position)

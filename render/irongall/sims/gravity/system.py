@@ -13,7 +13,8 @@ from irongall.sims.collisions import collide
 from irongall.sims.gravity.cooling import cool
 from irongall.sims.gravity.forces import Forces, find_forces
 from irongall.sims.gravity.settings import GravitySettings
-from irongall.sims.gravity.starts import Motion, first_motion, start_extent
+from irongall.sims.gravity.starts import Motion, first_motion, start_extent, start_region
+from irongall.sims.region import Region
 from irongall.sims.vectors import rms
 
 # The root mean square acceleration, in radii of the world per step squared. Stars would then fall
@@ -36,9 +37,13 @@ class Gravity(GravitySettings):
     def extent(self) -> Extent:
         return start_extent(self)
 
+    def start_region(self) -> Region:
+        return start_region(self)
+
     def begin(self, seed: int, workers: Workers) -> State:
         now, counts = self.as_of(0), self.disc_counts
         motion = first_motion(now, seed, workers)
+        self.avoid_obstacles(motion.position, np.zeros_like(motion.velocity), 0, None, workers)
         species = np.repeat(np.arange(len(counts), dtype=np.uint8), counts)
         return {**motion._asdict(), **now._forces(motion, 0, workers)._asdict(), "species": species}
 
@@ -51,6 +56,7 @@ class Gravity(GravitySettings):
         motion = Motion(position, velocity, state["halo_position"] + halo_velocity, halo_velocity)
         if later.core == "collide":
             collide(position, velocity, later.core_size, workers)
+        self.avoid_obstacles(position, velocity, time, None, workers)
         forces = later._forces(motion, time, workers)
         velocity += forces.acceleration / 2
         halo_velocity += forces.halo_acceleration / 2
