@@ -64,7 +64,7 @@ def is_poster(art: irongall.Artwork) -> bool:
     """A recipe that says how its paper lies or is cut is composed for print."""
     poster = art._recipe.poster
     return poster.orientation != "auto" or (
-        poster.cut and "size" not in art._recipe.video.model_fields_set
+        poster.cut and "duration" not in art._recipe.video.model_fields_set
     )
 
 

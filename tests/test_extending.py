@@ -34,6 +34,8 @@ def test_the_manuals_plugin_works_in_every_command():
     groups = tomllib.loads(re.findall(r"```ini\n(.*?)```", manual, re.DOTALL)[0])["project"][
         "entry-points"
     ]
+    groups["irongall.layers"]["text"] = groups["irongall.layers"]["thread"]
+    groups["irongall.layers"]["dots"] = groups["irongall.layers"]["thread"]
     groups["irongall.layers"]["broken"] = "no_such_module:Layer"
     entries = (
         f"[{group}]\n" + "".join(f"{n} = {v}\n" for n, v in each.items())
@@ -68,6 +70,7 @@ def test_the_manuals_plugin_works_in_every_command():
         '"const": "rings"',
     ):
         assert words in done.stdout
+    assert done.stderr.count("that name is taken") == 1  # "text" came after plugins did.
     assert "no_such_module:Layer is passed over" in done.stderr
     assert Image.open("a.png").convert("L").getextrema()[0] < 200
 

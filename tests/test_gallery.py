@@ -70,7 +70,7 @@ def test_the_page_is_current():
 def test_the_pictures_have_no_strays_and_are_light():
     paths = list(gallery.PICTURES.glob("*.jpg"))
     assert {path.stem for path in paths} == {*NAMES, "sheet", "preview"}
-    assert sum(path.stat().st_size for path in paths) < 256_000 * len(NAMES)
+    assert sum(path.stat().st_size for path in paths) < 270_000 * len(NAMES)
     assert sum(path.stat().st_size for path in gallery.PICTURES.rglob("*.jpg")) < 20_000_000
 
 

@@ -186,6 +186,12 @@ def test_a_blur_is_gaussian(blur):
     assert np.average(x**2, weights=found) ** 0.5 == pytest.approx(np.hypot(blur, 0.0017), rel=0.06)
 
 
+def test_a_wide_blur_of_a_thin_image_stays_small():
+    assert (
+        placed({"image": saved(RAMP[:1].repeat(8, 1)), "blur": 0.5}).values().values.size < 50_000
+    )
+
+
 def test_a_map_fits_within_a_round_start():
     source = placed({"image": saved(RAMP[:128])}, sim={"kind": "dipoles", "count": 1257})
     corner = 20 * np.array([[2, 1]]) / 5**0.5
@@ -325,3 +331,72 @@ def test_a_stored_image_past_the_limit_is_refused_unread():
     Image.new("L", (2049, 2)).save(file, "PNG")
     with pytest.raises(ValueError, match="damaged"):
         stored.read(f"pixels:{base64.b64encode(file.getvalue()).decode()},,")
+
+
+@pytest.mark.parametrize("exposure", [0.12, 0.3])
+def test_a_very_dark_photograph_is_still_one(exposure):
+    dark = saved(np.array(Image.open(PHOTOGRAPHS / "astronaut.png")) * exposure)
+    assert (
+        np.abs(
+            values({"image": dark}) - values({"image": str(PHOTOGRAPHS / "astronaut.png")})
+        ).mean()
+        < 0.03
+    )
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "astronaut.png",
+        "camera.png",
+        "chelsea.png",
+        "coffee.png",
+        "rocket.jpg",
+        "hubble_deep_field.jpg",
+        "moon.png",
+        "horse.png",
+    ],
+)
+def test_photographs_are_told_from_a_silhouette(name):
+    assert placed({"image": str(PHOTOGRAPHS / name)}).picture.is_photograph == (name != "horse.png")
+
+
+def test_a_signature_is_lifted_off_its_gray_paper():
+    ring = disc() ^ disc(radius=0.46)
+    scan = np.where(ring, 50, 195) + np.random.default_rng(1).normal(0, 4, ring.shape)
+    found = values({"image": saved(scan, "scan.jpg", quality=90)}, 400)
+    assert found[~disc(radius=0.53)].mean() < 0.002
+    assert np.median(found[ring]) > 0.8
+
+
+def test_a_sunprint_is_no_negative():
+    assert (
+        values({"image": CAMERA}, style="sunprint") == values({"image": CAMERA}, style="nocturne")
+    ).all()
+
+
+def test_the_photograph_is_never_written_over(cli):
+    before = Path(saved(RAMP, "me.jpg")).read_bytes()
+    said = cli("poster portrait --set maps.subject.image=me.jpg -o ./me.jpg").err
+    assert "it would be lost" in said
+    assert Path("me.jpg").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        (
+            "show portrait --set maps.face.noise=true",
+            "Nothing uses maps.face. The recipe uses maps.subject.",
+        ),
+        ("show portrait --style dots", "The width of field_lines followed a map"),
+        ("show portrait --set maps.subject.image=a.svg", 'Write svg = "a.svg"'),
+        ("poster cover --size 96x54 --at 0", "The type of the layer title runs off"),
+        (
+            "poster cover --size 54x81 --at 0 --set style.layers.title.width={map='depth'}",
+            "cannot change the width of the layer map",
+        ),
+    ],
+)
+def test_what_would_surprise_is_mentioned(cli, command, said):
+    assert said in cli(command).err

@@ -73,7 +73,7 @@ def test_every_declared_key_has_a_control(page):
     for heading, section in tables():
         fields = section.model_fields.items()
         wanted = {name for name, f in fields if f.description and IS_HIDDEN not in f.metadata}
-        wanted -= {"kind", "revision", "painter"}  # These are in other places.
+        wanted -= {"kind", "revision", "painter", "maps"}  # These are in other places.
         if heading == "[style]":
             wanted.remove("medium")  # A group of its own, whose tables are among these.
         assert wanted <= seen.get(section, set()), heading
@@ -135,5 +135,5 @@ def test_every_choice_of_physics_can_be_made_from_any_other(page):
     every = [freezing.tables_of(name) for name in freezing.MODES]
     maps = {}
     for wanted in every:
-        maps |= wanted["maps"]
+        maps = wanted["maps"] | maps
         copy_by_hand(page, DraftVersion.of(Source("", wanted | {"maps": maps}, Path())))

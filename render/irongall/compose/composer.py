@@ -9,7 +9,7 @@ from irongall.compose.paper import paper_field
 from irongall.compose.passes import ground_of, in_passes, surface_of
 from irongall.compose.plate.layout import Layout, lay_out
 from irongall.compose.precision import check_resolution, needs_double_precision
-from irongall.compose.warnings import warn_if_blank, warn_of_faint_ink
+from irongall.compose.warnings import warn_if_blank, warn_if_type_is_cut, warn_of_faint_ink
 from irongall.core.cache import SharedCache
 from irongall.core.errors import errors_within
 from irongall.core.marks import Clipped, Mark, Pass, Printed, Strokes
@@ -79,6 +79,7 @@ class Composer:
         self.has_alpha = recipe.style.paper.transparent and not is_opaque
         self._follower = Follower.of(recipe)
         self._has_warned = False
+        self._checked_layers: set[str] = set()
         self._page, self._extent = page_box(size), recipe.sim.extent()
         self._tolerance = max(_CHORD_ERROR / min(size), _LEAST_TOLERANCE)
         self._layout: Layout | None = None
@@ -174,6 +175,7 @@ class Composer:
             runs = self._runs(name, moment, scene)
             if layer.is_on_the_page:
                 over.append((layer, layer.draw_with_maps(scene)))
+                self._check_type(name, over[-1][1], self._page)
             elif name in self._reserved_frames:
                 histories = [(run.moment.history, run.ink) for run in runs if run.moment.history]
                 own_view = replace(view, frame=self._reserved_frames[name])
@@ -182,6 +184,7 @@ class Composer:
             else:
                 framed.append((layer, _draw_runs(name, layer, runs, _bytes_of(picture))))
                 picture += framed[-1][1]
+                self._check_type(name, framed[-1][1], self._frame)
         has_reserved = any(marks for _, marks in reserved)
         if not self._has_warned and not has_reserved:
             lettered = [mark for _, marks in over for mark in marks]
@@ -198,6 +201,11 @@ class Composer:
         speed = self.recipe.video.speed
         plate = layout.marks(style.ink, time, moment.crossings, speed) if layout else []
         return self._on_paper(time, [*framed, *reserved, *over, (None, plate)])
+
+    def _check_type(self, layer: str, marks: Sequence[Mark], frame: Box) -> None:
+        if marks and layer not in self._checked_layers:
+            self._checked_layers.add(layer)
+            warn_if_type_is_cut(self.recipe, layer, marks, frame)
 
     def _shows(self, medium: Medium) -> bool:
         """A medium that only imitates a press has no place in what is sent to one."""

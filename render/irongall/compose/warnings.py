@@ -1,12 +1,15 @@
 """Warnings about a picture that shows nothing, or that would not print."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from irongall.core import color
 from irongall.core.errors import dotted
 from irongall.core.log import logger
-from irongall.core.marks import Clipped, Mark, Printed, Strokes
+from irongall.core.marks import Clipped, Mark, Printed, Shape, Strokes
 from irongall.core.page import Box
+from irongall.layers.map import DrawnMap
 from irongall.layers.text import FreeText
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import Style, layer_key
@@ -45,6 +48,24 @@ def warn_if_blank(picture: list[Mark], frame: Box, time: float) -> bool:
             time,
         )
     return is_blank
+
+
+def warn_if_type_is_cut(recipe: Recipe, name: str, marks: Sequence[Mark], frame: Box) -> None:
+    """Warn if a layer is type that holds still, and runs out of a frame."""
+    layer = recipe.style.layers[name]
+    if isinstance(layer, DrawnMap):
+        source = recipe.maps[layer.map or next(iter(recipe.maps))]
+        is_still = not (source.is_animated or recipe.camera.is_animated or recipe.camera.follow)
+        is_still_type = source.text and is_still
+    else:
+        is_still_type = isinstance(layer, FreeText) and not layer.is_animated
+    corners = (
+        np.reshape([m.outline.bounds for m in marks if isinstance(m, Shape)], (-1, 2)) - frame[:2]
+    )
+    if is_still_type and ((corners < -1e-3) | (corners > np.add(frame[2:], 1e-3))).any():
+        logger.warning(
+            "The type of the layer %s runs off a page of this shape. Move or shrink it.", name
+        )
 
 
 def mention_what_is_left_out(recipe: Recipe) -> None:

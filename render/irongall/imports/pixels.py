@@ -53,8 +53,12 @@ def is_blank(pixels: Pixels) -> bool:
 def is_photograph(gray: Bytes, alpha: Bytes | None) -> bool:
     """Whether an image has all manner of tones, and not a few flat ones with soft edges."""
     shown = gray.ravel() if alpha is None else gray[alpha >= max(alpha.max() // 2, 1)]
-    counts = np.bincount(shown // 4, minlength=64)
-    others = np.sort(counts)[-2::-1]  # The commonest may be a plain backdrop.
+    low, high = int(shown.min()), int(shown.max())
+    counts = np.bincount((shown - low).astype(np.uint16) * 63 // max(high - low, 1), minlength=64)
+    # The commonest tone may be a backdrop. A light one may be paper, which is never quite even.
+    commonest = int(counts.argmax())
+    counts[slice(commonest - 7, None) if commonest > 44 else commonest] = 0
+    others = np.sort(counts)[::-1]
     return bool(others[3:].sum() > max(0.45 * others.sum(), 0.08 * len(shown)))
 
 

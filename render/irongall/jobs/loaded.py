@@ -43,7 +43,16 @@ class LoadedRecipe:
 
     def output(self, path: PathLike | None, suffixes: tuple[str, ...]) -> Output:
         given = None if path is None else os.fspath(path)
-        return Output.choose(given, f"{self.name}-{self.recipe.seed}", suffixes)
+        output = Output.choose(given, f"{self.name}-{self.recipe.seed}", suffixes)
+        is_there = given and os.path.isfile(given)  # noqa: PTH113 (pathlib's raises for a long name)
+        if is_there and any(
+            each.is_file() and output.path.samefile(each) for each in self.stack.files_read
+        ):
+            problem = (
+                "the recipe reads that file, as an image or a soundtrack, and it would be lost"
+            )
+            raise InputError(f"Cannot write {given}: {problem}. Choose another name.")
+        return output
 
     def output_of(self, product: Product, path: PathLike | None) -> Output:
         suffixes = product.suffixes(self.recipe)

@@ -1,8 +1,10 @@
 """What every layer provides, and what it is given."""
 
+import functools
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from inspect import get_annotations
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import PrivateAttr
@@ -10,7 +12,8 @@ from pydantic import PrivateAttr
 from irongall.core.cache import SharedCache
 from irongall.core.errors import Key
 from irongall.core.history import History
-from irongall.core.marks import Mark
+from irongall.core.log import logger
+from irongall.core.marks import Mark, Strokes
 from irongall.core.medium import Medium
 from irongall.core.memory import Memory, PastStep
 from irongall.core.orbit import USUAL_ORBIT, Orbit
@@ -129,6 +132,8 @@ class Layer(Revised):
             if isinstance(drive, ColorDrive):
                 marks = drive.applied(marks, source, window, scene.inks, scene.paper_color)
             else:
+                if name != "opacity" and marks and not any(isinstance(m, Strokes) for m in marks):
+                    _warn_of_no_strokes(self.kind, name)
                 marks = drive.applied(marks, source, window, name, fullest.get(name, 1.0))
         for key, name in self._bounds().items():
             clearance = self.clearance / 1000 if self._has_ours("clearance") else 0.0
@@ -151,7 +156,8 @@ class Layer(Revised):
 
     def _has_ours(self, key: str) -> bool:
         """Whether a key means what it does here. A plugin may have taken its name."""
-        return type(self).model_fields[key].description == Layer.model_fields[key].description
+        declarer = next(each for each in type(self).__mro__ if key in get_annotations(each))
+        return declarer is Layer
 
     @property
     def own_medium(self) -> Medium | None:
@@ -212,3 +218,9 @@ class Layer(Revised):
 
     @abstractmethod
     def draw(self, scene: Scene) -> list[Mark]: ...
+
+
+@functools.cache  # So that a film says it once.
+def _warn_of_no_strokes(kind: str, key: str) -> None:
+    notice = "A map cannot change the %s of the layer %s, which draws no strokes. Try its opacity."
+    logger.warning(notice, key, kind)

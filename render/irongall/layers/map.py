@@ -10,17 +10,19 @@ import numpy as np
 from irongall.core import color
 from irongall.core.errors import Key
 from irongall.core.marks import Field, Mark, Outline, Shape, strokes
+from irongall.core.page import Box
 from irongall.core.settings import setting
 from irongall.kernels.arrays import Floats
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
 from irongall.layers.mapped.fields import pixel_centers
-from irongall.maps.grid import inverted, transformed
-from irongall.maps.outlines import is_sharp_type, outline
+from irongall.maps.grid import Grid, inverted, transformed
+from irongall.maps.outlines import is_sharp_type, outline, outline_of_values
 from irongall.maps.placing import PlacedMap
 from irongall.maps.uses import MapName
 
 _CHORDS = 12
+_CELLS, _BEYOND = 1500, 0.06  # Across the page, and how far past it, that noise is traced.
 
 
 class DrawnMap(Layer):
@@ -50,7 +52,7 @@ class DrawnMap(Layer):
         if look in ("tone", "color"):
             ink = scene.inks.named(self.color) if look == "tone" else None
             return [_Tones(source, ink, self.opacity)]
-        edge = _edge_on_page(source)
+        edge = _edge_on_page(source, scene.page.outset(scene.bleed + _BEYOND))
         if edge is None:
             return []
         if look == "solid":
@@ -62,7 +64,15 @@ class DrawnMap(Layer):
 
 
 @functools.lru_cache(maxsize=8)  # A film rasterizes an outline once, if it is the same one.
-def _edge_on_page(source: PlacedMap) -> Outline | None:
+def _edge_on_page(source: PlacedMap, window: Box) -> Outline | None:
+    if source.picture.beyond != "constant":  # It has no end, so only what shows is traced.
+        cells = _CELLS / max(window.width, window.height)
+        x, y = (
+            start + np.arange(side * cells + 1) / cells
+            for start, side in (window[::2], window[1::2])
+        )
+        values = source.values().at(pixel_centers(x, y)).reshape(len(y), len(x), 1)
+        return outline_of_values(Grid(values, (cells, 0, -cells * x[0], 0, cells, -cells * y[0])))
     edge = outline(*source.unplaced)
     return edge and Outline(edge.verbs, transformed(inverted(source.to_picture), edge.point))
 

@@ -178,4 +178,6 @@ def _on_page(block: _Block, to_page: Affine) -> list[Outline]:
 @functools.lru_cache(maxsize=8)
 def _edges(block: _Block) -> Grid:
     outline, aspect, to_frame = framed(_lines(block))
-    return edges_of(of_outline(outline, aspect).dark.padded(2, "constant")).seen_from(to_frame)
+    grid = of_outline(outline, aspect).dark.padded(2, "constant")
+    heavier = np.minimum(grid.values * 8, 1)  # In a long line, strokes are finer than a cell.
+    return edges_of(grid.holding(heavier)).seen_from(to_frame)

@@ -4,13 +4,12 @@ An axis has no head or tail, so it is kept as w (cos 2a, sin 2a), for an angle a
 Such pairs can be added and blended.
 """
 
-import functools
-
 import numpy as np
 
 from irongall.kernels.arrays import Floats
 from irongall.kernels.exact import ordered_sum
 from irongall.kernels.jit import kernel
+from irongall.maps.cache import cached
 from irongall.maps.grid import BLUR_REACH, Grid, bilinear, cell_of
 from irongall.maps.pictures import Picture
 from irongall.maps.tones import Grade, tones_within
@@ -21,7 +20,7 @@ _WIDER, _WIDER_SHARE = 4.0, 0.12  # Where it is smooth, the forms around it stil
 _FAINT = 0.08  # Of the mean squared slope. A contour with this much has half its full weight.
 
 
-@functools.lru_cache(maxsize=4)
+@cached
 def contours(picture: Picture, grade: Grade, smoothing: float) -> Grid:
     """The contours' axes among the grid's own rows and columns, with weights from 0 to 1."""
     grid = tones_within(picture, grade)

@@ -5,13 +5,13 @@ two sweeps (Danielsson, 1980). Those points are found between the map's own fine
 the edge is smooth and no thin stroke is lost.
 """
 
-import functools
 import math
 
 import numpy as np
 
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import inline, kernel
+from irongall.maps.cache import cached
 from irongall.maps.grid import Grid, bilinear, cell_of, composed, inverted, transformed
 from irongall.maps.pictures import Picture
 from irongall.maps.tones import Grade, tones
@@ -22,10 +22,10 @@ _MARGIN = 192
 _FAR = 1e6  # Cells to an edge that does not exist.
 
 
-@functools.lru_cache(maxsize=8)
+@cached
 def edges(picture: Picture, grade: Grade) -> Grid:
     """The distance to the edge, in the grid's own cells."""
-    return edges_of(tones(picture, grade))
+    return edges_of(tones(picture, grade, False))
 
 
 def edges_of(values: Grid) -> Grid:
@@ -37,17 +37,14 @@ def edges_of(values: Grid) -> Grid:
         fine = fine.padded(2 * _MARGIN, "wrap")
     grid = inner.padded(_MARGIN, "wrap" if values.wraps else "edge")
     points = transformed(composed(grid.to_cells, inverted(fine.to_cells)), _crossings(fine.values))
-    rim = _crossings(grid.values)  # An edge that meets the rim goes on across the margin.
-    is_in_margin = ((rim < _MARGIN) | (rim > np.array(grid.values.shape[1::-1]) - _MARGIN - 1)).any(
-        1
-    )
-    distance = _distances(np.vstack([points, rim[is_in_margin]]), *grid.values.shape[:2])
+    rows, columns, _ = grid.values.shape
+    outer = _crossings(grid.values)  # An edge that meets the rim goes on across the margin.
+    from_the_rim = np.minimum(outer, np.array([columns - 1, rows - 1]) - outer).min(axis=1)
+    distance = _distances(np.vstack([points, outer[from_the_rim < _MARGIN]]), rows, columns)
     distance = np.where(grid.values[..., 0] > EDGE, -distance, distance)
-    return (
-        inner.holding(distance[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN])
-        if values.wraps
-        else grid.holding(distance)
-    )
+    if values.wraps:
+        return inner.holding(distance[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN])
+    return grid.holding(distance)
 
 
 @inline
@@ -73,6 +70,7 @@ def outward_at(edges: Grid, x: float, y: float, span: float) -> tuple[float, flo
 
 @inline
 def cell_size(grid: Grid) -> float:
+    """`Grid.cell`, which a kernel cannot read."""
     a, b = grid.to_cells[0], grid.to_cells[1]
     return 1 / math.sqrt(a * a + b * b)
 

@@ -1,6 +1,5 @@
 """A map's edge as closed contours, and the areas that contours enclose."""
 
-import functools
 from typing import Any
 
 import contourpy
@@ -9,8 +8,9 @@ import shapely
 
 from irongall.core.marks import Outline
 from irongall.kernels.arrays import Floats
+from irongall.maps.cache import cached
 from irongall.maps.edges import EDGE
-from irongall.maps.grid import inverted, transformed
+from irongall.maps.grid import Grid, inverted, transformed
 from irongall.maps.pictures import Picture
 from irongall.maps.tones import Grade, tones
 
@@ -22,12 +22,15 @@ def is_sharp_type(picture: Picture, grade: Grade) -> bool:
     return bool(picture.outline) and grade == Grade(grade.grade, 0, (0, 1), 1, False, (0, 1))
 
 
-@functools.lru_cache(maxsize=4)
+@cached
 def outline(picture: Picture, grade: Grade) -> Outline | None:
     """The edge of a map's darker half within its own frame, or None if it has none."""
     if is_sharp_type(picture, grade):
         return picture.outline
-    grid = tones(picture, grade)
+    return outline_of_values(tones(picture, grade, False))
+
+
+def outline_of_values(grid: Grid) -> Outline | None:
     back = inverted(grid.to_cells)
     contours = [transformed(back, each) for each in traced(grid.values[..., 0], EDGE)]
     return Outline.of_polygons(*contours) if contours else None

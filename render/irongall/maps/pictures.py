@@ -1,6 +1,5 @@
 """What a map is made from, before it is graded or placed."""
 
-import functools
 import math
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +11,7 @@ from irongall.imports.pixels import MAP_SIDE, Pixels, is_photograph
 from irongall.kernels import chance
 from irongall.kernels.arrays import Bytes, Floats
 from irongall.kernels.jit import kernel
+from irongall.maps.cache import cached
 from irongall.maps.grid import Affine, Beyond, Grid, transformed
 
 Channel = Literal["auto", "tone", "figure", "alpha"]
@@ -41,7 +41,7 @@ class Picture:
         return columns / max(rows, columns), rows / max(rows, columns)
 
 
-@functools.lru_cache(maxsize=8)
+@cached
 def of_pixels(pixels: Pixels, channel: Channel) -> Picture:
     dark, cover = (
         _shares(255 - pixels.gray),
@@ -51,7 +51,7 @@ def of_pixels(pixels: Pixels, channel: Channel) -> Picture:
     if channel == "alpha":
         dark = np.ones_like(dark) if cover is None else cover
     elif channel == "figure":
-        dark = dark if cover is None else dark * cover
+        dark = _without_paper(dark) if cover is None else dark * cover
         dark = dark / max(dark.max(), np.float32(1 / 255))
     else:
         return Picture(Grid.centered(dark), cover, is_photograph=True, pixels=pixels)
@@ -67,6 +67,14 @@ def _likely_channel(pixels: Pixels) -> Channel:
     solid = pixels.gray[pixels.alpha == pixels.alpha.max()]
     whites, darks = np.count_nonzero(solid > 230), np.count_nonzero(solid < 160)
     return "figure" if min(whites, darks) > len(solid) / 50 else "alpha"
+
+
+def _without_paper(dark: Floats) -> Floats:
+    """A figure less the tone of its ground, if that is even and light, as in a scan."""
+    rim = np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]])
+    ground = np.median(rim)
+    darkest = ground + 5 * np.median(np.abs(rim - ground))
+    return np.maximum(dark - darkest, 0) if darkest < 0.6 * dark.max() else dark
 
 
 def _shares(levels: Bytes) -> Floats:
@@ -85,7 +93,7 @@ def framed(lines: list[Outline], aspect: float | None = None) -> tuple[Outline, 
     return Outline(verbs, transformed(to_frame, point)), aspect, to_frame
 
 
-@functools.lru_cache(maxsize=8)
+@cached
 def of_outline(outline: Outline, aspect: float) -> Picture:
     """Type that is set in a frame of some width over height."""
     columns, rows = (
@@ -123,7 +131,7 @@ def _coverage(edges: Floats, rows: int, columns: int) -> Floats:
     return covered
 
 
-@functools.lru_cache(maxsize=8)
+@cached
 def of_noise(seed: int, name: str) -> Picture:
     """Smooth hills and hollows with no seam, about half of them dark."""
     whole = Grid.centered(np.zeros((_NOISE_SIDE, _NOISE_SIDE)))
@@ -137,7 +145,7 @@ def of_noise(seed: int, name: str) -> Picture:
     return Picture(Grid.centered(dark, wraps=True), beyond="wrap")
 
 
-@functools.cache
+@cached
 def of_gradient(shape: Gradient) -> Picture:
     """From blank at the left to dark at the right, or from dark in the middle to a blank rim."""
     x, y = np.meshgrid(*2 * [(np.arange(_GRADIENT_SIDE) + 0.5) / _GRADIENT_SIDE - 0.5])

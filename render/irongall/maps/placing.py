@@ -41,7 +41,7 @@ class PlacedMap:
         Given the `finest` size that will be seen, it has no detail to flicker at that size.
         """
         by_light = as_ink and self.is_on_dark and self.picture.is_photograph
-        grid = tones.tones(self.picture, self._softened(finest), by_light=by_light)
+        grid = tones.tones(self.picture, self._softened(finest), by_light)
         return grid.seen_from(self.to_picture)
 
     def cover(self, points: Floats, finest: float = 0.0) -> Floats:
@@ -114,10 +114,9 @@ class Maps:
     def is_animated(self, name: str) -> bool:
         return self.tables[self._named(name)].is_animated
 
-    def summary(self, names: Iterable[str]) -> dict[str, Any]:
-        """All that decides some of the maps, as plain data."""
-        tables = {name: self.tables[name].table() for name in map(self._named, names)}
-        return {"maps": tables, "is_on_dark": self.is_on_dark} if tables else {}
+    def tables_of(self, names: Iterable[str]) -> dict[str, Any]:
+        """Some of the maps as plain data."""
+        return {name: self.tables[name].table() for name in map(self._named, names)}
 
     def _picture(self, name: str) -> Picture:
         return self.tables[self._named(name)].picture(self.seed, self._named(name))

@@ -6,7 +6,6 @@ set from, its frame's aspect, its verbs and its points. Both are lossless.
 """
 
 import base64
-import functools
 import io
 import zlib
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from PIL import Image
 from irongall.core.marks import CURVE, MOVE, Outline
 from irongall.imports.pixels import MAP_SIDE, Pixels
 from irongall.kernels.arrays import Bytes
+from irongall.maps.cache import cached
 
 _UNITS = 1 << 20  # To the longer side of the frame.
 _MOST_POINTS = 1 << 20
@@ -40,7 +40,7 @@ def type_as_text(lines: SetType) -> str:
     return "type:" + ",".join([lines.origin, repr(lines.aspect), *packed])
 
 
-@functools.lru_cache(maxsize=8)
+@cached
 def read(text: str) -> Pixels | SetType:
     """What a text holds. Raises ValueError unless one of the functions above wrote it."""
     form, _, parts = text.partition(":")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator
 
 from irongall.core.errors import SettingError
-from irongall.core.settings import IS_FILE, IS_HIDDEN, Point, ReadFile, rivals, setting
+from irongall.core.settings import IS_FILE, IS_HIDDEN, Point, ReadFile, Section, rivals, setting
 from irongall.imports.pixels import Pixels, pixels_of_image
 from irongall.imports.svg.painting import pixels_of_svg
 from irongall.lettering.blocks import Lettered
@@ -29,12 +29,8 @@ def _checked(text: str) -> str:
     return text
 
 
-class Map(Lettered):
-    """A value from 0 (blank) to 1 (dark) at every place, which layers and systems may read."""
-
-    displaces: ClassVar = {
-        name: (*others, "stored") for name, others in rivals(*_SOURCES).items()
-    } | {"text": ("image", "svg", "noise", "gradient")}
+class _Sources(Section):
+    """The keys that come before those of type."""
 
     image: Annotated[str | None, IS_FILE] = setting(None, "A photograph, or any other image file.")
     svg: Annotated[str | None, IS_FILE] = setting(None, "An SVG file, filled in.")
@@ -51,6 +47,15 @@ class Map(Lettered):
     channel: Channel = setting(
         "auto", "Of an image: a photograph's tone, a figure on white, or what is opaque."
     )
+
+
+class Map(Lettered, _Sources):
+    """A value from 0 (blank) to 1 (dark) at every place, which layers and systems may read."""
+
+    displaces: ClassVar = {
+        name: (*others, "stored") for name, others in rivals(*_SOURCES).items()
+    } | {"text": ("image", "svg", "noise", "gradient")}
+
     aspect: float | None = setting(
         None,
         "Of text: break its lines to fill a frame of this width over height.",
@@ -102,6 +107,10 @@ class Map(Lettered):
             raise SettingError((given[-1],), problem)
         values = dict(values)
         if name := values.pop("image", None):
+            if name.lower().endswith((".svg", ".svgz")):
+                raise SettingError(
+                    ("image",), f'an SVG has a key of its own. Write svg = "{name}".'
+                )
             values["stored"] = _stored_image(read_file("image", name))
         elif name := values.pop("svg", None):
             values["stored"] = stored.pixels_as_text(pixels_of_svg(read_file("svg", name), name))

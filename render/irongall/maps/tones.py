@@ -1,6 +1,5 @@
 """A picture graded into the values of a map, and its colors."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from irongall.kernels import exact
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import kernel
+from irongall.maps.cache import cached
 from irongall.maps.grid import BLUR_REACH, Beyond, Grid
 from irongall.maps.pictures import Picture
 
@@ -29,8 +29,8 @@ class Grade(NamedTuple):
     range: tuple[float, float]
 
 
-@functools.lru_cache(maxsize=8)
-def tones(picture: Picture, grade: Grade, *, by_light: bool = False) -> Grid:
+@cached
+def tones(picture: Picture, grade: Grade, by_light: bool) -> Grid:
     """The map's values. If they go `by_light`, a photograph's lights are high, not its shadows."""
     grid = _spread(picture, grade.grade, grade.blur, by_light)
     return grid.holding(_through(_curve(grade), grid.values))
@@ -39,12 +39,12 @@ def tones(picture: Picture, grade: Grade, *, by_light: bool = False) -> Grid:
 def tones_within(picture: Picture, grade: Grade) -> Grid:
     """The same, but an opaque photograph has no blank around it, and so no contour at its rim."""
     if not picture.is_photograph or picture.cover is not None:
-        return tones(picture, grade)
+        return tones(picture, grade, False)
     grid = (_graded(picture) if grade.grade else picture.dark).blurred(grade.blur)
     return grid.holding(_through(_curve(grade), grid.values))
 
 
-@functools.lru_cache(maxsize=4)
+@cached
 def colors(picture: Picture, blur: float) -> tuple[Grid, Grid]:
     """A gray, and a coarser tint, whose sum is the picture's sRGB color."""
     if picture.pixels is None:
@@ -58,7 +58,7 @@ def colors(picture: Picture, blur: float) -> tuple[Grid, Grid]:
     return gray.blurred(blur), coarse.holding(tint).blurred(blur)
 
 
-@functools.lru_cache(maxsize=4)
+@cached
 def cover(picture: Picture, blur: float) -> Grid:
     """How opaque a picture is. Type is so only in its letters."""
     opaque = picture.dark.values if picture.outline else np.ones_like(picture.dark.values)
@@ -67,7 +67,7 @@ def cover(picture: Picture, blur: float) -> Grid:
     return _blurred(picture.dark.holding(opaque), picture.beyond, blur)
 
 
-@functools.lru_cache(maxsize=4)
+@cached
 def _spread(picture: Picture, is_graded: bool, blur: float, by_light: bool) -> Grid:
     """The picture's darkness, blurred, with a margin of whatever lies beyond it."""
     grid = _graded(picture) if is_graded and picture.is_photograph else picture.dark
@@ -81,12 +81,12 @@ def _spread(picture: Picture, is_graded: bool, blur: float, by_light: bool) -> G
 def _blurred(grid: Grid, beyond: Beyond, blur: float) -> Grid:
     if beyond != "constant":
         return grid.blurred(blur)
-    while blur > 8 * grid.cell and min(grid.values.shape[:2]) > 4:  # Or the margin would be vast.
-        grid = grid.halved()
+    while blur > 8 * grid.cell:  # Or the margin would be vast.
+        grid = grid.padded(4, "constant").halved()
     return grid.padded(2 + round((BLUR_REACH + 1) * blur / grid.cell), "constant").blurred(blur)
 
 
-@functools.lru_cache(maxsize=4)
+@cached
 def _graded(picture: Picture) -> Grid:
     """A photograph with its tones stretched from blank to dark, centered, and more distinct."""
     dark = picture.dark.values

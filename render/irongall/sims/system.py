@@ -73,7 +73,7 @@ class System(Revised):
 
     def physics_table(self) -> dict[str, Any]:
         """All that decides its states but the seed, as plain data."""
-        return {"sim": self.table(), **self._maps.summary(self.named_maps().values())}
+        return {"sim": self.table(), "maps": self._maps.tables_of(self.named_maps().values())}
 
     @abstractmethod
     def begin(self, seed: int, workers: Workers) -> State:

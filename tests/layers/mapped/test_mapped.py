@@ -11,7 +11,7 @@ import irongall
 from helpers import resolved, write
 from irongall.layers import LAYERS
 from irongall.plugin import Layer, setting, strokes
-from mapping import BOX, PHOTOGRAPHS, art, disc, ink, saved
+from mapping import BOX, PHOTOGRAPHS, art, disc, ink, saved, values
 
 SLOPE, DISC = {"m": {"gradient": "linear"}}, {"m": {"gradient": "radial"}}
 NOTHING = {"dots": {"opacity": 0}}
@@ -208,3 +208,15 @@ def test_a_map_layer_draws_the_map_of_its_own_name_or_else_the_first():
     layers = {"dark": {"kind": "map"}, "other": {"kind": "map"}}
     shown = art(SLOPE | {"dark": {"noise": True}}, layers=layers)._recipe.style.layers
     assert (shown["dark"].map, shown["other"].map) == ("dark", "")
+
+
+@pytest.mark.parametrize("table", [{"noise": 0.02}, {"gradient": "linear", "scale": 0.3}])
+def test_an_endless_map_is_solid_all_over_the_page(table):
+    drawn = ink(art({"m": table}, layers=NOTHING | {"map": {"look": "solid"}}), 400)
+    assert ((drawn > 0.5) == (values(table, 400) > 0.5)).mean() > 0.97
+
+
+def test_inks_replace_a_range_of_colors():
+    shown = write(art(DISC, layers={"dots": {"color": {"map": "m", "range": ["ink"]}}}).to_toml())
+    layers = resolved(shown, overrides={"style.layers.dots.color.inks": True})["style"]["layers"]
+    assert layers["dots"]["color"] == {"map": "m", "inks": ["ink", "accent"], "range": []}

@@ -153,7 +153,7 @@ def test_a_style_that_includes_itself(refusal):
     [
         ("", 'Write kind = "dipoles"'),
         ("format = 2\nnovelty = 1", "Upgrade irongall"),
-        ("#" * (25 << 20), "24 MiB"),
+        ("#" * (41 << 20), "40 MiB"),
         ("a = " + "[" * 5000 + "]" * 5000, "nested"),
         (b"RIFF\x00\x10\x00\x00WAVE\xff\x00", "neither TOML"),
     ],

@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 import shapely
 
+import irongall
+from helpers import resolved, write
 from irongall.kernels.workers import Workers
+from irongall.maps import edges
 from irongall.maps.grid import inverted, transformed
 from irongall.maps.outlines import area_within
 from irongall.recipe.loading.resolve import swept
@@ -212,6 +215,7 @@ def test_the_physics_changes_with_its_own_maps_alone():
     first = sim()._recipe.sim
     assert first.shares_steps_with(sim(other="B")._recipe.sim) == np.inf
     assert first.shares_steps_with(sim(blur=0.01)._recipe.sim) == -1
+    assert first.shares_steps_with(sim(style="nocturne")._recipe.sim) == np.inf
     light, dark = (
         sim(style=each).snapshot(0.2).measures["state_hash"] for each in (None, "nocturne")
     )
@@ -226,3 +230,31 @@ def test_a_sweep_gives_each_run_the_maps():
     with Workers(1) as alone:
         fields = [each.sim.begin(1, alone)["field"] for each in swept(artwork._recipe)]
     assert np.hypot(*(fields[1] - fields[0]).T).mean() > 3
+
+
+def test_sixteen_obstacles_are_each_measured_only_once(monkeypatch):
+    measured, edges_of = [], edges.edges_of
+    monkeypatch.setattr(edges, "edges_of", lambda grid: measured.append(1) or edges_of(grid))
+    maps = {
+        f"m{n}": {"text": f"No. {n} of many", "scale": 0.2, "at": [0, n / 9 - 0.8]}
+        for n in range(16)
+    }
+    art(maps, BOX | {"obstacles": list(maps)}).snapshot(0.05)
+    assert len(measured) == 16
+
+
+def test_a_small_room_shrinks_the_map_with_the_start():
+    artwork = art({"m": {"text": "O"}}, BOX | {"density": "m", "room": 0.6})
+    values = artwork._recipe.sim.placed_maps().placed("m", 0).values()
+    assert values.at(artwork.snapshot(0)["position"]).mean() > 0.95
+
+
+def test_an_obstacle_that_leaves_no_room_is_refused_whatever_the_start():
+    with pytest.raises(irongall.InputError, match="nowhere to start"):
+        art({"m": DISC | {"range": [1, 1]}}, SYSTEMS["disc"] | {"obstacles": ["m"]})
+
+
+def test_a_shape_gives_way_to_a_later_size_and_always_gives_a_sound_one():
+    thin = art({"m": {"text": "long " * 9}}, FILINGS | {"width": 0.1, "height": 0.1, "shape": "m"})
+    assert resolved(write(thin.to_toml()))["sim"]["height"] == 0.01
+    assert resolved("portrait", overrides={"sim.aspect": 2})["sim"]["aspect"] == 2

@@ -77,7 +77,6 @@ class Output:
         If it `resumes`, it carries on from an earlier attempt.
         """
         self._check_place()
-        self._protect_soundtrack(recipe)
         supersedes = not self.is_default
         with work_dir_for(self._place, recipe, lasting=resumes, supersedes=supersedes) as work_dir:
             staged = work_dir.folder / f"staged{self.suffix}"
@@ -130,16 +129,6 @@ class Output:
             self.is_default or (is_there and _is_ours(self.path))
         ):
             raise _in_use(self.path)
-
-    def _protect_soundtrack(self, recipe: Recipe) -> None:
-        sound = recipe.video.soundtrack
-        if (
-            sound
-            and sound.is_available
-            and self.path.exists()
-            and self.path.samefile(sound.path(()))
-        ):
-            raise InputError(f"{self.path} is the soundtrack, and would be lost. Use another -o.")
 
     def _names(self) -> Iterator[Path]:
         yield self.path

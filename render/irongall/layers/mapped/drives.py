@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
@@ -12,7 +12,7 @@ from irongall.core import color
 from irongall.core.errors import SettingError
 from irongall.core.marks import Clipped, Field, Mark, Shape, Strokes
 from irongall.core.page import Box
-from irongall.core.settings import Point, setting
+from irongall.core.settings import Point, rivals, setting
 from irongall.kernels.arrays import Floats
 from irongall.layers.inks import InkColor, Inks
 from irongall.layers.mapped.fields import AlteredField
@@ -75,6 +75,8 @@ def _two_inks(value: object) -> object:
 
 class ColorDrive(MapUse):
     """A layer's `color`, where it follows a map. By default it is the image's own."""
+
+    displaces: ClassVar = rivals("inks", "range")
 
     inks: Annotated[tuple[InkColor, ...], BeforeValidator(_two_inks)] = setting(
         (), 'Take the nearest of these to the image\'s; true is ["ink", "accent"].', max_length=64

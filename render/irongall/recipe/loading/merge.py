@@ -108,6 +108,7 @@ class SourceStack:
             named = [name for style in styles for name in _layers(style.table)]
             order = with_drawing(earlier, named)
             self.table["style"]["layers"] = {name: layers[name] for name in order if name in layers}
+            _mention_lost_maps({name: each for name, each in earlier.items() if name not in order})
         self._mention_own_media(styles)
         added = [name for name in _layers(own.table) if name not in _layers(self.table)]
         if added and drawing_in(_layers(self.table)):
@@ -150,6 +151,13 @@ class SectionFiles(NamedTuple):
 
     def locate(self, key: str, name: str, most_bytes: int) -> Path:
         return self.stack.locate(self.section, key, name, most_bytes)
+
+
+def _mention_lost_maps(replaced: Table) -> None:
+    for name, layer in replaced.items():
+        for key in (k for k, v in layer.items() if is_mapped(v)) if isinstance(layer, dict) else ():
+            notice = "The %s of %s followed a map. For the new drawing, set one such as %s."
+            logger.info(notice, key, name, f'{{ map = "{layer[key]["map"]}", range = [0, 1] }}')
 
 
 def default_style(drawing: str) -> Table:
@@ -233,7 +241,8 @@ def _merged_tables(earlier: Table, later: Table, section: type[Section] | None) 
     displaced = {rival for name in given for rival in own.displaces.get(name, ())}
     table = {name: value for name, value in earlier.items() if name not in displaced}
     for name, value in later.items():
-        inner, before = section if name.isdecimal() else section_under(own, name), table.get(name)
+        inner = section if name.isdecimal() else section_under(own, name) or own.mappable.get(name)
+        before = table.get(name)
         if inner and isinstance(value, dict) and holds_by_name(own, name):
             before = before if isinstance(before, dict) else {}
             table[name] = before | {n: merged(before.get(n), v, inner) for n, v in value.items()}

@@ -23,20 +23,25 @@ _GROUPS: dict[str, tuple[type, dict[str, Any]]] = {
 def load_plugins() -> None:
     """Register the systems and layers that installed packages offer.
 
-    One that is broken is reported and passed over. None can replace what is built in.
+    One that is broken is reported and passed over. None can replace an older built-in one.
     """
     offered = importlib.metadata.entry_points()
     for group, (family, known) in _GROUPS.items():
         for entry in sorted(offered.select(group=group), key=lambda each: each.value):
             try:
                 name, found = canonical(entry.name), entry.load()
-                if name in known:
+                if name in known and not (group == "irongall.layers" and _gives_way(name)):
                     raise ValueError("that name is taken")
                 if not (isinstance(found, type) and issubclass(found, family)):
                     raise TypeError(f"it is not a subclass of {family.__name__}")
                 known[name] = found
             except Exception as error:
                 logger.warning("The plugin %s is passed over: %s", entry.value, error)
+
+
+def _gives_way(layer: str) -> bool:
+    """Whether a built-in layer is newer than plugins that may have its name, which keep working."""
+    return layer in ("map", "text") and LAYERS[layer].__module__.startswith("irongall.")
 
 
 def plugin_files() -> list[Path]:

@@ -35,6 +35,7 @@ def resolve(stack: SourceStack) -> Recipe:
         _check_size(recipe)
         if is_first_time:
             _warn_if_drawn_once(stack, recipe)
+            _warn_of_unused_maps(recipe)
         return _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
 
 
@@ -56,6 +57,14 @@ def _warn_if_drawn_once(stack: SourceStack, recipe: Recipe) -> None:
         another = builder.build(type(recipe.sim), stack.table["sim"], ("sim",))
         if recipe.with_sim(another).sim.table() != recipe.sim.table():
             logger.warning(_DRAWN_ONCE)
+
+
+def _warn_of_unused_maps(recipe: Recipe) -> None:
+    used = dict.fromkeys(name or next(iter(recipe.maps)) for name in recipe.named_maps().values())
+    for name in (each for each in recipe.maps if each not in used):
+        cure = "Name it in a layer or under [sim]."
+        cure = f"The recipe uses {' and '.join(f'maps.{each}' for each in used)}." if used else cure
+        logger.warning("Nothing uses maps.%s. %s", name, cure)
 
 
 def _lengthened(recipe: Recipe, ends_at: float) -> Recipe:

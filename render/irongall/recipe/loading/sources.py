@@ -88,7 +88,8 @@ def read_file(path: Path, root: Key = ()) -> Source:
     except NoRecord:
         raise InputError(
             f"{label} holds no recipe: irongall did not make it, or it was damaged or saved again "
-            "by another program. Use the original film or poster, and not a contact sheet."
+            "by another program. Use the original film or poster, and not a contact sheet. "
+            "To draw a photograph, use: irongall poster portrait --set maps.subject.image=FILE"
         ) from None
     table = text.parse(content, label)
     if root and root[0] in table:  # A style file may have the [style] header, or be a whole recipe.

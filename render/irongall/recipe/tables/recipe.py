@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, Self
 
-from irongall.core import color
 from irongall.core.errors import Key, SettingError, errors_within, suggest
 from irongall.core.history import MAX_CHARTED_STEPS
 from irongall.core.page import Size
@@ -55,10 +54,8 @@ class Recipe(Section):
     def with_sim(self, sim: System) -> Self:
         """The recipe with a system, which is given its maps."""
         self._check_named_maps(sim, ("sim",))
-        style = self.style.as_of(0)
-        is_on_dark = color.lightness(style.ink.color) > color.lightness(style.paper.color)
         with errors_within(("sim",)):
-            sim = sim.given_maps(Maps(self.maps, self.seed, is_on_dark))
+            sim = sim.given_maps(Maps(self.maps, self.seed, self.style.is_light_on_dark))
         return self.model_copy(update={"sim": sim})
 
     def table(self) -> dict[str, Any]:

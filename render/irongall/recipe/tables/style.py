@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from irongall.core import color
 from irongall.core.errors import Key, SettingError
 from irongall.core.medium import NO_MEDIUM, Medium
 from irongall.core.settings import Color, Section, setting
@@ -62,6 +63,12 @@ class Style(Section):
 
     def _own_medium(self, layer: Layer) -> Medium | None:
         return None if self.medium and self.medium.overrules_layers else layer.own_medium
+
+    @property
+    def is_light_on_dark(self) -> bool:
+        """Whether marks are lighter than their ground, as they are on any coating."""
+        is_lighter = color.lightness(self.ink.color) > color.lightness(self.paper.color)
+        return is_lighter or any(medium.coats for medium in self.media)
 
     @property
     def has_map(self) -> bool:

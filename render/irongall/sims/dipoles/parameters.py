@@ -45,7 +45,7 @@ _PLAIN_STARTS = ("disc", "ring", "box")
 class DipoleParameters(Steered):
     """The keys of `[sim]` for dipoles, with their checks. `Dipoles` adds the physics."""
 
-    displaces: ClassVar = rivals("word", "image", "mask")
+    displaces: ClassVar = rivals("word", "image", "mask") | {"aspect": ("shape",)}
 
     count: int = setting(12_000, "How many magnets. More make a larger world.", ge=1, le=MAX_COUNT)
     permeability: float = setting(0.02, "How hard magnets pull and push.", ge=0, le=1000)

@@ -76,17 +76,17 @@ class Dipoles(DipoleParameters):
         return Extent(2 * margin * shown.half_width, 2 * margin * shown.half_height, spacing=1.0)
 
     def start_region(self) -> Region:
-        return self._start().region()
+        (half_width, half_height, is_round), squeeze = self._start().region(), self._squeeze
+        return Region(squeeze * half_width, squeeze * half_height, is_round)
 
     def solids(self, time: float) -> list[Solid]:
         return [*super().solids(time), *self._map_electrodes(time)]
 
     def begin(self, seed: int, workers: Workers) -> State:
         now, (position, centers) = self.as_of(0), self._start().scatter(seed)
-        if self.starts_by_maps:
-            position = self.scattered(seed, self.count)
+        position = self.scattered(seed, self.count) if self.starts_by_maps else position
         motion = Motion(
-            position=position * (1.0 if self.boundary == "open" else min(now.room, 1.0)),
+            position=position * (1.0 if self.starts_by_maps else self._squeeze),
             velocity=np.zeros((self.count, 2)),
             moment=first_moments(self.moments, position - centers, seed),
             spin=np.zeros(self.count),
@@ -252,6 +252,11 @@ class Dipoles(DipoleParameters):
     @property
     def _has_outside_field(self) -> bool:
         return bool(self.magnets or self.field.strength)
+
+    @property
+    def _squeeze(self) -> float:
+        """How much a small wall shrinks the start."""
+        return 1.0 if self.boundary == "open" else min(self.as_of(0).room, 1.0)
 
     def _start(self) -> Start:
         return Start(

@@ -53,6 +53,7 @@ from irongall.sims.touch import Edits, PointerUses, RecordedGesture, Touch
 MAX_COUNT = 10_000_000
 MAX_MAGNETS = 64
 
+_LEAST_SIDE = 0.01
 _FIRST_MAGNET: Key = ("sim", "magnets", 0)
 _MAGNETIZED = 0.1  # From this magnetization on, a filing counts as magnetized.
 _SPACINGS_PER_PEN, _MOST_FOR_A_PEN = 6.0, 400_000  # Coarser filings blur a line away.
@@ -70,6 +71,7 @@ class Filings(Steered):
     turning: ClassVar = staticmethod(turn)
     samplers: ClassVar = ("field",)
     pointer_uses: ClassVar = PointerUses(drag="Drag to carry the magnet", tool="Magnet")
+    displaces: ClassVar = {"width": ("shape",), "height": ("shape",)}
     followed: ClassVar = "poles"
     exports: ClassVar = {
         "position": stepwise,
@@ -84,8 +86,8 @@ class Filings(Steered):
     count: int = setting(
         30_000, "How many filings. More are finer; a fine pen raises it.", ge=1, le=MAX_COUNT
     )
-    width: float = setting(3.0, "The sheet's width.", ge=0.01, le=1000, fixed=True)
-    height: float = setting(2.2, "The sheet's height.", ge=0.01, le=1000, fixed=True)
+    width: float = setting(3.0, "The sheet's width.", ge=_LEAST_SIDE, le=1000, fixed=True)
+    height: float = setting(2.2, "The sheet's height.", ge=_LEAST_SIDE, le=1000, fixed=True)
     strength: float = setting(8.0, "How far a magnet's influence spreads.", ge=0, le=1e6)
     pole_separation: float = setting(0.42, "The length of a magnet.", ge=1e-3, le=1000)
     chain_radius: float = setting(
@@ -139,7 +141,8 @@ class Filings(Steered):
 
     def with_aspect(self, aspect: float) -> dict[str, Any]:
         longer = max(self.width, self.height)
-        return {"width": longer * min(aspect, 1), "height": longer / max(aspect, 1)}
+        width, height = longer * min(aspect, 1), longer / max(aspect, 1)
+        return {"width": max(width, _LEAST_SIDE), "height": max(height, _LEAST_SIDE)}
 
     def ends_at(self) -> float:
         gestures = (hand.gesture[-1][0] for hand in self.magnets if hand.gesture)

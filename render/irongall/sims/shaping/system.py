@@ -54,14 +54,19 @@ class Shaped(System):
     def given_maps(self, maps: Maps) -> Self:
         bound = super().given_maps(maps)
         bound._covered = 1.0
-        if bound.starts_by_maps:
+        if self.starts_by_maps or self.obstacles:
             weights, whole = bound._weights(has_margins=False)
-            bound._covered = int(weights.sum()) / max(int(weights.max()), 1) / whole
-            if bound._covered < _LEAST_COVERED:
+            covered = int(weights.sum()) / max(int(weights.max()), 1) / whole
+            bound._covered = covered if self.starts_by_maps else 1.0
+            if covered < _LEAST_COVERED:
                 key = ("obstacles",) if self.density is None else ("density",)
                 cure = "Check the map's scale and place, or invert it."
                 raise SettingError(key, f"this leaves them nowhere to start. {cure}")
         return bound
+
+    def physics_table(self) -> dict[str, Any]:
+        by_light = self.density is not None and self._maps.is_on_dark
+        return super().physics_table() | {"by_light": by_light}
 
     def scattered(self, seed: int, count: int) -> Floats:
         """(count, 2) positions over the start, as dense as the maps let them be."""
