@@ -15,6 +15,7 @@ NAMES = (
     "media",
     "studio",
     "maps",
+    "loops",
     "threads",
     "preview",
     "startup",

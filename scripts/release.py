@@ -40,6 +40,9 @@ FILMS = [
     (".mov", "stars", {}),
     (".webm", "chain", {}),
     (".gif", "rattleback", {}),
+    (".webp", "tendrils", {}),
+    ("-clear.gif", "paper-transparent", {}),
+    ("-morph.mp4", "tendrils", {"video": {"seam": "morph", "fps": 120}}),
     ("-frames/", "tendrils", {"video.shutter": 180}),
 ]
 TABLES = [(".npz", "chain", {}), (".csv", "rattleback", {"poster.at": 0.2})]

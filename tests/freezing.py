@@ -47,7 +47,7 @@ _HINTS = ("unit", "geometric")
 def tables_of(name, **changes):
     sim = MODES[name] | changes
     sim |= {"image": str(FROZEN / sim["image"])} if "image" in sim else {}
-    return {"maps": sim.pop("maps", {}), "sim": sim}
+    return {"maps": sim.pop("maps", {}), "video": sim.pop("video", {}), "sim": sim}
 
 
 def mode(name, **changes):

@@ -88,12 +88,12 @@ class Artwork:
         *,
         size: SizeLike | None = None,
         fps: float | str | None = None,
-        duration: float | None = None,
+        duration: float | Literal["track"] | None = None,
         start: float | None = None,
         quality: Literal["draft", "good", "master"] | None = None,
         depth: Literal[8, 16] | None = None,
     ) -> Path:
-        """Write the film as .mp4, .mov, .webm, .gif or "FOLDER/" of frames. Returns its path."""
+        """Write the film as .mp4, .mov, .webm, .gif, .webp or "FOLDER/". Returns its path."""
         timing = {"fps": fps, "duration": duration, "start": start}
         film = self._with("video", size=size, **timing, quality=quality)
         return film.with_options(from_arguments("poster.", depth=depth)).make(FILM, path)

@@ -264,14 +264,28 @@ def heavy(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "suffix",
-    [".png", ".tif", ".jpg", ".pdf", ".svg", ".mp4", ".mov", ".webm", ".gif", "/", ".npz", ".csv"],
+    [
+        ".png",
+        ".tif",
+        ".jpg",
+        ".pdf",
+        ".svg",
+        ".mp4",
+        ".mov",
+        ".webm",
+        ".gif",
+        ".webp",
+        "/",
+        ".npz",
+        ".csv",
+    ],
 )
 def test_every_format_holds_the_largest_record(heavy, suffix):
     artwork = irongall.load(heavy)
     if suffix in (".npz", ".csv"):
         artwork.snapshot(save=f"a{suffix}")
     else:
-        is_film = suffix in (".mp4", ".mov", ".webm", ".gif", "/")
+        is_film = suffix in (".mp4", ".mov", ".webm", ".gif", ".webp", "/")
         (artwork.render if is_film else artwork.poster)(f"a{suffix}")
     path = Path(f"a{suffix}")
     maps = record_reader(path)(path).recipe["maps"]

@@ -80,7 +80,9 @@ def test_values_that_need_each_other_and_kinds_that_need_values(preview):
     tab.control("sim.magnets[0].at", "label").click()
     tab.page.keyboard.type("{ keys = [[0, [0, 0]], [1, [0.5, 0]]] }\n")
     recipe = tab.saved()
-    assert recipe["plate"]["notes"] == [{"text": "Dark.", "when": "magnetized", "below": 0.2}]
+    assert recipe["plate"]["notes"] == [
+        {"text": "Dark.", "when": "magnetized", "below": 0.2, "numbered": True}
+    ]
     assert len(recipe["sim"]["magnets"][0]["waypoints"]) == 4
     assert "keys" in recipe["sim"]["magnets"][0]["at"]
     tab.control("sim.magnets[0].kind", "select").select_option("lissajous")

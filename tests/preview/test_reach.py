@@ -9,6 +9,7 @@ import pytest
 import freezing
 from irongall.core.errors import InputError
 from irongall.core.settings import IS_HIDDEN
+from irongall.layers.layer import Layer
 from irongall.preview.controls import describe
 from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import built_at, differences, lookup
@@ -74,6 +75,8 @@ def test_every_declared_key_has_a_control(page):
         fields = section.model_fields.items()
         wanted = {name for name, f in fields if f.description and IS_HIDDEN not in f.metadata}
         wanted -= {"kind", "revision", "painter", "maps"}  # These are in other places.
+        if section in Layer.mappable.values():
+            continue  # It is typed in place of a value, as keyframes are.
         if heading == "[style]":
             wanted.remove("medium")  # A group of its own, whose tables are among these.
         assert wanted <= seen.get(section, set()), heading

@@ -40,6 +40,7 @@ def test_every_format_has_a_stored_output():
         ".mov",
         ".webm",
         ".gif",
+        ".webp",
         ".npz",
         ".csv",
     }

@@ -33,17 +33,18 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Only estimate the time,
     "-o",
     "--output",
     metavar="PATH",
-    help="A .mp4, .mov, .webm or .gif, or FOLDER/ for PNG frames. Default: output/NAME-SEED.mp4.",
+    help="A .mp4, .mov, .webm, .gif or .webp, or FOLDER/ of frames. Default: output/NAME-SEED.mp4.",
 )
 @shortcut("--size", "video.size", "WxH", "In pixels; or 720p, 1080p, 4k, square or vertical.")
 @shortcut("--fps", "video.fps", "N", "Frames per second, such as 25, 29.97 or 24000/1001.")
-@shortcut("--duration", "video.duration", "S", "The film's length in seconds.")
+@shortcut("--duration", "video.duration", "S", "The film's length in seconds; or track.")
 @shortcut("--start", "video.start", "T", "The simulated time of the first frame.")
 @shortcut("--quality", "video.quality", "draft|good|master", "Default: good.")
 @shortcut("--codec", "video.codec", "h264|hevc", "For an MP4.")
 @_depth
 @shortcut("--shutter", "video.shutter", "DEGREES", "Motion blur; 180 is the cinema's.")
-@switch("--loop", "video.loop", "Dissolve into the first frame at the end.")
+@switch("--loop", "video.loop", "Lead into the first frame at the end.")
+@shortcut("--seam", "video.seam", "dissolve|morph|none", "How a loop closes. It implies --loop.")
 @shortcut("--soundtrack", "video.soundtrack", "FILE", "An audio file.")
 @_seeds
 @_dry_run

@@ -10,6 +10,7 @@ from irongall.compose.passes import ground_of, in_passes, surface_of
 from irongall.compose.plate.layout import Layout, lay_out
 from irongall.compose.precision import check_resolution, needs_double_precision
 from irongall.compose.warnings import warn_if_blank, warn_if_type_is_cut, warn_of_faint_ink
+from irongall.core.animation import Instant
 from irongall.core.cache import SharedCache
 from irongall.core.errors import errors_within
 from irongall.core.marks import Clipped, Mark, Pass, Printed, Strokes
@@ -147,7 +148,9 @@ class Composer:
 
     def marks(self, moment: Moment) -> list[Mark]:
         """All the marks of the page at a moment, lowest first."""
-        time, layout = moment.snapshot.time, self._layout
+        video, layout, asked = self.recipe.video, self._layout, moment.instant
+        time = video.instant(moment.snapshot.time)
+        time = time if asked is None else Instant(time, asked.film, asked.morph)
         style, view = self._style(time), self.view(time, moment)
         scene = Scene(
             snapshot=moment.snapshot,
@@ -158,6 +161,7 @@ class Composer:
             paper_color=style.paper.color,
             is_deep=self.is_deep,
             tolerance=self._tolerance,
+            pixel=1 / min(self.size),
             sample_cache=self._sample_cache,
             orbit=self.recipe.camera.as_of(time).orbit,
             bleed=self._bleed,
@@ -165,7 +169,8 @@ class Composer:
             maps=self.recipe.sim.placed_maps(),
             page=self._page,
             millimeters=self.recipe.poster_millimeters,
-            film_time=self.recipe.video.film_time(time),
+            instant=time,
+            loop_length=video.loop_length,
         )
         picture: list[Mark] = []
         framed: list[_Part] = []
@@ -174,13 +179,13 @@ class Composer:
         for name, layer in style.layers.items():
             runs = self._runs(name, moment, scene)
             if layer.is_on_the_page:
-                over.append((layer, layer.draw_with_maps(scene)))
+                over.append((layer, layer.draw_finished(scene)))
                 self._check_type(name, over[-1][1], self._page)
             elif name in self._reserved_frames:
                 histories = [(run.moment.history, run.ink) for run in runs if run.moment.history]
                 own_view = replace(view, frame=self._reserved_frames[name])
                 own_scene = replace(scene, view=own_view, histories=histories)
-                reserved.append((layer, layer.draw_with_maps(own_scene)))
+                reserved.append((layer, layer.draw_finished(own_scene)))
             else:
                 framed.append((layer, _draw_runs(name, layer, runs, _bytes_of(picture))))
                 picture += framed[-1][1]
@@ -198,7 +203,7 @@ class Composer:
         if layout or has_reserved:
             framed = framed if self.has_media else [(None, picture)]
             framed = [(layer, [Clipped(self._shown, marks)]) for layer, marks in framed]
-        speed = self.recipe.video.speed
+        speed = video.clock.usual_speed
         plate = layout.marks(style.ink, time, moment.crossings, speed) if layout else []
         return self._on_paper(time, [*framed, *reserved, *over, (None, plate)])
 
@@ -252,7 +257,7 @@ class Composer:
             sweep and sweep.repeats(layer) and self.recipe.style.layers[layer].draws_the_system
         ):
             return [_Run(moment, scene)]
-        sweep, frame, runs = sweep.as_of(scene.snapshot.time), scene.view.frame, []
+        sweep, frame, runs = sweep.as_of(scene.time), scene.view.frame, []
         for index, run in enumerate(moment.overlaid):
             share = index / max(len(moment.overlaid) - 1, 1)
             ink, (right, up) = sweep.ink(scene.inks, share), sweep.shift
@@ -289,9 +294,12 @@ def _draw_runs(name: str, layer: Layer, runs: list[_Run], held: int) -> list[Mar
     marks: list[Mark] = []
     layer = layer.for_one_of(len(runs)) if len(runs) > 1 else layer
     for count, run in enumerate(runs, start=1):
-        marks += layer.draw_with_maps(
-            replace(run.scene, past=run.moment.pasts.get(layer_key(name), ()))
-        )
+        scene = replace(run.scene, past=run.moment.pasts.get(layer_key(name), ()))
+        if before := run.moment.before_morph:
+            past = before.pasts.get(layer_key(name), ())
+            calm = replace(scene, snapshot=before.snapshot, past=past, instant=None)
+            scene = replace(scene, before_morph=calm)
+        marks += layer.draw_finished(scene)
         if count < len(runs):
             check_shared_budget(VALUES_KEY, held + _bytes_of(marks) * len(runs) // count)
     return marks

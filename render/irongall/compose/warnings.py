@@ -70,7 +70,7 @@ def warn_if_type_is_cut(recipe: Recipe, name: str, marks: Sequence[Mark], frame:
 
 def mention_what_is_left_out(recipe: Recipe) -> None:
     """Say so if a poster lacks some of its paper, or some type that the film shows."""
-    poster, film_time = recipe.poster, recipe.video.film_time(recipe.poster.at)
+    poster, film_time = recipe.poster, recipe.video.clock.film_time(recipe.poster.at)
     if poster.is_cut:
         width, height = poster.sheet(recipe.sim.extent()).millimeters
         notice = (

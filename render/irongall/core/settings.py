@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 from pydantic.fields import FieldInfo
 
 from irongall.core import color
-from irongall.core.animation import Curve
+from irongall.core.animation import Animated
 from irongall.core.errors import Key
 
 MAX_TIME = 86_400  # Seconds of simulated time.
@@ -114,7 +114,7 @@ class Section(BaseModel):
     # The keys that may be written as { map = NAME }, each with the section that reads that.
     mappable: ClassVar[Mapping[str, type["Section"]]] = {}
 
-    _curves: dict[str, Curve] = PrivateAttr(default_factory=dict)
+    _curves: dict[str, Animated] = PrivateAttr(default_factory=dict)
     _moving: list[str] = PrivateAttr(default_factory=list)  # fields with animated sections inside
 
     @classmethod
@@ -126,9 +126,9 @@ class Section(BaseModel):
 
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
-        """Make a section from checked values, of which some may be curves."""
-        curves = {name: value for name, value in values.items() if isinstance(value, Curve)}
-        section = cls(**values | {name: curve.values[0] for name, curve in curves.items()})
+        """Make a section from checked values, of which some may be animated."""
+        curves = {name: value for name, value in values.items() if isinstance(value, Animated)}
+        section = cls(**values | {name: curve.first for name, curve in curves.items()})
         section._curves.update(curves)
         section._moving.extend(name for name, value in values.items() if _holds_animation(value))
         return section
@@ -170,9 +170,19 @@ class Section(BaseModel):
         """The names of its own animated values, not those of sections inside it."""
         return list(self._curves)
 
+    def animations(self) -> dict[Key, Animated]:
+        """Its animated values, and those of the sections in it, each under its key."""
+        own: dict[Key, Animated] = {(name,): each for name, each in self._curves.items()}
+        return own | {
+            (name, *place, *key): each
+            for name, value in self
+            for place, inner in sections_in(value).items()
+            for key, each in inner.animations().items()
+        }
+
     def key_times(self) -> set[float]:
-        """The time of every keyframe within it, and 0. Any extreme value comes at one of these."""
-        times = {0.0, *(time for curve in self._curves.values() for time in curve.times)}
+        """Some times, and 0, at which every value within it takes its extremes."""
+        times = {0.0, *(time for curve in self._curves.values() for time in curve.extremes)}
         inner = (each for _, value in self for each in sections_in(value).values())
         return times.union(*(each.key_times() for each in inner if each.is_animated))
 
@@ -215,9 +225,8 @@ def _as_of(value: Any, time: float) -> Any:
 def _plain(value: Any) -> Any:
     if type(value) in (int, float):  # Most of a long path, and far quicker to tell than a section.
         return value
-    if isinstance(value, Curve):
-        keys = tuple(zip(value.times, value.values, strict=True))
-        return {"keys": _plain(keys), "ease": value.ease}
+    if isinstance(value, Animated):
+        return _plain(value.table())
     if isinstance(value, dict):
         return {name: _plain(each) for name, each in value.items()}
     if isinstance(value, tuple):

@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 from irongall.core.page import Size
-from irongall.formats import embedded, ffmpeg
+from irongall.formats import embedded, ffmpeg, webp
 from irongall.formats.record import KEYWORD, WORD
 from irongall.kernels.arrays import Array
 
@@ -32,6 +32,9 @@ _SVG_IMAGE = re.compile(rb"data:image/png;base64,([^\"]*)")
 
 def film_contents(path: Path, suffix: str, size: Size, rate: Fraction) -> Iterator[Content]:
     """The pixels of a film's frames, in order."""
+    if suffix == ".webp":
+        yield from webp.decode(path, rate)
+        return
     if suffix == ".gif":  # ffmpeg passes over damage in one.
         with Image.open(path) as image:
             for each in ImageSequence.Iterator(image):

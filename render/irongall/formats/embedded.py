@@ -6,11 +6,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from irongall.formats import ffmpeg, gif, jpeg, pdf, png, tables, tiff
+from irongall.formats import ffmpeg, gif, jpeg, pdf, png, tables, tiff, webp
 from irongall.formats.record import NoRecord, Record
 
 # As ffmpeg names them.
 CONTAINERS = {".mp4": "mp4", ".mov": "mp4", ".webm": "matroska", ".gif": "gif"}
+
+FILMS = (*CONTAINERS, ".webp")
 
 _IN_A_FOLDER = re.compile(r"(frame-\d+|\d-.*|proof)\.png")
 _SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
@@ -37,6 +39,8 @@ def suffix_of(path: Path) -> str | None:
         head = file.read(12).removeprefix(codecs.BOM_UTF8)
     if head[4:8] == b"ftyp":
         return ".mov" if head[8:10] == b"qt" else ".mp4"
+    if head[:4] == b"RIFF" and head[8:12] == webp.FORM:
+        return ".webp"
     known = (suffix for suffix, signature in _SIGNATURES.items() if head.startswith(signature))
     return next(known, ".csv" if path.suffix.lower() == ".csv" else None)
 
@@ -53,6 +57,7 @@ def record_reader(path: Path) -> Callable[[Path], Record] | None:
         ".png": png.read_record,
         ".jpg": jpeg.read_record,
         ".gif": gif.read_record,
+        ".webp": webp.read_record,
         ".npz": tables.read_npz_record,
         ".csv": tables.read_csv_record,
     }

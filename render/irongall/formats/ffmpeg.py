@@ -23,6 +23,8 @@ from irongall.core.page import Size
 from irongall.formats.record import WORD, NoRecord, Record
 from irongall.kernels.arrays import Array
 
+REPEATABLE = "-fflags +bitexact -flags:v +bitexact -flags:a +bitexact"
+
 _LONGEST_WEBM_TAG = 1 << 24  # That ffmpeg will read.
 _REST = "IRONGALL_REST"
 _CURES = {
@@ -70,23 +72,29 @@ def has_sound(path: Path, container: str) -> bool:
 def decode(path: Path, container: str, size: Size, rate: Fraction) -> Iterator[Array]:
     """What a film shows at each tick of a rate, as RGBA. Raises ValueError if it is damaged."""
     raw = f"-xerror -map 0:v:0 -vf fps={rate} -f rawvideo -pix_fmt rgba -"
-    with subprocess.Popen(
-        _reading(path, container, raw), stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
-    ) as decoder:
+    for frame in piped_from(_reading(path, container, raw), 4 * size.width * size.height):
+        yield np.frombuffer(frame, np.uint8).reshape(size.height, size.width, 4)
+
+
+def piped_from(arguments: list[str], piece: int) -> Iterator[bytes]:
+    """What ffmpeg writes, so many bytes at a time. Raises ValueError if it fails."""
+    command = [*_ffmpeg(), *arguments]
+    with subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL) as decoder:
         assert decoder.stdout
-        while frame := decoder.stdout.read(4 * size.width * size.height):
-            yield np.frombuffer(frame, np.uint8).reshape(size.height, size.width, 4)
+        while content := decoder.stdout.read(piece):
+            yield content
     if decoder.returncode:
         raise ValueError("The decoder failed.")
 
 
 def _inspect(path: Path, container: str, output: str) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(_reading(path, container, output), stdin=DEVNULL, capture_output=True)
+    command = [*_ffmpeg(), *_reading(path, container, output)]
+    return subprocess.run(command, stdin=DEVNULL, capture_output=True)
 
 
 def _reading(path: Path, container: str, output: str) -> list[str]:
     # Naming the format and the protocol keeps ffmpeg from taking the file for a playlist or a URL.
-    return [*_ffmpeg(), "-f", container, "-i", f"file:{path.absolute()}", *output.split()]
+    return ["-f", container, "-i", f"file:{path.absolute()}", *output.split()]
 
 
 def _ffmpeg() -> list[str]:

@@ -3,14 +3,19 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from irongall.formats.ffmpeg import run_ffmpeg
 from irongall.formats.record import MAX_BYTES, PREFIX, NoRecord, Record
+from irongall.kernels.arrays import Bytes
 
 SIGNATURE = b"GIF8"
 MAX_FPS = 50  # Browsers slow down anything faster.
 
 _COMMENT, _TRAILER = b"\x21\xfe", b"\x3b"
 _BLOCK = 255
+_BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]])
+_THRESHOLDS = 12 + 15 * _BAYER  # Short of both ends, which would only scatter specks and pinholes.
 
 
 def write_gif(path: Path, source: str, record: Record) -> None:
@@ -25,6 +30,14 @@ def write_gif(path: Path, source: str, record: Record) -> None:
     with path.open("r+b") as file:
         file.seek(-len(_TRAILER), os.SEEK_END)
         file.writelines([_COMMENT, *(bytes([len(b)]) + b for b in blocks), b"\0", _TRAILER])
+
+
+def with_two_opacities(rgba: Bytes) -> Bytes:
+    """Pixels that are each clear or opaque, by an ordered dither, so that faint lines stay."""
+    rows, columns, _ = rgba.shape
+    thresholds = np.tile(_THRESHOLDS, (rows // 4 + 1, columns // 4 + 1))[:rows, :columns]
+    shows = rgba[..., 3:] > thresholds[..., None]
+    return np.concatenate([rgba[..., :3], np.full_like(rgba[..., 3:], 255)], axis=2) * shows
 
 
 def read_record(path: Path) -> Record:

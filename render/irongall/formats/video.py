@@ -6,15 +6,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from irongall.core.errors import SettingError
 from irongall.core.page import Size
-from irongall.formats import gif
-from irongall.formats.ffmpeg import EncoderError, frame_sizes, run_ffmpeg, tags_holding
+from irongall.formats import gif, webp
+from irongall.formats.ffmpeg import REPEATABLE, frame_sizes, run_ffmpeg, tags_holding
 from irongall.formats.levels import LEVELS
 from irongall.formats.record import Record
 from irongall.kernels.arrays import Array
 
 Quality = Literal["draft", "good", "master"]
+
+ENCODED_WHOLE = (".gif", ".webp")  # Their segments are lossless, and encoded again when joined.
 
 _SEGMENT_FRAMES = 120
 _SHORTEST_SEGMENT = 3  # Shorter ones do not join with exact timestamps.
@@ -27,14 +28,12 @@ _TO_BT709 = (
     "format={},setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 )
 _RGB_FORMATS = {8: ("rgb24", "rgba"), 16: ("rgb48", "rgba64")}  # Without alpha, and with it.
-_REPEATABLE = "-fflags +bitexact -flags:v +bitexact -flags:a +bitexact"
 # QuickTime's own comment has a length of 16 bits, which a long record would overflow.
 _LAYOUTS = {
     "mp4": "-movflags +faststart",
     "mov": "-movflags +faststart+use_metadata_tags",
     "webm": "",
 }
-_AUDIO_FILES = "wav,w64,aiff,caf,flac,mp3,aac,ogg,mov,matroska"  # No playlists, which name others.
 
 # Draft, good and master. The bytes depend on an encoder's thread count, so that is fixed.
 _H264 = "-c:v libx264 -threads 4 -x264-params cpu-independent=1 -crf {} -preset {}"
@@ -63,12 +62,20 @@ class Encoding(NamedTuple):
     bits_per_pixel: float = 1.0  # about, for fine lines in motion
     codec: str = ""  # if its rate can be capped
     depth: int = 8  # bits for each channel of the pixels that it is given
+    at_last: str = ""  # more arguments, for a format that is encoded whole
 
     @classmethod
     def of(cls, suffix: str, codec: str, quality: Quality, *, transparent: bool) -> "Encoding":
         level = ("draft", "good", "master").index(quality)
-        if suffix == ".gif":  # Lossless until the whole film's palette is known.
-            return cls("matroska", "-c:v ffv1", needs_even_sides=False, bits_per_pixel=12)
+        if suffix in ENCODED_WHOLE:
+            return cls(
+                "matroska",
+                "-c:v ffv1",
+                has_alpha=transparent,
+                needs_even_sides=False,
+                bits_per_pixel=12,
+                at_last=webp.SETTINGS[level] if suffix == ".webp" else "",
+            )
         if suffix == ".mov":
             level = 2 if transparent else level
             pixels = (
@@ -135,39 +142,9 @@ def encode_segment(
     source = f"-f rawvideo -pix_fmt {pixels} -s {size.width}x{size.height} -framerate {fps} -i -"
     tags = "" if encoding.container == "matroska" else _COLOR_TAGS
     arguments = (
-        f"{source} {encoding.arguments} {tags} {_REPEATABLE} -f {encoding.container} {path.name}"
+        f"{source} {encoding.arguments} {tags} {REPEATABLE} -f {encoding.container} {path.name}"
     )
     run_ffmpeg(arguments.split(), path.parent, frames)
-
-
-def prepare_sound(source: Path, path: Path, seconds: float, fades: tuple[float, float]) -> None:
-    """Write a soundtrack that is as long as the film, and fades with it.
-
-    Raises SettingError if the source cannot be read.
-    """
-    fade_in, fade_out = (min(max(each, 0.01), seconds) for each in fades)  # A hard cut would click.
-    fading = f"afade=in:d={fade_in:.6f},afade=out:st={seconds - fade_out:.6f}:d={fade_out:.6f}"
-    shape = f"asetpts=N/SR/TB,apad,atrim=0:{seconds:.6f},{fading}"
-    guarded = [
-        "-protocol_whitelist",
-        "file",
-        "-format_whitelist",
-        _AUDIO_FILES,
-        "-i",
-        f"file:{source}",
-    ]
-    rest = (
-        f"-map 0:a:0 -map_metadata -1 -af {shape} -ar 48000 -ac 2 -c:a flac {_REPEATABLE} -f flac"
-    )
-    try:
-        run_ffmpeg([*guarded, *rest.split(), path.name], path.parent)
-    except EncoderError as error:
-        if "No space left" in str(error):  # The file is not at fault.
-            raise
-        problem = (
-            f"no sound could be read from {source.name}. Give a WAV, FLAC, MP3, M4A or Ogg file."
-        )
-        raise SettingError(("video", "soundtrack"), problem) from None
 
 
 def join_segments(
@@ -184,6 +161,9 @@ def join_segments(
     if path.suffix == ".gif":
         gif.write_gif(path, joined, record)
         return
+    if path.suffix == ".webp":
+        webp.write_webp(path, joined, encoding.at_last, record)
+        return
     (folder / "tags.txt").write_text(tags_holding(record, encoding.container))
     inputs, streams = f"{joined} -f ffmetadata -i tags.txt", "-map 0:v -c:v copy -map_metadata 1"
     if sound:
@@ -194,5 +174,5 @@ def join_segments(
         level = levels.needed(levels.stated_in(parts[0][0].read_bytes()), sizes, fps)
         streams += f" -bsf:v {encoding.codec}_metadata=level={level}"
     layout = _LAYOUTS[encoding.container]
-    arguments = f"{inputs} {streams} {_REPEATABLE} {layout} -f {encoding.container} {path.name}"
+    arguments = f"{inputs} {streams} {REPEATABLE} {layout} -f {encoding.container} {path.name}"
     run_ffmpeg(arguments.split(), folder)

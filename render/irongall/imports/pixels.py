@@ -53,13 +53,16 @@ def is_blank(pixels: Pixels) -> bool:
 def is_photograph(gray: Bytes, alpha: Bytes | None) -> bool:
     """Whether an image has all manner of tones, and not a few flat ones with soft edges."""
     shown = gray.ravel() if alpha is None else gray[alpha >= max(alpha.max() // 2, 1)]
-    low, high = int(shown.min()), int(shown.max())
-    counts = np.bincount((shown - low).astype(np.uint16) * 63 // max(high - low, 1), minlength=64)
+    levels = np.bincount(shown, minlength=256)
+    low, high = np.searchsorted(levels.cumsum(), np.array([0.005, 0.995]) * len(shown)).tolist()
+    stretched = np.clip((np.arange(256) - low) * 63 // max(high - low, 1), 0, 63)
+    counts = np.bincount(stretched, levels, minlength=64)
     # The commonest tone may be a backdrop. A light one may be paper, which is never quite even.
     commonest = int(counts.argmax())
-    counts[slice(commonest - 7, None) if commonest > 44 else commonest] = 0
+    is_on_paper = commonest > 44
+    counts[slice(commonest - 7, None) if is_on_paper else commonest] = 0
     others = np.sort(counts)[::-1]
-    return bool(others[3:].sum() > max(0.45 * others.sum(), 0.08 * len(shown)))
+    return bool(others[3:].sum() > max(0.45 * others.sum() * is_on_paper, 0.08 * len(shown)))
 
 
 def _shrunk(image: Image.Image, side: int) -> Image.Image:

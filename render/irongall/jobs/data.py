@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from irongall.compose.composer import Composer
-from irongall.core.errors import SettingError
+from irongall.core.errors import SettingError, dotted
+from irongall.core.signals import Signal
 from irongall.core.snapshot import Snapshot, State
 from irongall.formats import tables
 from irongall.formats.record import KEYWORD
@@ -25,7 +26,7 @@ def take_snapshot(recipe: Recipe, context: JobContext) -> Snapshot:
 
 
 def write_data(recipe: Recipe, path: Path, context: JobContext) -> Snapshot:
-    """Write the arrays (.npz) or the measures over time (.csv), and return the last snapshot."""
+    """Write the arrays (.npz) or measures and signals over time (.csv). Returns the last step."""
     time = recipe.poster.at
     over_time = path.suffix == ".csv"
     timeline = timeline_at(recipe, 0 if over_time else time, context, drawn=False)
@@ -63,6 +64,19 @@ def _with_map(snapshot: Snapshot, recipe: Recipe, context: JobContext) -> Snapsh
 
 def _rows(recipe: Recipe, timeline: Timeline) -> Iterator[Mapping[str, Any]]:
     end = recipe.poster.at
+    signals = {
+        dotted(key): each for key, each in recipe.animations().items() if isinstance(each, Signal)
+    }
+
+    def row(time: float) -> dict[str, Any]:
+        snapshot = timeline.snapshot(time)
+        cells: dict[str, Any] = dict(snapshot.measures)
+        for name, signal in signals.items():
+            value = signal.at(recipe.video.instant(snapshot.time))
+            is_point = isinstance(value, tuple)
+            cells |= {f"{name}.x": value[0], f"{name}.y": value[1]} if is_point else {name: value}
+        return cells
+
     for step in range(timeline.steps_to(end)):
-        yield timeline.snapshot(step / recipe.sim.steps_per_second).measures
-    yield {**timeline.snapshot(end).measures, KEYWORD: record_at(recipe, timeline, end)}
+        yield row(step / recipe.sim.steps_per_second)
+    yield {**row(end), KEYWORD: record_at(recipe, timeline, end)}

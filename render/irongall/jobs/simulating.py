@@ -11,10 +11,11 @@ from irongall.recipe.loading.resolve import swept
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import layer_key
 from irongall.recipe.tables.sweep import VALUES_KEY
+from irongall.timeline.morph import Morph
 from irongall.timeline.timeline import Plan, Timeline
 
 
-def plan_of(recipe: Recipe) -> Plan:
+def plan_of(recipe: Recipe, morph: Morph | None = None) -> Plan:
     """What a timeline must serve for a recipe to be drawn."""
     sweep, until = recipe.sweep, recipe.charted_until()
     layers = recipe.style.layers
@@ -27,7 +28,15 @@ def plan_of(recipe: Recipe) -> Plan:
         observers = {layer_key(name): layers[name].for_one_of(among) for name in names}
         charts = [chart for name in names if (chart := layers[name].charts(recipe.end))]
         measures = [name for chart in charts for name in chart.measures]
-        return Plan(run.sim, run.seed, observers, (), until if charts else None, charted=measures)
+        return Plan(
+            run.sim,
+            run.seed,
+            observers,
+            (),
+            until if charts else None,
+            charted=measures,
+            morph=morph,
+        )
 
     own, follower = plan(recipe, rest), Follower.of(recipe)
     return own._replace(
@@ -44,9 +53,10 @@ def timeline_at(
     *,
     drawn: bool = True,
     store: DiskCheckpoints | None = None,
+    morph: Morph | None = None,
 ) -> Timeline:
     """The recipe's timeline, run up to a time. Unless it is to be `drawn`, it keeps no past."""
-    plan = plan_of(recipe) if drawn else Plan(recipe.sim, recipe.seed)
+    plan = plan_of(recipe, morph) if drawn else Plan(recipe.sim, recipe.seed)
     if store and store.last_step:
         notice = "Carrying on from checkpoints, which reach %.2f s."
         logger.info(notice, store.last_step / recipe.sim.steps_per_second)

@@ -26,7 +26,7 @@ from irongall.kernels.arrays import Array
 from irongall.recipe.tables.recipe import Recipe
 
 _TABLES = (".npz", ".csv")
-_LOSSY = (*embedded.CONTAINERS, ".jpg")
+_LOSSY = (*embedded.FILMS, ".jpg")
 
 
 class Rounding(NamedTuple):
@@ -128,7 +128,7 @@ def _compare(path: Path, again: Path, recipe: Recipe, context: JobContext) -> Fi
         found = _compare_contents(
             pairs, _LOSSY_ROUNDING if suffix in _LOSSY else _LOSSLESS_ROUNDING
         )
-        is_encoded = suffix in embedded.CONTAINERS
+        is_encoded = suffix in embedded.FILMS
         if not found.matches and is_encoded and _is_as_faithful(path, again, recipe, context):
             return Finding(True, "matches: it is as near to the painted frames as the encoder gets")
         return found
@@ -184,7 +184,7 @@ def _is_as_faithful(path: Path, again: Path, recipe: Recipe, context: JobContext
 
 
 def _contents(path: Path, suffix: str, recipe: Recipe) -> Iterator[Content]:
-    if suffix in embedded.CONTAINERS:
+    if suffix in embedded.FILMS:
         return film_contents(path, suffix, recipe.video.size, recipe.video.rate)
     sizes = recipe.video.size, recipe.poster.sheet(recipe.sim.extent()).size
     return contents(path, suffix, max(sizes, key=lambda size: size.width * size.height))

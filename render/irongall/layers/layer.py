@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import PrivateAttr
 
+from irongall.core.animation import Animated, Instant
 from irongall.core.cache import SharedCache
 from irongall.core.errors import Key
 from irongall.core.history import History
@@ -53,6 +54,7 @@ class Scene:
     paper_color: str = "#ffffff"  # for solid bodies, which hide what is behind them
     is_deep: bool = False  # whether the artwork ever zooms in so far that float32 would show
     tolerance: float = 3e-5  # page units by which a chord may miss its curve
+    pixel: float = 0.0  # in page units, only for keeping the same tone at every size
     sample_cache: SharedCache | None = None  # of the world, in a film where only the camera moves
     histories: Sequence[tuple[History, str | None]] = ()  # for charts; each with its run's own ink
     orbit: Orbit = USUAL_ORBIT  # for layers in perspective
@@ -61,10 +63,26 @@ class Scene:
     maps: Maps = field(default_factory=Maps)
     page: Box = _SQUARE  # of which the view's frame is a part
     millimeters: float = 297.0  # along the shorter side of the poster
-    film_time: float = 0.0  # the seconds of film before this moment
+    instant: Instant | None = None  # the snapshot's time, with its place in the film
+    loop_length: float | None = None  # the seconds of film after which it repeats, if it does
+    before_morph: "Scene | None" = None  # as it was when a morph began
+
+    @property
+    def time(self) -> float:
+        """The time at which to read animated values."""
+        return self.snapshot.time if self.instant is None else self.instant
+
+    @property
+    def morphed(self) -> float:
+        """How far a loop's morph has come, from 0 to 1."""
+        return self.instant.morph[1] if self.instant is not None and self.instant.morph else 0.0
+
+    @property
+    def film_time(self) -> float:
+        return self.snapshot.time if self.instant is None else self.instant.film
 
     def map_on_page(self, name: str) -> PlacedMap:
-        return self.maps.placed(name, self.snapshot.time).on_page(self.view)
+        return self.maps.placed(name, self.time).on_page(self.view)
 
 
 class Layer(Revised):
@@ -112,14 +130,18 @@ class Layer(Revised):
     def table(self) -> dict[str, Any]:
         return super().table() | {name: drive.table() for name, drive in self._drives.items()}
 
+    def animations(self) -> dict[Key, Animated]:
+        drives = self._drives.items()
+        driven = {(name, *key): each for name, d in drives for key, each in d.animations().items()}
+        return super().animations() | driven
+
     def named_maps(self) -> dict[Key, str]:
         driven: dict[Key, str] = {(name, "map"): each.map for name, each in self._drives.items()}
         return super().named_maps() | driven | {(k,): name for k, name in self._bounds().items()}
 
-    def draw_with_maps(self, scene: Scene) -> list[Mark]:
-        """What it draws, with the maps that it names applied."""
-        time = scene.snapshot.time
-        drives = {name: each.as_of(time) for name, each in self._drives.items()}
+    def draw_finished(self, scene: Scene) -> list[Mark]:
+        """What it draws, with the keys that all layers share applied."""
+        drives = {name: each.as_of(scene.time) for name, each in self._drives.items()}
         fullest = {
             name: each.fullest
             for name, each in drives.items()

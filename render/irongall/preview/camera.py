@@ -14,6 +14,7 @@ from irongall.core.orbit import HIGHEST, LOWEST
 from irongall.core.page import Pair, Size, View, page_box
 from irongall.layers.layer import Layer
 from irongall.preview.screen import LARGEST_SIDE
+from irongall.recipe.loading.values import is_signal
 from irongall.recipe.tables.camera import Camera
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.sizes import shrunk
@@ -99,10 +100,14 @@ def _room_to_zoom(recipe: Recipe) -> float:
 
 
 def _keyframes(written: Any) -> list[Any]:
+    if is_signal(written):
+        return list(enumerate(written["range"]))
     return written["keys"] if isinstance(written, dict) else [(0, written)]
 
 
 def _mapped(written: Any, change: Callable[[Any], Any]) -> Any:
+    if is_signal(written):
+        return written | {"range": [*map(change, written["range"])]}
     if isinstance(written, dict):
         return written | {"keys": [[time, change(value)] for time, value in written["keys"]]}
     return change(written)

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from irongall.core.animation import Instant
 from irongall.core.errors import Key, dotted
 from irongall.core.page import Size
 from irongall.core.revisions import revisions_of
@@ -29,10 +30,12 @@ from irongall.recipe.loading.values import (
     can_animate,
     describe_limits,
     is_mapped,
+    is_signal,
     is_varying,
     limits_of,
 )
 from irongall.recipe.tables.declarations import section_in
+from irongall.recipe.tables.recipe import Recipe
 from irongall.sims.system import System
 
 Control = dict[str, Any]
@@ -64,15 +67,12 @@ def can_draw(sim: System, kind: str) -> bool:
     return not any(sim.lacks(each.needs, each.needs_samplers) for each in revisions)
 
 
-def animated_values(section: Section, time: float, key: Key = ()) -> Iterator[tuple[str, Any]]:
-    """Each animated value within a section at a time, with its dotted key."""
-    if not section.is_animated:
-        return
-    now = section.as_of(time)
-    yield from ((dotted((*key, name)), getattr(now, name)) for name in section.animated_names())
-    for name, value in section:
-        for place, inner in sections_in(value).items():
-            yield from animated_values(inner, time, (*key, name, *place))
+def animated_values(recipe: Recipe, time: float) -> Iterator[tuple[str, Any]]:
+    """Each animated value of a recipe at a time, with its dotted key."""
+    now = recipe.video.instant(time)
+    for key, each in recipe.animations().items():
+        # The keyframes of the speed are in seconds of film.
+        yield dotted(key), each.at(Instant(now.film, now.film) if key[0] == "video" else now)
 
 
 class _Describer:
@@ -133,8 +133,8 @@ class _Describer:
         if control["type"] == "color":
             control["swatch"] = self._now.recipe.style.ink.named(value)
         if is_varying(written):
-            control["varies"] = "animated" if "keys" in written else "seeded"
-            control["expression"] = inline(written)
+            control["varies"] = "animated" if "keys" in written or is_signal(written) else "seeded"
+            control["expression"] = inline({n: v for n, v in written.items() if n != "stored"})
         elif is_mapped(written):
             control |= {"varies": "mapped", "expression": inline(written)}
         if key in self._waiting:

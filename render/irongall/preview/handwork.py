@@ -90,7 +90,7 @@ class Handwork:
         drag = self._drag
         if drag is None:
             return False
-        held_for = (perf_counter() - drag.pressed_at) * drag.before.recipe.video.speed
+        held_for = (perf_counter() - drag.pressed_at) * drag.before.recipe.video.clock.usual_speed
         self._player.pointer_time = drag.touches[0].time + held_for
         if not drag.unwritten:
             return False
@@ -146,7 +146,7 @@ class Handwork:
     def _take_samples(self, drag: _Drag) -> None:
         samples, drag.unwritten = drag.unwritten, []
         recipe, touches, (view, size) = drag.before.recipe, drag.touches, self._player.view()
-        speed = recipe.video.speed
+        speed = recipe.video.clock.usual_speed
         for seconds, x, y in samples:
             time = _rounded(touches[0].time + seconds * speed, recipe)
             if place := pointer.place_under(recipe, view, size, self._player.time, (x, y)):
@@ -200,8 +200,11 @@ def to_keep(recipe: Recipe) -> Edits:
 def _lengthening(recipe: Recipe, time: float, after: float) -> Edits:
     """Any edit needed for the film to go on for some seconds after a time, before it fades."""
     video = recipe.video
-    ending = max(video.fade_out, video.dissolve * video.loop)
-    needed = (time - video.start) / video.speed + after + ending
+    ending = max(
+        video.fade_out,
+        {"dissolve": video.dissolve, "morph": video.morph}.get(video.seam, 0) * video.loop,
+    )
+    needed = video.clock.film_time(time) + after + ending
     return {_DURATION: math.ceil(10 * needed) / 10} if needed > video.duration else {}
 
 
@@ -215,4 +218,4 @@ def _edited(version: DraftVersion, edits: Edits) -> DraftVersion:
 
 def _rounded(time: float, recipe: Recipe) -> float:
     """A simulated time, to a thousandth of a second of film."""
-    return round(time, 3 - math.floor(math.log10(recipe.video.speed)))
+    return round(time, 3 - math.floor(math.log10(recipe.video.clock.usual_speed)))

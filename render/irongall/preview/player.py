@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from time import perf_counter
 from typing import NamedTuple
 
+from irongall.core.animation import Instant
 from irongall.core.page import Box, Size, View
 from irongall.core.settings import MAX_TIME
 from irongall.jobs.simulating import plan_of
@@ -53,7 +54,7 @@ class Player:
         self._workers, self._publish = workers, publish
         self._timeline: Timeline | None = None
         self._timeline_recipe: Recipe | None = None
-        self._moment: tuple[Recipe, float, Moment] | None = None
+        self._moment: tuple[Recipe, tuple[float, float], Moment] | None = None
         self._pace = Pace()
         self._on_screen: _Picture | None = None
 
@@ -81,9 +82,14 @@ class Player:
 
     def moment(self) -> Moment:
         """The moment at the playhead, simulating if need be."""
-        if not self._moment or self._moment[0] is not self.recipe or self._moment[1] != self.time:
-            self._moment = (self.recipe, self.time, self.timeline().moment(self.time))
+        if not self._moment or self._moment[0] is not self.recipe or self._moment[1] != self._place:
+            self._moment = (self.recipe, self._place, self.timeline().moment(self.time))
         return self._moment[2]
+
+    @property
+    def _place(self) -> tuple[float, float]:
+        """The playhead's simulated time, and its seconds of film."""
+        return self.time, self.recipe.video.instant(self.time).film
 
     def timeline(self) -> Timeline:
         recipe = self.recipe
@@ -172,17 +178,23 @@ class Player:
             progressive.refine(self._workers)
 
     def _advance(self) -> None:
-        video = self.recipe.video
-        seconds = self._pace.begin_frame(behind=(self.pointer_time - self.time) / video.speed)
-        if self.time >= (MAX_TIME if self.plays_on else self.recipe.end):
+        video, end = self.recipe.video, MAX_TIME if self.plays_on else self.recipe.end
+        clock, film = video.clock, video.instant(self.time).film
+        seconds = self._pace.begin_frame(behind=(self.pointer_time - self.time) / clock.usual_speed)
+        is_held = clock.time_at(film + seconds) == clock.time_at(film)
+        if self.time >= end and not (is_held and film < video.duration):
             self.seek(video.start)
+        elif is_held and film < video.duration:  # Waves, sound and pulses go on meanwhile.
+            self.time = Instant(self.time, film + seconds)
+        elif is_held:
+            self.time = min(self._rounded(self.time + seconds), end)
         else:
-            self.time = self._rounded(self.time + seconds * video.speed)
-            self.time = self.time if self.plays_on else min(self.time, self.recipe.end)
+            later = min(self._rounded(clock.time_at(film + seconds)), end)
+            self.time = Instant(later, film + seconds) if video.is_animated else later
 
     def _rounded(self, time: float) -> float:
         """A time with no more digits than frames need, since commands quote it."""
-        digits = 1 - math.floor(math.log10(self.recipe.video.speed * FRAME))
+        digits = 1 - math.floor(math.log10(self.recipe.video.clock.usual_speed * FRAME))
         return round(min(max(time, 0.0), MAX_TIME), digits)
 
     def _catch_up(self) -> Work:

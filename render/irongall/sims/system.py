@@ -15,6 +15,7 @@ from irongall.core.snapshot import Blend, Legend, State, Subject
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.maps.placing import Maps
+from irongall.sims.morphing import Morpher
 from irongall.sims.region import Region
 from irongall.sims.touch import Edits, PointerUses, RecordedGesture, Touch
 
@@ -82,6 +83,15 @@ class System(Revised):
     @abstractmethod
     def advance(self, state: State, step: int, workers: Workers) -> State:
         """The state at step + 1, in new arrays. Raises BlowUp if it cannot follow the motion."""
+
+    @property
+    def can_morph(self) -> bool:
+        """Whether `morph_between` works. Its samplers must then all be fields of vectors."""
+        return False
+
+    def morph_between(self, first: State, second: State) -> Morpher:
+        """What carries it from about some exported arrays to about some others, for a loop."""
+        raise NotImplementedError
 
     def ends_at(self) -> float:
         """When its last planned event is over, so that by default none is cut off."""

@@ -1,5 +1,6 @@
 """A system stepped from a seed."""
 
+import math
 from collections.abc import Iterator
 
 from irongall.core.log import logger
@@ -32,6 +33,15 @@ class Run:
         for _ in self.approach(step):
             pass
         return self._latest_by(step)[1]
+
+    def arrays(self, position: float) -> State:
+        """The exported arrays at a time in steps, which may lie between two."""
+        system, last = self.system, math.floor(position)
+        arrays = system.export(self.state(last))
+        if share := position - last:
+            following, blends = system.export(self.state(last + 1)), system.exports
+            arrays = {name: blends[name](arrays[name], following[name], share) for name in arrays}
+        return arrays
 
     def reached_by(self, step: int) -> int:
         """The step that `approach` would go on from, or -1 if it would have to begin."""

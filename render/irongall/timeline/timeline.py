@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
+from irongall.core.animation import Instant
 from irongall.core.errors import Key
 from irongall.core.history import History
 from irongall.core.memory import Observer, PastStep, check_shared_budget
@@ -15,6 +16,7 @@ from irongall.sims.system import System
 from irongall.timeline.checkpoints import Checkpoint, CheckpointStore
 from irongall.timeline.layer_memory import LayerMemory
 from irongall.timeline.measure_log import MeasureLog
+from irongall.timeline.morph import Morph, Morphing
 from irongall.timeline.run import Run
 from irongall.timeline.thresholds import ThresholdTracker
 
@@ -32,6 +34,8 @@ class Moment:
     history: History | None = None  # of the whole run, if a layer charts it
     overlaid: tuple["Moment", ...] = ()  # of a sweep's runs
     spacing: float = 1.0  # which may differ among them
+    instant: Instant | None = None  # the time that was asked for, if it had a place in a film
+    before_morph: "Moment | None" = None  # when a morph began, if one has
 
 
 class Plan(NamedTuple):
@@ -45,6 +49,7 @@ class Plan(NamedTuple):
     overlaid: tuple["Plan", ...] = ()
     charted: Collection[str] = ()  # the measures to log, besides the system's own choice
     key: Key = ()  # of what asks for this run, if it is overlaid
+    morph: Morph | None = None
 
 
 class Timeline:
@@ -70,6 +75,10 @@ class Timeline:
         self._memories: dict[Key, LayerMemory] = {}
         self._thresholds = ThresholdTracker()
         self._overlaid: list[Timeline] = []
+        self._morphing: Morphing | None = None
+        self._before_morph: Moment | None = None
+        self._step_to_set_aside: int = -1
+        self._set_aside: tuple[int, State] | None = None
         self._adopt(plan, shared=-1)
         if store and (saved := store.latest_between(0, store.last_step)):
             self._thresholds.restore(saved.thresholds)
@@ -91,6 +100,8 @@ class Timeline:
     def approach(self, time: float) -> Iterator[int]:
         """Do the work that a moment needs, yielding each step that is computed."""
         position, memories = self._in_steps(time), self._memories.values()
+        if self._morphing and not self._before_morph and position > self._morphing.first_step:
+            yield from self._begin_morph(self._morphing)
         budget_bytes = self._memory_budget // max(len(memories), 1)
         lacking = {memory: memory.lacking(position, budget_bytes) for memory in memories}
         for stop in sorted({self.steps_to(time)}.union(*lacking.values())):
@@ -107,20 +118,26 @@ class Timeline:
         for _ in self.approach(time):
             pass
         system, position, last = self._run.system, self._in_steps(time), self.steps_to(time)
-        state = self._run.state(last)
-        arrays = system.export(state)
-        if share := position - last:
-            following = system.export(self._run.state(last + 1))
-            blends = system.exports
-            arrays = {name: blends[name](arrays[name], following[name], share) for name in arrays}
+        state, arrays = self._run.state(last), self._arrays(position)
         rate = self._rate
         pasts = {name: memory.past(position) for name, memory in self._memories.items()}
         crossings = {each: step / rate for each, step in self._thresholds.passed_by(last).items()}
         history = self.measure_log.history(self._last_charted) if self._last_charted >= 0 else None
         overlaid = tuple(each.moment(time) for each in self._overlaid)
-        time = position / rate
-        snapshot = Snapshot(time, arrays, {}, system.sample(state, time), system.subject(arrays))
-        return Moment(snapshot, pasts, crossings, history, overlaid, self._spacing)
+        samplers = system.sample(state, position / rate)
+        samplers = self._morphing.samplers(samplers, position) if self._morphing else samplers
+        snapshot = Snapshot(position / rate, arrays, {}, samplers, system.subject(arrays))
+        before = self._before_morph
+        instant = time if isinstance(time, Instant) else None
+        return Moment(snapshot, pasts, crossings, history, overlaid, self._spacing, instant, before)
+
+    def lead_in(self) -> "Timeline":
+        """A timeline with no morph, which goes on from any state that this has set aside."""
+        timeline = Timeline(self._plan._replace(morph=None, overlaid=()), self._workers)
+        timeline._overlaid = [each.lead_in() for each in self._overlaid]
+        if self._set_aside:
+            timeline._run.adopt(*self._set_aside)
+        return timeline
 
     def state(self, time: float) -> tuple[float, State]:
         """The time and the state of the last whole step at a time."""
@@ -153,6 +170,8 @@ class Timeline:
                 self._store.put(
                     Checkpoint(reached, self._run.state(reached), self._thresholds.saved())
                 )
+            if reached == self._step_to_set_aside:
+                self._set_aside = reached, self._run.state(reached)
             if logs:
                 self.measure_log.offer(reached, self._run.state(reached))
             yield reached
@@ -164,16 +183,29 @@ class Timeline:
             names = self._thresholds.awaited_measures
             self._thresholds.look(step, self._run.system.measure_some(self._run.state(step), names))
 
+    def _begin_morph(self, morphing: Morphing) -> Iterator[int]:
+        time = morphing.first_step / self._rate
+        yield from self.approach(time)
+        self._before_morph = self.moment(time)
+        if self._set_aside:
+            morphing.earlier.adopt(*self._set_aside)
+        morphing.pair(self._before_morph.snapshot.arrays)
+
+    def _arrays(self, position: float) -> State:
+        arrays = self._run.arrays(position)
+        return self._morphing.arrays(arrays, position) if self._morphing else arrays
+
     def _remember(self, memory: LayerMemory, step: int) -> None:
         system, time = self._run.system, step / self._rate
-        arrays = system.export(self._run.state(step))
+        arrays = self._arrays(step)
         snapshot = Snapshot(time, arrays, {}, subject=system.subject(arrays))
         observer = memory.observer.as_of(time)
         memory.kept[step] = observer.remember(snapshot, self._spacing, self._workers)
 
     def _adopt(self, plan: Plan, shared: float) -> None:
         """Set up for a plan. What is known of steps up to `shared` still holds."""
-        until = plan.charted_until
+        self._plan, until = plan, plan.charted_until
+        self._plan_morph(plan)
         self._spacing = plan.system.extent().spacing
         self._last_charted = max(self.steps_to(until), 1) if until else -1
         system = plan.system
@@ -181,6 +213,17 @@ class Timeline:
         self._thresholds.change(plan.thresholds, shared)
         self._open_memories(plan.observers, shared)
         self._overlay(plan.overlaid)
+
+    def _plan_morph(self, plan: Plan) -> None:
+        """Its earlier moments are this run's own, so a state is set aside for them on the way."""
+        self._morphing, self._step_to_set_aside, self._set_aside = None, -1, None
+        self._before_morph = None
+        if plan.morph:
+            self._morphing = Morphing(plan.morph, Run(plan.system, plan.seed, self._workers))
+            windows = (each.memory() for each in plan.observers.values())
+            longest = max((each.seconds for each in windows if each), default=0.0)
+            earliest = min(plan.morph.begins, plan.morph.ends - longest) - plan.morph.period
+            self._step_to_set_aside = self.steps_to(earliest) - 1
 
     def _open_memories(self, observers: Mapping[Key, Observer], shared: float) -> None:
         known = {each.observer.memory_key(): each.kept for each in self._memories.values()}

@@ -23,11 +23,12 @@ def estimate_film(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
         encoding_of(recipe, suffix),
     )
     timeline, time, simulating = trial_run(recipe, (settings.start + settings.end) / 2, quiet)
-    simulating *= 2 * settings.start / (settings.start + settings.end)  # The rest is in the frames.
+    # The rest is in the frames.
+    simulating *= 2 * settings.start / (settings.start + settings.end or 1)
     sample = settings.model_copy(update={"start": time, "fade_in": 0, "fade_out": 0, "loop": False})
     trial = recipe.model_copy(update={"video": sample})
     composer = composer_for(trial, encoding)
-    frames = paint_frames(composer, timeline, quiet, converter(encoding))
+    frames = paint_frames(composer, timeline, quiet, converter(encoding, suffix))
     count = min(_FRAMES, settings.frame_count)
     first = next(frames)  # It loads the kernels, and paints what later frames use again.
 
@@ -50,7 +51,9 @@ def estimate_film(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
     few = cost_of_writing(
         suffix, lambda path: film(path, chain([first], islice(frames, count - 1)), count)
     )
-    starts = 1 if suffix in (".gif", "") else len(video.segments(settings.frame_count))
+    starts = (
+        1 if suffix in (*video.ENCODED_WHOLE, "") else len(video.segments(settings.frame_count))
+    )
     seconds, size = (
         starts * alone + max(all_ - alone, 0) / max(count - 1, 1) * (settings.frame_count - starts)
         for alone, all_ in zip(one, few, strict=True)

@@ -5,21 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from irongall.compose.composer import Composer
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.execution.context import JobContext
-from irongall.jobs.film.timing import times_of
-from irongall.jobs.simulating import timeline_at
+from irongall.jobs.film.timing import FilmTiming, RunName
+from irongall.jobs.simulating import plan_of
 from irongall.kernels.arrays import Array
 from irongall.paint.blending import LightSum
 from irongall.paint.brushes import TileCache
-from irongall.recipe.tables.recipe import Recipe
 from irongall.timeline.timeline import Moment, Timeline
 
 Convert = Callable[[Array], Array]
-
-
-def first_time(recipe: Recipe, frame: int = 0) -> float:
-    """The simulated time at which a frame's shutter opens."""
-    plain = recipe.video.model_copy(update={"fade_in": 0, "fade_out": 0, "loop": False})
-    return times_of(plain, frame).film[0][0]
 
 
 def paint_frames(
@@ -32,7 +25,8 @@ def paint_frames(
 ) -> Iterator[Array]:
     """Paint some frames in rising order, or all of them.
 
-    `on_frame` is told a time of each, as the timeline passes it.
+    The timeline must have the film's morph, if it has one. `on_frame` is told a time of each
+    frame, as the timeline passes it.
     """
     recipe, settings = composer.recipe, composer.recipe.video
     cache, size = TileCache.for_page(settings.size), settings.size
@@ -41,22 +35,25 @@ def paint_frames(
 
     def samples() -> Iterator[tuple[Moment | float, float, bool]]:
         """Each moment or time of blank paper, with its weight and whether it ends a frame."""
-        lead_in = None
+        timing = FilmTiming(recipe)
+        runs: dict[RunName, Timeline] = {"film": timeline}
         for frame in range(settings.frame_count) if frames is None else frames:
-            times = times_of(settings, frame)
-            opens = first_time(recipe, frame)
+            opens, wanted = timing.opens(frame), timing.samples(frame)
             for _ in timeline.approach(opens):
                 pass
             on_frame(opens)
-            if times.lead_in and not lead_in:
-                lead_in = timeline_at(recipe, times.lead_in[0][0], JobContext(context.workers))
-            wanted = [(timeline, *each) for each in times.film]
-            wanted += [(lead_in, *each) for each in times.lead_in if lead_in]
-            is_faded = times.blank > 1e-9
-            for place, (source, time, weight) in enumerate(wanted, start=1):
-                yield source.moment(time), weight, place == len(wanted) and not is_faded
+            blank = 1 - sum(each.weight for each in wanted)
+            is_faded = blank > 1e-9
+            if wanted and wanted[0].run == "film" and "overrun" in runs:
+                runs = {"film": timeline}
+            for place, (run, time, weight) in enumerate(wanted, start=1):
+                if run == "overrun" and run not in runs:
+                    runs[run] = Timeline(plan_of(recipe, timing.morph), context.workers)
+                elif run not in runs:
+                    runs[run] = runs.get("overrun", timeline).lead_in()
+                yield runs[run].moment(time), weight, place == len(wanted) and not is_faded
             if is_faded:
-                yield settings.time_of(frame), times.blank, True
+                yield settings.clock.instant_at(frame / float(settings.rate)), blank, True
 
     def paint(sample: tuple[Moment | float, float, bool]) -> tuple[Array, float, bool]:
         moment, weight, is_last = sample

@@ -12,7 +12,7 @@ import numpy as np
 from irongall.compose.composer import Composer
 from irongall.core.errors import SettingError
 from irongall.core.log import logger
-from irongall.formats import gif, png, video
+from irongall.formats import audio, gif, png, video, webp
 from irongall.formats.record import Record
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.execution.checkpoints import DiskCheckpoints
@@ -27,16 +27,18 @@ from irongall.jobs.execution.parts import (
     write_pieces,
 )
 from irongall.jobs.execution.work_dir import WorkDir
-from irongall.jobs.film.frames import Convert, first_time, paint_frames
+from irongall.jobs.film.frames import Convert, paint_frames
+from irongall.jobs.film.timing import FilmTiming
 from irongall.jobs.simulating import record_at, timeline_at
 from irongall.kernels.arrays import Array
 from irongall.paint.pixels import to_rgb, to_rgba
 from irongall.recipe.tables.recipe import Recipe
 from irongall.timeline.timeline import Timeline
 
-FILM_SUFFIXES = (".mp4", ".mov", ".webm", ".gif", "")  # The last is a folder of frames.
+FILM_SUFFIXES = (".mp4", ".mov", ".webm", ".gif", ".webp", "")  # The last is a folder of frames.
 
 _FRAMES_IN_A_PART = 12
+_MAX_FPS = {".gif": gif.MAX_FPS, ".webp": webp.MAX_FPS}
 _LEAST_HEVC_SIDE = 32
 
 
@@ -55,8 +57,9 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
             depth=depth,
         )
     else:
+        keeps_alpha = transparent and (suffix != ".gif" or settings.gif_alpha)
         encoding = video.Encoding.of(
-            suffix, settings.codec, settings.quality, transparent=transparent
+            suffix, settings.codec, settings.quality, transparent=keeps_alpha
         )
     name, (width, height) = suffix[1:].upper() or "A folder of frames", settings.size
     if encoding.needs_even_sides and (width % 2 or height % 2):
@@ -67,10 +70,17 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
         raise SettingError(
             ("video", "size"), f"HEVC needs {_LEAST_HEVC_SIDE} pixels a side. Raise it."
         )
-    if suffix == ".gif" and settings.rate > gif.MAX_FPS:
+    if settings.rate > (most := _MAX_FPS.get(suffix, settings.rate)):
         raise SettingError(
-            ("video", "fps"), f"a GIF plays at most {gif.MAX_FPS} frames a second. Lower it."
+            ("video", "fps"), f"a {name} plays at most {most} frames a second. Lower it."
         )
+    if settings.loop and settings.seam == "morph" and FilmTiming(recipe).seam == "dissolve":
+        cause = (
+            "the film is held at its end"
+            if recipe.sim.can_morph
+            else f"this {recipe.sim.kind} system has no states in between"
+        )
+        logger.warning("The loop cannot morph, since %s. It dissolves instead.", cause)
     if transparent and not encoding.has_alpha:
         logger.info(f"{name} has no transparency, so the paper is a flat color.")
     if recipe.poster.depth > encoding.depth:
@@ -89,8 +99,10 @@ def composer_for(recipe: Recipe, encoding: video.Encoding) -> Composer:
     return Composer(recipe, size, is_film=True, is_opaque=is_opaque, depth=encoding.depth)
 
 
-def converter(encoding: video.Encoding) -> Convert:
+def converter(encoding: video.Encoding, suffix: str) -> Convert:
     """The function that turns painted pixels into what an encoder takes."""
+    if suffix == ".gif" and encoding.has_alpha:
+        return lambda pixels: gif.with_two_opacities(to_rgba(pixels))
     return to_yuv420 if encoding.takes_yuv else to_rgba if encoding.has_alpha else to_rgb
 
 
@@ -103,6 +115,7 @@ class FilmJob(Job):
         super().__init__(recipe, suffix, context)
         settings, self.encoding, self._store = recipe.video, encoding_of(recipe, suffix), store
         self._composer = composer_for(recipe, self.encoding)
+        self._timing = FilmTiming(recipe)
         self._timeline: Timeline | None = None
         everything = range(settings.frame_count)
         ranges = in_ranges(everything, _FRAMES_IN_A_PART)
@@ -124,7 +137,7 @@ class FilmJob(Job):
 
     def stills(self, numbers: Sequence[int]) -> Iterator[bytes]:
         """Some frames as PNG files. Each records the state at its own time."""
-        recipe, timeline = self.recipe, self.timeline(first_time(self.recipe, numbers[0]))
+        recipe, timeline = self.recipe, self.timeline(self._timing.opens(numbers[0]))
         records: deque[Record] = deque()
         painted = self._paint(
             numbers, lambda time: records.append(record_at(recipe, timeline, time))
@@ -139,7 +152,7 @@ class FilmJob(Job):
 
     def painted_frames(self) -> Iterator[Array]:
         """Every frame as RGBA in levels of 255, before any encoding."""
-        timeline = self.timeline(first_time(self.recipe))
+        timeline = self.timeline(self._timing.opens(0))
         level = np.float32(255 / (2**self.encoding.depth - 1))
         return paint_frames(
             self._composer, timeline, self.context, lambda each: level * to_rgba(each)
@@ -148,16 +161,21 @@ class FilmJob(Job):
     def timeline(self, time: float) -> Timeline:
         """The job's one timeline. The first call runs it up to `time`."""
         self._timeline = self._timeline or timeline_at(
-            self.recipe, time, self.context, store=self._store
+            self.recipe, time, self.context, store=self._store, morph=self._timing.morph
         )
         return self._timeline
 
     def _paint(
         self, numbers: Sequence[int], on_frame: Callable[[float], object] = lambda time: None
     ) -> Iterator[Array]:
-        timeline = self.timeline(first_time(self.recipe, numbers[0]))
+        timeline = self.timeline(self._timing.opens(numbers[0]))
         return paint_frames(
-            self._composer, timeline, self.context, converter(self.encoding), on_frame, numbers
+            self._composer,
+            timeline,
+            self.context,
+            converter(self.encoding, self.suffix),
+            on_frame,
+            numbers,
         )
 
 
@@ -168,7 +186,9 @@ def sound_beside(path: Path, recipe: Recipe, encoding: video.Encoding) -> Path |
         return None
     source, sound = settings.soundtrack.path(("video", "soundtrack")), path.with_name("sound.flac")
     seconds = float(settings.frame_count / settings.rate)
-    video.prepare_sound(source, sound, seconds, (settings.fade_in, settings.fade_out))
+    audio.prepare_sound(
+        source, sound, settings.offset, seconds, (settings.fade_in, settings.fade_out)
+    )
     return sound
 
 

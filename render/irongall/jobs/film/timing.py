@@ -1,40 +1,107 @@
 """Which moments go into each frame of a film, and how much of each."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from irongall.core.animation import smooth
-from irongall.recipe.tables.video import Video
+from irongall.core.animation import Instant, smooth
+from irongall.recipe.tables.recipe import Recipe
+from irongall.timeline.morph import Morph
 
 _SHUTTER_SAMPLES = {"draft": 4, "good": 8, "master": 20}
 _LEAD_IN_PACE = 0.5  # Slower than the film, so that the step into the first frame is a small one.
+# At the end of a morph, the share of it in which the same picture is drawn twice and dissolved.
+# That hands over what the particles' places do not decide, such as a star's own size.
+_HANDOVER = 0.12
+
+RunName = Literal["film", "lead-in", "overrun"]
+"""The film's own run; one of the moments before a loop's first frame; and one past its last."""
 
 
-class FrameTimes(NamedTuple):
-    """The weighted times that blend into one frame. What the weights leave over is blank paper."""
+class Sample(NamedTuple):
+    """One moment's part in a frame. What a frame's weights leave over is blank paper."""
 
-    film: list[tuple[float, float]]
-    lead_in: list[tuple[float, float]]  # from before the film's start, for a loop
-
-    @property
-    def blank(self) -> float:
-        return max(1 - sum(weight for _, weight in (*self.film, *self.lead_in)), 0.0)
+    run: RunName
+    time: Instant
+    weight: float
 
 
-def times_of(video: Video, frame: int) -> FrameTimes:
-    count, rate = video.frame_count, float(video.rate)
-    shown = _eased(frame, video.fade_in * rate) * _eased(count - 1 - frame, video.fade_out * rate)
-    overlap = min(video.dissolve * rate, count / 2) if video.loop else 0.0
-    own = _eased(count - 1 - frame, overlap)
+class FilmTiming:
+    """The samples of a recipe's frames.
 
-    samples = _SHUTTER_SAMPLES[video.quality] if video.shutter else 1
-    offsets = ((each + 0.5) / samples - 0.5 for each in range(samples))
-    opens = [frame + offset * video.shutter / 360 for offset in offsets]
+    A morph needs some seconds before the first frame to arrive through. If the film starts too
+    early for that, its first frames are those that follow its last, and the morph ends in them.
+    """
 
-    def weighted(frames: list[float], weight: float) -> list[tuple[float, float]]:
-        return [(max(video.time_of(each), 0.0), weight / samples) for each in frames if weight]
+    def __init__(self, recipe: Recipe) -> None:
+        video = self._video = recipe.video
+        self._count, self._rate = video.frame_count, float(video.rate)
+        self._period = video.time_of(self._count) - video.start
+        before = video.start / video.clock.usual_speed * self._rate  # In frames.
+        longest = self._count * 2 / 3
+        longest = min(before, longest) if before >= self._count / 2 else longest  # Not to run on.
+        self._overrun, self._morph_frames = 0, min(video.morph * self._rate, longest)
+        self.morph: Morph | None = None
+        self.seam = video.seam if video.loop and self._period else "none"
+        if self.seam == "morph":
+            self.morph = self._find_morph() if recipe.sim.can_morph else None
+            self.seam = "morph" if self.morph else "dissolve"
 
-    before = [(each - count) * _LEAD_IN_PACE for each in opens]
-    return FrameTimes(weighted(opens, shown * own), weighted(before, shown * (1 - own)))
+    def opens(self, frame: int) -> float:
+        """The simulated time at which a frame's shutter opens."""
+        return max(self._video.time_of(frame + self._offsets()[0]), 0.0)
+
+    def samples(self, frame: int) -> list[Sample]:
+        video, offsets, last = self._video, self._offsets(), self._count - 1
+        shown = _eased(frame, video.fade_in * self._rate)
+        shown *= _eased(last - frame, video.fade_out * self._rate)
+        run: RunName = "overrun" if frame < self._overrun else "film"
+        place, own = frame + self._count * (run == "overrun"), 1.0
+        if self.seam == "dissolve":
+            own = _eased(last - frame, min(video.dissolve * self._rate, self._count / 2))
+        elif self.seam == "morph":
+            own = _eased(self._count + self._overrun - place, _HANDOVER * self._morph_frames)
+        found = [
+            Sample(
+                name, time_of(place + offset, (frame + offset) / self._rate), weight / len(offsets)
+            )
+            for name, time_of, weight in (
+                (run, self._own_time, shown * own),
+                ("lead-in", self._earlier_time, shown * (1 - own)),
+            )
+            for offset in offsets
+        ]
+        return [each for each in found if each.weight]
+
+    def _find_morph(self) -> Morph | None:
+        """The morph, or None if the film is held for all of it."""
+        while (
+            begins := self._time(self._count + self._overrun - self._morph_frames)
+        ) < self._period:
+            self._overrun += 1
+        ends = self._time(self._count + self._overrun - _HANDOVER * self._morph_frames)
+        return Morph(begins, ends, self._period) if ends > begins else None
+
+    def _time(self, place: float) -> float:
+        """The simulated time of a frame. Past the last one, the film's pace begins again."""
+        if self._overrun and place > self._count:
+            return self._video.time_of(place - self._count) + self._period
+        return max(self._video.time_of(place), 0.0)
+
+    def _own_time(self, place: float, film: float) -> Instant:
+        time = self._time(place)
+        if self.morph and (share := self.morph.share(time)):
+            return Instant(time, film, (time - self._period, smooth(share)))
+        return Instant(time, film)
+
+    def _earlier_time(self, place: float, film: float) -> Instant:
+        if self.morph:
+            return Instant(max(self._time(place) - self._period, 0.0), film)
+        return Instant(max(self._video.time_of((place - self._count) * _LEAD_IN_PACE), 0.0), film)
+
+    def _offsets(self) -> list[float]:
+        """In frames, of the samples that a frame's shutter takes."""
+        video = self._video
+        count = _SHUTTER_SAMPLES[video.quality] if video.shutter else 1
+        return [((each + 0.5) / count - 0.5) * video.shutter / 360 for each in range(count)]
 
 
 def _eased(frames: float, span: float) -> float:

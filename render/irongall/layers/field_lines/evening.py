@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from irongall.core.marks import Strokes
 from irongall.kernels.arrays import Floats
 from irongall.layers.field_lines.tracing import SAMPLES_PER_GAP, STEP, Streamlines
 from irongall.maps.grid import Grid
@@ -9,6 +10,7 @@ from irongall.maps.grid import Grid
 _REACH = 0.55  # Gaps over which the ink is averaged.
 _ROUNDS = 3
 _MOST = 1.7
+_CONFLATION = 0.5  # Pixels, fitted to how the painter spreads an edge.
 _TIP = 0.6  # Below 1, it blunts the lines' tapers.
 
 
@@ -17,6 +19,18 @@ def without_scraps(lines: Streamlines, shortest: float) -> Streamlines:
     counts = np.diff(lines.starts)
     share = np.clip(2 * (STEP * counts / shortest - 1), 0, 1)
     return lines._replace(weight=lines.weight * np.repeat(share, counts))
+
+
+def with_full_tone(lines: Strokes, gap: float, pixel: float, even: float) -> Strokes:
+    """Even lines, widened if they are so close that several share each pixel.
+
+    A painter takes those to overlap by chance, and so would leave a small picture too pale.
+    """
+    covered = np.minimum(lines.width / gap, 1)
+    sharing = 1 + np.maximum(_CONFLATION * pixel / gap + covered - 1, 0)
+    wanted = sharing * (1 - (1 - np.minimum(covered, 0.97)) ** (1 / sharing))
+    added = even * np.maximum(wanted - covered, 0) * gap
+    return lines._replace(width=(lines.width + added).astype(np.float32))
 
 
 def evenly_inked(lines: Streamlines, shape: tuple[int, int]) -> Floats:

@@ -5,21 +5,23 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from irongall.core.marks import Mark, strokes
+from irongall.core.marks import Mark, Strokes, strokes
 from irongall.core.settings import setting
 from irongall.kernels.arrays import Floats
-from irongall.layers.field_lines.evening import evenly_inked, without_scraps
+from irongall.layers.field_lines.evening import evenly_inked, with_full_tone, without_scraps
 from irongall.layers.field_lines.tracing import SAMPLES_PER_GAP, trace
 from irongall.layers.inks import InkColor
-from irongall.layers.layer import Layer, Scene
+from irongall.layers.layer import Scene
+from irongall.layers.pulses import Pulsing
 
 _MARGIN = 5  # Gaps beyond the frame, so that lines run off it at their full weight.
+_WELL_APART = 8  # Pixels from line to line.
 _MOST_GAPS = 1000  # Along the frame. It bounds the grid on a very long page.
 _LEAST_WIDTH_SHARE = 0.22  # So that a weak field can still be read.
 _WIDTH = 0.3  # Gaps that a line tends to in a strong field, at a weight of 1.
 
 
-class FieldLines(Layer):
+class FieldLines(Pulsing):
     """Evenly spaced lines along the magnetic field, heavier where it is strong."""
 
     needs: ClassVar = ()
@@ -51,6 +53,13 @@ class FieldLines(Layer):
 
     def chosen_samplers(self) -> dict[str, str]:
         return {self.of: "of"}
+
+    def draw_finished(self, scene: Scene) -> list[Mark]:
+        marks, gap = super().draw_finished(scene), self.gap / 1000
+        if not self.even or gap > _WELL_APART * scene.pixel:
+            return marks
+        lines = (each for each in marks if isinstance(each, Strokes))
+        return [with_full_tone(each, gap, scene.pixel, self.even) for each in lines]
 
     def draw(self, scene: Scene) -> list[Mark]:
         left, top, width, height = scene.view.frame.outset(scene.bleed)

@@ -12,7 +12,7 @@ from irongall.core.settings import Section, hints, sections_in
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
 from irongall.recipe.loading.plugins import load_plugins
-from irongall.recipe.loading.values import can_animate, limits_of
+from irongall.recipe.loading.values import SIGNAL_FORMS, can_animate, limits_of
 from irongall.recipe.tables.declarations import section_in
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import Style
@@ -31,6 +31,11 @@ _DEFINITIONS = {
     "seeded": _table(
         random={"type": "array", "minItems": 2, "maxItems": 2}, choice={"type": "array"}
     ),
+    "signal": {
+        "type": "object",
+        "required": ["range"],
+        "anyOf": [{"required": [each]} for each in SIGNAL_FORMS],
+    },
     "animated": _table(
         keys={"type": "array", "items": {"type": "array"}}, ease={"enum": list(EASES)}
     ),
@@ -41,6 +46,7 @@ def json_schema() -> Schema:
     load_plugins()
     schema = _section(Recipe)
     schema["properties"]["seed"]["anyOf"].append({"const": "random"})
+    schema["properties"]["video"]["properties"]["duration"]["anyOf"].append({"const": "track"})
     definitions = _DEFINITIONS | {"medium": _section(Medium)}  # Every layer may have one.
     definitions |= {each.__name__: _section(each) for each in Layer.mappable.values()}
     about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "An irongall recipe"}
@@ -99,7 +105,7 @@ def _field(field: FieldInfo) -> Schema:
     unit = f" ({hints(field).unit})" if hints(field).unit else ""
     about: Schema = {"description": f"{field.description}{unit}"} if field.description else {}
     if member is None:
-        forms = ["seeded", "animated"] if can_animate(field) else ["seeded"]
+        forms = ["seeded", "animated", "signal"] if can_animate(field) else ["seeded"]
         if field.default not in (None, ()) and not sections_in(field.default):
             about["default"] = field.default
         references = ({"$ref": f"#/definitions/{each}"} for each in forms)

@@ -8,30 +8,61 @@ from pydantic.fields import FieldInfo
 
 from irongall.core.errors import Key, SettingError, dotted, errors_within, suggest
 from irongall.core.revisions import Revised
-from irongall.core.settings import Section, setting
+from irongall.core.settings import Section, hints, setting
+from irongall.core.signals import Signal
+from irongall.recipe.loading import signals
 from irongall.recipe.loading.merge import SHORTHAND, Built, SectionFiles, SourceStack
+from irongall.recipe.loading.signals import Timing
 from irongall.recipe.loading.sources import Table
-from irongall.recipe.loading.values import is_mapped, is_varying, read_value
+from irongall.recipe.loading.values import (
+    SIGNAL_FORMS,
+    is_mapped,
+    is_varying,
+    read_value,
+    signal_range,
+)
+from irongall.recipe.tables import named_inks
 from irongall.recipe.tables.declarations import own_keys, section_in, tables
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.video import Video
 from irongall.sims.system import System
 
 AnySection = TypeVar("AnySection", bound=Section)
 
+_VIDEO = ("video",)
 _COUNT = FieldInfo.from_annotated_attribute(int, setting(3, "", ge=0, le=1000))
 
 
 class Builder:
     """Turns the tables of one stack of sources into sections. Raises SettingError at a fault."""
 
-    def __init__(self, stack: SourceStack, seed: int) -> None:
-        self._stack, self._seed = stack, seed
+    def __init__(self, stack: SourceStack, seed: int, timing: Timing | None = None) -> None:
+        self._stack, self._seed, self._timing = stack, seed, timing
+
+    def recipe(self, table: Table) -> Recipe:
+        """A whole recipe. Its film comes first, since signals run in the film's time."""
+        video = _table(table.get("video", {}), _VIDEO)
+        steady = {name: each for name, each in video.items() if name != "speed"}
+        if str(video.get("duration")).strip().lower() == "track":
+            del steady["duration"]
+            untimed = self._build(Video, steady | {"speed": 0}, _VIDEO)
+            with errors_within(_VIDEO):
+                steady["duration"] = untimed.lasting_its_track()
+            video = video | steady
+        if _has_signal_form(video.get("speed")):
+            self._timing = Timing.of(self._build(Video, steady | {"speed": 0}, _VIDEO))
+        self._timing = Timing.of(self._build(Video, video, _VIDEO))
+        return self.build(Recipe, table | {"seed": self._seed, "video": video}, ())
 
     def build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
         """The section for what is written at a key. One that no option has touched is reused."""
         earlier = self._stack.built.get(key)
-        if not (earlier and earlier.written is written and earlier[1:3] == (section, self._seed)):
+        is_same = earlier and earlier.written is written and earlier[1:3] == (section, self._seed)
+        if not (earlier and is_same and earlier.timing in (None, self._timing)):
             built = self._build(section, written, key)
-            self._stack.built[key] = Built(written, section, self._seed, built)
+            has_signals = any(isinstance(each, Signal) for each in built.animations().values())
+            timing = self._timing if has_signals else None
+            self._stack.built[key] = Built(written, section, self._seed, built, timing)
         return cast(AnySection, self._stack.built[key].section)
 
     def class_of(self, family: type[AnySection], written: Any, key: Key) -> type[AnySection]:
@@ -72,6 +103,8 @@ class Builder:
 
     def _value(self, written: Any, field: FieldInfo, key: Key) -> Any:
         member, holder = section_in(field.annotation), get_origin(field.annotation)
+        if member is None and _has_signal_form(written) and key != named_inks.KEY:
+            return self._signal(written, field, key)
         if member is None:
             return read_value(written, field, key, self._seed)
         if holder is dict:
@@ -86,6 +119,21 @@ class Builder:
         if isinstance(written, bool) and field.default is None:  # An optional table, on or off.
             return self.build(member, {}, key) if written else None
         return self.build(member, written, key)
+
+    def _signal(self, written: Table, field: FieldInfo, key: Key) -> Signal:
+        ends = signal_range(written, field, key, self._seed)
+        assert self._timing
+        form = signals.FORMS["wave" if "wave" in written else "sound"]
+        keys: Any = self._build(
+            form, {name: v for name, v in written.items() if name != "range"}, key
+        )
+        with errors_within(key):
+            is_geometric = hints(field).geometric
+            return signals.signal(keys, ends, self._timing, key, self._seed, geometric=is_geometric)
+
+
+def _has_signal_form(written: Any) -> bool:
+    return isinstance(written, dict) and any(form in written for form in SIGNAL_FORMS)
 
 
 def _longhand(section: type[Section], written: Any) -> Any:

@@ -1,11 +1,13 @@
-"""The recipes, styles and pictures that come with irongall, and finding one by name or path."""
+"""The recipes, styles, pictures and sounds that come with irongall, and finding one."""
 
 import functools
 import os
 from pathlib import Path
 from typing import Literal
 
-Collection = Literal["recipes", "styles", "pictures"]
+from irongall.core.errors import Key
+
+Collection = Literal["recipes", "styles", "pictures", "sounds"]
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -14,7 +16,7 @@ _PACKAGE = Path(__file__).parents[2]
 def bundled(collection: Collection) -> dict[str, Path]:
     installed = _PACKAGE / "bundled" / collection
     folder = installed if installed.is_dir() else _PACKAGE.parent.parent / collection
-    paths = folder.glob("*.png" if collection == "pictures" else "*.toml")
+    paths = folder.glob({"pictures": "*.png", "sounds": "*.flac"}.get(collection, "*.toml"))
     return {path.stem: path for path in sorted(paths)}
 
 
@@ -33,6 +35,15 @@ def find(collection: Collection, name: str, folder: Path) -> Path | None:
     if collection == "recipes" and name.strip() and os.path.isdir(folder / written):  # noqa: PTH112
         return folder / written  # of frames
     return bundled_files.get(name.lower().removesuffix(".toml"))
+
+
+def bundled_file(key: Key, name: str, *, is_recorded: bool) -> Path | None:
+    """The bundled picture or sound that a key names, if any. An output records the whole name."""
+    if key[-1] != "image" and key[:2] != ("video", "soundtrack"):
+        return None
+    files = bundled("pictures" if key[-1] == "image" else "sounds")
+    by_whole_name = {path.name: path for path in files.values()} if is_recorded else {}
+    return (files | by_whole_name).get(name)
 
 
 def summary(path: Path) -> str:

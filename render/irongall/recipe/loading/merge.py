@@ -17,7 +17,7 @@ from irongall.layers.layer import Layer
 from irongall.recipe.loading import library
 from irongall.recipe.loading.plugins import load_plugins
 from irongall.recipe.loading.sources import Source, Table, read_file
-from irongall.recipe.loading.values import is_mapped, is_varying
+from irongall.recipe.loading.values import SIGNAL_FORMS, is_mapped, is_varying
 from irongall.recipe.tables.declarations import holds_by_name, likely_class, section_under
 from irongall.recipe.tables.recipe import Recipe
 
@@ -38,6 +38,7 @@ class Built(NamedTuple):
     declared: type[Section]
     seed: int
     section: Section
+    timing: Any = None  # that its signals were made for, if it has any
 
 
 class SourceStack:
@@ -72,10 +73,10 @@ class SourceStack:
     def locate(self, section: Key, key: str, name: str, most_bytes: int) -> Path:
         """A file that a section names, found from the source that names it."""
         folder = self._source_of((*section, key)).folder
+        if bundled := library.bundled_file((*section, key), name, is_recorded=folder is None):
+            return bundled
         if folder is None:
             raise SettingError((key,), "a recipe inside a file may not read others. Use --set.")
-        if key == "image" and name in library.bundled("pictures"):
-            return library.bundled("pictures")[name]
         path = folder / os.path.expanduser(name)  # noqa: PTH111
         self.files_read.append(path)
         try:
@@ -200,8 +201,12 @@ def merged(earlier: Any, later: Any, section: type[Section] | None = None) -> An
         earlier, later = _for_later_kind(earlier, later, section)
     if not isinstance(later, dict):
         return later
-    if is_varying(later):  # Keyframes or a draw are one value, and replace what was there.
+    if is_varying(
+        later
+    ):  # Keyframes, a signal or a draw are one value, and replace what was there.
         return dict(later)
+    if is_varying(earlier) and any(form in later and form not in earlier for form in SIGNAL_FORMS):
+        return {name: each for name, each in earlier.items() if name == "range"} | later
     if is_mapped(later) and (isinstance(earlier, str) or is_varying(earlier)):
         return dict(later)
     has_one_member = isinstance(earlier, list) and len(earlier) == 1

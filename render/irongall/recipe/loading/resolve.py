@@ -10,6 +10,7 @@ from irongall.core.settings import MAX_TIME
 from irongall.formats.record import MAX_RECIPE_BYTES, compact_json
 from irongall.recipe.loading.building import Builder, check_names, default_drawing
 from irongall.recipe.loading.merge import SourceStack
+from irongall.recipe.loading.signals import Timing
 from irongall.recipe.loading.sources import Source, Table, from_option
 from irongall.recipe.loading.values import checked
 from irongall.recipe.tables.recipe import FORMAT, Recipe
@@ -31,12 +32,18 @@ def resolve(stack: SourceStack) -> Recipe:
         check_names(Recipe, stack.table, ())
         seed = _seed(stack.table)
         stack.draw_by_default(default_drawing(stack, seed))
-        recipe = Builder(stack, seed).build(Recipe, stack.table | {"seed": seed}, ())
+        recipe = Builder(stack, seed).recipe(stack.table)
         _check_size(recipe)
         if is_first_time:
             _warn_if_drawn_once(stack, recipe)
             _warn_of_unused_maps(recipe)
-        return _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
+        longer = _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
+        if longer.video.duration == recipe.video.duration or not recipe.animations():
+            return longer
+        # Its signals were made for the shorter film.
+        video = stack.table.get("video", {}) | {"duration": longer.video.duration}
+        again = Builder(stack, seed).recipe(stack.table | {"video": video})
+        return again.model_copy(update={"poster": longer.poster})
 
 
 def _check_size(recipe: Recipe) -> None:
@@ -53,7 +60,7 @@ def _check_size(recipe: Recipe) -> None:
 
 def _warn_if_drawn_once(stack: SourceStack, recipe: Recipe) -> None:
     if recipe.sweep and recipe.sweep.key == "seed":
-        builder = Builder(stack.with_options(), recipe.seed + 1)
+        builder = Builder(stack.with_options(), recipe.seed + 1, Timing.of(recipe.video))
         another = builder.build(type(recipe.sim), stack.table["sim"], ("sim",))
         if recipe.with_sim(another).sim.table() != recipe.sim.table():
             logger.warning(_DRAWN_ONCE)
@@ -72,7 +79,7 @@ def _lengthened(recipe: Recipe, ends_at: float) -> Recipe:
     finished = min(math.ceil(ends_at + 1), MAX_TIME)
     if finished <= 1:
         return recipe
-    length = min((finished - recipe.video.start) / recipe.video.speed, _LONGEST_DEFAULT_FILM)
+    length = min(recipe.video.clock.film_time(finished), _LONGEST_DEFAULT_FILM)
     for name, key, least in (("poster", "at", finished), ("video", "duration", length)):
         section = getattr(recipe, name)
         if key not in section.model_fields_set and least > getattr(section, key):
@@ -104,7 +111,8 @@ def _with_sim_option(recipe: Recipe, option: Source) -> Recipe:
     """One run of a sweep. It starts from the resolved system, so all share its fitted defaults."""
     stack = SourceStack(Source("the recipe", {"sim": recipe.sim.table()}), [option])
     with stack.locating_errors():
-        sim = Builder(stack, recipe.seed).build(type(recipe.sim), stack.table["sim"], ("sim",))
+        builder = Builder(stack, recipe.seed, Timing.of(recipe.video))
+        sim = builder.build(type(recipe.sim), stack.table["sim"], ("sim",))
         return recipe.with_sim(sim)
 
 

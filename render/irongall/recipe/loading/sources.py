@@ -101,7 +101,10 @@ def _migrated(stored: Table) -> Table:
     """An output's recipe, with the keys that make it mean what it did when it was stored."""
     poster = stored.get("poster")
     if isinstance(poster, dict) and poster.get("plotter") and "plot" not in poster:
-        return stored | {"poster": poster | {"plot": {"revision": 1}}}
+        stored = stored | {"poster": poster | {"plot": {"revision": 1}}}
+    video = stored.get("video")
+    if isinstance(video, dict) and "gif_alpha" not in video:
+        stored = stored | {"video": video | {"gif_alpha": False}}
     return stored
 
 

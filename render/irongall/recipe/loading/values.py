@@ -1,4 +1,4 @@
-"""One value of a recipe: plain, drawn from the seed, or animated."""
+"""One value of a recipe: plain, drawn from the seed, or keyframed."""
 
 import functools
 import json
@@ -19,6 +19,7 @@ from irongall.recipe.tables import named_inks
 from irongall.recipe.text import is_ambiguous
 
 _FORMS = ("random", "choice", "keys")
+SIGNAL_FORMS = ("wave", "sound")
 _WHOLE = (int, int | None)
 _NUMBERS = (float, float | None, Point, Point | None)
 _EXPONENTIAL = r"\d+(\.\d+)?[eE]\+?\d+"
@@ -37,8 +38,29 @@ _EXPECTED: dict[Any, str] = {
 
 
 def is_varying(value: Any) -> bool:
-    """Whether a value is written as a draw or as keyframes."""
-    return isinstance(value, dict) and any(form in value for form in _FORMS)
+    """Whether a value is written as a draw, as keyframes or as a signal."""
+    return isinstance(value, dict) and (any(form in value for form in _FORMS) or is_signal(value))
+
+
+def is_signal(value: Any) -> bool:
+    """Whether a value is written as a wave or a sound. A table may have keys of those names too."""
+    return (
+        isinstance(value, dict) and "range" in value and any(form in value for form in SIGNAL_FORMS)
+    )
+
+
+def signal_range(table: dict[str, Any], field: FieldInfo, key: Key, seed: int) -> tuple[Any, Any]:
+    """The two checked values between which a signal moves."""
+    if not can_animate(field):
+        raise SettingError(key, "this cannot change with time. Give it one value.")
+    ends = table.get("range")
+    if not (isinstance(ends, list) and len(ends) == 2):
+        raise SettingError(
+            (*key, "range"), "give the two values that it moves between, as [LOW, HIGH]."
+        )
+    low, high = (_drawn(end, field, (*key, "range", n), seed) for n, end in enumerate(ends))
+    _refuse_unblendable([low, high], key)
+    return low, high
 
 
 def is_mapped(value: Any) -> bool:
@@ -63,9 +85,14 @@ def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
     if is_mapped(value):
         cure = "A map can drive a layer's width, length, size, opacity or color."
         raise SettingError(key, f"this cannot follow a map. {cure}")
-    _allow_only(value, _FORMS, key)
+    _allow_only(value, (*_FORMS, *SIGNAL_FORMS), key)
     form, options = next(iter(value.items()), ("", None))
-    if len(value) != 1 or form == "keys" or not isinstance(options, list) or not options:
+    if (
+        len(value) != 1
+        or form not in ("random", "choice")
+        or not isinstance(options, list)
+        or not options
+    ):
         raise SettingError(key, "write { random = [LOW, HIGH] } or { choice = [A, B, C] }.")
     options = [checked(option, field, key) for option in options]
     shares = chance.uniform(seed, dotted(key), 2).tolist()

@@ -26,7 +26,7 @@ def colophon(recipe: dict[str, Any], keys: Sequence[str]) -> str:
 def _leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         value = dict(enumerate(value))
-    if isinstance(value, dict) and "keys" not in value:
+    if isinstance(value, dict) and not value.keys() & {"keys", "wave", "sound"}:
         for name, each in value.items():
             yield from _leaves(each, f"{key}.{name}" if key else name)
     else:
@@ -35,7 +35,8 @@ def _leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:
 
 def _spell(value: Any) -> str:
     if isinstance(value, dict):
-        return f"{_spell(value['keys'][0][1])} to {_spell(value['keys'][-1][1])}"
+        ends = value["range"] if "range" in value else [each for _, each in value["keys"]]
+        return f"{_spell(ends[0])} to {_spell(ends[-1])}"
     if isinstance(value, list):
         return f"({', '.join(map(_spell, value))})"
     if isinstance(value, bool):

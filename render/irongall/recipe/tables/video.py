@@ -1,18 +1,24 @@
 """The `[video]` table."""
 
+import functools
 import math
 from fractions import Fraction
-from typing import Any, ClassVar, Literal
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
 
+from irongall.core.animation import Instant
 from irongall.core.attachment import Attachment
+from irongall.core.clock import Clock
 from irongall.core.errors import SettingError
 from irongall.core.page import Size
-from irongall.core.settings import MAX_TIME, Section, setting
+from irongall.core.settings import MAX_TIME, ReadFile, Section, setting
+from irongall.formats import audio
 from irongall.formats.video import Quality
 from irongall.recipe.tables.sizes import PixelSize, Rate
 
 MAX_FRAMES = 1_000_000
 MAX_VIDEO_SIDE = 8192
+_COUNTING_RATE = 8000
 _NTSC = [Fraction(whole * 1000, 1001) for whole in (24, 30, 48, 60, 120)]
 
 
@@ -31,6 +37,8 @@ def _seconds(help: str) -> Any:
 class Video(Section):
     """The `[video]` table."""
 
+    displaces: ClassVar = {"seam": ("loop",)}  # To name a seam is to ask for a loop.
+
     size: PixelSize = setting(
         Size(1920, 1080),
         "Width and height; or 720p, 1080p, 1440p, 4k, square or vertical.",
@@ -42,9 +50,19 @@ class Video(Section):
     start: float = setting(
         0.0, "The simulated time of the first frame.", unit="s", ge=0, le=MAX_TIME, fixed=True
     )
-    duration: float = setting(10.0, "The film's length.", unit="s", gt=0, le=MAX_TIME, fixed=True)
+    duration: float = setting(
+        10.0,
+        "The film's length; or \"track\", for the soundtrack's.",
+        unit="s",
+        gt=0,
+        le=MAX_TIME,
+        fixed=True,
+    )
     speed: float = setting(
-        1.0, "Simulated seconds per second of film.", ge=1e-4, le=1000, fixed=True
+        1.0,
+        "Simulated seconds per second of film. Its keyframes are in seconds of film.",
+        ge=0,
+        le=1000,
     )
     shutter: float = setting(
         0.0,
@@ -55,9 +73,25 @@ class Video(Section):
         fixed=True,
         usual=(0, 360),
     )
-    loop: bool = setting(False, "Dissolve into the first frame at the end.")
+    loop: bool = setting(False, "Lead into the first frame at the end.")
+    seam: Literal["dissolve", "morph", "none"] = setting(
+        "dissolve", "How a loop does: by blending pictures, by blending states, or not at all."
+    )
     dissolve: float = setting(
-        1.5, "How long that takes, up to half the film.", unit="s", gt=0, le=MAX_TIME, fixed=True
+        1.5,
+        "How long a dissolve takes, up to half the film.",
+        unit="s",
+        gt=0,
+        le=MAX_TIME,
+        fixed=True,
+    )
+    morph: float = setting(
+        6.0,
+        "How long a morph takes, up to two thirds of it.",
+        unit="s",
+        gt=0,
+        le=MAX_TIME,
+        fixed=True,
     )
     fade_in: float = _seconds("From blank paper.")
     fade_out: float = _seconds("To blank paper.")
@@ -75,6 +109,33 @@ class Video(Section):
     soundtrack: Soundtrack | None = setting(
         None, "An audio file, cut or padded to the film's length."
     )
+    offset: float = setting(
+        0.0,
+        "How far into it the film begins; under 0, it comes in late.",
+        unit="s",
+        ge=-MAX_TIME,
+        le=MAX_TIME,
+        fixed=True,
+        usual=(0, 60),
+    )
+    gif_alpha: bool = setting(
+        True, "Whether transparent paper is so in a GIF, and not its flat color."
+    )
+
+    @classmethod
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        return super().from_values({"loop": "seam" in values} | values, read_file)
+
+    def lasting_its_track(self) -> float:
+        """The duration that ends with the soundtrack. Raises SettingError at one of its keys."""
+        if not self.soundtrack:
+            raise SettingError(("duration",), "there is no track. Give --soundtrack FILE.")
+        seconds = _seconds_in(self.soundtrack.path(("soundtrack",)), self.soundtrack.sha256)
+        if seconds <= self.offset:
+            raise SettingError(
+                ("offset",), f"the track is over by then, at {seconds:.2f} s. Lower it."
+            )
+        return max(round(seconds - self.offset, 3), 0.001)
 
     def check(self) -> None:
         if max(self.size) > MAX_VIDEO_SIDE:
@@ -101,12 +162,31 @@ class Video(Section):
         return max(math.floor(self.duration * self.rate + 0.5), 1)
 
     @property
-    def end(self) -> float:
-        return self.start + self.duration * self.speed
+    def clock(self) -> Clock:
+        return _clock(self.start, self._curves.get("speed", self.speed), self.duration)
 
-    def film_time(self, time: float) -> float:
-        """The seconds of film before a simulated time."""
-        return (time - self.start) / self.speed
+    @property
+    def loop_length(self) -> float | None:
+        return self.duration if self.loop else None
+
+    @property
+    def end(self) -> float:
+        return self.clock.time_at(self.duration)
 
     def time_of(self, frame: float) -> float:
-        return self.start + frame / self.rate.numerator * self.rate.denominator * self.speed
+        return self.clock.time_at(frame / self.rate.numerator * self.rate.denominator)
+
+    def instant(self, time: float) -> Instant:
+        """A simulated time with its place in the film: its own, or where that first has it."""
+        return time if isinstance(time, Instant) else Instant(time, self.clock.film_time(time))
+
+
+_clock = functools.lru_cache(maxsize=8)(Clock)  # So that a changing speed is summed only once.
+
+
+@functools.lru_cache(maxsize=4)
+def _seconds_in(path: Path, _sha256: str) -> float:
+    try:
+        return sum(map(len, audio.samples_of(path, _COUNTING_RATE, MAX_TIME))) / _COUNTING_RATE
+    except SettingError as error:
+        raise SettingError(("soundtrack",), error.problem) from None

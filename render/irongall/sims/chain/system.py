@@ -15,8 +15,10 @@ from irongall.kernels import exact
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.sims.chain.fingers import FARTHEST, Finger, path_after
+from irongall.sims.chain.morphing import ChainMorph
 from irongall.sims.chain.motion import Law, move
 from irongall.sims.chain.pushes import Poke, Puff
+from irongall.sims.morphing import Morpher
 from irongall.sims.system import System
 from irongall.sims.touch import Edits, PointerUses, Touch
 from irongall.sims.vectors import mean, squares
@@ -130,6 +132,13 @@ class Chain(System):
 
     def subject(self, arrays: State) -> Subject:
         return Subject(arrays["position"], is_loop=True)
+
+    @property
+    def can_morph(self) -> bool:
+        return True
+
+    def morph_between(self, first: State, second: State) -> Morpher:
+        return ChainMorph.of(first, second)
 
     def measure_names(self) -> tuple[str, ...]:
         return tuple(self.legends)

@@ -18,6 +18,7 @@ from irongall.sims.collisions import separate, touching_pairs
 from irongall.sims.dipoles import wires
 from irongall.sims.dipoles.altered_law import Alteration
 from irongall.sims.dipoles.law import Law
+from irongall.sims.dipoles.morphing import CloudMorph
 from irongall.sims.dipoles.motion import Motion, Pulls, Rates, kick_and_drift
 from irongall.sims.dipoles.outside import add_magnets
 from irongall.sims.dipoles.parameters import DipoleParameters
@@ -25,6 +26,7 @@ from irongall.sims.dipoles.sampler import CloudField, Magnetization
 from irongall.sims.dipoles.starts import Start, first_moments
 from irongall.sims.dipoles.sums import Magnets, exact_sums, tree_sums
 from irongall.sims.far_field import Reach
+from irongall.sims.morphing import Morpher, ParticleMorph, nearby_partners
 from irongall.sims.region import Region, confine, enclosure
 from irongall.sims.shaping.axes import add_easy_field
 from irongall.sims.shaping.obstacles import Solid
@@ -129,6 +131,14 @@ class Dipoles(DipoleParameters):
             ),
             "magnetization": self.steered(Magnetization(state["position"], moment), time),
         }
+
+    @property
+    def can_morph(self) -> bool:
+        return not self.electrodes  # A wire is a tree, and nothing lies between two trees.
+
+    def morph_between(self, first: State, second: State) -> Morpher:
+        partner = nearby_partners(first["position"], second["position"], first["species"])
+        return CloudMorph(ParticleMorph(partner, self.exports, ("electrodes",)))
 
     def measure_names(self) -> tuple[str, ...]:
         names = ("rms_speed", "magnetic_energy", "net_moment")

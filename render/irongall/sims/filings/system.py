@@ -24,6 +24,7 @@ from irongall.sims.filings.field import BarField
 from irongall.sims.filings.flow import ambient_flow
 from irongall.sims.filings.gesture import Pose, spliced
 from irongall.sims.filings.hands import MAX_WAYPOINTS, Hand, Lissajous, Path, Waypoints
+from irongall.sims.filings.morphing import SheetMorph
 from irongall.sims.filings.turning import (
     ALONG_X,
     ALONG_Y,
@@ -38,6 +39,7 @@ from irongall.sims.filings.turning import (
     turn,
 )
 from irongall.sims.lattice import Lattice
+from irongall.sims.morphing import Morpher
 from irongall.sims.shaping.keys import (
     Guide,
     HuggedObstacle,
@@ -238,6 +240,13 @@ class Filings(Steered):
         contact = np.where(state["contact"] > 1e-6, state["contact"], 0.0)
         field = BarField.of(self.as_of(time)._bars(state["poles"], contact, contact))
         return {"field": self.steered(field, time)}
+
+    @property
+    def can_morph(self) -> bool:
+        return True
+
+    def morph_between(self, first: State, second: State) -> Morpher:
+        return SheetMorph.of(self.count, self.exports)
 
     def measure_names(self) -> tuple[str, ...]:
         return ("magnetized", "mean_magnetization")

@@ -14,6 +14,7 @@ from irongall.sims.gravity.cooling import cool
 from irongall.sims.gravity.forces import Forces, find_forces
 from irongall.sims.gravity.settings import GravitySettings
 from irongall.sims.gravity.starts import Motion, first_motion, start_extent, start_region
+from irongall.sims.morphing import Morpher, ParticleMorph, nearby_partners
 from irongall.sims.region import Region
 from irongall.sims.vectors import rms
 
@@ -63,6 +64,14 @@ class Gravity(GravitySettings):
         if later.cooling:
             cool(position, velocity, later.cooling, workers)
         return {**state, **motion._asdict(), **forces._asdict()}
+
+    @property
+    def can_morph(self) -> bool:
+        return True
+
+    def morph_between(self, first: State, second: State) -> Morpher:
+        partner = nearby_partners(first["position"], second["position"], first["species"])
+        return ParticleMorph(partner, self.exports)
 
     def measure_names(self) -> tuple[str, ...]:
         return ("energy", "kinetic_energy", "angular_momentum", "rms_speed", "rms_radius")

@@ -1,7 +1,8 @@
 """The tendrils' parameters, and how flow becomes weight of line."""
 
 import math
-from typing import ClassVar
+from dataclasses import replace
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from irongall.layers.particles.tendrils.network import Links, gather, weigh_link
 from irongall.layers.particles.tendrils.partners import Rule, find_partners
 from irongall.layers.particles.tendrils.smoothing import headings, relax, straightness
 from irongall.layers.particles.tendrils.thorns import thorns
+from irongall.layers.pulses import Pulsing
 
 _SAMPLES = 12  # Of the lingering window: enough that no one step's choice shows.
 _FULL_VOTE = 0.6  # Of the window, or of a second if that is shorter.
@@ -28,10 +30,12 @@ _TAPER_HOPS = 9  # A line narrows to a point over its last so many links.
 _SMOOTHING_PASSES = 6
 _FULL_FLOW = 110.0  # Links upstream at which a line has half its greatest weight, to the `swell`.
 _WIDTH = 0.62  # Spacings that a trunk tends to, at a weight of 1.
+_MOST_GAIN = 4.0  # In weight, during a morph.
+_KEPT_INK = 0.92  # Broken lines gather into fewer, so this much ink has the same contrast.
 _GHOST_WIDTH = 0.4  # Of the living line's.
 
 
-class Tendrils(Colored):
+class Tendrils(Pulsing, Colored):
     """Lines from each magnet to the one that it points at, heavier where more of them join."""
 
     needs: ClassVar = ("position", "moment")
@@ -72,7 +76,7 @@ class Tendrils(Colored):
 
     def draw(self, scene: Scene) -> list[Mark]:
         if not self.ghosts:
-            return self._draw(scene)
+            return self._draw(scene, self._ink_before_morph(scene))
         marks: list[Mark] = []
         for earlier, presence in ghosts.scenes(scene, self.ghosts, self.ghost_duration):
             faded = {
@@ -81,28 +85,18 @@ class Tendrils(Colored):
                 "color": self.fine_color,
             }
             marks += self.model_copy(update=faded)._draw(earlier)
-        return marks + self._draw(ghosts.present(scene))
+        return marks + self._draw(ghosts.present(scene), self._ink_before_morph(scene))
 
-    def _draw(self, scene: Scene) -> list[Mark]:
-        position, moment, view = scene.snapshot["position"], scene.snapshot["moment"], scene.view
-        ages, partners = zip(*(each for each in scene.past if each.age <= self.linger), strict=True)
-        # A step's vote rises from nothing and returns to it, so the tally never jumps.
-        votes = np.sin(np.pi * np.array(ages) / self.linger) ** 2
-        rule = self._rule(scene.spacing)
-        votes, full_vote = votes / votes.sum(), _FULL_VOTE / max(self.linger, 1)
-        links = weigh_links(np.array(partners), votes, position, moment, rule, full_vote)
-
-        upstream = gather(links.source, links.target, links.share, len(position), _UPSTREAM_HOPS)
-        flow = links.share * (upstream[links.source] + 1)
-        point = relax(links, flow, view.points(position), self.smoothing, _SMOOTHING_PASSES)
-        heading = headings(links, flow, point, view.vectors(moment * scene.spacing))
-        # Smoothing can leave a link lying across two trunks like a rung.
-        weight = self._weights(links, flow, upstream)
-        weight *= straightness(links, point, heading, rule.slope)[:, None]
+    def _draw(self, scene: Scene, gain_to: float | None = None) -> list[Mark]:
+        """The lines, with as much ink as `gain_to` if that is given."""
+        links, weight, point, heading = network = self._network(scene)
+        if gain_to is not None:
+            gain = min(_KEPT_INK * gain_to / max(network.ink, 1e-9), _MOST_GAIN)
+            weight *= 1 + (gain - 1) * min(6 * scene.morphed, 1)
         tangent = heading * max(1 - self.thorns, 0)
         curves = heaviest_last(trace(links, weight, point, tangent, scene.tolerance))
 
-        spacing = scene.spacing * view.scale
+        spacing = scene.spacing * scene.view.scale
         full_width = self.width * _WIDTH * spacing
         colors = self.colors(scene.snapshot[self.color_array], scene) if self.color_array else None
         lines = strokes(curves.starts, curves.point, curves.weight * full_width, self.opacity)
@@ -120,6 +114,31 @@ class Tendrils(Colored):
         if colors is None:
             return scene.inks.lay(lines, self.fine_color, self.color, 2 * stem[spurs.owner]) + marks
         return self.tinted(lines, colors[spurs.owner], scene) + marks
+
+    def _network(self, scene: Scene) -> "_Network":
+        position, moment, view = scene.snapshot["position"], scene.snapshot["moment"], scene.view
+        ages, partners = zip(*(each for each in scene.past if each.age <= self.linger), strict=True)
+        # A step's vote rises from nothing and returns to it, so the tally never jumps.
+        votes = np.sin(np.pi * np.array(ages) / self.linger) ** 2
+        rule = self._rule(scene.spacing)
+        votes, full_vote = votes / votes.sum(), _FULL_VOTE / max(self.linger, 1)
+        links = weigh_links(np.array(partners), votes, position, moment, rule, full_vote)
+
+        upstream = gather(links.source, links.target, links.share, len(position), _UPSTREAM_HOPS)
+        flow = links.share * (upstream[links.source] + 1)
+        point = relax(links, flow, view.points(position), self.smoothing, _SMOOTHING_PASSES)
+        heading = headings(links, flow, point, view.vectors(moment * scene.spacing))
+        # Smoothing can leave a link lying across two trunks like a rung.
+        weight = self._weights(links, flow, upstream)
+        weight *= straightness(links, point, heading, rule.slope)[:, None]
+        return _Network(links, weight, point, heading)
+
+    def _ink_before_morph(self, scene: Scene) -> float | None:
+        """The ink that the lines are to keep through a morph, in which they are more broken."""
+        if not (before := scene.before_morph):
+            return None
+        before = replace(before, view=scene.view)
+        return self._network(ghosts.present(before) if self.ghosts else before).ink
 
     def _rule(self, spacing: float) -> Rule:
         return Rule(self.reach * spacing, self.alignment, math.tan(math.radians(self.cone)))
@@ -144,6 +163,21 @@ class Tendrils(Colored):
 
 class TendrilsInTrueInks(KeepsInks, Tendrils, revision=2):
     """Lines from each magnet to the one that it points at, heavier where more of them join."""
+
+
+class _Network(NamedTuple):
+    """The links, with a weight at each end; and each particle's place and heading on the page."""
+
+    links: Links
+    weight: Floats
+    point: Floats
+    heading: Floats
+
+    @property
+    def ink(self) -> float:
+        """The sum of its links' weights times their lengths."""
+        lengths = np.hypot(*(self.point[self.links.target] - self.point[self.links.source]).T)
+        return float((self.weight.sum(axis=1) * lengths).sum())
 
 
 def _greatest(values: Floats, particle: Integers, count: int) -> Floats:

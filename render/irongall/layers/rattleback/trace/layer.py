@@ -11,7 +11,8 @@ from irongall.core.snapshot import Snapshot
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import InkColor
-from irongall.layers.layer import Layer, Scene
+from irongall.layers.layer import Scene
+from irongall.layers.pulses import Pulsing
 from irongall.layers.rattleback.trace.curve import smooth_curve
 
 _COLUMNS = {"tip": [1, 2], "table": [3, 4], "hull": [5, 6]}  # Of the array "trace"; 0 is time.
@@ -23,7 +24,7 @@ _FULL_SPEED = 0.02  # Spacings a sample, on a loop that fills the picture.
 _TINY = 1e-12
 
 
-class Trace(Layer):
+class Trace(Pulsing):
     """The line that a point of the rattleback draws, changing ink at the reversal."""
 
     needs: ClassVar = ("trace", "reversal_time")
