@@ -57,9 +57,10 @@ def contrasts_and_steps(found):
 
 
 @pytest.mark.parametrize("start", [0, 5])
-@pytest.mark.parametrize("drawing", MORPHING)
-def test_a_morph_keeps_its_contrast_and_never_jumps(drawing, start):
-    duration = 10 if drawing == "tendrils" else 6  # Tendrils need a film of the usual length.
+@pytest.mark.parametrize(
+    ("drawing", "duration"), [*((each, 6) for each in MORPHING), ("tendrils", 10)]
+)
+def test_a_morph_keeps_its_contrast_and_never_jumps(drawing, duration, start):
     found = frames(MORPHING[drawing], seam="morph", start=start, duration=duration)
     contrast, step = contrasts_and_steps(found)
     assert contrast.min() > 0.85

@@ -119,9 +119,12 @@ class Tendrils(Pulsing, Colored):
         position, moment, view = scene.snapshot["position"], scene.snapshot["moment"], scene.view
         ages, partners = zip(*(each for each in scene.past if each.age <= self.linger), strict=True)
         # A step's vote rises from nothing and returns to it, so the tally never jumps.
-        votes = np.sin(np.pi * np.array(ages) / self.linger) ** 2
+        # Partners change faster in a morph, so there the votes are evener and a link needs more.
+        morphing = min(6 * scene.morphed, 6 * (1 - scene.morphed), 1)
+        votes = np.abs(np.sin(np.pi * np.array(ages) / self.linger)) ** (2 - 1.6 * morphing)
         rule = self._rule(scene.spacing)
         votes, full_vote = votes / votes.sum(), _FULL_VOTE / max(self.linger, 1)
+        full_vote *= 1 + 0.25 * morphing
         links = weigh_links(np.array(partners), votes, position, moment, rule, full_vote)
 
         upstream = gather(links.source, links.target, links.share, len(position), _UPSTREAM_HOPS)
