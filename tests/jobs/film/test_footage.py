@@ -179,7 +179,7 @@ def test_a_soundtrack_is_cut_or_padded_to_the_film(cli, small, name, seconds):
     [
         ("-o a.gif --fps 60", "at most 50"),
         ("-o a.mov --size 161x120", "Use 162x120"),
-        ("-o a.avi", ".webm, .gif or / for a folder"),
+        ("-o a.avi", ".webm, .gif, .webp or / for a folder"),
         ("--soundtrack small.toml", "no sound could be read"),
         ("--loop --set video.fade_in=1", "would jump"),
         ("--soundtrack small.toml --dry-run", "no sound could be read"),
