@@ -22,6 +22,7 @@ from irongall.timeline.thresholds import ThresholdTracker
 
 # Times are rounded to whole ticks, so that 0.1 and 3 / 30 are the same moment.
 _TICKS_PER_STEP = 1 << 20
+_STEPS_TO_SPARE = 4  # before a time that is wanted again, since a shutter opens a little earlier
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,8 @@ class Timeline:
         self._overlaid: list[Timeline] = []
         self._morphing: Morphing | None = None
         self._before_morph: Moment | None = None
-        self._step_to_set_aside: int = -1
-        self._set_aside: tuple[int, State] | None = None
+        self._morph_from = self._lead_in_from = -1  # Steps whose states are set aside.
+        self._set_aside: dict[int, State] = {}
         self._adopt(plan, shared=-1)
         if store and (saved := store.latest_between(0, store.last_step)):
             self._thresholds.restore(saved.thresholds)
@@ -135,8 +136,7 @@ class Timeline:
         """A timeline with no morph, which goes on from any state that this has set aside."""
         timeline = Timeline(self._plan._replace(morph=None, overlaid=()), self._workers)
         timeline._overlaid = [each.lead_in() for each in self._overlaid]
-        if self._set_aside:
-            timeline._run.adopt(*self._set_aside)
+        self._hand_over(self._lead_in_from, timeline._run)
         return timeline
 
     def state(self, time: float) -> tuple[float, State]:
@@ -170,8 +170,8 @@ class Timeline:
                 self._store.put(
                     Checkpoint(reached, self._run.state(reached), self._thresholds.saved())
                 )
-            if reached == self._step_to_set_aside:
-                self._set_aside = reached, self._run.state(reached)
+            if reached in (self._morph_from, self._lead_in_from):
+                self._set_aside[reached] = self._run.state(reached)
             if logs:
                 self.measure_log.offer(reached, self._run.state(reached))
             yield reached
@@ -187,9 +187,12 @@ class Timeline:
         time = morphing.first_step / self._rate
         yield from self.approach(time)
         self._before_morph = self.moment(time)
-        if self._set_aside:
-            morphing.earlier.adopt(*self._set_aside)
+        self._hand_over(self._morph_from, morphing.earlier)
         morphing.pair(self._before_morph.snapshot.arrays)
+
+    def _hand_over(self, step: int, run: Run) -> None:
+        if step in self._set_aside:
+            run.adopt(step, self._set_aside[step])
 
     def _arrays(self, position: float) -> State:
         arrays = self._run.arrays(position)
@@ -215,15 +218,17 @@ class Timeline:
         self._overlay(plan.overlaid)
 
     def _plan_morph(self, plan: Plan) -> None:
-        """Its earlier moments are this run's own, so a state is set aside for them on the way."""
-        self._morphing, self._step_to_set_aside, self._set_aside = None, -1, None
-        self._before_morph = None
+        """Its earlier moments are this run's own, so states are set aside for them on the way."""
+        self._morphing, self._before_morph, self._set_aside = None, None, {}
+        self._morph_from = self._lead_in_from = -1
         if plan.morph:
             self._morphing = Morphing(plan.morph, Run(plan.system, plan.seed, self._workers))
             windows = (each.memory() for each in plan.observers.values())
             longest = max((each.seconds for each in windows if each), default=0.0)
-            earliest = min(plan.morph.begins, plan.morph.ends - longest) - plan.morph.period
-            self._step_to_set_aside = self.steps_to(earliest) - 1
+            self._morph_from, self._lead_in_from = (
+                self.steps_to(time - plan.morph.period) - _STEPS_TO_SPARE
+                for time in (plan.morph.begins, plan.morph.ends - longest)
+            )
 
     def _open_memories(self, observers: Mapping[Key, Observer], shared: float) -> None:
         known = {each.observer.memory_key(): each.kept for each in self._memories.values()}

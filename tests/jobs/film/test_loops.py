@@ -87,6 +87,14 @@ def test_a_morph_leaves_the_rest_of_the_film_and_its_record_as_they_were():
     assert len({record_reader(path)(path).state_hash for path in films}) == 1
 
 
+def test_a_morph_simulates_its_earlier_moments_only_once_more(monkeypatch):
+    kind, steps = type(loaded(MORPHING["stars"])._recipe.sim), []
+    advance = kind.advance
+    monkeypatch.setattr(kind, "advance", lambda *given: steps.append(1) or advance(*given))
+    frames(MORPHING["stars"], seam="morph", start=3, duration=3, morph=2, size="32x32")
+    assert 3 + 3 + 1.9 < len(steps) / kind.steps_per_second < 3 + 3 + 2.5
+
+
 def test_keyframes_a_sweep_and_field_lines_morph_too():
     text = """
     sim = { kind = "dipoles", count = 300, swim = 0.006 }
