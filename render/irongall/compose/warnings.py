@@ -71,6 +71,7 @@ def warn_if_type_is_cut(recipe: Recipe, name: str, marks: Sequence[Mark], frame:
 def mention_what_is_left_out(recipe: Recipe) -> None:
     """Say so if a poster lacks some of its paper, or some type that the film shows."""
     poster, film_time = recipe.poster, recipe.video.clock.film_time(recipe.poster.at)
+    loop = recipe.video.loop_length
     if poster.is_cut:
         width, height = poster.sheet(recipe.sim.extent()).millimeters
         notice = (
@@ -78,7 +79,7 @@ def mention_what_is_left_out(recipe: Recipe) -> None:
         )
         logger.info(notice, poster.paper, width, height, "--set poster.cut=false")
     for name, layer in recipe.style.layers.items():
-        if isinstance(layer, FreeText) and layer.text and layer.presence(film_time) < 1:
+        if isinstance(layer, FreeText) and layer.text and layer.presence(film_time, loop) < 1:
             notice = "At %g s the text %s is faded or gone. For a poster with it, --set %s=false."
             logger.warning(notice, poster.at, name, dotted((*layer_key(name), "show")))
 

@@ -60,6 +60,10 @@ class Animated(ABC):
     def table(self) -> dict[str, Any]:
         """How it is written."""
 
+    def timing(self) -> list[Any]:
+        """What else decides its value at a simulated time, as plain data."""
+        return []
+
 
 @dataclass(frozen=True)
 class Curve(Animated):

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -26,28 +27,28 @@ class Attachment(Section):
 
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
-        recorded = values.get("sha256")
-        if not values.get("name"):
+        if not (name := values.get("name")):
             raise SettingError((), f"give the path of the {cls.what}, in quotes.")
-        try:
-            path = read_file.locate("name", values["name"], cls.most_bytes)
-        except SettingError as error:
-            if recorded:  # It is not needed until something is made.
-                return cls._missing(values, read_file)
-            raise SettingError((), error.problem) from None
-        status = path.stat()
-        sha256 = _hash(path.absolute(), status.st_mtime_ns, status.st_size)
-        if recorded and recorded != sha256:
-            return cls._missing(values, read_file)
-        found = cls(name=path.name, sha256=sha256)
-        found._path = path.absolute()
-        return found
-
-    @classmethod
-    def _missing(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
-        missing = cls(**values)
+        if not (recorded := values.get("sha256")):
+            return cls._found(name, read_file)
+        for each in (name, Path(name).stem):  # A bundled file goes by its stem.
+            with suppress(SettingError):
+                if (found := cls._found(each, read_file)).sha256 == recorded:
+                    return found
+        missing = cls(**values)  # It is not needed until something is made.
         missing._key = read_file.section
         return missing
+
+    @classmethod
+    def _found(cls, name: str, read_file: ReadFile) -> Self:
+        try:
+            path = read_file.locate("name", name, cls.most_bytes).absolute()
+        except SettingError as error:
+            raise SettingError((), error.problem) from None
+        status = path.stat()
+        found = cls(name=path.name, sha256=_hash(path, status.st_mtime_ns, status.st_size))
+        found._path = path
+        return found
 
     @property
     def is_available(self) -> bool:

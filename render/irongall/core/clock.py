@@ -3,6 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from irongall.kernels.arrays import Floats
 
 _TICK = 1 / 256  # Seconds of film, between the places where a changing speed is read.
 _MOST_TICKS = 1 << 17
+_SLOWEST = 1e-12  # A speed below it counts as a hold.
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,24 @@ class Clock:
         """The seconds of film at which a simulated time is first reached, or would be."""
         since = time - self.start
         if not isinstance(self.speed, Animated):
-            return since / (self.speed or 1.0)
+            return since / _moving(self.speed)
         tick, passed = self._passed
         place = max(int(np.searchsorted(passed, since)) - 1, 0)
         speed = self._speed_in(place, tick, since < 0)
-        return place * tick + (since - float(passed[place])) / (speed or 1.0)
+        return place * tick + (since - float(passed[place])) / _moving(speed)
 
     @property
     def usual_speed(self) -> float:
         """Its mean speed, or 1 if it stands still."""
         if not isinstance(self.speed, Animated):
-            return self.speed or 1.0
-        return (self.time_at(self.duration) - self.start) / self.duration or 1.0
+            return _moving(self.speed)
+        return _moving((self.time_at(self.duration) - self.start) / self.duration)
+
+    def table(self) -> dict[str, Any]:
+        """All that decides `time_at`, as plain data."""
+        speed = self.speed
+        written = [speed.table(), *speed.timing()] if isinstance(speed, Animated) else speed
+        return {"start": self.start, "speed": written}
 
     @functools.cached_property
     def _passed(self) -> tuple[float, Floats]:
@@ -64,3 +72,8 @@ class Clock:
         assert isinstance(self.speed, Animated)
         film = 0.0 if is_before else (place + 0.5) * tick
         return float(self.speed.at(Instant(film, film)))
+
+
+def _moving(speed: float) -> float:
+    """A speed to divide by, which for a hold is 1."""
+    return speed if speed > _SLOWEST else 1.0

@@ -15,6 +15,7 @@ from irongall.kernels.jit import kernel
 
 Wave = Literal["sine", "triangle", "square", "saw", "noise"]
 
+SIGNAL_FORMS = ("wave", "sound")  # The keys that say what a signal follows.
 NOISE_TURNS = 512  # After which it repeats, outside a loop.
 _SAMPLES = 1024  # In one period of a wave.
 _NOISE_SAMPLES = 32
@@ -32,6 +33,7 @@ class Signal(Animated):
     range: tuple[Any, Any]
     geometric: bool
     clock: Clock
+    loops: bool  # Past the end of a loop, it is as it was at the beginning.
     written: dict[str, Any]  # the table that reads back to it
 
     @property
@@ -45,7 +47,7 @@ class Signal(Animated):
         return tuple(Instant(self.clock.start + each, each) for each in seconds)
 
     def at(self, time: float) -> Any:
-        film = time.film if isinstance(time, Instant) else self.clock.film_time(time)
+        film = time.film if isinstance(time, Instant) else self._film_time(time)
         # Rounded, so that a time which should fall on a sample is not just short of it.
         place = round((film + self.offset) * self.rate, 6)
         before = math.floor(place)
@@ -55,9 +57,25 @@ class Signal(Animated):
     def table(self) -> dict[str, Any]:
         return self.written
 
+    def timing(self) -> list[Any]:
+        return [self.rate, self.offset, self.clock.table(), self.loops and self.clock.duration]
+
+    def _film_time(self, time: float) -> float:
+        clock = self.clock
+        if self.loops and clock.start < (end := clock.time_at(clock.duration)) <= time:
+            time = clock.start + (time - clock.start) % (end - clock.start)
+        return clock.film_time(time)
+
     def _share(self, index: int) -> float:
         is_within = self.repeats or 0 <= index < len(self.shares)
         return float(self.shares[index % len(self.shares)]) if is_within else 0.0
+
+
+def is_signal(value: Any) -> bool:
+    """Whether a written value is one. A table of layers may have one named "wave", but no range."""
+    return (
+        isinstance(value, dict) and "range" in value and any(form in value for form in SIGNAL_FORMS)
+    )
 
 
 @functools.cache
@@ -77,7 +95,9 @@ def smooth_noise(seed: int, purpose: str, turns: int) -> Floats:
     return (heights[:, None] + (np.roll(heights, -1) - heights)[:, None] * eased).ravel()
 
 
-def held(shares: Floats, rate: float, attack: float, release: float, *, repeats: bool) -> Floats:
+def enveloped(
+    shares: Floats, rate: float, attack: float, release: float, *, repeats: bool
+) -> Floats:
     """Shares that die away after each peak, and rise ahead of it, so that no peak comes late."""
     if not (attack or release):
         return shares

@@ -27,9 +27,12 @@ BANDS: dict[str, Band] = {
 }
 
 _HOP = SAMPLE_RATE // CURVE_RATE
-_OVERLAP = 128 * _HOP  # Samples in which a filter settles.
+_OVERLAP = 256 * _HOP  # Samples in which a filter settles.
 _BUTTERWORTH = math.sqrt(0.5)
 _SILENCE = 5e-5  # Of full scale: a little above the dither of a CD.
+_LOWEST = 10.0  # Hz. Anything slower is an offset in the recording, and no sound.
+_POP = CURVE_RATE // 10  # Values of the curve. What is loud for fewer does not set the scale.
+_BEAT = CURVE_RATE // 23  # Those that a beat lasts, so that it spans a frame of any usual film.
 _LOUD = 0.98  # The share of what is heard that stays under 1.
 _FAINTEST_BAND = 0.05  # Of the whole. One that is fainter is not raised all the way.
 # How much a rise in each band counts toward a beat.
@@ -57,7 +60,7 @@ def loudness(power: Floats, level: Floats, band: Band) -> Floats:
 
 
 def beats(power: Mapping[str, Floats]) -> Floats:
-    """The strength of each beat from 0 to 1, at the moment that it strikes, and elsewhere 0."""
+    """The strength of each beat from 0 to 1, from the moment that it strikes, and elsewhere 0."""
     rise = np.zeros_like(power["level"])
     for name, weight in _BEAT_WEIGHTS.items():
         amplitude = loudness(power[name], power["level"], BANDS[name])
@@ -70,7 +73,7 @@ def beats(power: Mapping[str, Floats]) -> Floats:
         strengths = np.minimum(rise[peaks] / np.sort(rise[peaks])[len(peaks) * 3 // 4], 1)
         edges = _sharpest_rises(np.sqrt(power["level"]), peaks)
         found[edges] = strengths * (strengths > _WEAKEST_BEAT)
-    return found
+    return _greatest(found, -_BEAT, 0)
 
 
 def as_text(shares: Floats) -> str:
@@ -106,8 +109,8 @@ def _overlapping(blocks: Iterable[Floats]) -> Iterator[Floats]:
 def _sections(band: Band) -> Floats:
     """(n, 5) coefficients of biquads that pass a band (Bristow-Johnson's cookbook)."""
     rows = []
-    for corner, side in zip(band, (1, -1), strict=True):
-        if 0 < corner < SAMPLE_RATE / 2:
+    for corner, side in ((max(band[0], _LOWEST), 1), (band[1], -1)):
+        if corner < SAMPLE_RATE / 2:
             cosine, sine = cos_sin(2 * math.pi * corner / SAMPLE_RATE)
             alpha, gain = sine / (2 * _BUTTERWORTH), (1 + side * cosine) / 2
             rows.append(
@@ -166,5 +169,9 @@ def _sharpest_rises(amplitude: Floats, near: Integers) -> Integers:
 
 
 def _loud(amplitude: Floats) -> float:
-    heard = np.sort(amplitude[amplitude >= 0.05 * amplitude.max()])
-    return float(heard[int(_LOUD * (len(heard) - 1))])
+    """The amplitude that counts as 1."""
+    rising = np.sort(amplitude)
+    lasting = rising[-min(_POP, len(rising))]
+    peak = lasting if lasting > _SILENCE else rising[-1]
+    heard = rising[rising >= 0.05 * peak]
+    return float(min(heard[int(_LOUD * (len(heard) - 1))], peak))

@@ -11,10 +11,8 @@ from irongall.layers.mapped.vertices import segment_lengths, subdivided
 _PIECES = 24  # That a pulse is drawn in, at least.
 _TAIL, _HEAD = 2.0, 0.5  # A pulse is t^TAIL (1 - t)^HEAD from its tail to its head,
 _MEAN = 16 / 105  # and this is its mean.
-_SCATTER = (
-    43.7,
-    61.3,
-)  # Pulses by which lines are out of step, for each page unit that they are apart.
+# Pulses by which lines are out of step, for each page unit that they are apart.
+_SCATTER = (43.7, 61.3)
 
 
 class Pulses(Section):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator
 
-from irongall.core.animation import smooth
+from irongall.core.animation import between, smooth
 from irongall.core.errors import SettingError
 from irongall.core.lengths import parse_length
 from irongall.core.marks import Mark, Outline, Shape
@@ -23,6 +23,7 @@ from irongall.maps.pictures import framed, of_outline
 
 _CAPITALS = 0.66  # Their height, in ems.
 _PAGE_MARGIN = 0.04
+_LOOP_FADE = 0.75  # Seconds.
 
 
 def _share_or_length(value: object) -> float | str:
@@ -91,26 +92,33 @@ class FreeText(Lettered, Layer):
         if self.text:
             self.lines()
 
-    def presence(self, film_time: float) -> float:
-        """How far it has appeared, from 0 to 1."""
+    def presence(self, film_time: float, loop_length: float | None = None) -> float:
+        """How far it has appeared, from 0 to 1. At the end of a loop it becomes as it began."""
+        present = self._presence(film_time)
+        if not loop_length or film_time >= loop_length:
+            return present
+        left = min((loop_length - film_time) / min(_LOOP_FADE, loop_length / 4), 1)
+        return between(self._presence(0.0), present, smooth(left))
+
+    def _presence(self, film_time: float) -> float:
         if not (self.text and self.show):
             return float(bool(self.text))
         begins, ends = self.show
         if not begins <= film_time < ends:
             return 0.0
-        hurry = max(
-            (self.fade_in + self.fade_out) / (ends - begins), 1
-        )  # So that it shows in full.
+        # Its fades are hurried if need be, so that it shows in full.
+        hurry = max((self.fade_in + self.fade_out) / (ends - begins), 1)
         fades = (film_time - begins, self.fade_in), (ends - film_time, self.fade_out)
         return smooth(min(1.0, *(hurry * time / fade if fade else 1.0 for time, fade in fades)))
 
     def draw(self, scene: Scene) -> list[Mark]:
-        opacity, ink = self.opacity * self.presence(scene.film_time), scene.inks.rgb(self.color)
+        opacity = self.opacity * self.presence(scene.film_time, scene.loop_length)
+        ink = scene.inks.rgb(self.color)
         lines = _on_page(*self._set(scene)) if opacity else ()
         return [Shape(line, ink, opacity) for line in lines]
 
     def cleared_area(self, scene: Scene) -> Boundary | None:
-        if not (self.clear and (presence := self.presence(scene.film_time))):
+        if not (self.clear and (presence := self.presence(scene.film_time, scene.loop_length))):
             return None
         block, to_page = self._set(scene)
         edges = _edges(block).seen_from(inverted(to_page))

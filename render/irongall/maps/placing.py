@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -114,9 +113,9 @@ class Maps:
     def is_animated(self, name: str) -> bool:
         return self.tables[self._named(name)].is_animated
 
-    def tables_of(self, names: Iterable[str]) -> dict[str, Any]:
-        """Some of the maps as plain data."""
-        return {name: self.tables[name].table() for name in map(self._named, names)}
+    def some(self, names: Iterable[str]) -> dict[str, Map]:
+        """The maps with those names."""
+        return {name: self.tables[name] for name in map(self._named, names)}
 
     def _picture(self, name: str) -> Picture:
         return self.tables[self._named(name)].picture(self.seed, self._named(name))

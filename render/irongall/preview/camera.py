@@ -12,9 +12,9 @@ from irongall.core.errors import Key
 from irongall.core.log import logger
 from irongall.core.orbit import HIGHEST, LOWEST
 from irongall.core.page import Pair, Size, View, page_box
+from irongall.core.signals import is_signal
 from irongall.layers.layer import Layer
 from irongall.preview.screen import LARGEST_SIDE
-from irongall.recipe.loading.values import is_signal
 from irongall.recipe.tables.camera import Camera
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.sizes import shrunk

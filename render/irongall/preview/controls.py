@@ -21,6 +21,7 @@ from irongall.core.settings import (
     hints,
     sections_in,
 )
+from irongall.core.signals import is_signal
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview.draft import Draft
@@ -30,7 +31,6 @@ from irongall.recipe.loading.values import (
     can_animate,
     describe_limits,
     is_mapped,
-    is_signal,
     is_varying,
     limits_of,
 )

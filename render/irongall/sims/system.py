@@ -74,7 +74,15 @@ class System(Revised):
 
     def physics_table(self) -> dict[str, Any]:
         """All that decides its states but the seed, as plain data."""
-        return {"sim": self.table(), "maps": self._maps.tables_of(self.named_maps().values())}
+        maps = self._maps.some(self.named_maps().values())
+        animations = (
+            each for part in (self, *maps.values()) for each in part.animations().values()
+        )
+        return {
+            "sim": self.table(),
+            "maps": {name: each.table() for name, each in maps.items()},
+            "timing": [timing for each in animations if (timing := each.timing())],
+        }
 
     @abstractmethod
     def begin(self, seed: int, workers: Workers) -> State:

@@ -137,12 +137,21 @@ def test_any_frame_of_a_morph_can_be_made_by_itself(start):
             "this dipoles system",
         ),
         (SWIMMERS, {"speed": {"keys": [[0, 1], [0.05, 0]]}}, "the film is held at its end"),
+        (SWIMMERS, {"speed": {"keys": [[0, 1], [0.2, 0]]}}, "the film is held at its end"),
     ],
 )
 def test_what_cannot_morph_says_so_and_dissolves(caplog, text, video, cause):
     video = {"start": 1, "duration": 0.4, "size": "48x48"} | video
     assert (frames(text, seam="morph", **video) == frames(text, loop=True, **video)).all()
     assert cause in caplog.text
+
+
+@pytest.mark.parametrize("seam", ["dissolve", "morph", "none"])
+def test_a_title_does_not_jump_at_the_seam(seam):
+    title = 'style.layers.text = { text = "END", size = 0.3, show = [0.5, 99] }\n'
+    blank = 'sim = { kind = "dipoles", count = 9 }\nstyle.layers.dots.opacity = 0\n'
+    found = frames(blank + title, seam=seam, duration=4, size="48x48")
+    assert difference(found[-1], found[0]).mean() < 0.05 * difference(found[40], found[0]).mean()
 
 
 def test_to_name_a_seam_is_to_ask_for_a_loop(cli, small):

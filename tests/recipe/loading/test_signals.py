@@ -14,12 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import irongall
-import irongall.plugin
 from helpers import FLAT_PAPER, decode, resolved, write
 from irongall.core.animation import Instant
-from irongall.formats import audio
 from irongall.imports import sound
 from irongall.recipe.loading.library import bundled
+from irongall.recipe.loading.resolve import swept
+from irongall.recipe.tables.colophon import colophon
 
 RATE = 44_100
 BEATS = np.array([0.31, 0.74, 0.93, 1.52, 1.71, 2.43, 2.66])
@@ -70,9 +70,9 @@ def ffmpeg(*arguments):
 
 
 def struck(value, seconds=3.0):
-    """The times at which a value with no release is above 0."""
+    """The times at which a value with no release rises from 0."""
     times = np.arange(0, seconds, 1 / sound.CURVE_RATE)
-    return times[value(times) > 0.01]
+    return times[np.diff(value(times), prepend=0) > 0.01]
 
 
 @pytest.mark.parametrize(
@@ -169,6 +169,12 @@ def test_a_quiet_recording_works_like_a_loud_one():
         )
 
 
+@pytest.mark.parametrize("flaw", [3.6 * tone(900, 2.5, 2.505), 0.02], ids=["pop", "offset"])
+def test_a_flaw_in_a_quiet_recording_does_not_set_its_scale(flaw):
+    record(tone(440, 1, 2) / 25 + flaw)
+    assert following(sound="level", release=0)([0.7, 1.5]) == pytest.approx([0, 1], abs=0.06)
+
+
 def test_an_empty_band_is_not_raised_to_full():
     record(tone(1000))
     assert following(sound="bass")(np.arange(0.5, 2.5, 0.1)).max() < 0.1
@@ -179,6 +185,13 @@ def test_uneven_beats_are_found_where_they_are(suffix):
     track = ffmpeg("-i", record(drums()), f"b{suffix}")
     found = struck(following(track, sound="beat", release=0))
     assert found[found > 0.1] == pytest.approx(BEATS, abs=0.006)
+
+
+@pytest.mark.parametrize("fps", [23.976, 25, 30])
+def test_every_beat_is_in_a_frame_at_its_full_strength(fps):
+    value = following(record(drums()), sound="beat", release=0)
+    begins = struck(value)
+    assert value(np.ceil(begins * fps) / fps) == pytest.approx(value(begins))
 
 
 def test_blocks_leave_no_trace_in_the_curve():
@@ -209,7 +222,8 @@ def test_in_a_film_a_flash_comes_within_a_frame_of_its_sound(fps, start, speed, 
     film = irongall.load(write(TINY), overrides=changes).render("a.mp4")
     brightness = decode(film)[1].mean(axis=(1, 2, 3))
     assert len(brightness) == pytest.approx((3 - offset) * fps, abs=1)
-    seen = np.flatnonzero(np.diff(brightness, prepend=255) > 20) / fps
+    rises = np.diff(brightness, prepend=255) > 20
+    seen = np.flatnonzero(rises & ~np.roll(rises, 1)) / fps  # A frame may catch one half risen.
     heard = struck(following(str(film), sound="beat", release=0), 3.5)
     true = (BEATS - offset)[offset + 0.1 < BEATS]
     first = max(-offset, 0) + 0.1  # After the chord has come in.
@@ -224,6 +238,42 @@ def test_the_physics_hears_a_beat_at_its_place_in_the_film():
     ).sim
     assert sim.as_of(1.9).drag == 0
     assert sim.as_of(2 + 1.7 / 2).drag < 0.15 < 0.8 < sim.as_of(2 + 1.72 / 2).drag
+
+
+def test_past_the_end_of_a_loop_the_physics_hears_its_beginning():
+    speed = {"keys": [[0, 1], [2, 0.5]]}
+    video = {"soundtrack": record(drums()), "duration": 2, "loop": True, "speed": speed}
+    own = recipe(sim__drag={"sound": "level", "range": [0, 1]}, video=video)
+    first, again = (
+        [own.sim.as_of(lap + time).drag for time in np.arange(0, 1.4, 0.05)]
+        for lap in (0, own.video.end)
+    )
+    assert np.ptp(first) > 0.5
+    assert again == pytest.approx(first, abs=1e-3)
+
+
+@pytest.mark.parametrize("change", [{"offset": 1}, {"start": 1}, {"speed": 2}, {"loop": True}])
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"sim.drag": "SIGNAL"},
+        {"sim": {"kind": "chain", "count": 20, "drag": "SIGNAL"}},
+        {"sim.guide": "m", "maps.m": {"noise": True, "rotate": "SIGNAL"}},
+    ],
+)
+def test_a_run_is_not_kept_when_the_film_moves_its_signal(tables, change):
+    signal = json.dumps({"sound": "bass", "range": [0.1, 0.2]})
+    tables = json.loads(json.dumps(tables).replace('"SIGNAL"', signal))
+    video = {"soundtrack": record(drums())}
+    first, same, moved = (
+        recipe(**tables, video=video | each).sim for each in ({}, {"fps": 24}, change)
+    )
+    assert (first.shares_steps_with(same), first.shares_steps_with(moved)) == (np.inf, -1)
+
+
+def test_a_speed_of_next_to_nothing_is_a_hold():
+    value = recipe(sim__drag={"wave": "saw", "range": [0, 1]}, video__speed=1e-310).sim
+    assert value.as_of(1).drag == 0.25
 
 
 def test_silence_and_a_short_track_leave_the_value_at_rest(caplog):
@@ -282,6 +332,11 @@ def test_a_film_with_the_bundled_track_remakes_itself(cli):
     assert resolved("cadence")["video"]["duration"] == 14.4
 
 
+def test_what_show_prints_finds_the_bundled_track(cli):
+    shown = irongall.load(write(cli("show cadence").out))
+    assert shown._recipe.video.soundtrack.path(()) == bundled("sounds")["pavane"]
+
+
 def test_a_table_shows_each_signal():
     changes = {
         "video.soundtrack": record(drums()),
@@ -330,8 +385,25 @@ def test_a_sweep_a_colophon_and_the_schema_take_signals(cli):
     artwork = irongall.load(
         write(TINY), overrides=changes | {"sweep": {"key": "sim.drag.period", "values": [1, 2]}}
     )
+    runs = swept(artwork._recipe)
+    assert [run.sim.as_of(1).drag for run in runs] == pytest.approx([0.1, 0.2])
+    assert colophon(artwork._recipe.table(), ["drag"]).split()[-4:] == ["drag", "0.1", "to", "0.2"]
     assert artwork.frame(size=(200, 200)).std() > 1
     jsonschema.validate(resolved(write(artwork.to_toml())), json.loads(cli("schema").out))
+
+
+def test_a_layer_may_be_named_as_a_signal_is():
+    table = recipe(style__layers__wave={"kind": "dots", "opacity": 0.5}).table()
+    assert colophon(table, ["style.layers.wave.opacity"]).split()[-2:] == ["opacity", "0.5"]
+
+
+def test_a_sweep_cannot_follow_a_sound_that_is_not_stored():
+    with pytest.raises(irongall.InputError, match="must all follow the same sound"):
+        recipe(
+            video__soundtrack=record(drums()),
+            sim__drag={"sound": "bass", "range": [0, 1]},
+            sweep={"key": "sim.drag.sound", "values": ["bass", "treble"]},
+        )
 
 
 @pytest.mark.parametrize(
@@ -369,9 +441,10 @@ def test_a_fault_is_named(line, said):
         irongall.load(write(TINY + line))
 
 
-def test_too_long_a_track_is_refused():
-    with pytest.raises(irongall.plugin.SettingError, match="lasts over"):
-        list(audio.samples_of(bundled("sounds")["pavane"], 8000, 10))
+def test_too_long_a_track_is_refused(monkeypatch):
+    monkeypatch.setattr(sound, "MAX_SECONDS", 2)
+    with pytest.raises(irongall.InputError, match="lasts over"):
+        following(record(drums()), sound="level")
 
 
 NUMBERS = st.sampled_from([0, 1e-9, 0.5, 3, 1e9, -1, float("nan"), "2", [1, 2], True])

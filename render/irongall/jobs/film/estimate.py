@@ -9,6 +9,7 @@ from irongall.jobs.estimate import Estimate, cost_of_writing, peak_memory, trial
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.film.frames import paint_frames
 from irongall.jobs.film.job import composer_for, converter, encoding_of, sound_beside
+from irongall.jobs.film.timing import FilmTiming
 from irongall.jobs.simulating import record_at
 from irongall.kernels.arrays import Array
 from irongall.recipe.tables.recipe import Recipe
@@ -23,8 +24,8 @@ def estimate_film(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
         encoding_of(recipe, suffix),
     )
     timeline, time, simulating = trial_run(recipe, (settings.start + settings.end) / 2, quiet)
-    # The rest is in the frames.
-    simulating *= 2 * settings.start / (settings.start + settings.end or 1)
+    unseen = settings.start + FilmTiming(recipe).simulated_again  # The rest is in the frames.
+    simulating *= 2 * unseen / (settings.start + settings.end or 1)
     sample = settings.model_copy(update={"start": time, "fade_in": 0, "fade_out": 0, "loop": False})
     trial = recipe.model_copy(update={"video": sample})
     composer = composer_for(trial, encoding)

@@ -1,12 +1,12 @@
 """A film's frames: simulating and painting overlap, a few frames apart."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from irongall.compose.composer import Composer
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.film.timing import FilmTiming, RunName
-from irongall.jobs.simulating import plan_of
+from irongall.jobs.simulating import plan_of, timeline_at
 from irongall.kernels.arrays import Array
 from irongall.paint.blending import LightSum
 from irongall.paint.brushes import TileCache
@@ -21,7 +21,7 @@ def paint_frames(
     context: JobContext,
     convert: Convert = to_yuv420,
     on_frame: Callable[[float], object] = lambda time: None,
-    frames: Iterable[int] | None = None,
+    frames: Sequence[int] | None = None,
 ) -> Iterator[Array]:
     """Paint some frames in rising order, or all of them.
 
@@ -32,12 +32,15 @@ def paint_frames(
     cache, size = TileCache.for_page(settings.size), settings.size
     # Frames of a map share their costly tiles, so there the threads share each frame.
     workers = context.workers if recipe.style.has_map else None
+    timing, numbers = FilmTiming(recipe), range(settings.frame_count) if frames is None else frames
+    runs: dict[RunName, Timeline] = {"film": timeline}
+    for first in timing.samples(numbers[0])[:1]:
+        if first.run == "overrun":  # Run now, while its progress can be shown.
+            runs["overrun"] = timeline_at(recipe, first.time, context, morph=timing.morph)
 
     def samples() -> Iterator[tuple[Moment | float, float, bool]]:
         """Each moment or time of blank paper, with its weight and whether it ends a frame."""
-        timing = FilmTiming(recipe)
-        runs: dict[RunName, Timeline] = {"film": timeline}
-        for frame in range(settings.frame_count) if frames is None else frames:
+        for frame in numbers:
             opens, wanted = timing.opens(frame), timing.samples(frame)
             for _ in timeline.approach(opens):
                 pass
@@ -45,7 +48,8 @@ def paint_frames(
             blank = 1 - sum(each.weight for each in wanted)
             is_faded = blank > 1e-9
             if wanted and wanted[0].run == "film" and "overrun" in runs:
-                runs = {"film": timeline}
+                del runs["overrun"]
+                runs.pop("lead-in", None)
             for place, (run, time, weight) in enumerate(wanted, start=1):
                 if run == "overrun" and run not in runs:
                     runs[run] = Timeline(plan_of(recipe, timing.morph), context.workers)

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from irongall.core.animation import Instant, smooth
 from irongall.recipe.tables.recipe import Recipe
 from irongall.timeline.morph import Morph
@@ -11,6 +13,7 @@ _LEAD_IN_PACE = 0.5  # Slower than the film, so that the step into the first fra
 # At the end of a morph, the share of it in which the same picture is drawn twice and dissolved.
 # That hands over what the particles' places do not decide, such as a star's own size.
 _HANDOVER = 0.12
+_PACE_SAMPLES = 64
 
 RunName = Literal["film", "lead-in", "overrun"]
 """The film's own run; one of the moments before a loop's first frame; and one past its last."""
@@ -45,6 +48,13 @@ class FilmTiming:
             self.morph = self._find_morph() if recipe.sim.can_morph else None
             self.seam = "morph" if self.morph else "dissolve"
 
+    @property
+    def simulated_again(self) -> float:
+        """The seconds that a morph adds to those which are simulated."""
+        if not self.morph:
+            return 0.0
+        return self.morph.ends - self.morph.begins + (self.morph.ends if self._overrun else 0.0)
+
     def opens(self, frame: int) -> float:
         """The simulated time at which a frame's shutter opens."""
         return max(self._video.time_of(frame + self._offsets()[0]), 0.0)
@@ -72,13 +82,15 @@ class FilmTiming:
         return [each for each in found if each.weight]
 
     def _find_morph(self) -> Morph | None:
-        """The morph, or None if the film is held for all of it."""
+        """The morph, or None if the film is held for most of it."""
         while (
             begins := self._time(self._count + self._overrun - self._morph_frames)
         ) < self._period:
             self._overrun += 1
-        ends = self._time(self._count + self._overrun - _HANDOVER * self._morph_frames)
-        return Morph(begins, ends, self._period) if ends > begins else None
+        to_go = np.linspace(1, _HANDOVER, _PACE_SAMPLES) * self._morph_frames
+        times = [self._time(self._count + self._overrun - float(each)) for each in to_go]
+        is_moving = np.mean(np.diff(times) > 0) > 0.5
+        return Morph(begins, times[-1], self._period) if is_moving else None
 
     def _time(self, place: float) -> float:
         """The simulated time of a frame. Past the last one, the film's pace begins again."""

@@ -9,10 +9,11 @@ from irongall.core.animation import EASES
 from irongall.core.medium import Medium
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import Section, hints, sections_in
+from irongall.core.signals import SIGNAL_FORMS
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
 from irongall.recipe.loading.plugins import load_plugins
-from irongall.recipe.loading.values import SIGNAL_FORMS, can_animate, limits_of
+from irongall.recipe.loading.values import can_animate, limits_of
 from irongall.recipe.tables.declarations import section_in
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import Style

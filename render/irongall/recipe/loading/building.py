@@ -9,13 +9,12 @@ from pydantic.fields import FieldInfo
 from irongall.core.errors import Key, SettingError, dotted, errors_within, suggest
 from irongall.core.revisions import Revised
 from irongall.core.settings import Section, hints, setting
-from irongall.core.signals import Signal
+from irongall.core.signals import SIGNAL_FORMS, Signal
 from irongall.recipe.loading import signals
 from irongall.recipe.loading.merge import SHORTHAND, Built, SectionFiles, SourceStack
-from irongall.recipe.loading.signals import Timing
+from irongall.recipe.loading.signals import Playback
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.loading.values import (
-    SIGNAL_FORMS,
     is_mapped,
     is_varying,
     read_value,
@@ -36,8 +35,8 @@ _COUNT = FieldInfo.from_annotated_attribute(int, setting(3, "", ge=0, le=1000))
 class Builder:
     """Turns the tables of one stack of sources into sections. Raises SettingError at a fault."""
 
-    def __init__(self, stack: SourceStack, seed: int, timing: Timing | None = None) -> None:
-        self._stack, self._seed, self._timing = stack, seed, timing
+    def __init__(self, stack: SourceStack, seed: int, playback: Playback | None = None) -> None:
+        self._stack, self._seed, self._playback = stack, seed, playback
 
     def recipe(self, table: Table) -> Recipe:
         """A whole recipe. Its film comes first, since signals run in the film's time."""
@@ -50,19 +49,19 @@ class Builder:
                 steady["duration"] = untimed.lasting_its_track()
             video = video | steady
         if _has_signal_form(video.get("speed")):
-            self._timing = Timing.of(self._build(Video, steady | {"speed": 0}, _VIDEO))
-        self._timing = Timing.of(self._build(Video, video, _VIDEO))
+            self._playback = Playback.of(self._build(Video, steady | {"speed": 0}, _VIDEO))
+        self._playback = Playback.of(self._build(Video, video, _VIDEO))
         return self.build(Recipe, table | {"seed": self._seed, "video": video}, ())
 
     def build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
         """The section for what is written at a key. One that no option has touched is reused."""
         earlier = self._stack.built.get(key)
         is_same = earlier and earlier.written is written and earlier[1:3] == (section, self._seed)
-        if not (earlier and is_same and earlier.timing in (None, self._timing)):
+        if not (earlier and is_same and earlier.playback in (None, self._playback)):
             built = self._build(section, written, key)
             has_signals = any(isinstance(each, Signal) for each in built.animations().values())
-            timing = self._timing if has_signals else None
-            self._stack.built[key] = Built(written, section, self._seed, built, timing)
+            playback = self._playback if has_signals else None
+            self._stack.built[key] = Built(written, section, self._seed, built, playback)
         return cast(AnySection, self._stack.built[key].section)
 
     def class_of(self, family: type[AnySection], written: Any, key: Key) -> type[AnySection]:
@@ -122,14 +121,16 @@ class Builder:
 
     def _signal(self, written: Table, field: FieldInfo, key: Key) -> Signal:
         ends = signal_range(written, field, key, self._seed)
-        assert self._timing
-        form = signals.FORMS["wave" if "wave" in written else "sound"]
+        assert self._playback
+        form = signals.WaveKeys if "wave" in written else signals.SoundKeys
         keys: Any = self._build(
             form, {name: v for name, v in written.items() if name != "range"}, key
         )
         with errors_within(key):
             is_geometric = hints(field).geometric
-            return signals.signal(keys, ends, self._timing, key, self._seed, geometric=is_geometric)
+            return signals.signal(
+                keys, ends, self._playback, key, self._seed, geometric=is_geometric
+            )
 
 
 def _has_signal_form(written: Any) -> bool:

@@ -12,12 +12,13 @@ from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.log import logger
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import Section
+from irongall.core.signals import SIGNAL_FORMS
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
 from irongall.recipe.loading import library
 from irongall.recipe.loading.plugins import load_plugins
 from irongall.recipe.loading.sources import Source, Table, read_file
-from irongall.recipe.loading.values import SIGNAL_FORMS, is_mapped, is_varying
+from irongall.recipe.loading.values import is_mapped, is_varying
 from irongall.recipe.tables.declarations import holds_by_name, likely_class, section_under
 from irongall.recipe.tables.recipe import Recipe
 
@@ -38,7 +39,7 @@ class Built(NamedTuple):
     declared: type[Section]
     seed: int
     section: Section
-    timing: Any = None  # that its signals were made for, if it has any
+    playback: Any = None  # that its signals were made for, if it has any
 
 
 class SourceStack:
@@ -201,9 +202,8 @@ def merged(earlier: Any, later: Any, section: type[Section] | None = None) -> An
         earlier, later = _for_later_kind(earlier, later, section)
     if not isinstance(later, dict):
         return later
-    if is_varying(
-        later
-    ):  # Keyframes, a signal or a draw are one value, and replace what was there.
+    # Keyframes, a signal or a draw are one value, and replace what was there.
+    if is_varying(later):
         return dict(later)
     if is_varying(earlier) and any(form in later and form not in earlier for form in SIGNAL_FORMS):
         return {name: each for name, each in earlier.items() if name == "range"} | later

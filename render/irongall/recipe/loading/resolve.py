@@ -10,7 +10,7 @@ from irongall.core.settings import MAX_TIME
 from irongall.formats.record import MAX_RECIPE_BYTES, compact_json
 from irongall.recipe.loading.building import Builder, check_names, default_drawing
 from irongall.recipe.loading.merge import SourceStack
-from irongall.recipe.loading.signals import Timing
+from irongall.recipe.loading.signals import Playback
 from irongall.recipe.loading.sources import Source, Table, from_option
 from irongall.recipe.loading.values import checked
 from irongall.recipe.tables.recipe import FORMAT, Recipe
@@ -60,7 +60,7 @@ def _check_size(recipe: Recipe) -> None:
 
 def _warn_if_drawn_once(stack: SourceStack, recipe: Recipe) -> None:
     if recipe.sweep and recipe.sweep.key == "seed":
-        builder = Builder(stack.with_options(), recipe.seed + 1, Timing.of(recipe.video))
+        builder = Builder(stack.with_options(), recipe.seed + 1, Playback.of(recipe.video))
         another = builder.build(type(recipe.sim), stack.table["sim"], ("sim",))
         if recipe.with_sim(another).sim.table() != recipe.sim.table():
             logger.warning(_DRAWN_ONCE)
@@ -111,7 +111,7 @@ def _with_sim_option(recipe: Recipe, option: Source) -> Recipe:
     """One run of a sweep. It starts from the resolved system, so all share its fitted defaults."""
     stack = SourceStack(Source("the recipe", {"sim": recipe.sim.table()}), [option])
     with stack.locating_errors():
-        builder = Builder(stack, recipe.seed, Timing.of(recipe.video))
+        builder = Builder(stack, recipe.seed, Playback.of(recipe.video)._replace(may_analyse=False))
         sim = builder.build(type(recipe.sim), stack.table["sim"], ("sim",))
         return recipe.with_sim(sim)
 

@@ -12,7 +12,7 @@ from irongall.core.clock import Clock
 from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.log import logger
 from irongall.core.settings import MAX_TIME, Section, setting
-from irongall.core.signals import NOISE_TURNS, Signal, Wave, held, one_period, smooth_noise
+from irongall.core.signals import NOISE_TURNS, Signal, Wave, enveloped, one_period, smooth_noise
 from irongall.formats import audio
 from irongall.imports import sound
 from irongall.imports.sound import BANDS, CURVE_RATE, SAMPLE_RATE, Band
@@ -22,18 +22,20 @@ from irongall.recipe.tables.video import Soundtrack, Video
 _SOUNDS = (*BANDS, "beat")
 _LOWEST, _HIGHEST = 20, SAMPLE_RATE // 2  # Hz.
 _USUAL_RELEASE = 0.25
+_MOST_TURNS = 1 << 16  # Of noise in a loop.
 
 
-class Timing(NamedTuple):
+class Playback(NamedTuple):
     """All that a signal needs to know of the film."""
 
     clock: Clock
     loop: float | None  # its length in seconds, if it is one
     soundtrack: Soundtrack | None
     offset: float
+    may_analyse: bool = True  # Not in a sweep, whose runs have nowhere to store a curve.
 
     @classmethod
-    def of(cls, video: Video) -> "Timing":
+    def of(cls, video: Video) -> "Playback":
         return cls(video.clock, video.loop_length, video.soundtrack, video.offset)
 
 
@@ -68,18 +70,19 @@ class WaveKeys(Section):
     attack: float = _seconds(0.0, "How long it rises for.")
     release: float = _seconds(0.0, "How long it falls for.")
 
-    def shares(self, timing: Timing, key: Key, seed: int) -> tuple[Floats, float, float]:
+    def shares(self, playback: Playback, key: Key, seed: int) -> tuple[Floats, float, float]:
         """Its shares, their rate and their offset. In a loop, the period is one that closes."""
-        is_noise = self.wave == "noise"
-        turns, period = NOISE_TURNS if is_noise else 1, self.period
-        if timing.loop:
-            count = max(round(timing.loop / period), 2 if is_noise else 1)
-            period, turns = timing.loop / count, min(count, 1 << 16) if is_noise else 1
-            period = timing.loop / turns if is_noise else period
-        shares = smooth_noise(seed, dotted(key), turns) if is_noise else one_period(self.wave)
+        loop = playback.loop
+        count = max(round(loop / self.period), 1) if loop else NOISE_TURNS  # of periods
+        if self.wave == "noise":
+            turns = count = min(max(count, 2), _MOST_TURNS)
+            shares = smooth_noise(seed, dotted(key), turns)
+        else:
+            turns, shares = 1, one_period(self.wave)
+        period = loop / count if loop else self.period
         rate = len(shares) / (turns * period)
-        shares = held(shares, rate, self.attack, self.release, repeats=True)
-        return shares, rate, timing.clock.start + self.phase * period
+        shares = enveloped(shares, rate, self.attack, self.release, repeats=True)
+        return shares, rate, playback.clock.start + self.phase * period
 
 
 class SoundKeys(Section):
@@ -90,50 +93,51 @@ class SoundKeys(Section):
     release: float = _seconds(_USUAL_RELEASE, "How long it falls for, after one.")
     stored: str = setting("", "The track's hash, the part, and its curve.")
 
-    def heard(self, track: Soundtrack | None) -> "SoundKeys":
+    def heard(self, playback: Playback) -> "SoundKeys":
         """The keys with the curve stored. One that they came with stays, unless it is another's."""
+        track = playback.soundtrack
         origin, _, curve = self.stored.rpartition(":")
         wanted = f"{track.sha256[:16] if track else origin.partition(':')[0]}:{self.sound}"
         if curve and origin == wanted:
             return self
+        if not playback.may_analyse:
+            cure = "Sweep the signal's range, or use irongall explore."
+            raise SettingError((), f"the runs of a sweep must all follow the same sound. {cure}")
         if track is None:
             cure = 'Give one: --soundtrack FILE, or soundtrack = "FILE" under [video].'
             raise SettingError((), f"this follows the soundtrack, and there is none. {cure}")
         curve = _curve(track.path(()), track.sha256, self.sound)
         return self.model_copy(update={"stored": f"{wanted}:{curve}"})
 
-    def shares(self, timing: Timing, key: Key, seed: int) -> tuple[Floats, float, float]:
+    def shares(self, playback: Playback, key: Key, seed: int) -> tuple[Floats, float, float]:
         try:
-            return _shaped(self.stored, self.attack, self.release), CURVE_RATE, timing.offset
+            return _shaped(self.stored, self.attack, self.release), CURVE_RATE, playback.offset
         except ValueError:
             raise SettingError(("stored",), "this is damaged. Take it out.") from None
-
-
-FORMS: dict[str, type[WaveKeys | SoundKeys]] = {"wave": WaveKeys, "sound": SoundKeys}
 
 
 def signal(
     keys: WaveKeys | SoundKeys,
     ends: tuple[Any, Any],
-    timing: Timing,
+    playback: Playback,
     key: Key,
     seed: int,
     *,
     geometric: bool,
 ) -> Signal:
     """The signal at a key. Raises SettingError, with a key that starts from there."""
-    keys = keys.heard(timing.soundtrack) if isinstance(keys, SoundKeys) else keys
+    keys = keys.heard(playback) if isinstance(keys, SoundKeys) else keys
     written = keys.table() | {"range": [list(e) if isinstance(e, tuple) else e for e in ends]}
-    shares, rate, offset = keys.shares(timing, key, seed)
-    repeats = isinstance(keys, WaveKeys)
-    return Signal(shares, rate, offset, repeats, ends, geometric, timing.clock, written)
+    shares, rate, offset = keys.shares(playback, key, seed)
+    repeats, loops = isinstance(keys, WaveKeys), bool(playback.loop)
+    return Signal(shares, rate, offset, repeats, ends, geometric, playback.clock, loops, written)
 
 
 @functools.lru_cache(maxsize=32)  # The preview reads a recipe anew at every change.
 def _shaped(stored: str, attack: float, release: float) -> Floats:
     shares = sound.from_text(stored.rpartition(":")[2]) / 255
     shares = np.append(shares, np.zeros(round(3 * release * CURVE_RATE)))  # To die away in.
-    return held(shares, CURVE_RATE, attack, release, repeats=False)
+    return enveloped(shares, CURVE_RATE, attack, release, repeats=False)
 
 
 @functools.lru_cache(maxsize=32)

@@ -13,13 +13,13 @@ from pydantic.fields import FieldInfo
 from irongall.core.animation import EASES, Curve, between
 from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import IS_COLOR, MAX_TIME, Point, hints
+from irongall.core.signals import SIGNAL_FORMS, is_signal
 from irongall.kernels import chance
 from irongall.maps.uses import MapName
 from irongall.recipe.tables import named_inks
 from irongall.recipe.text import is_ambiguous
 
 _FORMS = ("random", "choice", "keys")
-SIGNAL_FORMS = ("wave", "sound")
 _WHOLE = (int, int | None)
 _NUMBERS = (float, float | None, Point, Point | None)
 _EXPONENTIAL = r"\d+(\.\d+)?[eE]\+?\d+"
@@ -40,13 +40,6 @@ _EXPECTED: dict[Any, str] = {
 def is_varying(value: Any) -> bool:
     """Whether a value is written as a draw, as keyframes or as a signal."""
     return isinstance(value, dict) and (any(form in value for form in _FORMS) or is_signal(value))
-
-
-def is_signal(value: Any) -> bool:
-    """Whether a value is written as a wave or a sound. A table may have keys of those names too."""
-    return (
-        isinstance(value, dict) and "range" in value and any(form in value for form in SIGNAL_FORMS)
-    )
 
 
 def signal_range(table: dict[str, Any], field: FieldInfo, key: Key, seed: int) -> tuple[Any, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from irongall.core.errors import SettingError, suggest
+from irongall.core.signals import is_signal
 
 _NO_BREAK = "\u00a0"
 
@@ -26,7 +27,7 @@ def colophon(recipe: dict[str, Any], keys: Sequence[str]) -> str:
 def _leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         value = dict(enumerate(value))
-    if isinstance(value, dict) and not value.keys() & {"keys", "wave", "sound"}:
+    if isinstance(value, dict) and not ("keys" in value or is_signal(value)):
         for name, each in value.items():
             yield from _leaves(each, f"{key}.{name}" if key else name)
     else:

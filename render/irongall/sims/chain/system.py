@@ -186,7 +186,7 @@ class Chain(System):
         return max(min(times) * _STEPS_PER_SECOND - 1, 0)
 
     def _table_without_touches(self) -> dict[str, Any]:
-        return self.model_copy(update={"pokes": (), "fingers": ()}).table()
+        return self.model_copy(update={"pokes": (), "fingers": ()}).physics_table()
 
     @property
     def _spacing(self) -> float:

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from irongall.core.animation import between
 from irongall.core.marks import Mark, strokes
 from irongall.core.memory import Memory
 from irongall.core.settings import setting
@@ -31,6 +32,8 @@ _SMOOTHING_PASSES = 6
 _FULL_FLOW = 110.0  # Links upstream at which a line has half its greatest weight, to the `swell`.
 _WIDTH = 0.62  # Spacings that a trunk tends to, at a weight of 1.
 _MOST_GAIN = 4.0  # In weight, during a morph.
+_MORPH_RAMP = 1 / 6  # The share of a morph in which the lines adapt to it.
+_MORPH_VOTE_POWER, _MORPH_FULL_VOTE = 0.4, 1.25
 _KEPT_INK = 0.92  # Broken lines gather into fewer, so this much ink has the same contrast.
 _GHOST_WIDTH = 0.4  # Of the living line's.
 
@@ -87,12 +90,12 @@ class Tendrils(Pulsing, Colored):
             marks += self.model_copy(update=faded)._draw(earlier)
         return marks + self._draw(ghosts.present(scene), self._ink_before_morph(scene))
 
-    def _draw(self, scene: Scene, gain_to: float | None = None) -> list[Mark]:
-        """The lines, with as much ink as `gain_to` if that is given."""
+    def _draw(self, scene: Scene, ink: float | None = None) -> list[Mark]:
+        """The lines, made heavier to have so much `ink` if that is given."""
         links, weight, point, heading = network = self._network(scene)
-        if gain_to is not None:
-            gain = min(_KEPT_INK * gain_to / max(network.ink, 1e-9), _MOST_GAIN)
-            weight *= 1 + (gain - 1) * min(6 * scene.morphed, 1)
+        if ink is not None:
+            gain = min(_KEPT_INK * ink / max(network.ink, 1e-9), _MOST_GAIN)
+            weight *= 1 + (gain - 1) * min(scene.morphed / _MORPH_RAMP, 1)
         tangent = heading * max(1 - self.thorns, 0)
         curves = heaviest_last(trace(links, weight, point, tangent, scene.tolerance))
 
@@ -120,11 +123,12 @@ class Tendrils(Pulsing, Colored):
         ages, partners = zip(*(each for each in scene.past if each.age <= self.linger), strict=True)
         # A step's vote rises from nothing and returns to it, so the tally never jumps.
         # Partners change faster in a morph, so there the votes are evener and a link needs more.
-        morphing = min(6 * scene.morphed, 6 * (1 - scene.morphed), 1)
-        votes = np.abs(np.sin(np.pi * np.array(ages) / self.linger)) ** (2 - 1.6 * morphing)
+        morphing = min(min(scene.morphed, 1 - scene.morphed) / _MORPH_RAMP, 1)
+        peaked = between(2, _MORPH_VOTE_POWER, morphing)
+        votes = np.abs(np.sin(np.pi * np.array(ages) / self.linger)) ** peaked
         rule = self._rule(scene.spacing)
         votes, full_vote = votes / votes.sum(), _FULL_VOTE / max(self.linger, 1)
-        full_vote *= 1 + 0.25 * morphing
+        full_vote *= between(1, _MORPH_FULL_VOTE, morphing)
         links = weigh_links(np.array(partners), votes, position, moment, rule, full_vote)
 
         upstream = gather(links.source, links.target, links.share, len(position), _UPSTREAM_HOPS)
