@@ -71,8 +71,10 @@ def _rows(recipe: Recipe, timeline: Timeline) -> Iterator[Mapping[str, Any]]:
     def row(time: float) -> dict[str, Any]:
         snapshot = timeline.snapshot(time)
         cells: dict[str, Any] = dict(snapshot.measures)
+        instant = recipe.video.instant(snapshot.time)
+        cells |= {"film_time": instant.film} if signals else {}
         for name, signal in signals.items():
-            value = signal.at(recipe.video.instant(snapshot.time))
+            value = signal.at(instant)
             is_point = isinstance(value, tuple)
             cells |= {f"{name}.x": value[0], f"{name}.y": value[1]} if is_point else {name: value}
         return cells

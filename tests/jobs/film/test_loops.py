@@ -136,8 +136,12 @@ def test_any_frame_of_a_morph_can_be_made_by_itself(start):
             {},
             "this dipoles system",
         ),
-        (SWIMMERS, {"speed": {"keys": [[0, 1], [0.05, 0]]}}, "the film is held at its end"),
-        (SWIMMERS, {"speed": {"keys": [[0, 1], [0.2, 0]]}}, "the film is held at its end"),
+        (SWIMMERS, {"speed": {"keys": [[0, 1], [0.05, 0]]}}, "the film is held during the morph"),
+        (
+            SWIMMERS,
+            {"speed": {"keys": [[0.1, 1], [0.15, 0], [0.2, 0], [0.25, 1]]}},
+            "the film is held",
+        ),
     ],
 )
 def test_what_cannot_morph_says_so_and_dissolves(caplog, text, video, cause):

@@ -346,6 +346,7 @@ def test_a_table_shows_each_signal():
     irongall.load(write(TINY), overrides=changes).snapshot(save="a.csv")
     rows = list(csv.DictReader(Path("a.csv").read_text().splitlines()))
     assert (float(rows[30]["camera.center.x"]), float(rows[30]["camera.center.y"])) == (0.5, 1)
+    assert float(rows[30]["film_time"]) == 0.5
     assert float(rows[18]["sim.drag"]) < 0.2 < 0.6 < float(rows[19]["sim.drag"])
 
 
@@ -365,6 +366,12 @@ def test_a_wave_goes_on_while_the_simulation_is_held():
     )
     assert own.video.end == 2
     assert own.camera.as_of(Instant(2, 1)).rotate == 45
+
+
+def test_a_misspelt_form_over_another_is_named():
+    write(TINY + 'camera.zoom = { wave = "saw", range = [1, 2] }')
+    with pytest.raises(irongall.InputError, match="Did you mean sound"):
+        irongall.load("recipe.toml", overrides={"camera.zoom": {"sond": "bass", "range": [1, 2]}})
 
 
 def test_one_form_replaces_another():
@@ -420,6 +427,12 @@ def test_a_sweep_cannot_follow_a_sound_that_is_not_stored():
         ),
         ('camera.zoom = { sound = "base", range = [1, 2] }', "Did you mean bass"),
         ("camera.zoom = { sound = [900, 100], range = [1, 2] }", r"\[LOW, HIGH\] in Hz"),
+        ('camera.zoom = { wave = "sine", range = [1, 2], phase = 90 }', "phase: 90 is out of"),
+        ('camera.zoom = { sound = "bass", range = [1, 2], release = 300 }', "300 is out of range"),
+        ('camera.zoom = { sound = "bass", min = 1, max = 2 }', "min: there is no such .*range"),
+        ("video.speed = [[0, 1], [2, 0]]", "Write keyframes as"),
+        ("camera.zoom = '{sound=bass}'", "put words in quotes"),
+        ('video = { soundtrack = "a.wav", offset = 5 }', "over by then, at 3.00 s"),
         ('video.duration = "track"', "video.duration: there is no track"),
         (
             'video = { duration = "track", soundtrack = "a.wav", offset = 5 }',

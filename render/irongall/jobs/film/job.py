@@ -76,7 +76,7 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
         )
     if settings.loop and settings.seam == "morph" and FilmTiming(recipe).seam == "dissolve":
         cause = (
-            "the film is held at its end"
+            "the film is held during the morph (lower video.morph, or move the hold)"
             if recipe.sim.can_morph
             else f"this {recipe.sim.kind} system has no states in between"
         )

@@ -82,15 +82,14 @@ class FilmTiming:
         return [each for each in found if each.weight]
 
     def _find_morph(self) -> Morph | None:
-        """The morph, or None if the film is held for most of it."""
+        """The morph, or None if the film is held during it."""
         while (
             begins := self._time(self._count + self._overrun - self._morph_frames)
         ) < self._period:
             self._overrun += 1
         to_go = np.linspace(1, _HANDOVER, _PACE_SAMPLES) * self._morph_frames
         times = [self._time(self._count + self._overrun - float(each)) for each in to_go]
-        is_moving = np.mean(np.diff(times) > 0) > 0.5
-        return Morph(begins, times[-1], self._period) if is_moving else None
+        return Morph(begins, times[-1], self._period) if (np.diff(times) > 0).all() else None
 
     def _time(self, place: float) -> float:
         """The simulated time of a frame. Past the last one, the film's pace begins again."""

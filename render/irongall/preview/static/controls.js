@@ -14,7 +14,7 @@ const title = ({ id, name }) =>
   TITLES[id] ?? (Number.isInteger(name) ? `no. ${name + 1}` : name.replaceAll("_", " "));
 
 function explain(element, { id, help, unit, limits, animates, type }) {
-  const forms = [type === "number" && "{ random = [LOW, HIGH] }", animates && "{ keys = [[TIME, VALUE], …] } or { wave = \"sine\", range = [LOW, HIGH] }"];
+  const forms = [type === "number" && "{ random = [LOW, HIGH] }", animates && "{ keys = [[TIME, VALUE], …] }, { wave = \"sine\", range = [LOW, HIGH] } or { sound = \"beat\", range = [LOW, HIGH] }"];
   const typing = forms.filter(Boolean).join(" or ");
   element.dataset.id = id;
   element.dataset.help = [help, unit && `In ${unit}.`.replace("In per", "Per"), limits, typing && `Or type ${typing}.`]

@@ -15,6 +15,7 @@ from irongall.recipe.loading.merge import SHORTHAND, Built, SectionFiles, Source
 from irongall.recipe.loading.signals import Playback
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.loading.values import (
+    allow_only,
     is_mapped,
     is_varying,
     read_value,
@@ -120,9 +121,10 @@ class Builder:
         return self.build(member, written, key)
 
     def _signal(self, written: Table, field: FieldInfo, key: Key) -> Signal:
+        form = signals.WaveKeys if "wave" in written else signals.SoundKeys
+        allow_only(written, (*SIGNAL_FORMS, "range", *form.model_fields), key)
         ends = signal_range(written, field, key, self._seed)
         assert self._playback
-        form = signals.WaveKeys if "wave" in written else signals.SoundKeys
         keys: Any = self._build(
             form, {name: v for name, v in written.items() if name != "range"}, key
         )

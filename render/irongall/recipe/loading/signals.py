@@ -40,7 +40,7 @@ class Playback(NamedTuple):
 
 
 def _seconds(default: float, help: str) -> Any:
-    return setting(default, help, unit="s", ge=0, le=600, fixed=True)
+    return setting(default, help, unit="s", ge=0, le=60, fixed=True)
 
 
 def _name_or_band(value: object) -> str | Band:
@@ -66,7 +66,7 @@ class WaveKeys(Section):
 
     wave: Wave = setting("sine", "Its shape.")
     period: float = setting(4.0, "Of one wave.", unit="s", ge=1e-3, le=MAX_TIME, fixed=True)
-    phase: float = setting(0.0, "The share of it that has passed.", ge=-1e6, le=1e6, fixed=True)
+    phase: float = setting(0.0, "The share of it that has passed.", ge=-1, le=1, fixed=True)
     attack: float = _seconds(0.0, "How long it rises for.")
     release: float = _seconds(0.0, "How long it falls for.")
 

@@ -78,7 +78,7 @@ def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
     if is_mapped(value):
         cure = "A map can drive a layer's width, length, size, opacity or color."
         raise SettingError(key, f"this cannot follow a map. {cure}")
-    _allow_only(value, (*_FORMS, *SIGNAL_FORMS), key)
+    allow_only(value, (*_FORMS, *SIGNAL_FORMS), key)
     form, options = next(iter(value.items()), ("", None))
     if (
         len(value) != 1
@@ -105,7 +105,7 @@ def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
 
 
 def _curve(table: dict[str, Any], field: FieldInfo, key: Key, seed: int) -> Curve:
-    _allow_only(table, ("keys", "ease"), key)
+    allow_only(table, ("keys", "ease"), key)
     ease, frames = str(table.get("ease", "linear")).lower(), table["keys"]
     if ease not in EASES:
         raise SettingError((*key, "ease"), f"{ease} is not an ease. {suggest(ease, EASES)}")
@@ -137,10 +137,12 @@ def _refuse_unblendable(values: list[Any], key: Key) -> None:
         raise SettingError(key, 'to blend colors, spell each one out, as "#1a150e".')
 
 
-def _allow_only(table: dict[str, Any], names: tuple[str, ...], key: Key) -> None:
+def allow_only(table: dict[str, Any], names: tuple[str, ...], key: Key) -> None:
+    """Raise SettingError at the first key of a table that is not among some names."""
     for name in table:
         if name not in names:
-            raise SettingError((*key, name), f"there is no such key. {suggest(name, names)}")
+            cure = suggest(name, dict.fromkeys(names))
+            raise SettingError((*key, name), f"there is no such key. {cure}")
 
 
 def checked(value: Any, field: FieldInfo, key: Key) -> Any:
@@ -179,6 +181,10 @@ def _explain(fault: Any, value: Any, field: FieldInfo, choices: tuple[str, ...])
         return f"{problem}. Give a finite one"
     if isinstance(value, str) and re.fullmatch(r"[-+\d\s]+,[\d,\s]+", value):
         return f"{problem}. Write decimals with a point, and thousands with no comma"
+    if isinstance(value, str) and value.startswith("{"):
+        return f'{problem}. Inside braces, put words in quotes, as in {{ sound = "bass" }}'
+    if isinstance(value, list) and can_animate(field) and any(isinstance(x, list) for x in value):
+        return f"{problem}. Write keyframes as {{ keys = [[TIME, VALUE], [TIME, VALUE]] }}"
     if field.is_required() or field.default is None:
         return f"{problem}. Give one"
     return f"{problem}. Give one, such as {_quote(field.default)}"

@@ -147,6 +147,8 @@ class Video(Section):
         if self.loop and bool(self.fade_in) != bool(self.fade_out):
             problem = "a loop that fades at one end only would jump. Give both fades, or neither."
             raise SettingError(("fade_in" if self.fade_in else "fade_out",), problem)
+        if self.offset > 0 and self.soundtrack and self.soundtrack.is_available:
+            self.lasting_its_track()  # Which refuses an offset past its end.
         if self.end > MAX_TIME:
             problem = f"the film would end after {MAX_TIME:,} s of simulated time"
             raise SettingError(("duration",), f"{problem}. Lower it, video.start or video.speed.")
