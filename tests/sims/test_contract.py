@@ -1,5 +1,6 @@
 """What every system promises. A system joins these tests by being listed in SYSTEMS."""
 
+import functools
 import json
 
 import numpy as np
@@ -30,13 +31,18 @@ def recipe(kind):
 @pytest.fixture
 def recipes(kind, recipe):
     """The system as it comes, and as each bundled recipe has it."""
-    tables = {name: resolved(name) for name in bundled("recipes")}
-    names = [name for name, table in tables.items() if table["sim"]["kind"] == kind]
-    return [recipe, *(write(thinned(name, tables[name]), f"{name}.toml") for name in names)]
+    names = [name for name in bundled("recipes") if sim_of(name)["kind"] == kind]
+    return [recipe, *(write(thinned(name), f"{name}.toml") for name in names)]
 
 
-def thinned(name, table):
-    fewer = {"sim.count": MOST} if table["sim"].get("count", 0) > MOST else {}
+@functools.cache
+def sim_of(name):
+    return resolved(name)["sim"]
+
+
+@functools.cache
+def thinned(name):
+    fewer = {"sim.count": MOST} if sim_of(name).get("count", 0) > MOST else {}
     return irongall.load(name, overrides=fewer).to_toml()
 
 
@@ -44,16 +50,22 @@ def measures(recipe, **options):
     return irongall.load(recipe, **options).snapshot(TIME).measures
 
 
+@functools.cache
+def usual_measures(text):
+    """Those on two threads, which several tests compare with."""
+    return measures(write(text, "usual.toml"), threads=2)
+
+
 def test_any_thread_count(recipes):
     for recipe in recipes:
-        assert measures(recipe, threads=1) == measures(recipe, threads=2)
+        assert measures(recipe, threads=1) == usual_measures(recipe.read_bytes())
 
 
 @pytest.mark.parametrize("machine", PLAIN_MACHINES)
 def test_any_cpu(recipes, machine):
     elsewhere = python("-c", PRINT_MEASURES, *recipes, **PLAIN_MACHINES[machine])
     assert elsewhere.returncode == 0, elsewhere.stderr
-    assert json.loads(elsewhere.stdout) == [measures(recipe) for recipe in recipes]
+    assert json.loads(elsewhere.stdout) == [usual_measures(each.read_bytes()) for each in recipes]
 
 
 def test_any_frame_rate_size_or_output(recipe):

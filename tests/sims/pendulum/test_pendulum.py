@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import irongall
 from helpers import resolved, write
+from irongall.core.snapshot import Snapshot
 from irongall.kernels.workers import Workers
 from irongall.timeline.timeline import Plan, Timeline
 
@@ -15,9 +16,13 @@ def pendulum(seed=1, **values):
 
 
 def history(art, seconds):
-    """Snapshots at every step."""
-    timeline = Timeline(Plan(art._recipe.sim, art.seed), Workers(1))
-    return [timeline.snapshot(step / 40) for step in range(int(seconds * 40) + 1)]
+    """Snapshots at every step, without the basins' shares, which are slow to find."""
+    sim = art._recipe.sim
+    timeline = Timeline(Plan(sim, art.seed), Workers(1))
+    return [
+        Snapshot(time, sim.export(state), sim.measure_some(state, ()))
+        for time, state in (timeline.state(step / 40) for step in range(int(seconds * 40) + 1))
+    ]
 
 
 def period(art, cycles, expected):
