@@ -12,7 +12,7 @@ import numpy as np
 
 from irongall.kernels.arrays import Bytes, Floats, Integers
 from irongall.kernels.exact import cos_sin
-from irongall.kernels.jit import kernel
+from irongall.kernels.jit import inline, kernel
 
 Band = tuple[float, float]  # in Hz
 
@@ -42,7 +42,7 @@ _RISE, _BEFORE, _APART, _EDGE = 8, 24, 40, 6  # In values of the curve.
 
 
 def powers(blocks: Iterable[Floats], bands: Mapping[str, Band]) -> dict[str, Floats]:
-    """The mean square in each band at CURVE_RATE, from (n, channels) blocks of samples."""
+    """The mean square in each band at CURVE_RATE, from (n, 2) blocks of samples."""
     found: dict[str, list[Floats]] = {name: [np.zeros(0)] for name in bands}
     for block in _overlapping(blocks):
         for name, band in bands.items():
@@ -121,21 +121,34 @@ def _sections(band: Band) -> Floats:
 
 @kernel
 def _power(block: Floats, sections: Floats) -> Floats:
-    power, count = np.zeros(len(block) // _HOP), len(block)
-    for channel in range(block.shape[1]):
-        samples = block[:, channel].astype(np.float64)
-        for section in range(len(sections)):
-            b0, b1, b2, a1, a2 = sections[section]
-            for is_backward in (False, True):
-                near = far = 0.0
-                for step in range(count):
-                    i = count - 1 - step if is_backward else step
-                    x = samples[i] + 1e-20  # Or silence would turn subnormal, which is slow.
-                    samples[i] = y = b0 * x + near
-                    near, far = b1 * x + far - a1 * y, b2 * x - a2 * y
-        for i in range(count):
-            power[i // _HOP] += samples[i] * samples[i] * (1 / (_HOP * block.shape[1]))
+    count, left, right = len(block), block[:, 0].astype(np.float64), block[:, 1].astype(np.float64)
+    for row in sections:
+        section = row[0], row[1], row[2], row[3], row[4]
+        for is_backward in (False, True):
+            # Each sample waits for the last, so two channels at once take no longer than one.
+            of_left = of_right = (0.0, 0.0)
+            for step in range(count):
+                i = count - 1 - step if is_backward else step
+                left[i], of_left = _biquad(section, left[i], of_left)
+                right[i], of_right = _biquad(section, right[i], of_right)
+    power = np.empty(count // _HOP)
+    for hop in range(len(power)):
+        total = 0.0
+        for i in range(hop * _HOP, (hop + 1) * _HOP):
+            total += left[i] * left[i] + right[i] * right[i]
+        power[hop] = total / (2 * _HOP)
     return power
+
+
+@inline
+def _biquad(
+    section: tuple[float, ...], x: float, delayed: tuple[float, float]
+) -> tuple[float, tuple[float, float]]:
+    """A filter's next sample, and what it then holds back (transposed direct form II)."""
+    b0, b1, b2, a1, a2 = section
+    x += 1e-20  # Or silence would turn subnormal, which is slow.
+    y = b0 * x + delayed[0]
+    return y, (b1 * x + delayed[1] - a1 * y, b2 * x - a2 * y)
 
 
 @kernel
