@@ -6,7 +6,7 @@ from irongall.compose.composer import Composer
 from irongall.formats.yuv import to_yuv420
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.film.timing import FilmTiming, RunName
-from irongall.jobs.simulating import plan_of, timeline_at
+from irongall.jobs.simulating import timeline_at
 from irongall.kernels.arrays import Array
 from irongall.paint.blending import LightSum
 from irongall.paint.brushes import TileCache
@@ -34,9 +34,9 @@ def paint_frames(
     workers = context.workers if recipe.style.has_map else None
     timing, numbers = FilmTiming(recipe), range(settings.frame_count) if frames is None else frames
     runs: dict[RunName, Timeline] = {"film": timeline}
-    for first in timing.samples(numbers[0])[:1]:
-        if first.run == "overrun":  # Run now, while its progress can be shown.
-            runs["overrun"] = timeline_at(recipe, first.time, context, morph=timing.morph)
+    first = next((each for frame in numbers for each in timing.samples(frame)), None)
+    if first and first.run == "overrun":  # Such frames come first, if there are any.
+        runs["overrun"] = timeline_at(recipe, first.time, context, morph=timing.morph)
 
     def samples() -> Iterator[tuple[Moment | float, float, bool]]:
         """Each moment or time of blank paper, with its weight and whether it ends a frame."""
@@ -51,9 +51,7 @@ def paint_frames(
                 del runs["overrun"]
                 runs.pop("lead-in", None)
             for place, (run, time, weight) in enumerate(wanted, start=1):
-                if run == "overrun" and run not in runs:
-                    runs[run] = Timeline(plan_of(recipe, timing.morph), context.workers)
-                elif run not in runs:
+                if run not in runs:
                     runs[run] = runs.get("overrun", timeline).lead_in()
                 yield runs[run].moment(time), weight, place == len(wanted) and not is_faded
             if is_faded:
