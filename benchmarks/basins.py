@@ -9,7 +9,8 @@ from irongall.compose.composer import Composer
 from irongall.core.page import Size
 from irongall.kernels.workers import Workers
 from irongall.paint.raster import Raster
-from irongall.timeline.timeline import Plan, Timeline
+from irongall.timeline.plan import Plan
+from irongall.timeline.timeline import Timeline
 
 SIDE = 512
 BARE = {"style.layers.basin.samples": 1, "plate": False, "camera.fit": "contain"}

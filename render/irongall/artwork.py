@@ -11,7 +11,7 @@ from PIL import Image
 
 from irongall.core.errors import InputError
 from irongall.core.snapshot import Snapshot
-from irongall.jobs.data import take_snapshot, write_data
+from irongall.jobs.data import about_traits, take_snapshot, write_data
 from irongall.jobs.execution.context import JobOptions
 from irongall.jobs.loaded import LoadedRecipe, PathLike
 from irongall.jobs.poster.job import paint_still
@@ -35,13 +35,15 @@ def load(
     seed: int | Literal["random"] | None = None,
     style: PathLike | Sequence[PathLike] | None = None,
     overrides: Mapping[str, Any] | None = None,
+    traits: Mapping[str, str] | None = None,
     threads: int | None = None,
     progress: bool = False,
     cluster: str | None = None,
 ) -> "Artwork":
     """Open a TOML recipe, a bundled one by name, or any file that irongall made.
 
-    `overrides` maps dotted keys to values, as `--set` does. Raises InputError if anything is wrong.
+    `overrides` maps dotted keys to values, as `--set` does, and `traits` forces some of the
+    recipe's, as `--trait` does. Raises InputError if anything is wrong.
     """
     if not isinstance(recipe, str | os.PathLike):
         raise InputError("recipe must be a path or a bundled name. Give values as overrides.")
@@ -50,7 +52,7 @@ def load(
     options = [from_option("style", "style.use", _style_names(style))]
     for key, value in (overrides or {}).items():
         options.append(from_option("overrides", str(key), value))
-    options += from_arguments("", seed=seed)
+    options += from_arguments("", seed=seed, traits=traits)
     return Artwork(LoadedRecipe.open(recipe, options, JobOptions(threads, progress, cluster)))
 
 
@@ -77,6 +79,11 @@ class Artwork:
     @property
     def seed(self) -> int:
         return self._recipe.seed
+
+    @property
+    def traits(self) -> dict[str, str]:
+        """The option that each trait took. Those of a part have such names as figures.0.mood."""
+        return dict(about_traits(self._recipe).get("traits", {}))
 
     def to_toml(self) -> str:
         """The resolved recipe, which needs no other file to give this artwork again."""

@@ -35,6 +35,12 @@ _USUAL_CELLS, _USUAL_AMOUNT = 24, 0.2
     "--vary", metavar="KEY=LO..HI:N", multiple=True, help="A parameter to vary. Up to twice."
 )
 @click.option(
+    "--having",
+    metavar="TRAIT=OPTION",
+    multiple=True,
+    help="Only seeds that draw this by themselves. Repeatable.",
+)
+@click.option(
     "--best", type=click.IntRange(1), metavar="N", help="Keep the N most structured and unlike."
 )
 @click.option(
@@ -60,6 +66,7 @@ def explore(
     output: str | None,
     seeds: str | None,
     vary: tuple[str, ...],
+    having: tuple[str, ...],
     best: int | None,
     around: bool,
     amount: float | None,
@@ -69,10 +76,13 @@ def explore(
     """Make a contact sheet over seeds and parameters."""
     from irongall.jobs.execution.output import Output
     from irongall.jobs.explore import cells, judging, sheet
+    from irongall.recipe.loading.sources import trait_and_option
     from irongall.recipe.tables.sweep import Variation
 
-    if len(vary) > 2 or (around and (vary or seeds)):
-        raise InputError("Give up to two --vary, with or without --seeds; or else --around.")
+    if len(vary) > 2 or (around and (vary or seeds or having)):
+        raise InputError(
+            "Give up to two --vary, with or without --seeds and --having; or else --around."
+        )
     if amount is not None and (math.isnan(amount) or not around):
         raise InputError("--amount must be a number, and goes with --around.")
     listed = parse_seeds(seeds, options["seed"])
@@ -83,8 +93,11 @@ def explore(
         wanted = cells.neighbours(recipe, _USUAL_CELLS, amount or _USUAL_AMOUNT)
     else:
         first = recipe.seed if vary or options["seed"] else 1
-        usual = range(first, first + (1 if vary else _USUAL_CELLS))
-        wanted = cells.grid(listed or usual, variations)
+        count = 1 if vary else _USUAL_CELLS
+        if having:
+            traits = dict(trait_and_option("--having", each) for each in having)
+            listed = cells.seeds_having(loaded.stack, traits, listed, first, count)
+        wanted = cells.grid(listed or range(first, first + count), variations)
     target = Output.choose(output, f"{loaded.name}-explore", (".png", ".html"))
     paths = target.free_pair(".png", ".html")
     for path in paths:
@@ -107,7 +120,7 @@ def explore(
 def _poster_command(options: dict[str, Any]) -> list[str]:
     recipe = options["recipe"]
     words = [*program(), "poster", f"./{recipe}" if recipe.startswith("-") else recipe]
-    for flag, name in (("--style", "styles"), ("--set", "assignments")):
+    for flag, name in (("--trait", "traits"), ("--style", "styles"), ("--set", "assignments")):
         words += [word for each in options[name] for word in (flag, each)]
     for flag, name in (("--at", "poster__at"), ("--painter", "painter")):
         words += [flag, options[name]] if options[name] else []

@@ -150,6 +150,7 @@ def _estimate(loaded: "LoadedRecipe", product: "Product", path: str | None, copi
 def data(output: str | None, vary: tuple[str, ...], **options: Any) -> None:
     """Print a moment's measures and state hash as JSON."""
     from irongall.artwork import Artwork
+    from irongall.jobs.data import about_traits
 
     if len(vary) > 1:
         raise InputError("data takes one --vary. Fix the other parameter with --set.")
@@ -164,7 +165,7 @@ def data(output: str | None, vary: tuple[str, ...], **options: Any) -> None:
     snapshot = Artwork(loaded).snapshot(save=output)
     if wants_map and not loaded.recipe.sim.has_map:
         logger.warning("This system has no map, so --size added nothing.")
-    click.echo(json.dumps(dict(snapshot.measures)))
+    click.echo(json.dumps(dict(snapshot.measures) | about_traits(loaded.recipe)))
     if output:  # Not on stdout, which stays one JSON object.
         logger.info("Wrote %s", output)
 

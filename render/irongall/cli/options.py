@@ -90,6 +90,13 @@ _LOOK = (
         multiple=True,
         help="Use this drawing, theme or medium. Repeatable.",
     ),
+    click.option(
+        "--trait",
+        "traits",
+        metavar="TRAIT=OPTION",
+        multiple=True,
+        help="Force one of the recipe's traits, as in mood=night. Repeatable.",
+    ),
     shortcut(
         "--painter", "painter", "ink|cairo", "What draws strokes; cairo is the slow reference."
     ),
@@ -130,14 +137,19 @@ def load_recipe(
 
 
 def sources_of(
-    assignments: tuple[str, ...], quiet: bool, styles: tuple[str, ...] = (), **shortcuts: str | None
+    assignments: tuple[str, ...],
+    quiet: bool,
+    styles: tuple[str, ...] = (),
+    traits: tuple[str, ...] = (),
+    **shortcuts: str | None,
 ) -> list["Source"]:
     """The sources that a command's options stand for. It also sets how much is logged."""
-    from irongall.recipe.loading.sources import from_assignment, from_option
+    from irongall.recipe.loading.sources import from_assignment, from_option, from_trait
     from irongall.recipe.text import parse_value
 
     logger.setLevel(logging.ERROR if quiet else logging.INFO)
     options = [from_option("--style", "style.use", styles), *map(from_assignment, assignments)]
+    options += map(from_trait, traits)
     flags = {each.name: each.opts[0] for each in click.get_current_context().command.params}
     for name, value in shortcuts.items():
         if value is not None:

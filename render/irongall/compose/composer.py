@@ -1,58 +1,46 @@
-"""The one way from a moment to marks, which every film frame and every still takes."""
+"""The one way from a moment to marks on paper, which every film frame and every still takes."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from irongall.compose.follower import CAMERA, Follower
+from irongall.compose.dissolve import Dissolve
+from irongall.compose.drawing import Drawing, Drawn, Picture, Setting
 from irongall.compose.paper import paper_field
 from irongall.compose.passes import ground_of, in_passes, surface_of
-from irongall.compose.plate.layout import Layout, lay_out
-from irongall.compose.precision import check_resolution, needs_double_precision
-from irongall.compose.warnings import warn_if_blank, warn_if_type_is_cut, warn_of_faint_ink
-from irongall.core.animation import Instant
-from irongall.core.cache import SharedCache
-from irongall.core.errors import errors_within
-from irongall.core.marks import Clipped, Mark, Pass, Printed, Strokes
+from irongall.compose.schedule import Schedule
+from irongall.core.errors import Key, errors_within
+from irongall.core.marks import Clipped, Mark, Pass, Printed
 from irongall.core.medium import Ground, Medium
-from irongall.core.memory import check_shared_budget
 from irongall.core.page import Box, Size, View, page_box
 from irongall.kernels.arrays import Array, Bytes
 from irongall.kernels.workers import Workers
-from irongall.layers.layer import Layer, Scene
-from irongall.layers.mapped.cutting import cut
 from irongall.paint.brushes import TileCache
 from irongall.paint.media.base import NoMedium
 from irongall.paint.pixels import to_rgb, to_rgba
 from irongall.paint.raster import Raster
 from irongall.paint.recoloring import recolored
 from irongall.paint.separating.ink_set import InkSet
-from irongall.recipe.tables.colophon import colophon
-from irongall.recipe.tables.plate import Plate
+from irongall.recipe.tables.parts import describe_part
 from irongall.recipe.tables.recipe import Recipe
-from irongall.recipe.tables.style import Style, layer_key
-from irongall.recipe.tables.sweep import VALUES_KEY
 from irongall.timeline.timeline import Moment
 
-_CHORD_ERROR = 0.12  # Pixels.
-_LEAST_TOLERANCE = 3e-5  # Page units: a third of a pixel on an A0 sheet at 300 dpi.
+_SHOTS_KEPT = 3  # With their textures. A fade needs the papers of two, and the next may be begun.
 
-_Part = tuple[Layer | None, Sequence[Mark]]  # Some marks, and the layer that drew them, if one did.
+_Titles = Sequence[tuple[Drawing, Moment]]  # Those of each film that a shot lies in.
 
 
-class _Run(NamedTuple):
-    """One of the runs that a layer draws. There are several only in a sweep."""
+class PageMarks(NamedTuple):
+    """A whole page of marks, and its share of a picture. Only a dissolve or a fade has several."""
 
-    moment: Moment
-    scene: Scene
-    ink: str | None = None  # its own, in a sweep
+    composer: "Composer"  # that paints it
+    marks: list[Mark]
+    weight: float = 1.0
 
 
 class Composer:
-    """Makes the marks and pixels of a recipe, on a page of some shape.
-
-    The plate is laid out at once, so text that cannot fit is refused before any simulating.
-    """
+    """Makes the marks and pixels of a recipe, on a page of some shape."""
 
     def __init__(
         self,
@@ -63,69 +51,71 @@ class Composer:
         is_opaque: bool = False,
         has_media: bool = True,
         is_separated: bool = False,
+        overprints: bool = True,
         bleed: float = 0.0,
         depth: int = 8,
         like: "Composer | None" = None,
+        whole: Recipe | None = None,
+        label: str = "",
     ) -> None:
-        """Lay out the page. If it `is_opaque`, transparent paper gets its flat color.
+        """Lay out the page, and refuse text that cannot fit before any simulating.
 
-        Unless it `has_media`, the recipe's are left out. A page that `is_separated` into inks has
-        no paper, or a flat one under a medium, and keeps any colors that the inks cannot make.
-        `bleed` is in page units, and `depth` in bits. `like` is an earlier composer of the same
-        size, whose plate may serve again.
+        If it `is_opaque`, transparent paper gets its flat color. Unless it `has_media`, the
+        recipe's are left out. A page that `is_separated` into inks has no paper, or a flat one
+        under a medium, and keeps any colors that the inks cannot make. `bleed` is in page units,
+        and `depth` in bits. `like` is an earlier composer of the same size, whose plate may serve
+        again. A shot is given the `whole` film, and a `label`.
         """
-        self.recipe, self.size, self.depth = recipe, size, depth
-        self._surface, self.is_separated = surface_of(recipe, size), is_separated
-        self.has_media = has_media and any(map(self._shows, recipe.style.media))
-        self.has_alpha = recipe.style.paper.transparent and not is_opaque
-        self._follower = Follower.of(recipe)
-        self._has_warned = False
-        self._checked_layers: set[str] = set()
-        self._page, self._extent = page_box(size), recipe.sim.extent()
-        self._tolerance = max(_CHORD_ERROR / min(size), _LEAST_TOLERANCE)
-        self._layout: Layout | None = None
-        self._plate_inputs: tuple[object, ...] = ()
-        if recipe.plate:
-            self._lay_out_plate(recipe.plate, like)
+        whole = whole or recipe
+        self.recipe, self.size, self.depth, self.is_separated = recipe, size, depth, is_separated
+        media = recipe.media + ([] if whole is recipe else whole.style.media)
+        self.has_media = has_media and any(map(self._shows, media))
+        self.has_alpha = whole.is_transparent and not is_opaque
+        self._page, self._named_inks = page_box(size), whole.poster.inks or {}
+        inks = tuple(self._named_inks.values())
+        setting = Setting(self._page, min(size), is_film, bleed, inks, overprints, label)
+        self._drawing: Drawing = Drawing(recipe, setting, like._drawing if like else None)
+        self.is_deep = self._drawing.is_deep
+        self._schedule = Schedule(recipe) if recipe.is_filled_by_parts else None
+        self._surface = None if self._schedule else surface_of(recipe, size, media)
+        options: dict[str, Any] = {
+            "is_film": is_film,
+            "is_opaque": is_opaque,
+            "has_media": has_media,
+        }
+        options |= {"is_separated": is_separated, "overprints": overprints}
+        of_part = functools.partial(
+            _composer_of, recipe, size, **options, bleed=bleed, depth=depth, whole=whole
+        )
+        self._part: Callable[[Key], Composer] = functools.lru_cache(_SHOTS_KEPT)(of_part)
+        for key in reversed(list(recipe.parts)) if self._schedule else ():
+            self._part(key)
 
-        style = recipe.style
-        self._frame = self._layout.frame if self._layout else self._page
-        self._reserved_frames: dict[str, Box] = {}  # for layers that keep a part to themselves
-        for name, layer in style.layers.items():
-            if parts := layer.divide(self._frame, is_alone=len(style.layers) == 1):
-                self._reserved_frames[name], self._frame = parts
-        self._shown = _bled(self._frame, self._page, bleed)
-        self._bleed = 0.0 if self._shown == self._frame else bleed
-        warn_of_faint_ink(style)
-        for name, layer in style.layers.items():
-            with errors_within(layer_key(name)):
-                layer.open_its_files()
-        views = [self.view(time) for time in recipe.camera.key_times()]
-        check_resolution(views, self._extent, size)
-        self.is_deep = needs_double_precision(views, self._extent)
-        self._sample_cache = _sample_cache(recipe, size) if is_film else None
+    @functools.cached_property
+    def tile_cache(self) -> TileCache:
+        """Where a film keeps this page's paper and type from frame to frame."""
+        return TileCache.for_page(self.size)
 
     def view(self, time: float, moment: Moment | None = None) -> View:
-        """The camera's view at a time. A camera that follows its subject needs the moment."""
-        camera, frame = self.recipe.camera.as_of(time), self._frame
-        fills = camera.fit == "cover" or self.recipe.poster.is_cut
-        if fills and self._extent.has_edge:  # Or its edge would be at the trim.
-            frame = frame.outset(self._bleed)
-            camera = camera.model_copy(update={"fit": "cover"}) if self._bleed else camera
-        view = replace(camera.view(self._extent, frame), frame=self._frame)
-        if self._follower and moment:
-            x, y = (self._follower.place(moment.pasts[CAMERA]) + view.center).tolist()
-            return replace(view, center=(x, y))
-        return view
+        return self._drawing.view(time, moment)
 
     def paper(self, time: float) -> list[Mark]:
         """The page at a time with nothing drawn on it, as one mark; or none, if it is clear."""
-        style = self._style(time)
-        return self._on_paper(time, [(layer, []) for layer in (*style.layers.values(), None)])
+        return self.blank_page(time).marks
+
+    def blank_page(self, time: float, titles: _Titles = ()) -> PageMarks:
+        if self._schedule:
+            key, own_time, *_ = self._schedule.foremost(time)
+            return self._part(key).blank_page(own_time, titles)
+        layers = self._drawing.style(time).layers.values()
+        return self._page_marks(time, Picture([(layer, []) for layer in layers], [], []), titles)
 
     def ground(self, time: float) -> Ground:
         """The colors of the paper and the inks at a time."""
-        ground = ground_of(self._style(time), (self.recipe.poster.inks or {}).values())
+        if self._schedule:
+            key, own_time, *_ = self._schedule.foremost(time)
+            return self._part(key).ground(own_time)
+        ground = ground_of(self._drawing.style(time), self._named_inks.values())
         return replace(ground, relief=0.0) if self.is_separated else ground
 
     def raster(
@@ -147,84 +137,55 @@ class Composer:
         return self.channels(self.raster(marks, workers).whole())
 
     def marks(self, moment: Moment) -> list[Mark]:
-        """All the marks of the page at a moment, lowest first."""
-        video, layout, asked = self.recipe.video, self._layout, moment.instant
-        time = video.instant(moment.snapshot.time)
-        time = time if asked is None else Instant(time, asked.film, asked.morph)
-        style, view = self._style(time), self.view(time, moment)
-        scene = Scene(
-            snapshot=moment.snapshot,
-            past=(),
-            view=view,
-            spacing=self._extent.spacing,
-            inks=style.ink,
-            paper_color=style.paper.color,
-            is_deep=self.is_deep,
-            tolerance=self._tolerance,
-            pixel=1 / min(self.size),
-            sample_cache=self._sample_cache,
-            orbit=self.recipe.camera.as_of(time).orbit,
-            bleed=self._bleed,
-            has_named_inks=bool(self.recipe.poster.inks),
-            maps=self.recipe.sim.placed_maps(),
-            page=self._page,
-            millimeters=self.recipe.poster_millimeters,
-            instant=time,
-            loop_length=video.loop_length,
-        )
-        picture: list[Mark] = []
-        framed: list[_Part] = []
-        reserved: list[_Part] = []
-        over: list[_Part] = []
-        for name, layer in style.layers.items():
-            runs = self._runs(name, moment, scene)
-            if layer.is_on_the_page:
-                over.append((layer, layer.draw_finished(scene)))
-                self._check_type(name, over[-1][1], self._page)
-            elif name in self._reserved_frames:
-                histories = [(run.moment.history, run.ink) for run in runs if run.moment.history]
-                own_view = replace(view, frame=self._reserved_frames[name])
-                own_scene = replace(scene, view=own_view, histories=histories)
-                reserved.append((layer, layer.draw_finished(own_scene)))
-            else:
-                framed.append((layer, _draw_runs(name, layer, runs, _bytes_of(picture))))
-                picture += framed[-1][1]
-                self._check_type(name, framed[-1][1], self._frame)
-        has_reserved = any(marks for _, marks in reserved)
-        if not self._has_warned and not has_reserved:
-            lettered = [mark for _, marks in over for mark in marks]
-            self._has_warned = warn_if_blank([*picture, *lettered], view.frame, time)
-        for boundary in filter(
-            None, (layer.cleared_area(scene) for layer in style.layers.values())
-        ):
-            window = self._page.outset(self._bleed)
-            framed = [(layer, cut(marks, boundary, window)) for layer, marks in framed]
-            picture = [mark for _, marks in framed for mark in marks]
-        if layout or has_reserved:
-            framed = framed if self.has_media else [(None, picture)]
-            framed = [(layer, [Clipped(self._shown, marks)]) for layer, marks in framed]
-        speed = video.clock.usual_speed
-        plate = layout.marks(style.ink, time, moment.crossings, speed) if layout else []
-        return self._on_paper(time, [*framed, *reserved, *over, (None, plate)])
+        """All the marks of a still at a moment, lowest first.
 
-    def _check_type(self, layer: str, marks: Sequence[Mark], frame: Box) -> None:
-        if marks and layer not in self._checked_layers:
-            self._checked_layers.add(layer)
-            warn_if_type_is_cut(self.recipe, layer, marks, frame)
+        Separate inks cannot dissolve, so a page of those has only the shot that shows most.
+        """
+        pages, video = self.pages(moment), self.recipe.video
+        if self.recipe.shots and not self.is_separated:  # Its still is a moment of the film.
+            rate = float(video.rate)
+            shown = video.shown(video.instant(moment.time).film * rate, rate)
+            pages = [each._replace(weight=each.weight * shown) for each in pages if shown]
+            pages += [self.blank_page(moment.time)._replace(weight=1 - shown)] if shown < 1 else []
+        if len(pages) == 1:
+            return pages[0].marks
+        window = Box(0, 0, *self.size).outset(round(self._drawing.bleed * min(self.size)))
+        rasters = [(each.composer.raster(each.marks, window=window), each.weight) for each in pages]
+        return [Dissolve(rasters, window)]
+
+    def pages(self, moment: Moment, titles: _Titles = ()) -> list[PageMarks]:
+        """The pages whose weighted sum is the picture at a moment."""
+        if not self._schedule:
+            drawing = self._drawing
+            return [self._page_marks(drawing.time_of(moment), drawing.picture(moment), titles)]
+        titles, pages = [(self._drawing, moment), *titles], []
+        showing = self._schedule.showing(moment.time)
+        if self.is_separated:
+            showing = [self._schedule.foremost(moment.time)._replace(weight=1.0)]
+        for key, time, weight, is_blank in showing:
+            part = self._part(key)
+            with errors_within(key):
+                own = (
+                    [part.blank_page(time, titles)]
+                    if is_blank
+                    else part.pages(moment.runs[key], titles)
+                )
+            pages += [each._replace(weight=each.weight * weight) for each in own]
+        return pages
 
     def _shows(self, medium: Medium) -> bool:
         """A medium that only imitates a press has no place in what is sent to one."""
         return not (self.is_separated and medium.is_a_press)
 
-    def _style(self, time: float) -> Style:
-        style, named = self.recipe.style.as_of(time), self.recipe.poster.inks
-        return (
-            style.model_copy(update={"ink": style.ink.adopting(named.values())}) if named else style
-        )
+    def _page_marks(self, time: float, picture: Picture, titles: _Titles) -> PageMarks:
+        for drawing, moment in titles:
+            lettering = drawing.picture(moment, theme=self._drawing.style(time))
+            picture = picture.under(lettering, self._page.outset(self._drawing.bleed))
+        return PageMarks(self, self._on_paper(time, [*picture.layers, (None, picture.plate)]))
 
-    def _on_paper(self, time: float, parts: Sequence[_Part]) -> list[Mark]:
+    def _on_paper(self, time: float, drawn: Sequence[Drawn]) -> list[Mark]:
         """The page's marks, from each layer's and last the plate's."""
-        style, named = self._style(time), self.recipe.poster.inks
+        style, named = self._drawing.style(time), self._named_inks
         is_flat = style.paper.transparent or self.is_separated
         field = paper_field(
             style.paper.flat() if is_flat else style.paper, self._page, self._surface
@@ -233,87 +194,28 @@ class Composer:
         paper = [field] if has_paper else []
         if named and not self.is_separated:
             inks = InkSet(tuple(named), tuple(named.values()), self.ground(time))
-            parts = [(layer, [recolored(mark, inks) for mark in marks]) for layer, marks in parts]
+            drawn = [(layer, [recolored(mark, inks) for mark in marks]) for layer, marks in drawn]
         if self.has_media and self._surface:
-            own = ((style.medium_of(layer), marks) for layer, marks in parts)
+            own = ((style.medium_of(layer), marks) for layer, marks in drawn)
             *layers, plate = (Pass(m if self._shows(m) else NoMedium(), marks) for m, marks in own)
             passes = in_passes(layers, plate)
             return [Printed(field if has_paper else None, self.ground(time), self._surface, passes)]
-        return [*paper, *(mark for _, marks in parts for mark in marks)]
+        return [*paper, *_with_clips_joined([mark for _, marks in drawn for mark in marks])]
 
-    def _lay_out_plate(self, plate: Plate, like: "Composer | None") -> None:
-        hugs = self._extent.has_edge and self.recipe.camera.fit == "contain"
-        aspect = self._extent.width / self._extent.height if hugs else None
-        credit = colophon(self.recipe.table(), plate.colophon) if plate.colophon else ""
-        self._plate_inputs = (plate.table(), aspect, credit)
-        if like and like._plate_inputs == self._plate_inputs:
-            self._layout = like._layout
+
+def _composer_of(recipe: Recipe, size: Size, key: Key, **options: Any) -> Composer:
+    label = describe_part(key, recipe.entry(key).origin)
+    with errors_within(key):
+        return Composer(recipe.parts[key], size, **options, label=label)
+
+
+def _with_clips_joined(marks: Sequence[Mark]) -> list[Mark]:
+    """The same marks, with those in a row that are clipped alike made into one group."""
+    joined: list[Mark] = []
+    for mark in marks:
+        last = joined[-1] if joined else None
+        if isinstance(mark, Clipped) and isinstance(last, Clipped) and last.box == mark.box:
+            joined[-1] = Clipped(mark.box, [*last.marks, *mark.marks])
         else:
-            self._layout = lay_out(plate, self._page, aspect, credit)
-
-    def _runs(self, layer: str, moment: Moment, scene: Scene) -> list[_Run]:
-        sweep = self.recipe.sweep
-        if not (
-            sweep and sweep.repeats(layer) and self.recipe.style.layers[layer].draws_the_system
-        ):
-            return [_Run(moment, scene)]
-        sweep, frame, runs = sweep.as_of(scene.time), scene.view.frame, []
-        for index, run in enumerate(moment.overlaid):
-            share = index / max(len(moment.overlaid) - 1, 1)
-            ink, (right, up) = sweep.ink(scene.inks, share), sweep.shift
-            shifted = frame._replace(
-                left=frame.left + (share - 0.5) * right * frame.width,
-                top=frame.top - (share - 0.5) * up * frame.height,
-            )
-            inks = scene.inks.model_copy(update={"color": ink, "pale": ink})
-            view = replace(scene.view, frame=shifted)
-            own = replace(scene, snapshot=run.snapshot, view=view, inks=inks, spacing=run.spacing)
-            runs.append(_Run(run, own, ink))
-        return runs
-
-
-def _bled(frame: Box, page: Box, bleed: float) -> Box:
-    """A frame, grown by the bleed on each side where it reaches the edge of the page."""
-    gaps = (
-        frame.left,
-        frame.top,
-        page.width - frame.left - frame.width,
-        page.height - frame.top - frame.height,
-    )
-    left, top, right, bottom = (bleed if gap < 1e-9 else 0.0 for gap in gaps)
-    return Box(
-        frame.left - left,
-        frame.top - top,
-        frame.width + (left + right),
-        frame.height + (top + bottom),
-    )
-
-
-def _draw_runs(name: str, layer: Layer, runs: list[_Run], held: int) -> list[Mark]:
-    """One layer's marks for each of its runs, on a page that holds so many bytes already."""
-    marks: list[Mark] = []
-    layer = layer.for_one_of(len(runs)) if len(runs) > 1 else layer
-    for count, run in enumerate(runs, start=1):
-        scene = replace(run.scene, past=run.moment.pasts.get(layer_key(name), ()))
-        if before := run.moment.before_morph:
-            past = before.pasts.get(layer_key(name), ())
-            calm = replace(scene, snapshot=before.snapshot, past=past, instant=None)
-            scene = replace(scene, before_morph=calm)
-        marks += layer.draw_finished(scene)
-        if count < len(runs):
-            check_shared_budget(VALUES_KEY, held + _bytes_of(marks) * len(runs) // count)
-    return marks
-
-
-def _bytes_of(marks: list[Mark]) -> int:
-    return sum(array.nbytes for mark in marks if isinstance(mark, Strokes) for array in mark[:5])
-
-
-def _sample_cache(recipe: Recipe, size: Size) -> SharedCache | None:
-    """A cache for what layers sample of the world, if only the camera moves."""
-    camera, style = recipe.camera, recipe.style
-    is_world_still = not (recipe.sim.is_animated or style.ink.is_animated)
-    moves = camera.is_animated or camera.follow
-    pixels = size.width * size.height
-    capacity = max((layer.sample_cache_size(pixels) for layer in style.layers.values()), default=0)
-    return SharedCache(capacity) if capacity and moves and is_world_still else None
+            joined.append(mark)
+    return joined

@@ -24,6 +24,7 @@ class Follower:
     array: str
     member: int | None
     lag: float
+    is_animated: bool = False
 
     @classmethod
     def of(cls, recipe: Recipe) -> Self | None:

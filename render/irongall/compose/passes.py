@@ -1,11 +1,11 @@
 """Which medium each mark of a page is printed in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from irongall.core.errors import SettingError
 from irongall.core.lengths import paper_millimeters
 from irongall.core.marks import Pass
-from irongall.core.medium import Ground, Surface
+from irongall.core.medium import Ground, Medium, Surface
 from irongall.core.page import Size, page_box
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import Style
@@ -14,10 +14,9 @@ MAX_PIXELS_PER_MM = 200  # A medium's margin, and so its cost for each pixel, gr
 _PLATE_EDGE = 0.5  # How far across the page's margin the printing plate begins.
 
 
-def surface_of(recipe: Recipe, size: Size) -> Surface | None:
-    """The sheet that a recipe's textures lie on, or None if it has no medium and no stock."""
+def surface_of(recipe: Recipe, size: Size, media: Sequence[Medium]) -> Surface | None:
+    """The sheet that a page's textures lie on, or None if it has no media and no stock."""
     style, page = recipe.style, page_box(size)
-    media = style.media
     if not media and style.paper.stock == "auto":
         return None
     sheets = (medium.sheet for medium in (style.medium, *media) if medium)

@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 
 from irongall.core.errors import SettingError
-from irongall.core.page import Extent, Size, View
+from irongall.core.page import Extent, View
 
 _FINEST_PIXEL = 1e-14  # Of a coordinate: a few dozen roundings, as a swing gathers.
 # The share of its coordinates that a page must span, or float32 would show on a large print.
 _SINGLE_PRECISION_VIEW = 0.2
 
 
-def needs_double_precision(views: Iterable[View], extent: Extent) -> bool:
-    return any(_depth(view, extent) * _SINGLE_PRECISION_VIEW > 1 for view in views)
+def needs_double_precision(views: Iterable[View], extent: Extent, magnified: float) -> bool:
+    return any(_depth(view, extent) * magnified * _SINGLE_PRECISION_VIEW > 1 for view in views)
 
 
-def check_resolution(views: Iterable[View], extent: Extent, size: Size) -> None:
+def check_resolution(views: Iterable[View], extent: Extent, pixels: float) -> None:
     """Raise SettingError if a view's pixels are finer than float64 can resolve."""
-    if (excess := excess_depth(views, extent, size)) > 1:
+    if (excess := excess_depth(views, extent, pixels)) > 1:
         raise SettingError(
             ("camera", "zoom"),
             f"at this size that is {excess:.3g} times deeper than float64 can resolve, and the "
@@ -24,9 +24,9 @@ def check_resolution(views: Iterable[View], extent: Extent, size: Size) -> None:
         )
 
 
-def excess_depth(views: Iterable[View], extent: Extent, size: Size) -> float:
-    """How many times deeper the deepest view is than float64 can resolve."""
-    return _FINEST_PIXEL * max(_depth(view, extent) for view in views) * min(size)
+def excess_depth(views: Iterable[View], extent: Extent, pixels: float) -> float:
+    """How many times deeper the deepest view is than float64 can resolve, at so many pixels."""
+    return _FINEST_PIXEL * max(_depth(view, extent) for view in views) * pixels
 
 
 def _depth(view: View, extent: Extent) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from irongall.compose.schedule import Schedule
 from irongall.core import color
 from irongall.core.errors import dotted
 from irongall.core.log import logger
@@ -32,7 +33,7 @@ def warn_of_faint_ink(style: Style) -> None:
         )
 
 
-def warn_if_blank(picture: list[Mark], frame: Box, time: float) -> bool:
+def warn_if_blank(picture: list[Mark], frame: Box, time: float, label: str) -> bool:
     """Warn if the picture has no ink in its frame, and return whether it warned.
 
     A sparse sample settles it for most pictures.
@@ -42,10 +43,11 @@ def warn_if_blank(picture: list[Mark], frame: Box, time: float) -> bool:
     is_blank = len(lines) == len(picture) and not any(inked)
     if is_blank:
         logger.warning(
-            "At %.2f s the picture is blank. Its subject may have left the frame (lower "
+            "At %.2f s %s is blank. Its subject may have left the frame (lower "
             "camera.zoom), or the system may have none of what this style draws, such as a swarm "
             "or magnets.",
             time,
+            label or "the picture",
         )
     return is_blank
 
@@ -72,13 +74,15 @@ def mention_what_is_left_out(recipe: Recipe) -> None:
     """Say so if a poster lacks some of its paper, or some type that the film shows."""
     poster, film_time = recipe.poster, recipe.video.clock.film_time(recipe.poster.at)
     loop = recipe.video.loop_length
+    if recipe.shots and poster.at > (end := max(Schedule(recipe).end, recipe.video.end)):
+        logger.warning("The film ends at %g s, so this is its last shot run on. Lower --at.", end)
     if poster.is_cut:
         width, height = poster.sheet(recipe.sim.extent()).millimeters
         notice = (
             "The page is %s cut to the subject's shape, %.0f x %.0f mm. For the whole sheet, %s."
         )
         logger.info(notice, poster.paper, width, height, "--set poster.cut=false")
-    for name, layer in recipe.style.layers.items():
+    for name, layer in recipe.style.layers.items() if not recipe.shots else ():
         if isinstance(layer, FreeText) and layer.text and layer.presence(film_time, loop) < 1:
             notice = "At %g s the text %s is faded or gone. For a poster with it, --set %s=false."
             logger.warning(notice, poster.at, name, dotted((*layer_key(name), "show")))

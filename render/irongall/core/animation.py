@@ -15,6 +15,11 @@ def smooth(share: float) -> float:
     return share * share * (3 - 2 * share)
 
 
+def eased(passed: float, span: float) -> float:
+    """A share that rises smoothly from 0 to 1 over a span. With no span, it is always 1."""
+    return smooth(min(max(passed / span, 0.0), 1.0)) if span else 1.0
+
+
 EASES: dict[str, Callable[[float], float]] = {
     "linear": lambda share: share,
     "smooth": smooth,

@@ -27,6 +27,9 @@ class PastStep(NamedTuple):
 class Observer(Protocol):
     """Something that the timeline shows past steps to. `Layer` explains each method."""
 
+    @property
+    def is_animated(self) -> bool: ...
+
     def memory(self) -> Memory | None: ...
 
     def memory_key(self) -> str: ...

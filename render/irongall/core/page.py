@@ -41,6 +41,23 @@ def page_box(size: Size) -> Box:
     return Box(0.0, 0.0, size.width / min(size), size.height / min(size))
 
 
+def bled(frame: Box, page: Box, bleed: float) -> Box:
+    """A frame, grown by the bleed on each side where it reaches the edge of the page."""
+    gaps = (
+        frame.left,
+        frame.top,
+        page.width - frame.left - frame.width,
+        page.height - frame.top - frame.height,
+    )
+    left, top, right, bottom = (bleed if gap < 1e-9 else 0.0 for gap in gaps)
+    return Box(
+        frame.left - left,
+        frame.top - top,
+        frame.width + (left + right),
+        frame.height + (top + bottom),
+    )
+
+
 class Extent(NamedTuple):
     """The part of its world, about the origin, that a system asks to have shown."""
 

@@ -146,6 +146,13 @@ class Section(BaseModel):
         """This section with what it leaves to the seed drawn, so a resolved recipe shows it."""
         return self
 
+    def by_default(self, **values: Any) -> Self:
+        """A copy with other defaults for some keys. Those that were given stay as they are."""
+        given = self.model_fields_set
+        copy = self.model_copy(update={n: v for n, v in values.items() if n not in given})
+        copy.model_fields_set.intersection_update(given)
+        return copy
+
     def named_maps(self) -> dict[Key, str]:
         """The names of the maps that it reads, and the sections in it do, each under its key."""
         return {

@@ -13,6 +13,7 @@ from irongall.core.log import logger
 from irongall.formats.embedded import pictures_in, record_reader
 from irongall.formats.record import NoRecord
 from irongall.formats.staging import put_in_place, scratch_beside, through_links
+from irongall.jobs.data import about_traits
 from irongall.jobs.execution.installation import installation_hash
 from irongall.jobs.execution.work_dir import file_hash
 from irongall.jobs.loaded import LoadedRecipe
@@ -61,7 +62,7 @@ def make_edition(
     stem = loaded.name if given.is_default else given.stem
     stacks = (loaded.stack.with_options(*from_arguments("", seed=seed)) for seed in seeds)
     recipes = [resolve(stack) for stack in stacks]
-    unseeded = repr(_keys_sorted(loaded.stack.table | {"seed": 0}))
+    unseeded = repr(_keys_sorted(loaded.stack.unseeded()))
     digest = hashlib.sha256(unseeded.encode(errors="surrogatepass")).hexdigest()[:16]
     names = (f"{stem}-edition{f'-{n}' if n > 1 else ''}{given.suffix}.json" for n in count(1))
     manifests = (Manifest(given.path.with_name(name), digest) for name in names)
@@ -98,7 +99,7 @@ def _make_each(
                 entry = _entry(make(recipe), recipe)
             except BlowUp as error:
                 logger.warning("Seed %d failed. %s", recipe.seed, error)
-                entry = {"seed": recipe.seed, "error": str(error)}
+                entry = {"seed": recipe.seed, **about_traits(recipe), "error": str(error)}
         entries.append(entry)
         manifest.write([*entries, *earlier.values()])
         if "file" in entry:
@@ -119,6 +120,7 @@ def _entry(path: Path, recipe: Recipe) -> Entry:
     return {
         "seed": recipe.seed,
         "file": path.name,
+        **about_traits(recipe),
         **about,
         "installation": installation_hash()[:16],
     }

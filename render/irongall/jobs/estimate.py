@@ -23,19 +23,22 @@ class Estimate(NamedTuple):
     file_bytes: int
 
 
-def trial_run(recipe: Recipe, time: float, context: JobContext) -> tuple[Timeline, float, float]:
+def trial_run(
+    recipe: Recipe, time: float, context: JobContext, *, is_still: bool = False
+) -> tuple[Timeline, float, float]:
     """Simulate for a short while.
 
     Returns the timeline, the time reached, and the seconds that reaching `time` would take.
     """
-    timeline = Timeline(plan_of(recipe), context.workers)
+    timeline = Timeline(plan_of(recipe, is_still=is_still), context.workers)
     steps, done = timeline.approach(time), 0
     next(steps, None)
     began = perf_counter()
     for done, step in enumerate(steps, start=1):
         if perf_counter() > began + _TRIAL_SECONDS:
             whole = (perf_counter() - began) / done * timeline.work_to(time)
-            return timeline, min(step / recipe.sim.steps_per_second, time), whole
+            reached = 0.0 if recipe.parts else step / recipe.sim.steps_per_second
+            return timeline, min(reached, time), whole
     return timeline, time, perf_counter() - began
 
 

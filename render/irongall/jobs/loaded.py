@@ -13,9 +13,9 @@ from irongall.jobs.execution.context import JobContext, JobOptions
 from irongall.jobs.execution.disk import warn_of_a_full_disk
 from irongall.jobs.execution.output import Output
 from irongall.jobs.products import Product
-from irongall.recipe.loading.merge import SourceStack
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source, artwork_name, from_arguments, open_recipe
+from irongall.recipe.loading.stack import SourceStack
 from irongall.recipe.tables.recipe import Recipe
 
 PathLike = str | os.PathLike[str]

@@ -29,6 +29,7 @@ from irongall.recipe.loading.sources import from_arguments, from_option
 from irongall.recipe.tables.poster import Poster
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.sweep import Variation
+from irongall.timeline.timeline import named_within
 
 Row = dict[str, Any]
 
@@ -59,7 +60,7 @@ def _runs(loaded: LoadedRecipe, variation: Variation, at: float | None) -> list[
     key, values = variation
     timed = loaded.with_options(from_arguments("poster.", at=at))
     runs = [timed.with_options([from_option(f"{key}={value}", key, value)]) for value in values]
-    if variation.path != ("poster", "at"):
+    if variation.path != ("poster", "at") and not loaded.recipe.figures:
         # Left to their defaults, runs that end at different times would be measured at those.
         latest = from_option("the sweep", "poster.at", max(run.recipe.poster.at for run in runs))
         runs = [run.with_options([latest]) for run in runs]
@@ -67,8 +68,11 @@ def _runs(loaded: LoadedRecipe, variation: Variation, at: float | None) -> list[
 
 
 def _measure(variation: Variation, runs: Sequence[Recipe], context: JobContext) -> list[Row]:
-    measures = (name for run in runs for name in run.sim.measure_names())
-    blank = dict.fromkeys(("time", *measures, "state_hash"))
+    systems = [(key, each.sim) for run in runs for key, each in run.with_all_parts()]
+    blank: Row = {}
+    for key, sim in systems:
+        blank |= named_within(key, dict.fromkeys(("time", *sim.measure_names(), "state_hash")))
+    blank |= {"state_hash": blank.pop("state_hash")}
 
     def row(value: Any, recipe: Recipe) -> Row:
         with _prefixing_warnings(f"At {variation.key} = {value}: "):
@@ -104,8 +108,10 @@ def _prefixing_warnings(prefix: str) -> Iterator[None]:
 def _check_chartable(variation: Variation, recipe: Recipe) -> None:
     if any(isinstance(each, str | bool) for each in variation.values):
         raise InputError(f"A chart needs numbers for {variation.key}. Write a .csv instead.")
-    if not recipe.sim.result_names():
-        raise InputError(f"{recipe.sim.kind} has no measures to chart. Write a .csv instead.")
+    if not _results(recipe, variation):
+        raise InputError(
+            f"{recipe.sim.kind or 'This'} has no measures to chart. Write a .csv instead."
+        )
 
 
 def _write(
@@ -118,15 +124,27 @@ def _write(
 ) -> None:
     """Write the rows as a table or a chart, with the record of the first run that did not fail."""
     first = next(run for run, row in zip(runs, rows, strict=True) if row["state_hash"])
-    timeline = timeline_at(first, first.poster.at, context, drawn=False)
+    timeline = timeline_at(first, first.poster.at, context, is_still=True, drawn=False)
     record = record_at(first, timeline, first.poster.at)._replace(shows="sweep")
     if path.suffix == ".csv":
         tables.write_csv(path, [*rows[:-1], rows[-1] | {KEYWORD: record}])
     else:
         size = recipe.poster.size or _CHART_SIZE
-        sized = recipe.model_copy(update={"poster": Poster(size=size), "plate": None})
+        blank = {"plate": None, "figures": (), "shots": ()}
+        sized = recipe.with_parts({}, poster=Poster(size=size), **blank)
         chart = _chart(recipe, variation, rows, page_box(size))
         writer_for(sized, path.suffix, context).write(path, chart, record)
+
+
+def _results(recipe: Recipe, variation: Variation) -> dict[str, Legend]:
+    """The measures that sum a run up: those of the part that is varied, or else of the first."""
+    key = ".".join(map(str, variation.path))
+    for prefix, sim in sorted(
+        recipe.systems().items(), key=lambda each: -len(each[0]) * key.startswith(each[0])
+    ):
+        if names := sim.result_names():
+            return {prefix + name: sim.legend(name) for name in names}
+    return {}
 
 
 def _legend(recipe: Recipe, variation: Variation) -> Legend:
@@ -137,11 +155,11 @@ def _legend(recipe: Recipe, variation: Variation) -> Legend:
 
 
 def _chart(recipe: Recipe, variation: Variation, rows: Sequence[Row], page: Box) -> list[Mark]:
-    style, names = recipe.style.as_of(0), recipe.sim.result_names()
+    style, names = recipe.style.as_of(0), _results(recipe, variation)
     rows = sorted(rows, key=lambda row: row[variation.key])
     x = np.array([row[variation.key] for row in rows], float)
     columns = [np.array([row.get(name) for row in rows], float) for name in names]
-    series = list(zip(map(recipe.sim.legend, names), columns, strict=True))
+    series = list(zip(names.values(), columns, strict=True))
     panels = Panels(page.outset(-_MARGIN), _EM, x, _legend(recipe, variation), series)
     ink, weight = style.ink.rgb("ink"), 1.6 * RULE * panels.em
     marks = [] if style.paper.transparent else [paper_field(style.paper, page)]

@@ -58,7 +58,8 @@ def verify(path: Path, recipe: Recipe, context: JobContext) -> dict[str, Finding
     frame = _frame_shown(record)
     if not 0 <= record.time <= MAX_TIME or (frame or 0) >= recipe.video.frame_count:
         raise InputError(f"{path} records an impossible time. Use the original file.")
-    state = _check_state(recipe, record, context)
+    is_still = frame is None and (suffix not in FILM_SUFFIXES or record.shows != "artwork")
+    state = _check_state(recipe, record, context, is_still=is_still)
     if record.shows == "sweep":
         unchecked = Finding(True, "not checked: the file records only its first run")
         return {"State": state, "Sweep": unchecked}
@@ -79,8 +80,9 @@ def _frame_shown(record: Record) -> int | None:
     return int(frame[1]) if frame else None
 
 
-def _check_state(recipe: Recipe, record: Record, context: JobContext) -> Finding:
-    found = record_at(recipe, timeline_at(recipe, record.time, context, drawn=False), record.time)
+def _check_state(recipe: Recipe, record: Record, context: JobContext, *, is_still: bool) -> Finding:
+    timeline = timeline_at(recipe, record.time, context, is_still=is_still, drawn=False)
+    found = record_at(recipe, timeline, record.time)
     at = f"at {found.time:g} s"
     if found.state_hash == record.state_hash:
         return Finding(True, f"matches {at} ({found.state_hash})")

@@ -25,8 +25,8 @@ from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import REMOVED, built_at, section_at
 from irongall.recipe.editing.restyling import ROLES, Role, bundled_styles
 from irongall.recipe.loading import library
-from irongall.recipe.loading.resolve import RANDOM_SEEDS
 from irongall.recipe.loading.sources import tidied_value
+from irongall.recipe.loading.stack import RANDOM_SEEDS
 from irongall.recipe.tables.recipe import MAX_SEED, Recipe
 from irongall.recipe.text import parse_value
 from irongall.sims.touch import Edits

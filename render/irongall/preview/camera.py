@@ -94,7 +94,7 @@ def _room_to_zoom(recipe: Recipe) -> float:
 
     def excess(size: Size) -> float:
         views = (camera.as_of(time).view(extent, page_box(size)) for time in camera.key_times())
-        return excess_depth(views, extent, size)
+        return excess_depth(views, extent, min(size))
 
     return _SPARE_DEPTH / max(map(excess, sizes))
 

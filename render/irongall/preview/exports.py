@@ -21,9 +21,9 @@ from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import REMOVED, differences
 from irongall.recipe.editing.restyling import styles_used
 from irongall.recipe.editing.writing import inline
-from irongall.recipe.loading.merge import SourceStack
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import from_assignment, from_option
+from irongall.recipe.loading.stack import SourceStack
 from irongall.recipe.tables.recipe import Recipe
 
 ProductName = Literal["poster", "film"]

@@ -15,9 +15,9 @@ from irongall.jobs.execution.output import FOLDER
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.server import Preview, listen
 from irongall.recipe.editing.copying import write_new
-from irongall.recipe.loading.merge import SourceStack
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source
+from irongall.recipe.loading.stack import SourceStack
 
 
 def run_preview(

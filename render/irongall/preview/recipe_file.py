@@ -16,8 +16,8 @@ from irongall.recipe.editing.copying import stands_alone, write_new
 from irongall.recipe.editing.rewriting import rewritten
 from irongall.recipe.editing.writing import to_toml
 from irongall.recipe.loading import library
-from irongall.recipe.loading.resolve import asks_for_any_seed
 from irongall.recipe.loading.sources import artwork_name, open_recipe, read_file
+from irongall.recipe.loading.stack import asks_for_any_seed
 
 _Signature = tuple[int, int, int] | None
 

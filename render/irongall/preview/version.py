@@ -16,9 +16,9 @@ from irongall.recipe.editing.restyling import (
     with_layers,
     with_style,
 )
-from irongall.recipe.loading.merge import SourceStack
-from irongall.recipe.loading.resolve import asks_for_any_seed, resolve
+from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source, Table, from_option
+from irongall.recipe.loading.stack import SourceStack, asks_for_any_seed
 from irongall.recipe.tables.declarations import file_keys
 from irongall.recipe.tables.recipe import Recipe
 

@@ -164,10 +164,11 @@ def _keys_by_line(text: str) -> Iterator[tuple[int, Key]]:
     members: Counter[Key] = Counter()
     for number, line in enumerate(text.split("\n"), start=1):
         if header := re.match(r"\s*+\[\[?\s*+([A-Za-z\"'][^\],]*+)\]", line):
-            table = split(header[1])
-            if "[[" in header[0]:
-                members[table] += 1
-                table = (*table, members[table] - 1)
+            table, names = (), split(header[1])
+            for depth, name in enumerate(names, start=1):
+                table = (*table, name)
+                members[table] += "[[" in header[0] and depth == len(names)
+                table = (*table, members[table] - 1) if members[table] else table
             yield number, table
         elif assignment := re.match(r"([^=#\[{]++)=", line):
             yield number, table + split(assignment[1])

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from typing import NamedTuple, Protocol
 
+from irongall.core.errors import Key
 from irongall.core.snapshot import State
 from irongall.kernels.arrays import Integers
 
@@ -26,6 +27,9 @@ class CheckpointStore(Protocol):
 
     @property
     def last_step(self) -> int: ...
+
+    def for_run(self, name: Key) -> "CheckpointStore":
+        """A place of its own for a figure's or a shot's."""
 
     def put(self, saved: Checkpoint) -> None: ...
 
@@ -57,6 +61,10 @@ class MemoryCheckpoints:
                 self._recent[step] = self._sampled[step]
         self._recent.move_to_end(step)
         return step, self._recent[step]
+
+    def latest(self) -> list[tuple[int, State]]:
+        """The two states that were used last."""
+        return list(self._recent.items())[-2:]
 
     def evict(self) -> None:
         """Drop the least recently used states, to make space for one more.

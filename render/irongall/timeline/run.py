@@ -53,6 +53,12 @@ class Run:
         self._kept.evict()
         self._kept.add(step, state)
 
+    def take_states_of(self, other: "Run") -> None:
+        """Take the latest states of an equal run, and say nothing that it has said."""
+        self._warned = set(other._warned)
+        for step, state in other._kept.latest():
+            self._kept.add(step, state)
+
     def change(self, system: System, seed: int) -> float:
         """Run another system or seed from now on. Returns the last step that the two share."""
         shared = self.system.shares_steps_with(system) if seed == self._seed else -1

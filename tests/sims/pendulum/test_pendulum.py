@@ -7,7 +7,8 @@ import irongall
 from helpers import resolved, write
 from irongall.core.snapshot import Snapshot
 from irongall.kernels.workers import Workers
-from irongall.timeline.timeline import Plan, Timeline
+from irongall.timeline.plan import Plan
+from irongall.timeline.timeline import Timeline
 
 
 def pendulum(seed=1, **values):

@@ -4,7 +4,8 @@ import pytest
 import irongall
 from helpers import write
 from irongall.kernels.workers import Workers
-from irongall.timeline.timeline import Plan, Timeline
+from irongall.timeline.plan import Plan
+from irongall.timeline.timeline import Timeline
 
 CHECKS = ("contact_held", "energy_never_rose", "normal_positive", "denominator_positive")
 ROLLING = {"contact": "rolling"}

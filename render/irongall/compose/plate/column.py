@@ -33,6 +33,10 @@ class Column:
     height: float = 0.0
     pieces: list[Piece] = field(default_factory=list)
 
+    @staticmethod
+    def height_of(lines: int, face: Type) -> float:
+        return lines * _LEADING * face.size
+
     def skip(self, gap: float) -> None:
         """Leave a gap, unless this is the top."""
         self.height += gap if self.height else 0.0

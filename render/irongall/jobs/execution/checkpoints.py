@@ -4,6 +4,7 @@ from time import perf_counter
 
 import numpy as np
 
+from irongall.core.errors import Key
 from irongall.core.log import logger
 from irongall.core.snapshot import frozen
 from irongall.jobs.execution.work_dir import WorkDir
@@ -22,11 +23,14 @@ class DiskCheckpoints:
     Layers need the recent past, so older states are kept too.
     """
 
-    def __init__(self, work_dir: WorkDir) -> None:
-        self._work_dir, self._due = work_dir, perf_counter() + INTERVAL
-        self._steps = sorted(
-            int(name.removeprefix(_PREFIX)) for name in work_dir.done_names(_PREFIX)
-        )
+    def __init__(self, work_dir: WorkDir, run: str = "") -> None:
+        self._work_dir, self._run, self._prefix = work_dir, run, f"{run}{_PREFIX}"
+        self._due = perf_counter() + INTERVAL
+        saved = work_dir.done_names(self._prefix)
+        self._steps = sorted(int(name.removeprefix(self._prefix)) for name in saved)
+
+    def for_run(self, name: Key) -> "DiskCheckpoints":
+        return DiskCheckpoints(self._work_dir, self._run + "".join(f"{part}-" for part in name))
 
     @property
     def is_due(self) -> bool:
@@ -38,7 +42,7 @@ class DiskCheckpoints:
 
     def put(self, saved: Checkpoint) -> None:
         step, state, thresholds = saved
-        began, name = perf_counter(), f"{_PREFIX}{step}"
+        began, name = perf_counter(), f"{self._prefix}{step}"
         if step > self.last_step:
             with (self._work_dir.folder / name).open("wb") as file:
                 np.savez(file, allow_pickle=False, **{**state, _THRESHOLDS: thresholds})
@@ -51,7 +55,7 @@ class DiskCheckpoints:
     def latest_between(self, reached: int, wanted: int) -> Checkpoint | None:
         """The last sound state that is past one step, and not past another."""
         for step in [each for each in reversed(self._steps) if reached < each <= wanted]:
-            name = f"{_PREFIX}{step}"
+            name = f"{self._prefix}{step}"
             if self._work_dir.has(name):
                 with np.load(self._work_dir.folder / name, allow_pickle=False) as file:
                     arrays = dict(file)
@@ -69,4 +73,4 @@ class DiskCheckpoints:
 
     def _forget(self, step: int) -> None:
         self._steps.remove(step)
-        self._work_dir.discard(f"{_PREFIX}{step}")
+        self._work_dir.discard(f"{self._prefix}{step}")

@@ -9,9 +9,9 @@ from irongall.core.attachment import Attachment
 from irongall.core.errors import Key, WorkError
 from irongall.core.settings import Section, sections_in
 from irongall.jobs.execution.installation import installation
-from irongall.recipe.loading.merge import SourceStack
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source
+from irongall.recipe.loading.stack import SourceStack
 from irongall.recipe.tables.recipe import Recipe
 
 
@@ -26,7 +26,7 @@ class PortableRecipe(NamedTuple):
     def of(cls, recipe: Recipe) -> "PortableRecipe":
         files = {
             each.sha256: each.path(key).read_bytes()
-            for key, each in _attachments(recipe)
+            for key, each in _all_attachments(recipe)
             if each.is_available
         }
         return cls(recipe.table(), files, installation())
@@ -43,10 +43,15 @@ class PortableRecipe(NamedTuple):
                 f"{', and '.join(unlike)}. Install the same versions on every machine."
             )
         recipe = resolve(SourceStack(Source("the recipe", self.table)))
-        for _, each in _attachments(recipe):
+        for _, each in _all_attachments(recipe):
             if each.sha256 in self.files:
                 each.restore(self.files[each.sha256], folder)
         return recipe
+
+
+def _all_attachments(recipe: Recipe) -> Iterator[tuple[Key, Attachment]]:
+    for key, each in recipe.with_all_parts():
+        yield from _attachments(each, key)
 
 
 def _attachments(section: Section, key: Key = ()) -> Iterator[tuple[Key, Attachment]]:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,13 +17,15 @@ from irongall.jobs.simulating import timeline_at
 from irongall.kernels import chance
 from irongall.kernels.arrays import Bytes
 from irongall.kernels.workers import Workers
-from irongall.recipe.loading.merge import SourceStack
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import from_option
+from irongall.recipe.loading.stack import SourceStack
+from irongall.recipe.loading.traits import MAX_SEEDS_SEARCHED
 from irongall.recipe.tables.poster import Poster
-from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.recipe import MAX_SEED, Recipe
 from irongall.recipe.tables.sizes import shrunk
 from irongall.recipe.tables.sweep import Variation
+from irongall.recipe.tables.traits import describe_traits
 from irongall.sims.system import System
 
 MAX_CELLS = 1000
@@ -52,6 +54,7 @@ class Cell:
     changes: Changes  # by dotted key, with the seed first
     recipe: Recipe | None = None
     picture: Thumbnail | None = None
+    traits: Sequence[str] = ()  # in words
     flag: str = ""  # why it is not worth a look, in a word or two
     reason: str = ""
     structure: float = 0.0
@@ -69,9 +72,23 @@ def grid(seeds: Sequence[int], variations: Sequence[Variation]) -> list[Changes]
     return [dict(zip(keys, row, strict=True)) for row in rows]
 
 
+def seeds_having(
+    stack: SourceStack, wanted: Mapping[str, str], among: Sequence[int], first: int, count: int
+) -> list[int]:
+    """The seeds that draw some traits: all of those `among` some, or so many from the `first`."""
+    searched = among or range(first, min(first + MAX_SEEDS_SEARCHED, MAX_SEED + 1))
+    seeds = stack.chooser.traits.seeds_with(wanted, searched)
+    if not (found := list(itertools.islice(seeds, None if among else count))):
+        raise InputError(
+            f"None of {len(searched):,} seeds has those traits. Force them with --trait."
+        )
+    return found
+
+
 def neighbours(recipe: Recipe, count: int, amount: float) -> list[Changes]:
     """The artwork itself, and then others with a few of its parameters each nudged by a share."""
-    values = _worth_nudging(recipe.sim)
+    systems = recipe.systems().items()
+    values = [(f"{at}sim.{n}", v) for at, sim in systems for n, v in _worth_nudging(sim)]
     found: list[Changes] = [{"seed": recipe.seed}]
     for number in range(1, count):
         draws = chance.uniform(recipe.seed, f"around {number}", 2 * len(values))
@@ -80,7 +97,7 @@ def neighbours(recipe: Recipe, count: int, amount: float) -> list[Changes]:
         for index in sorted(order.argsort()[:_NUDGED].tolist()):
             name, value = values[index]
             nudged = value * (1 + amount) ** (2 * shares[index] - 1)
-            changes[f"sim.{name}"] = float(f"{nudged:.3g}")
+            changes[name] = float(f"{nudged:.3g}")
         found.append(changes)
     return found
 
@@ -116,6 +133,7 @@ def resolved(stack: SourceStack, wanted: Sequence[Changes], side: int) -> list[C
         own, size = recipe.poster, shrunk(recipe.poster_size, side)
         poster = Poster(at=own.at, size=size, paper=own.paper, inks=own.inks)
         cell.recipe = recipe.model_copy(update={"plate": None, "poster": poster})
+        cell.traits = describe_traits(recipe.traits)
     if not any(cell.recipe for cell in cells):
         raise InputError(cells[0].reason)
     return cells
@@ -148,7 +166,9 @@ def thumbnail(recipe: Recipe) -> Thumbnail | Failure:
     try:
         with Workers(1) as alone:
             composer = Composer(recipe, size, is_opaque=True)
-            marks = composer.marks(timeline_at(recipe, time, JobContext(alone)).moment(time))
+            marks = composer.marks(
+                timeline_at(recipe, time, JobContext(alone), is_still=True).moment(time)
+            )
     except WorkError as error:
         return Failure("blew up", str(error))
     except SettingError as error:

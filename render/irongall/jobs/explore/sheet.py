@@ -61,7 +61,7 @@ def columns_for(cells: Sequence[Cell], in_a_row: int | None) -> int:
 def write_picture(path: Path, cells: Sequence[Cell], columns: int) -> None:
     width, height = _cell_size(cells)
     across = max(width, 200) + _GAP
-    down = height + _LINE_HEIGHT * max(len(cell.changes) for cell in cells) + _GAP
+    down = height + _LINE_HEIGHT * max(len(_label(cell)) for cell in cells) + _GAP
     rows = math.ceil(len(cells) / columns)
     sheet = Image.new("RGB", (columns * across + _GAP, rows * down + _GAP), _BACKGROUND)
     pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(garamond_file(), _FONT_SIZE)
@@ -118,7 +118,7 @@ def _label(cell: Cell) -> list[str]:
     first, *rest = (
         f"{key.removeprefix('sim.')} {_short(value)}" for key, value in cell.changes.items()
     )
-    return [f"{cell.place}.  {first}", *rest]
+    return [f"{cell.place}.  {first}", *rest, *cell.traits]
 
 
 def _short(value: object) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
+from irongall.core.log import muted
 from irongall.formats import png, video
 from irongall.jobs.estimate import Estimate, cost_of_writing, peak_memory, trial_run
 from irongall.jobs.execution.context import JobContext
@@ -14,18 +15,25 @@ from irongall.jobs.simulating import record_at
 from irongall.kernels.arrays import Array
 from irongall.recipe.tables.recipe import Recipe
 
-_FRAMES = 8
+_FRAMES, _SHOTS_TRIED = 8, 4
 
 
 def estimate_film(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
+    if recipe.is_filled_by_parts:
+        return _of_its_parts(recipe, suffix, context)
     quiet, settings, encoding = (
         JobContext(context.workers),
         recipe.video,
         encoding_of(recipe, suffix),
     )
     timeline, time, simulating = trial_run(recipe, (settings.start + settings.end) / 2, quiet)
-    unseen = settings.start + FilmTiming(recipe).simulated_again  # The rest is in the frames.
-    simulating *= 2 * unseen / (settings.start + settings.end or 1)
+    # Only what comes before the first frame counts here. The rest is in the frames.
+    if recipe.parts:
+        middle = (settings.start + settings.end) / 2
+        simulating *= timeline.work_to(settings.start) / (timeline.work_to(middle) or 1)
+    else:
+        unseen = settings.start + FilmTiming(recipe).simulated_again
+        simulating *= 2 * unseen / (settings.start + settings.end or 1)
     sample = settings.model_copy(update={"start": time, "fade_in": 0, "fade_out": 0, "loop": False})
     trial = recipe.model_copy(update={"video": sample})
     composer = composer_for(trial, encoding)
@@ -60,3 +68,21 @@ def estimate_film(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
         for alone, all_ in zip(one, few, strict=True)
     )
     return Estimate(simulating + seconds, peak_memory(), round(size))
+
+
+def _of_its_parts(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
+    """The cost of a film of shots, from a few that are spread through it, each as a film alone."""
+    composer_for(recipe, encoding_of(recipe, suffix))  # Which refuses what cannot be made.
+    parts, video = list(recipe.parts.values()), recipe.video
+    shared = {name: getattr(video, name) for name in ("size", "fps", "quality", "codec")}
+    tried = [
+        part.model_copy(
+            update={"video": part.video.model_copy(update=shared | {"soundtrack": None})}
+        )
+        for part in parts[:: -(-len(parts) // _SHOTS_TRIED)]
+    ]
+    with muted():
+        costs = [estimate_film(part, suffix, context) for part in tried]
+    times = video.duration / sum(part.video.duration for part in tried)
+    seconds, size = (times * sum(each[field] for each in costs) for field in (0, 2))
+    return Estimate(seconds, peak_memory(), round(size))

@@ -45,7 +45,7 @@ _LEAST_HEVC_SIDE = 32
 def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
     """How to encode a recipe's film in a format. Raises SettingError if that cannot hold it."""
     settings = recipe.video
-    transparent = recipe.style.paper.transparent
+    transparent = recipe.is_transparent
     if not suffix:
         depth = recipe.poster.depth
         encoding = video.Encoding(
@@ -77,7 +77,9 @@ def encoding_of(recipe: Recipe, suffix: str) -> video.Encoding:
     if settings.loop and settings.seam == "morph" and FilmTiming(recipe).seam == "dissolve":
         cause = (
             "the film is held during the morph (lower video.morph, or move the hold)"
-            if recipe.sim.can_morph
+            if recipe.can_morph
+            else "its parts do not all morph, and start together at one speed"
+            if recipe.parts
             else f"this {recipe.sim.kind} system has no states in between"
         )
         logger.warning("The loop cannot morph, since %s. It dissolves instead.", cause)

@@ -4,7 +4,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from irongall.core.animation import Instant, smooth
+from irongall.compose.schedule import Schedule
+from irongall.core.animation import Instant, eased, smooth
 from irongall.recipe.tables.recipe import Recipe
 from irongall.timeline.morph import Morph
 
@@ -36,6 +37,7 @@ class FilmTiming:
 
     def __init__(self, recipe: Recipe) -> None:
         video = self._video = recipe.video
+        self._schedule = Schedule(recipe)
         self._count, self._rate = video.frame_count, float(video.rate)
         self._period = video.time_of(self._count) - video.start
         before = video.start / video.clock.usual_speed * self._rate  # In frames.
@@ -45,7 +47,7 @@ class FilmTiming:
         self.morph: Morph | None = None
         self.seam = video.seam if video.loop and self._period else "none"
         if self.seam == "morph":
-            self.morph = self._find_morph() if recipe.sim.can_morph else None
+            self.morph = self._find_morph() if recipe.can_morph else None
             self.seam = "morph" if self.morph else "dissolve"
 
     @property
@@ -57,18 +59,17 @@ class FilmTiming:
 
     def opens(self, frame: int) -> float:
         """The simulated time at which a frame's shutter opens."""
-        return max(self._video.time_of(frame + self._offsets()[0]), 0.0)
+        return max(self._video.time_of(frame + self._offsets(frame)[0]), 0.0)
 
     def samples(self, frame: int) -> list[Sample]:
-        video, offsets, last = self._video, self._offsets(), self._count - 1
-        shown = _eased(frame, video.fade_in * self._rate)
-        shown *= _eased(last - frame, video.fade_out * self._rate)
+        video, offsets, last = self._video, self._offsets(frame), self._count - 1
+        shown = video.shown(frame, self._rate)
         run: RunName = "overrun" if frame < self._overrun else "film"
         place, own = frame + self._count * (run == "overrun"), 1.0
         if self.seam == "dissolve":
-            own = _eased(last - frame, min(video.dissolve * self._rate, self._count / 2))
+            own = eased(last - frame, min(video.dissolve * self._rate, self._count / 2))
         elif self.seam == "morph":
-            own = _eased(self._count + self._overrun - place, _HANDOVER * self._morph_frames)
+            own = eased(self._count + self._overrun - place, _HANDOVER * self._morph_frames)
         found = [
             Sample(
                 name, time_of(place + offset, (frame + offset) / self._rate), weight / len(offsets)
@@ -108,13 +109,8 @@ class FilmTiming:
             return Instant(max(self._time(place) - self._period, 0.0), film)
         return Instant(max(self._video.time_of((place - self._count) * _LEAD_IN_PACE), 0.0), film)
 
-    def _offsets(self) -> list[float]:
-        """In frames, of the samples that a frame's shutter takes."""
-        video = self._video
-        count = _SHUTTER_SAMPLES[video.quality] if video.shutter else 1
-        return [((each + 0.5) / count - 0.5) * video.shutter / 360 for each in range(count)]
-
-
-def _eased(frames: float, span: float) -> float:
-    """A share that rises smoothly from 0 to 1 over a span of frames."""
-    return smooth(min(frames / span, 1.0)) if span else 1.0
+    def _offsets(self, frame: int) -> list[float]:
+        """In frames, of the samples that a frame's shutter takes. Each shot has its own."""
+        shutter = self._schedule.leading(self._video.time_of(frame))[0].video.shutter
+        count = _SHUTTER_SAMPLES[self._video.quality] if shutter else 1
+        return [((each + 0.5) / count - 0.5) * shutter / 360 for each in range(count)]

@@ -19,7 +19,7 @@ _STRIPS = (0.15, 0.4, 0.55, 0.8)  # Places down the page.
 def estimate_poster(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
     quiet = JobContext(context.workers)
     writer = writer_for(recipe, suffix, quiet)
-    timeline, time, simulating = trial_run(recipe, recipe.poster.at, quiet)
+    timeline, time, simulating = trial_run(recipe, recipe.poster.at, quiet, is_still=True)
     marks, record = writer.composer.marks(timeline.moment(time)), record_at(recipe, timeline, time)
     sheet = writer.sheet
     left, top, width, height = sheet.window

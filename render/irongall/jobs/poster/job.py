@@ -47,7 +47,7 @@ class PosterJob(Job):
     def content(self) -> tuple[list[Mark], Record]:
         """The poster's marks and its record. The first use simulates."""
         recipe, time, writer = self.recipe, self.recipe.poster.at, self.writer
-        timeline = timeline_at(recipe, time, self.context, store=self._store)
+        timeline = timeline_at(recipe, time, self.context, is_still=True, store=self._store)
         moment = timeline.moment(time)
         marks = writer.composer.marks(moment)
         if not recipe.poster.size and not isinstance(writer, PlotWriter):
@@ -88,5 +88,5 @@ def write_poster(recipe: Recipe, path: Path, context: JobContext, work_dir: Work
 def paint_still(recipe: Recipe, size: Size, context: JobContext) -> Bytes:
     """The poster's moment as (height, width, 3) sRGB pixels, or 4 on transparent paper."""
     composer, time = Composer(recipe, size), recipe.poster.at
-    marks = composer.marks(timeline_at(recipe, time, context).moment(time))
+    marks = composer.marks(timeline_at(recipe, time, context, is_still=True).moment(time))
     return composer.picture(marks, context.workers)

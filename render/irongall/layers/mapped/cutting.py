@@ -5,7 +5,7 @@ A stroke narrows so as just to touch the edge, and ends there, as one drawn up t
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import shapely
@@ -25,18 +25,27 @@ _SHAPE_CELLS = 256  # Across a shape that the edge runs through.
 _CHORDS = 8
 
 
+class ExactEdge(Protocol):
+    """A shape whose edge is known exactly. Equal ones must hash alike."""
+
+    def distances(self, points: Floats) -> Floats:
+        """How far each of some points lies outside it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Boundary:
     """An edge on the page, of which marks are kept on one side."""
 
-    edges: Grid
+    edges: Grid | ExactEdge
     clearance: float
     keeps_inside: bool = False
     strength: float = 1.0  # Below 1, marks on the other side are only thinned.
 
     def room(self, points: Floats) -> Floats:
         """How far each of some points is on the side that is kept."""
-        return distances(self.edges, points) * (-1 if self.keeps_inside else 1) - self.clearance
+        edges = self.edges
+        outside = distances(edges, points) if isinstance(edges, Grid) else edges.distances(points)
+        return outside * (-1 if self.keeps_inside else 1) - self.clearance
 
     def __call__(self, rgba: Floats, points: Floats, pixel: float) -> Floats:
         """What is kept of a field's pixels."""
@@ -45,8 +54,9 @@ class Boundary:
 
     @property
     def _identity(self) -> tuple[Any, ...]:
-        grid = self.edges
-        return id(grid.values), grid.to_cells, self.clearance, self.keeps_inside, self.strength
+        edges = self.edges
+        edge = (id(edges.values), edges.to_cells) if isinstance(edges, Grid) else edges
+        return edge, self.clearance, self.keeps_inside, self.strength
 
     def __hash__(self) -> int:  # So that a film paints an unchanging field only once.
         return hash(self._identity)

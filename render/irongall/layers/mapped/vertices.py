@@ -54,7 +54,22 @@ def subdivided(lines: Strokes, wanted: Floats) -> Strokes:
 def without_blanks(lines: Strokes) -> Strokes:
     """The strokes without their segments that leave no ink, and parted where those were."""
     is_wide, is_seen = lines.width > 0, lines.opacity > 0
-    leaves = np.append((is_wide[:-1] | is_wide[1:]) & (is_seen[:-1] | is_seen[1:]), False)
+    return _only(lines, (is_wide[:-1] | is_wide[1:]) & (is_seen[:-1] | is_seen[1:]))
+
+
+def within(lines: Strokes, box: Box) -> Strokes:
+    """The strokes without their segments that cannot touch a box."""
+    if not len(lines.point):
+        return lines
+    left, top, width, height = box.outset(float(lines.width.max()))
+    x, y = lines.point.T
+    sides = (x < left, x > left + width, y < top, y > top + height)
+    return _only(lines, ~np.logical_or.reduce([beyond[:-1] & beyond[1:] for beyond in sides]))
+
+
+def _only(lines: Strokes, segments: Array) -> Strokes:
+    """The strokes with just some of their segments, and parted where the others were."""
+    leaves = np.append(segments, False)
     leaves[lines.starts[1:] - 1] = False
     arrives = np.roll(leaves, 1)
     kept = np.flatnonzero(leaves | arrives)

@@ -12,9 +12,9 @@ from irongall.recipe.editing.restyling import with_drawing_named
 from irongall.recipe.editing.rewriting import rewritten
 from irongall.recipe.editing.writing import to_toml
 from irongall.recipe.loading import library
-from irongall.recipe.loading.merge import SourceStack
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source, open_recipe
+from irongall.recipe.loading.stack import SourceStack
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.style import layer_key
 

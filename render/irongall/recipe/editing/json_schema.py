@@ -12,10 +12,12 @@ from irongall.core.settings import Section, hints, sections_in
 from irongall.core.signals import SIGNAL_FORMS
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
+from irongall.recipe.loading.draws import SPREADS
 from irongall.recipe.loading.plugins import load_plugins
 from irongall.recipe.loading.values import can_animate, limits_of
 from irongall.recipe.tables.declarations import section_in
-from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.parts import Part
+from irongall.recipe.tables.recipe import PART_KEYS, Recipe
 from irongall.recipe.tables.style import Style
 
 Schema = dict[str, Any]
@@ -30,8 +32,14 @@ def _table(**properties: Schema) -> Schema:
 
 _DEFINITIONS = {
     "seeded": _table(
-        random={"type": "array", "minItems": 2, "maxItems": 2}, choice={"type": "array"}
-    ),
+        random={"type": "array", "minItems": 2, "maxItems": 2},
+        spread={"enum": list(SPREADS)},
+        mean={"type": "number"},
+        deviation={"type": "number"},
+        choice={"type": "array"},
+        weights={"type": "array", "items": {"type": "number", "minimum": 0}},
+    )
+    | {"anyOf": [{"required": ["random"]}, {"required": ["choice"]}]},
     "signal": {
         "type": "object",
         "required": ["range"],
@@ -47,11 +55,15 @@ def json_schema() -> Schema:
     load_plugins()
     schema = _section(Recipe)
     schema["properties"]["seed"]["anyOf"].append({"const": "random"})
-    schema["properties"]["video"]["properties"]["duration"]["anyOf"].append({"const": "track"})
+    video = schema["properties"]["video"]["anyOf"][0]
+    video["properties"]["duration"]["anyOf"].append({"const": "track"})
     definitions = _DEFINITIONS | {"medium": _section(Medium)}  # Every layer may have one.
     definitions |= {each.__name__: _section(each) for each in Layer.mappable.values()}
     about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "An irongall recipe"}
-    return about | schema | {"required": ["sim"], "definitions": definitions}
+    # What a trait's option or a part says is only some of a recipe, so it is not checked here.
+    schema["properties"]["traits"] = {"type": "object"}
+    needs = [{"required": [name]} for name in ("sim", "traits", *PART_KEYS)]
+    return about | schema | {"anyOf": needs, "definitions": definitions}
 
 
 def _section(section: type[Section]) -> Schema:
@@ -85,6 +97,8 @@ def _own_table(section: type[Section]) -> Schema:
     for name, drive in section.mappable.items():
         own = schema["properties"].setdefault(name, {"anyOf": []})
         own.setdefault("anyOf", []).append({"$ref": f"#/definitions/{drive.__name__}"})
+    if issubclass(section, Part):
+        schema["properties"] |= {name: {} for name in Recipe.model_fields}
     if section is Style:
         schema["properties"]["use"] = _SHORT_FORMS | {"description": "Styles to merge, in order."}
     is_short = section.short_form and not issubclass(section, Medium)  # That is one of its kinds.
@@ -114,11 +128,10 @@ def _field(field: FieldInfo) -> Schema:
     options = [{"$ref": "#/definitions/medium"} if member is Medium else _section(member)]
     if holder is tuple:
         options.append({"type": "array", "items": options[0]})
-        if member.can_be_counted:
-            options += [{"type": "integer"}, {"$ref": "#/definitions/seeded"}]
+        options += [{"type": "integer"}] if member.can_be_counted else []
     elif field.default is None:
         options.append({"type": "boolean"})
-    return about | ({"anyOf": options} if len(options) > 1 else options[0])
+    return about | {"anyOf": [*options, {"$ref": "#/definitions/seeded"}]}
 
 
 def _plain(field: FieldInfo) -> Schema:

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast, get_origin
 
 from pydantic.fields import FieldInfo
@@ -11,9 +12,10 @@ from irongall.core.revisions import Revised
 from irongall.core.settings import Section, hints, setting
 from irongall.core.signals import SIGNAL_FORMS, Signal
 from irongall.recipe.loading import signals
-from irongall.recipe.loading.merge import SHORTHAND, Built, SectionFiles, SourceStack
+from irongall.recipe.loading.merge import SHORTHAND
 from irongall.recipe.loading.signals import Playback
 from irongall.recipe.loading.sources import Table
+from irongall.recipe.loading.stack import Built, SectionFiles, SourceStack
 from irongall.recipe.loading.values import (
     allow_only,
     is_mapped,
@@ -23,8 +25,9 @@ from irongall.recipe.loading.values import (
 )
 from irongall.recipe.tables import named_inks
 from irongall.recipe.tables.declarations import own_keys, section_in, tables
-from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.recipe import PART_KEYS, Recipe
 from irongall.recipe.tables.video import Video
+from irongall.sims.empty import NoSystem
 from irongall.sims.system import System
 
 AnySection = TypeVar("AnySection", bound=Section)
@@ -39,8 +42,8 @@ class Builder:
     def __init__(self, stack: SourceStack, seed: int, playback: Playback | None = None) -> None:
         self._stack, self._seed, self._playback = stack, seed, playback
 
-    def recipe(self, table: Table) -> Recipe:
-        """A whole recipe. Its film comes first, since signals run in the film's time."""
+    def video(self, table: Table, adjust: Callable[[Video], Video] = lambda own: own) -> Video:
+        """A recipe's film, which comes first since signals run in its time."""
         video = _table(table.get("video", {}), _VIDEO)
         steady = {name: each for name, each in video.items() if name != "speed"}
         if str(video.get("duration")).strip().lower() == "track":
@@ -50,19 +53,30 @@ class Builder:
                 steady["duration"] = untimed.lasting_its_track()
             video = video | steady
         if _has_signal_form(video.get("speed")):
-            self._playback = Playback.of(self._build(Video, steady | {"speed": 0}, _VIDEO))
-        self._playback = Playback.of(self._build(Video, video, _VIDEO))
-        return self.build(Recipe, table | {"seed": self._seed, "video": video}, ())
+            untimed = self._build(Video, steady | {"speed": 0}, _VIDEO)
+            self._playback = Playback.of(adjust(untimed))
+        return adjust(self._build(Video, video, _VIDEO))
+
+    def recipe(self, table: Table, video: Video) -> Recipe:
+        """A recipe with that film, and as yet without its parts. It need not have a `[sim]`."""
+        self._playback = Playback.of(video)
+        given = {"video": video} | ({} if "sim" in table else {"sim": NoSystem()})
+        own = {name: each for name, each in table.items() if name not in PART_KEYS}
+        return self._build(Recipe, own | {"seed": self._seed} | given, ())
 
     def build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
         """The section for what is written at a key. One that no option has touched is reused."""
-        earlier = self._stack.built.get(key)
-        is_same = earlier and earlier.written is written and earlier[1:3] == (section, self._seed)
+        earlier, folder = self._stack.built.get(key), self._stack.source_of(key).folder
+        is_same = earlier and (
+            earlier.written is written
+            or (earlier.folder == folder and repr(earlier.written) == repr(written))
+        )
+        is_same = earlier and is_same and earlier[1:3] == (section, self._seed)
         if not (earlier and is_same and earlier.playback in (None, self._playback)):
             built = self._build(section, written, key)
             has_signals = any(isinstance(each, Signal) for each in built.animations().values())
             playback = self._playback if has_signals else None
-            self._stack.built[key] = Built(written, section, self._seed, built, playback)
+            self._stack.built[key] = Built(written, section, self._seed, built, folder, playback)
         return cast(AnySection, self._stack.built[key].section)
 
     def class_of(self, family: type[AnySection], written: Any, key: Key) -> type[AnySection]:
@@ -103,6 +117,8 @@ class Builder:
 
     def _value(self, written: Any, field: FieldInfo, key: Key) -> Any:
         member, holder = section_in(field.annotation), get_origin(field.annotation)
+        if isinstance(written, Section):
+            return written
         if member is None and _has_signal_form(written) and key != named_inks.KEY:
             return self._signal(written, field, key)
         if member is None:
@@ -114,7 +130,7 @@ class Builder:
             is_list = isinstance(written, list | dict) and not is_varying(written)
             if member.can_be_counted and not is_list:
                 written = [{}] * read_value(written, _COUNT, key, self._seed)
-            listed = enumerate(_list(written, field, key))
+            listed = enumerate(members_of(written, field, key))
             return tuple(self.build(member, each, (*key, index)) for index, each in listed)
         if isinstance(written, bool) and field.default is None:  # An optional table, on or off.
             return self.build(member, {}, key) if written else None
@@ -147,7 +163,8 @@ def _longhand(section: type[Section], written: Any) -> Any:
     return section.longhand(written)
 
 
-def _list(written: Any, field: FieldInfo, key: Key) -> list[Any]:
+def members_of(written: Any, field: FieldInfo, key: Key) -> list[Any]:
+    """What is written for each member of a list of sections."""
     if isinstance(written, dict) and written and all(map(str.isdecimal, written)):
         written = {str(index): {} for index in range(len(field.default))} | written
         if written.keys() != {str(index) for index in range(len(written))}:
@@ -171,10 +188,11 @@ def default_drawing(stack: SourceStack, seed: int) -> str:
     return Builder(stack, seed).class_of(System, sim, ("sim",)).drawing_for(sim)  # type: ignore[type-abstract]
 
 
-def check_names(section: type[Section], table: Table, key: Key) -> None:
+def check_names(section: type[Section], table: Table, key: Key, also: Iterable[str] = ()) -> None:
+    """Raise SettingError at a key that a section lacks. Those `also` allowed may be suggested."""
     for name in table:
         if name not in section.model_fields:
-            cure = suggest(name, section.model_fields)
+            cure = suggest(name, [*section.model_fields, *also])
             places = [heading for heading, other in tables() if name in own_keys(other)]
             if 0 < len(places) < 3 and not isinstance(key[-1] if key else None, int):
                 cure = f"It belongs in {' or '.join(places)}."

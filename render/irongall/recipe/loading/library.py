@@ -20,6 +20,11 @@ def bundled(collection: Collection) -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths)}
 
 
+def is_bundled(path: Path) -> bool:
+    """Whether a file is one of the bundled recipes or styles."""
+    return path in (*bundled("recipes").values(), *bundled("styles").values())
+
+
 def find(collection: Collection, name: str, folder: Path) -> Path | None:
     """The path of a recipe or a style, or None.
 

@@ -1,17 +1,20 @@
 """From sources to a Recipe with every default filled in and every draw made."""
 
 import math
-import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 
 from irongall.core.errors import InputError, SettingError, errors_within
-from irongall.core.log import logger
+from irongall.core.log import logger, muted
 from irongall.core.settings import MAX_TIME
 from irongall.formats.record import MAX_RECIPE_BYTES, compact_json
+from irongall.recipe.loading.assembling import Assembler, Nesting
 from irongall.recipe.loading.building import Builder, check_names, default_drawing
-from irongall.recipe.loading.merge import SourceStack
+from irongall.recipe.loading.choosing import Forced
+from irongall.recipe.loading.parts import Entry, entries_of
 from irongall.recipe.loading.signals import Playback
 from irongall.recipe.loading.sources import Source, Table, from_option
+from irongall.recipe.loading.stack import SourceStack, asks_for_any_seed, drawing_in
 from irongall.recipe.loading.values import checked
 from irongall.recipe.tables.recipe import FORMAT, Recipe
 from irongall.recipe.tables.sweep import Variation
@@ -21,29 +24,87 @@ _DRAWN_ONCE = (
     "poke or a random value. Sweep that key itself, or use irongall explore."
 )
 _LONGEST_DEFAULT_FILM = 600  # Seconds.
-RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
 
 
-def resolve(stack: SourceStack) -> Recipe:
-    """The recipe that a stack of sources gives. Raises InputError, naming the source of a fault."""
-    is_first_time = not stack.built
+def resolve(stack: SourceStack, nesting: Nesting | None = None) -> Recipe:
+    """The recipe that a stack of sources gives. Raises InputError, naming the source of a fault.
+
+    A part of another recipe is given its `nesting`.
+    """
     with stack.locating_errors():
-        _check_format(stack.table)
-        check_names(Recipe, stack.table, ())
-        seed = _seed(stack.table)
-        stack.draw_by_default(default_drawing(stack, seed))
-        recipe = Builder(stack, seed).recipe(stack.table)
+        recipe = _resolved(stack, nesting or Nesting())
+        recipe.colophon()  # Which refuses a key that it lacks.
         _check_size(recipe)
-        if is_first_time:
+        if not stack.was_resolved:
             _warn_if_drawn_once(stack, recipe)
             _warn_of_unused_maps(recipe)
-        longer = _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
-        if longer.video.duration == recipe.video.duration or not recipe.animations():
-            return longer
-        # Its signals were made for the shorter film.
-        video = stack.table.get("video", {}) | {"duration": longer.video.duration}
-        again = Builder(stack, seed).recipe(stack.table | {"video": video})
-        return again.model_copy(update={"poster": longer.poster})
+            stack.was_resolved = True
+            _check_other_options(stack, nesting or Nesting())
+        return recipe
+
+
+def _resolved(stack: SourceStack, nesting: Nesting) -> Recipe:
+    _check_format(stack.table)
+    check_names(Recipe, stack.table, ())
+    if not asks_for_any_seed(stack.table):
+        checked(stack.table.get("seed", 1), Recipe.model_fields["seed"], ("seed",))
+    entries, builder = entries_of(stack), Builder(stack, stack.seed)
+    is_title_card = nesting.files and _has_only_titles(stack.table)
+    if "sim" in stack.table or not (entries or is_title_card):
+        _check_is_for_the_page(stack.table, entries)
+        stack.draw_by_default(default_drawing(stack, stack.seed))
+    table = stack.table | {"traits": stack.chooser.traits.record(stack.chooser.picks)}
+    if entries:
+        return Assembler(stack, nesting, resolve).assemble(entries, table)
+    if table.get("grid"):
+        raise SettingError(("grid",), "there are no figures to lay out. Add some, or take it out.")
+    recipe = builder.recipe(table, builder.video(table, nesting.hearing))
+    longer = _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
+    if longer.video.duration == recipe.video.duration or not recipe.animations():
+        return longer
+    # Its signals were made for the shorter film.
+    table |= {"video": table.get("video", {}) | {"duration": longer.video.duration}}
+    again = builder.recipe(table, builder.video(table, nesting.hearing))
+    return again.model_copy(update={"poster": longer.poster})
+
+
+def _has_only_titles(table: Table) -> bool:
+    layers = table["style"].get("layers", {})
+    return isinstance(layers, dict) and not drawing_in(layers)
+
+
+def _check_is_for_the_page(table: Table, entries: Sequence[Entry]) -> None:
+    if entries and isinstance(table["sim"], dict) and "kind" not in table["sim"]:
+        cure = (
+            f"For a figure's, write such keys as figures.0.sim.{next(iter(table['sim']), 'count')}."
+        )
+        raise SettingError(("sim",), f"this page has no system of its own. {cure}")
+
+
+def _check_other_options(stack: SourceStack, nesting: Nesting) -> None:
+    """Resolve the recipe with each option that this seed passed over, since another will not.
+
+    One that fails only with the command's options is let be, as they are meant for this seed.
+    """
+    known: set[object] = set()
+    waiting = list(stack.chooser.alternatives(known))
+
+    def tried(forced: Forced, *, has_options: bool) -> InputError | None:
+        try:
+            other = stack.forcing(forced, has_options=has_options)
+            with other.locating_errors():
+                _resolved(other, replace(nesting, resolved=[])).colophon()
+        except InputError as error:
+            return error
+        waiting.extend(other.chooser.alternatives(known))
+        return None
+
+    with muted():
+        for forced in waiting:
+            error = tried(forced, has_options=True)
+            may_be_let_be = error and not nesting.files and stack.has_own_choice(forced)
+            if error and (not may_be_let_be or tried(forced, has_options=False)):
+                raise InputError(f"{error}\nThat happens with {forced.described}.")
 
 
 def _check_size(recipe: Recipe) -> None:
@@ -121,14 +182,3 @@ def _check_format(table: Table) -> None:
     if written > FORMAT:
         problem = f"this is format {written}, and this irongall reads up to {FORMAT}"
         raise SettingError(("format",), f"{problem}. Upgrade irongall.")
-
-
-def _seed(table: Table) -> int:
-    field = Recipe.model_fields["seed"]
-    if asks_for_any_seed(table):
-        return secrets.randbelow(RANDOM_SEEDS)
-    return int(checked(table.get("seed", field.default), field, ("seed",)))
-
-
-def asks_for_any_seed(table: Table) -> bool:
-    return str(table.get("seed")).strip().lower() == "random"

@@ -31,10 +31,16 @@ class Source:
     text: str = ""
     root: Key = ()  # where the file's top level sits in a recipe
     path: Path | None = None  # of the text
+    within: Key = ()  # where its table sits in the text, if it is a trait's option or a part
+
+    def at(self, key: Key, table: Table) -> "Source":
+        """A source for some keys of a recipe that this one holds under a key."""
+        return replace(self, table=table, within=(*self.within, *key))
 
     def place(self, key: Key) -> str:
         """Its label, with the number of the line that sets a key if it has one."""
-        line = text.line_of(self.text, key[len(self.root) :])
+        spelled = (canonical(each) if isinstance(each, str) else each for each in self.within + key)
+        line = text.line_of(self.text, tuple(spelled)[len(self.root) :])
         return f"{self.label}, line {line}" if line else self.label
 
     def depth_of(self, key: Key) -> int:
@@ -54,7 +60,7 @@ class Source:
 
     def error(self, key: Key, problem: str) -> InputError:
         place = f"{self.place(key)}: " if self.label else ""
-        return InputError(f"{place}{SettingError(key, problem)}")
+        return InputError(f"{place}{SettingError(self.within + key, problem)}")
 
 
 def open_recipe(name: str) -> tuple[Source, Path]:
@@ -76,7 +82,7 @@ def artwork_name(source: Source, path: Path) -> str:
 def read_file(path: Path, root: Key = ()) -> Source:
     label = str(path)
     try:
-        if path in {*library.bundled("recipes").values(), *library.bundled("styles").values()}:
+        if library.is_bundled(path):
             label, content = f"{path.name} (bundled)", path.read_text(encoding="utf-8")
         elif read_record := record_reader(path):
             return tidied(Source(label, _migrated(read_record(path).recipe)))
@@ -140,10 +146,32 @@ def from_assignment(assignment: str) -> Source:
     return from_option(label, key, text.parse_value(value))
 
 
+def from_trait(assignment: str) -> Source:
+    """A source from the NAME=OPTION of --trait."""
+    name, option = trait_and_option("--trait", assignment)
+    return Source(f"--trait {assignment}", {"traits": {name: option}})
+
+
+def trait_and_option(flag: str, assignment: str) -> tuple[str, str]:
+    name, _, option = (each.strip() for each in assignment.partition("="))
+    if not (name and option):
+        raise InputError(f"{flag} {assignment}: write TRAIT=OPTION, as in {flag} mood=night.")
+    return name, option
+
+
 def _nest(key: Key, value: Any) -> Any:
     for part in reversed(key):
         value = {part: value}
     return value
+
+
+def _holds_names(key: Key) -> bool:
+    """Whether a table's keys are shown to others as they are spelled: inks, traits and options."""
+    while key[:1] in (("figures",), ("shots",)):
+        key = key[2:]
+    if key[:1] == ("traits",):
+        return len(key) < 3 or _holds_names(key[3:])
+    return key == named_inks.KEY
 
 
 def tidied(source: Source) -> Source:
@@ -164,8 +192,7 @@ def tidied(source: Source) -> Source:
             return value
         table: Table = {}
         for written, each in value.items():
-            # A print shop goes by an ink's exact name.
-            name = str(written) if key == named_inks.KEY else canonical(str(written))
+            name = str(written) if _holds_names(key) else canonical(str(written))
             if name in table:
                 problem = f"{dotted((*key, written))} sets it a second time. Keep one of the two."
                 raise source.error((*key, name), problem)

@@ -10,12 +10,12 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
-from irongall.core.animation import EASES, Curve, between
+from irongall.core.animation import EASES, Curve
 from irongall.core.errors import Key, SettingError, dotted, suggest
 from irongall.core.settings import IS_COLOR, MAX_TIME, Point, hints
 from irongall.core.signals import SIGNAL_FORMS, is_signal
-from irongall.kernels import chance
 from irongall.maps.uses import MapName
+from irongall.recipe.loading import draws
 from irongall.recipe.tables import named_inks
 from irongall.recipe.text import is_ambiguous
 
@@ -68,40 +68,28 @@ def read_value(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
     return _drawn(value, field, key, seed)
 
 
-def _drawn(value: Any, field: FieldInfo, key: Key, seed: int) -> Any:
+def _drawn(value: Any, field: FieldInfo, key: Key, seed: int, purpose: str = "") -> Any:
     """A checked plain value, drawn from the seed if it is written as a range or a choice.
 
-    The key names the draw, so no other line of the recipe can change it.
+    Only a draw within another is given a `purpose`. Any other's is its key.
     """
     if not isinstance(value, dict) or (key == named_inks.KEY and not is_varying(value)):
         return checked(value, field, key)
     if is_mapped(value):
         cure = "A map can drive a layer's width, length, size, opacity or color."
         raise SettingError(key, f"this cannot follow a map. {cure}")
-    allow_only(value, (*_FORMS, *SIGNAL_FORMS), key)
-    form, options = next(iter(value.items()), ("", None))
-    if (
-        len(value) != 1
-        or form not in ("random", "choice")
-        or not isinstance(options, list)
-        or not options
-    ):
-        raise SettingError(key, "write { random = [LOW, HIGH] } or { choice = [A, B, C] }.")
-    options = [checked(option, field, key) for option in options]
-    shares = chance.uniform(seed, dotted(key), 2).tolist()
-    if form == "choice":
-        return options[int(shares[0] * len(options))]
-    if len(options) != 2:
-        raise SettingError(key, "a random range has two ends: { random = [LOW, HIGH] }.")
-    low, high = options
+    for spread in filter(value.__contains__, draws.SPREADS):
+        raise SettingError(key, f'write {{ random = [LOW, HIGH], spread = "{spread}" }}.')
+    allow_only(value, (*_FORMS, *SIGNAL_FORMS, *draws.CHOICE_KEYS, *draws.RANGE_KEYS), key)
+    purpose = purpose or dotted(key)
+    listed = enumerate(draws.listed_in(value, key))
+    options = [_drawn(each, field, key, seed, f"{purpose}.{index}") for index, each in listed]
+    if draws.is_choice(value):
+        return options[draws.chosen_index(value, key, seed, purpose)]
     if field.annotation not in _WHOLE and not _has_in_betweens(field):
         raise SettingError(key, "there is nothing between such values. Use { choice = [A, B] }.")
     _refuse_unblendable(options, key)
-    if field.annotation in _WHOLE:
-        return min(options) + min(int(shares[0] * (abs(high - low) + 1)), abs(high - low))
-    if isinstance(low, tuple):
-        return tuple(map(between, low, high, shares))
-    return between(low, high, shares[0])
+    return draws.within_range(value, options, key, seed, purpose)
 
 
 def _curve(table: dict[str, Any], field: FieldInfo, key: Key, seed: int) -> Curve:

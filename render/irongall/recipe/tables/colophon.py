@@ -9,8 +9,11 @@ from irongall.core.signals import is_signal
 _NO_BREAK = "\u00a0"
 
 
-def colophon(recipe: dict[str, Any], keys: Sequence[str]) -> str:
-    """The seed and the values at some keys of a resolved recipe. "count" means "sim.count"."""
+def colophon(recipe: dict[str, Any], keys: Sequence[str], traits: Sequence[str] = ()) -> str:
+    """The seed, the traits and the values at some keys of a resolved recipe.
+
+    "count" means "sim.count".
+    """
     values = dict(_leaves(recipe, ""))
     entries = []
     for name in dict.fromkeys(("seed", *keys)):
@@ -20,8 +23,8 @@ def colophon(recipe: dict[str, Any], keys: Sequence[str]) -> str:
             raise SettingError(("plate", "colophon"), problem)
         value = values[key] if key == "seed" else _spell(values[key])
         label = key.rpartition(".")[2].replace("_", " ")
-        entries.append(f"{label} {value}".replace(" ", _NO_BREAK))
-    return f"{_NO_BREAK}· ".join(entries)
+        entries += [f"{label} {value}", *(traits if key == "seed" else ())]
+    return f"{_NO_BREAK}· ".join(each.replace(" ", _NO_BREAK) for each in entries)
 
 
 def _leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:

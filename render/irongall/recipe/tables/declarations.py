@@ -12,6 +12,7 @@ from irongall.core.revisions import revisions_of
 from irongall.core.settings import IS_FILE, Section
 from irongall.layers.layer import Layer
 from irongall.maps.table import Map
+from irongall.recipe.tables.parts import Part
 from irongall.recipe.tables.recipe import Recipe
 
 
@@ -51,6 +52,7 @@ def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str
         # A layer is named for its kind, and a map by its author.
         own_key = (*key, kind) if section is Layer else (*key, "NAME") if section is Map else key
         heading = f"[{dotted(own_key)}]" if key else "the top of the file"
+        heading = f"[{heading}]" if issubclass(section, Part) else heading
         for number, variant in revisions_of(first).items():
             picks = [f'kind = "{kind}"'] if kind and section is not Layer else []
             picks += [f"revision = {number}"] if number > 1 else []

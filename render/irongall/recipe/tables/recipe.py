@@ -1,9 +1,13 @@
 """A whole recipe, and the checks that span its tables."""
 
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Self
+
+from pydantic import PrivateAttr
 
 from irongall.core.errors import Key, SettingError, errors_within, suggest
 from irongall.core.history import MAX_CHARTED_STEPS
+from irongall.core.medium import Medium
 from irongall.core.page import Size
 from irongall.core.settings import IS_HIDDEN, ReadFile, Section, setting
 from irongall.layers.layer import Charted
@@ -13,16 +17,28 @@ from irongall.maps.table import Map
 from irongall.paint.brushes import Painter
 from irongall.recipe.tables.camera import Camera
 from irongall.recipe.tables.colophon import colophon
+from irongall.recipe.tables.parts import (
+    MAX_FIGURES,
+    MAX_SHOTS,
+    Figure,
+    Grid,
+    Part,
+    Shot,
+    fills_the_page,
+)
 from irongall.recipe.tables.plate import Plate
 from irongall.recipe.tables.poster import Poster
 from irongall.recipe.tables.style import Style, layer_key
 from irongall.recipe.tables.sweep import Sweep
+from irongall.recipe.tables.traits import Trait, describe_traits
 from irongall.recipe.tables.video import Video
+from irongall.sims.empty import NoSystem
 from irongall.sims.system import System
 
 FORMAT = 1
 MAX_SEED = 2**63 - 1
 MAX_MAPS = 16
+PART_KEYS = ("figures", "shots")
 
 
 class Recipe(Section):
@@ -31,6 +47,9 @@ class Recipe(Section):
     format: Annotated[int, IS_HIDDEN] = setting(FORMAT, "The version of the recipe format.", ge=1)
     seed: Annotated[int, IS_HIDDEN] = setting(1, "Decides every random draw.", ge=0, le=MAX_SEED)
     painter: Painter = setting("ink", "What draws strokes; cairo is the slow reference.")
+    traits: Annotated[dict[str, Trait], IS_HIDDEN] = setting(
+        {}, "Named choices that the seed makes, each of which sets many keys."
+    )
     maps: dict[str, Map] = setting({}, "Pictures, type and noise that other tables name.")
     sim: System
     style: Style
@@ -39,6 +58,12 @@ class Recipe(Section):
     sweep: Sweep | None = None
     video: Video
     poster: Poster
+    grid: Annotated[Grid | None, IS_HIDDEN] = None
+    figures: Annotated[tuple[Figure, ...], IS_HIDDEN] = setting((), "", max_length=MAX_FIGURES)
+    shots: Annotated[tuple[Shot, ...], IS_HIDDEN] = setting((), "", max_length=MAX_SHOTS)
+
+    _parts: Mapping[Key, "Recipe"] = PrivateAttr(default_factory=dict)
+    _runs: Mapping[Key, Key] = PrivateAttr(default_factory=dict)
 
     @classmethod
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
@@ -58,12 +83,118 @@ class Recipe(Section):
             sim = sim.given_maps(Maps(self.maps, self.seed, self.style.is_light_on_dark))
         return self.model_copy(update={"sim": sim})
 
+    def with_parts(self, parts: Mapping[Key, "Recipe"], **tables: Any) -> Self:
+        """The recipe with those that its figures or shots show, and with some tables changed."""
+        whole = self.model_copy(update=tables)
+        whole._parts, firsts = parts, dict[str, Key]()
+        is_page = whole.figures and not whole.is_filled_by_parts
+        whole._runs = {
+            k: firsts.setdefault(v._run_table(), k) if is_page else k for k, v in parts.items()
+        }
+        return whole
+
+    @property
+    def parts(self) -> Mapping[Key, "Recipe"]:
+        """The recipe that each figure or shot shows, under a key such as ("figures", 0)."""
+        return self._parts
+
+    def entry(self, key: Key) -> Part:
+        """What it says of one of its parts."""
+        return (self.figures or self.shots)[int(key[1])]
+
+    def figure_named(self, name: str) -> Key:
+        return ("figures", [each.name for each in self.figures].index(name))
+
+    def run_of(self, key: Key) -> Key:
+        """The first figure that shows the same run at the same times as one, and so serves both."""
+        return self._runs[key]
+
+    def with_all_parts(self, within: Key = ()) -> Iterator[tuple[Key, "Recipe"]]:
+        """Itself, its parts and theirs, each under its key."""
+        yield within, self
+        for key, part in self._parts.items():
+            yield from part.with_all_parts((*within, *key))
+
+    def systems(self) -> dict[str, System]:
+        """Its own system and those of its parts, each under a prefix such as "figures.0."."""
+        found = ((key, each) for key, each in self.with_all_parts() if each.has_system)
+        return {"".join(f"{part}." for part in key): each.sim for key, each in found}
+
+    @property
+    def has_system(self) -> bool:
+        return not isinstance(self.sim, NoSystem)
+
+    @property
+    def is_filled_by_parts(self) -> bool:
+        """Whether its parts are whole pages, on their own paper: shots, or an only figure."""
+        return bool(self.shots) or fills_the_page(self.figures, has_system=self.has_system)
+
+    @property
+    def media(self) -> list[Medium]:
+        """The media that change anything on its page: its own, and then those of its parts."""
+        return [medium for _, each in self.with_all_parts() for medium in each.style.media]
+
+    @property
+    def can_morph(self) -> bool:
+        """Whether a loop of it can. Its figures must then all keep its time."""
+        clock = self.video.clock.table()
+        return all(
+            (each.sim.can_morph or not each.has_system)
+            and each.video.clock.table() == clock
+            and not each.shots
+            for _, each in self.with_all_parts()
+        )
+
+    @property
+    def has_map(self) -> bool:
+        """Whether it or a part draws a basin map."""
+        return any(each.style.has_map for _, each in self.with_all_parts())
+
+    @property
+    def is_transparent(self) -> bool:
+        if self.is_filled_by_parts:
+            return all(part.is_transparent for part in self._parts.values())
+        return self.style.paper.transparent
+
     def table(self) -> dict[str, Any]:
         # An empty table, written out, would stand in the way of one that is added later.
-        return {name: each for name, each in super().table().items() if name != "maps" or each}
+        optional = ("traits", "maps", *PART_KEYS)
+        table = {n: each for n, each in super().table().items() if each or n not in optional}
+        if not self.has_system:
+            del table["sim"]
+        if self.shots and "duration" not in self.video.model_fields_set:
+            del table["video"]["duration"]  # So that it goes on following theirs.
+        for (name, index), part in self._parts.items():
+            own = part.table()
+            if self.video.soundtrack:  # They all hear that one.
+                own["video"].pop("soundtrack", None)
+            if self.figures and self.figures[int(index)].detail_of:  # It shares all the rest.
+                own = {"style": own["style"]} if self.entry((name, index)).layers else {}
+            table[str(name)][index] |= own
+        return table
 
     def check(self) -> None:
         self._check_layers()
+        if self.sweep and not self.has_system:
+            cure = "Give it to a figure or a shot."
+            raise SettingError(("sweep",), f"this recipe has no system to sweep. {cure}")
+        if self.has_system:
+            self._check_against_the_system()
+
+    def colophon(self) -> str:
+        """The small print of its plate."""
+        keys = self.plate.colophon if self.plate else ()
+        return colophon(self.table(), keys, describe_traits(self.traits)) if keys else ""
+
+    def _run_table(self) -> str:
+        """All that decides which states it shows, and when."""
+        sweep, clock = self.sweep and self.sweep.table(), self.video.clock.table()
+        parts = [(part._run_table(), self.run_of(key)) for key, part in self._parts.items()]
+        return repr(
+            (self.seed, self.sim.physics_table(), sweep, clock, self.poster.at, self.end, parts)
+        )
+
+    def _check_against_the_system(self) -> None:
         if self.camera.follow and self.sim.followed not in self.sim.exports:
             problem = f"{self.sim.kind} is always kept in view, so there is nothing to follow."
             raise SettingError(("camera", "follow"), f"{problem} Take this out.")
@@ -77,8 +208,6 @@ class Recipe(Section):
             if name not in self.style.layers:
                 problem = f"there is no layer {name}. {suggest(name, self.style.layers)}"
                 raise SettingError(("sweep", "layers"), problem)
-        if self.plate and self.plate.colophon:
-            colophon(self.table(), self.plate.colophon)
 
     @property
     def end(self) -> float:
@@ -132,6 +261,9 @@ class Recipe(Section):
 
     def _check_layers(self) -> None:
         for name, layer in self.style.layers.items():
+            if layer.draws_the_system and not self.has_system:
+                cure = "Give it to a figure or a shot, as in figures.0.style.use."
+                raise SettingError(layer_key(name), f"there is no [sim] for this to draw. {cure}")
             if missing := self.sim.lacks(layer.needs, layer.needs_samplers):
                 raise SettingError(
                     layer_key(name),

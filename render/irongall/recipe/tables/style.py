@@ -1,6 +1,7 @@
 """The `[style]` table, and the paper in it."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
 from irongall.core import color
 from irongall.core.errors import Key, SettingError
@@ -47,6 +48,9 @@ class Style(Section):
                 cure = "Give its controls once, in style.medium."
                 raise SettingError(("layers", name, "medium"), f"{problem}. {cure}")
             coating = own if own.coats else coating
+
+    def with_only(self, layers: Sequence[str]) -> Self:
+        return self.model_copy(update={"layers": {name: self.layers[name] for name in layers}})
 
     @property
     def media(self) -> list[Medium]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -136,6 +136,11 @@ class Sweep(Section):
     def repeats(self, layer: str) -> bool:
         """Whether a layer is drawn for every run."""
         return not self.layers or layer in self.layers
+
+    def with_only(self, layers: Collection[str]) -> Self | None:
+        """The sweep for a drawing of just some layers; or None, if it repeats none of them."""
+        kept = tuple(name for name in self.layers if name in layers)
+        return self.model_copy(update={"layers": kept}) if kept or not self.layers else None
 
     def ink(self, inks: Inks, share: float) -> str:
         """The color of the run that is a share of the way from the first to the last."""

@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-from irongall.core.animation import Instant
+from irongall.core.animation import Instant, eased
 from irongall.core.attachment import Attachment
 from irongall.core.clock import Clock
 from irongall.core.errors import SettingError
@@ -141,14 +141,17 @@ class Video(Section):
         if max(self.size) > MAX_VIDEO_SIDE:
             problem = f"{self.size.width}x{self.size.height} is too large"
             raise SettingError(("size",), f"{problem}. Use at most {MAX_VIDEO_SIDE} pixels a side.")
-        if self.frame_count > MAX_FRAMES:
-            problem = f"that makes {self.frame_count:,} frames, and the limit is {MAX_FRAMES:,}"
-            raise SettingError(("duration",), f"{problem}. Lower it or video.fps.")
+        self.check_length()
         if self.loop and bool(self.fade_in) != bool(self.fade_out):
             problem = "a loop that fades at one end only would jump. Give both fades, or neither."
             raise SettingError(("fade_in" if self.fade_in else "fade_out",), problem)
         if self.offset > 0 and self.soundtrack and self.soundtrack.is_available:
             self.lasting_its_track()  # Which refuses an offset past its end.
+
+    def check_length(self) -> None:
+        if self.frame_count > MAX_FRAMES:
+            problem = f"that makes {self.frame_count:,} frames, and the limit is {MAX_FRAMES:,}"
+            raise SettingError(("duration",), f"{problem}. Lower it or video.fps.")
         if self.end > MAX_TIME:
             problem = f"the film would end after {MAX_TIME:,} s of simulated time"
             raise SettingError(("duration",), f"{problem}. Lower it, video.start or video.speed.")
@@ -181,6 +184,21 @@ class Video(Section):
     def instant(self, time: float) -> Instant:
         """A simulated time with its place in the film: its own, or where that first has it."""
         return time if isinstance(time, Instant) else Instant(time, self.clock.film_time(time))
+
+    def same_moment(self, other: "Video", time: float) -> Instant:
+        """The simulated time that another film shows, while this one shows some time."""
+        instant, clock = self.instant(time), self.clock
+        if clock.table() == other.clock.table():
+            return instant
+        # A loop leads in through moments that belong to no frame.
+        is_of_a_frame = math.isclose(clock.time_at(instant.film), time, abs_tol=1e-9)
+        film = instant.film if is_of_a_frame else clock.film_time(time)
+        return Instant(min(max(other.clock.time_at(film), 0.0), MAX_TIME), instant.film)
+
+    def shown(self, frame: float, rate: float) -> float:
+        """The share of a frame that its fades leave. The rest is blank paper."""
+        last = max(math.floor(self.duration * rate + 0.5), 1) - 1
+        return eased(frame, self.fade_in * rate) * eased(last - frame, self.fade_out * rate)
 
 
 _clock = functools.lru_cache(maxsize=8)(Clock)  # So that a changing speed is summed only once.

@@ -51,7 +51,7 @@ def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter
         (
             (poster.inks or poster.separations)
             and not is_plot
-            and color.is_dark(recipe.style.paper.color),
+            and color.is_dark(writer.paper.color),
             "The theme's paper is dark and is not printed, so this needs dark stock and opaque, "
             "lighter inks. For white paper, add --style ink.",
         ),

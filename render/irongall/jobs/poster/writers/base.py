@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from irongall.compose.composer import Composer
+from irongall.compose.schedule import Schedule
 from irongall.core.log import logger
 from irongall.core.marks import Mark
 from irongall.core.page import page_box
@@ -33,6 +34,9 @@ class PosterWriter(ABC):
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
         self.recipe, self.suffix, self.context = recipe, suffix, context
+        # Of the page at its moment, which in a film of shots is that of one of them.
+        self.leading, own_time = Schedule(recipe).leading(recipe.poster.at)
+        self.paper = self.leading.style.paper.as_of(own_time)
         self.sheet = recipe.poster.sheet(recipe.sim.extent())
 
     @abstractmethod
@@ -40,7 +44,7 @@ class PosterWriter(ABC):
 
     @property
     def title(self) -> str:
-        return " ".join(self.recipe.plate.title.split()) if self.recipe.plate else ""
+        return " ".join(self.leading.plate.title.split()) if self.leading.plate else ""
 
     def inks(self, marks: Sequence[Mark]) -> InkSet:
         """The inks that are named, or else those of the theme that print some marks."""
@@ -71,7 +75,7 @@ class PosterWriter(ABC):
         return Composer(self.recipe, self.sheet.trim, bleed=bleed, **options)
 
     def _converter(self) -> profiles.CmykConverter | None:
-        poster, paper = self.recipe.poster, self.recipe.style.paper.as_of(self.recipe.poster.at)
+        poster, paper = self.recipe.poster, self.paper
         if not poster.profile:
             return None
         under = "#ffffff" if paper.transparent else paper.color

@@ -22,7 +22,7 @@ class ImageWriter(BandWriter):
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
         super().__init__(recipe, suffix, context)
-        poster, is_jpeg, is_clear = recipe.poster, suffix in JPEG, recipe.style.paper.transparent
+        poster, is_jpeg, is_clear = recipe.poster, suffix in JPEG, recipe.is_transparent
         self.cmyk = self._converter() if suffix in TIFF else None
         if is_jpeg and max(self.sheet.size) > jpeg.MAX_SIDE:
             problem = f"a JPEG has at most {jpeg.MAX_SIDE:,} pixels a side. Lower it, or use PNG."
@@ -36,7 +36,7 @@ class ImageWriter(BandWriter):
         self.composer = self._composer(is_opaque=is_jpeg, depth=self.depth)
 
     def packer(self, marks: Sequence[Mark]) -> Callable[[int], bytes]:
-        sheet, paper = self.sheet, self.recipe.style.paper
+        sheet, paper = self.sheet, self.paper
         marks = with_crop_marks(marks, sheet) if sheet.slug else marks
         if self.cmyk and paper.transparent:  # No ink where there is no picture.
             marks = [paper_field(paper.flat("#ffffff"), sheet.window), *marks]

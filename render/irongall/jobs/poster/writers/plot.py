@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from irongall.compose.composer import Composer
 from irongall.core import color
 from irongall.core.log import logger
 from irongall.core.marks import Clipped, Field, Mark
@@ -28,27 +27,25 @@ class PlotWriter(PosterWriter):
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
         super().__init__(recipe, suffix, context)
-        style, plot = recipe.style, recipe.poster.plot
+        shown, plot = self.leading, recipe.poster.plot
         if self.sheet.bleed or self.sheet.slug:
             logger.info("A plot has no bleed or crop marks, so those are left out.")
             self.sheet = self.sheet._replace(bleed=0, slug=0)
-        if style.media:
+        if shown.media:
             logger.info("This file has paths, so the medium is left out.")
-        if style.has_map and not plot.hatch:
+        if shown.has_map and not plot.hatch:
             logger.warning(
                 "A pen cannot draw a map, so that is left out. To hatch it, add --hatch."
             )
-        if color.is_dark(style.paper.as_of(recipe.poster.at).color):
+        if color.is_dark(self.paper.color):
             logger.info("These pens are for dark paper. For white, add --style ink.")
         self._is_first_revision = plot.revision == 1 and not (
             plot.has_choices or recipe.poster.inks
         )
-        if (
-            not self._is_first_revision
-        ):  # Inks that overprint draw a line between them once in each.
-            ink = style.ink.model_copy(update={"overprint": False})
-            recipe = recipe.model_copy(update={"style": style.model_copy(update={"ink": ink})})
-        self.composer = Composer(recipe, self.sheet.trim, has_media=False, is_separated=True)
+        # Inks that overprint would draw a line between them once in each.
+        self.composer = self._composer(
+            has_media=False, is_separated=True, overprints=self._is_first_revision
+        )
 
     def write(self, path: Path, marks: Sequence[Mark], record: Record) -> None:
         sheet, poster = self.sheet, self.recipe.poster
@@ -67,7 +64,7 @@ class PlotWriter(PosterWriter):
         from irongall.paint.plotting.tracing import Manner, Tracer
 
         inks, poster, plot = self.inks(marks), self.recipe.poster, self.recipe.poster.plot
-        inks_hide = not self.recipe.style.ink.overprint
+        inks_hide = not self.leading.style.ink.overprint
         manner = Manner(width, plot.weight, plot.hatch, plot.single_stroke, inks_hide)
         traced = Tracer(inks, manner, self.context.workers)
         traced.add(marks, page)

@@ -35,7 +35,7 @@ class SeparationsWriter(BandWriter):
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
         super().__init__(recipe, suffix, context)
-        if any(each.is_a_press for each in recipe.style.media):
+        if any(each.is_a_press for each in self.leading.media):
             logger.info("The press will add its own screen and slip, so that medium is left out.")
         if suffix == ".png":
             logger.info(
@@ -48,7 +48,9 @@ class SeparationsWriter(BandWriter):
         sheet, inks, recipe = self.sheet, self.inks(marks), self.recipe
         left, top, width, height = map(int, sheet.window)
         whole = Tile(left, top, width, height, float(min(sheet.trim)))
-        surface = Surface("smooth", recipe.seed, min(sheet.millimeters), page_box(sheet.trim), None)
+        surface = Surface(
+            "smooth", self.leading.seed, min(sheet.millimeters), page_box(sheet.trim), None
+        )
         separations = Separations(
             [cut_at_the_bleed(marks, sheet)] if sheet.slug else marks,
             self._furniture(inks) if sheet.slug else (),

@@ -29,11 +29,11 @@ class VectorWriter(PosterWriter):
 
     def __init__(self, recipe: Recipe, suffix: str, context: JobContext) -> None:
         super().__init__(recipe, suffix, context)
-        poster, media = recipe.poster, recipe.style.media
+        poster, media = recipe.poster, self.leading.media
         self.cmyk = self._converter() if suffix == ".pdf" else None
         self._has_spots = suffix == ".pdf" and bool(poster.inks)
         self.composer = self._composer(has_media=not poster.paths, is_separated=self._has_spots)
-        if self.composer.has_media:
+        if media and self.composer.has_media:
             notice = "With its medium, the picture is an image at %g dpi. For paths, add --paths."
             logger.info(notice, poster.dpi)
         elif media:
@@ -68,7 +68,7 @@ class VectorWriter(PosterWriter):
         """The whole picture as an image, since inks that multiply in a PDF would pass a limit."""
         notice = "To hold its overprinted inks to the limit, the picture is an image at %g dpi."
         logger.info(notice, self.sheet.dpi)
-        white = paper_field(self.recipe.style.paper.flat("#ffffff"), self.sheet.window)
+        white = paper_field(self.paper.flat("#ffffff"), self.sheet.window)
         window = self.sheet.bled.overlap(self.sheet.window) or self.sheet.window
         return self._image([white, *marks], window, is_opaque=True)
 

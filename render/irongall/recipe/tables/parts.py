@@ -1,0 +1,176 @@
+"""The `[[figures]]`, `[grid]` and `[[shots]]` tables: what a recipe says of those it is made of.
+
+These are a part's own keys. Any other key in its table belongs to the recipe that it shows.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BeforeValidator
+
+from irongall.core.errors import Key, SettingError, dotted
+from irongall.core.settings import IS_FILE, IS_HIDDEN, MAX_TIME, Point, Section, ShortForm, setting
+from irongall.lettering.blocks import Text
+
+MAX_FIGURES, MAX_SHOTS = 64, 200
+MAX_NESTING, MAX_PARTS = 3, 400
+_MOST_CELLS = 16  # Along a side of the grid.
+
+
+def _numbers(count: int, example: str, least: float, most: float, kind: type) -> Any:
+    def check(value: object) -> object:
+        listed = value if isinstance(value, list | tuple) else ()
+        is_sound = all(type(each) in (int, kind) and least <= each <= most for each in listed)
+        if len(listed) != count or not is_sound:
+            raise ValueError(f"will not do. Write {example}, each from {least} to {most}")
+        return value
+
+    return BeforeValidator(check)
+
+
+def _as_span(value: object) -> object:
+    return [value, 1] if isinstance(value, int) else value
+
+
+Span = Annotated[
+    tuple[int, int],
+    _numbers(2, "[COLUMNS, ROWS]", 1, _MOST_CELLS, int),
+    BeforeValidator(_as_span),
+]
+Shares = Annotated[
+    tuple[float, float, float, float],
+    _numbers(4, "[LEFT, TOP, WIDTH, HEIGHT] in shares of the page", 0, 1, float),
+]
+
+
+def describe_part(key: Key, origin: str | None) -> str:
+    """A figure or a shot in words. Its key counts from 0, and people count from 1."""
+    what, number = str(key[0]).removesuffix("s"), int(key[1]) + 1
+    return f"{what} {number} ({dotted(key)}{f', from {origin}' if origin else ''})"
+
+
+class Part(Section):
+    """One of the recipes that a recipe is made of."""
+
+    short_form: ClassVar = ShortForm(str, "recipe")
+
+    recipe: Annotated[str, IS_FILE] = setting(
+        "", "A bundled recipe's name or a file. Any key of a recipe can follow, and changes it."
+    )
+    layers: tuple[str, ...] | None = setting(
+        None, "Which of that recipe's layers to draw, in order; by default all.", max_length=64
+    )
+    # A resolved part is written out whole, and these two say what would otherwise be lost.
+    origin: Annotated[str | None, IS_HIDDEN] = setting(None, "")  # the name of its recipe
+    page_seed: Annotated[int | None, IS_HIDDEN] = setting(None, "", ge=0)  # that its seed goes with
+
+    def table(self) -> dict[str, Any]:
+        return {name: each for name, each in super().table().items() if name != "recipe"}
+
+
+class Figure(Part):
+    """One of `[[figures]]`, which are recipes on one page."""
+
+    name: Text = setting("", "What `over` and `detail_of` call it; by default its recipe's name.")
+    caption: Text | None = setting(None, "What follows its number.")
+    numbered: bool | None = setting(
+        None, "Whether it has a number; by default, if it has a cell or a caption, or is a detail."
+    )
+    span: Span = setting((1, 1), "How many columns and rows of the grid it takes.")
+    box: Shares | None = setting(
+        None, "Its own place, as left, top, width and height.", unit="shares of the page"
+    )
+    over: Text | None = setting(None, "An earlier figure, whose place it shares.")
+    round: bool = setting(False, "Keep it within a circle.")
+    border: bool | None = setting(None, "A hairline around it; by default as the grid says.")
+    covers: bool | None = setting(
+        None, "Hide what earlier figures draw in its place; by default only a detail does."
+    )
+    opacity: float = setting(1.0, "Lower makes it pale.", ge=0, le=1, fixed=True)
+    detail_of: Text | None = setting(None, "An earlier figure, part of which it magnifies.")
+    spot: Point = setting(
+        (0.5, 0.5), "The middle of that part.", unit="shares of that figure", fixed=True
+    )
+    magnify: float = setting(4.0, "How many times larger a detail is.", ge=1, le=1000, fixed=True)
+
+    def check(self) -> None:
+        if self.box:
+            left, top, width, height = self.box
+            if min(width, height) < 0.01 or max(left + width, top + height) > 1 + 1e-9:
+                cure = "Give it a width and a height of at least 0.01, and end it by 1."
+                raise SettingError(("box",), f"this is empty, or runs off the page. {cure}")
+        if self.box and self.over:
+            raise SettingError(("over",), "box gives this figure a place already. Take one out.")
+        if not all(0 <= share <= 1 for share in self.spot):
+            raise SettingError(("spot",), "this lies outside the figure. Use shares from 0 to 1.")
+        for name in ("spot", "magnify"):
+            if not self.detail_of and getattr(self, name) != Figure.model_fields[name].default:
+                raise SettingError((name,), 'this is only for a detail. Add detail_of = "NAME".')
+
+    @property
+    def has_cell(self) -> bool:
+        return not (self.box or self.over)
+
+    @property
+    def is_numbered(self) -> bool:
+        by_default = self.has_cell or bool(self.caption or self.detail_of)
+        return by_default if self.numbered is None else self.numbered
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it asks for nothing but its picture."""
+        asks = self.caption or self.numbered or self.box or self.round or self.border
+        return not asks and self.opacity == 1
+
+    def named(self, name: str) -> Self:
+        return self.model_copy(update={"name": self.name or name})
+
+
+def fills_the_page(figures: Sequence[Figure], *, has_system: bool) -> bool:
+    """Whether some figures are an only one, which is shown just as its recipe is alone."""
+    return len(figures) == 1 and figures[0].is_bare and not has_system
+
+
+class Grid(Section):
+    """The `[grid]` table, which lays out the figures that have no place of their own."""
+
+    columns: int | None = setting(
+        None, "By default, as many as make the figures largest.", ge=1, le=_MOST_CELLS
+    )
+    gap: float = setting(0.03, "A share of the page's shorter side.", ge=0, le=0.5, fixed=True)
+    margin: float = setting(
+        0.06, "In the same shares, on a page with no plate.", ge=0, le=0.4, fixed=True
+    )
+    border: bool = setting(True, "A hairline around each figure.")
+    label: Text = setting("Fig.", "The word before each number.")
+    numbered: bool = setting(True, "Whether any figure has a number.")
+    text_size: float = setting(1.0, "Scales the captions.", ge=0.1, le=5, fixed=True)
+
+
+def _seconds(help: str) -> Any:
+    return setting(0.0, help, unit="s", ge=0, le=MAX_TIME, fixed=True, usual=(0, 4))
+
+
+class Shot(Part):
+    """One of `[[shots]]`, which are recipes one after another."""
+
+    displaces: ClassVar = {"dissolve": ("fade",), "fade": ("dissolve",)}
+
+    duration: float | None = setting(
+        None,
+        "From its start to the next one's. It is short for its `video.duration`.",
+        unit="s",
+        gt=0,
+        le=MAX_TIME,
+        fixed=True,
+    )
+    dissolve: float = _seconds("How long it runs on into the next, as that appears.")
+    fade: float = _seconds("How long it takes to fade to the paper and the next to come out of it.")
+
+    def check(self) -> None:
+        if self.dissolve and self.fade:
+            raise SettingError(("fade",), "a shot either dissolves or fades. Take one out.")
+
+    def table(self) -> dict[str, Any]:
+        table = {name: each for name, each in super().table().items() if name != "duration"}
+        return {name: each for name, each in table.items() if each or name not in self.displaces}
