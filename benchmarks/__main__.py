@@ -16,6 +16,7 @@ NAMES = (
     "studio",
     "maps",
     "loops",
+    "parts",
     "threads",
     "preview",
     "startup",

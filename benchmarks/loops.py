@@ -1,12 +1,11 @@
 """Analysing a soundtrack, and a morphing loop against the plain film."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import irongall
-from benchmarks.timing import at_most, cost, note, verdict
+from benchmarks.timing import at_most, cost, cpu_seconds, note, verdict
 from irongall.formats.ffmpeg import run_ffmpeg
 from irongall.recipe.loading.library import bundled
 
@@ -18,11 +17,6 @@ PARTS = {
     "drag": "treble",
     "torque": "beat",
 }
-
-
-def cpu_seconds() -> float:
-    """Of this process and its children."""
-    return sum(os.times()[:4])
 
 
 def analysing(track: Path) -> float:

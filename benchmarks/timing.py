@@ -70,6 +70,11 @@ def command(words: str, folder: Path, cores: int | None = None, **environment: s
     )
 
 
+def cpu_seconds() -> float:
+    """Of this process and its children."""
+    return sum(os.times()[:4])
+
+
 def cost(arguments: str, folder: Path) -> tuple[float, float]:
     """A command's CPU seconds, with the encoder's, and peak megabytes."""
     words = [sys.executable, "-m", "irongall", *arguments.split(), "--quiet"]

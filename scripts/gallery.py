@@ -70,7 +70,8 @@ def is_poster(art: irongall.Artwork) -> bool:
 
 def by_system() -> dict[str, list[irongall.Artwork]]:
     arts = [irongall.load(name, progress=True) for name in bundled("recipes")]
-    return {kind: [art for art in arts if art._recipe.sim.kind == kind] for kind in SYSTEMS}
+    groups = {kind: [art for art in arts if art._recipe.sim.kind == kind] for kind in SYSTEMS}
+    return groups | {"compositions": [art for art in arts if art._recipe.parts]}
 
 
 def page() -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+from composing import steps  # noqa: F401 (a fixture)
 from irongall.cli import main
 from irongall.kernels.workers import Workers
 

@@ -23,7 +23,7 @@ def test_there_are_at_least_two_dozen():
 
 
 def test_every_system_is_shown(recipes):
-    assert {recipe.sim.kind for recipe in recipes} == set(SYSTEMS)
+    assert {recipe.sim.kind for recipe in recipes if recipe.has_system} == set(SYSTEMS)
 
 
 def test_every_layer_is_shown(recipes):

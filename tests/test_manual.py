@@ -96,11 +96,17 @@ def test_a_system_has_a_picture_equations_and_checks(system):
     assert {"equations", "checks"} <= anchors_in(page)
 
 
+def own_systems(recipe):
+    details = [f"figures.{n}." for n, figure in enumerate(recipe.figures) if figure.detail_of]
+    return [(at, sim) for at, sim in recipe.systems().items() if at not in details]
+
+
 def smaller(recipe):
     """Settings that make any recipe quick. One that is small already is left as it is."""
     video, poster = recipe.video, recipe.poster
     limits = {
-        "sim.count": (getattr(recipe.sim, "count", 0), COUNT),
+        **{f"{at}sim.count": (getattr(sim, "count", 0), COUNT) for at, sim in own_systems(recipe)},
+        **{f"shots.{n}.video.start": (1, 0) for n in range(len(recipe.shots))},
         "poster.at": (poster.at, SECONDS),
         "video.start": (video.start, SECONDS),
         "video.duration": (video.duration, SECONDS),
@@ -180,7 +186,7 @@ def load_toml(text):
     """A block that begins "# NAME.toml" is saved as that, for later commands to use."""
     named = re.match(r"# (\w+\.toml)", text)
     path = write(text, named[1] if named else "recipe.toml")
-    is_recipe = "sim" in tomllib.loads(text)
+    is_recipe = {"sim", "figures", "shots"} & tomllib.loads(text).keys()
     assert (irongall.load(path) if is_recipe else irongall.load("whorls", style=path)).to_toml()
 
 

@@ -131,7 +131,15 @@ def copy_by_hand(page, target):
 
 @pytest.mark.parametrize("name", bundled("recipes"))
 def test_a_bundled_recipe_can_be_made_from_nothing(page, name):
-    copy_by_hand(page, DraftVersion.of(read_file(bundled("recipes")[name])))
+    whole = DraftVersion.of(read_file(bundled("recipes")[name]))
+    if not (whole.recipe.parts or whole.recipe.traits):
+        copy_by_hand(page, whole)
+    elif whole.recipe.traits:  # One artwork of the series, that is.
+        table = {key: each for key, each in whole.recipe.table().items() if key != "traits"}
+        copy_by_hand(page, DraftVersion.of(Source("", table, Path())))
+    else:  # Its first part, as a recipe by itself.
+        part = next(iter(whole.recipe.parts.values()))
+        copy_by_hand(page, DraftVersion.of(Source("", part.table(), Path())))
 
 
 def test_every_choice_of_physics_can_be_made_from_any_other(page):

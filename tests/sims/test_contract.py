@@ -37,7 +37,7 @@ def recipes(kind, recipe):
 
 @functools.cache
 def sim_of(name):
-    return resolved(name)["sim"]
+    return resolved(name).get("sim", {"kind": None})
 
 
 @functools.cache

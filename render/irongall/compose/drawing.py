@@ -227,8 +227,8 @@ class Drawing:
         for key, (drawing, place) in self._figures.items():
             with errors_within(key):
                 own = drawing.picture(moment.of_part(key, self.recipe.run_of(key)), held=held)
-            if place.covers:
-                drawn = cut_all([*drawn, (None, furniture)], [place.outside], window)
+            if self._arrangement and (cleared := self._arrangement.cleared(key)):
+                drawn = cut_all([*drawn, (None, furniture)], cleared, window)
                 furniture = list(drawn.pop()[1])
             placed = [
                 (layer, place.put(marks)) for layer, marks in (*own.layers, (None, own.plate))

@@ -36,6 +36,7 @@ from irongall.recipe.loading.values import (
 )
 from irongall.recipe.tables.declarations import section_in
 from irongall.recipe.tables.recipe import Recipe
+from irongall.sims.empty import NoSystem
 from irongall.sims.system import System
 
 Control = dict[str, Any]
@@ -52,8 +53,9 @@ def describe(draft: Draft) -> list[Control]:
     found = {each["name"]: each for each in describer.contents(recipe, recipe.table(), ())}
     found["poster"]["members"].append(found.pop("painter"))
     style = {each["name"]: each for each in found.pop("style")["members"]}
+    sim = found.pop("sim")
     return [
-        found.pop("sim"),
+        *([sim] if recipe.has_system else []),
         style.pop("layers"),
         found.pop("maps"),
         *style.values(),
@@ -63,6 +65,8 @@ def describe(draft: Draft) -> list[Control]:
 
 def can_draw(sim: System, kind: str) -> bool:
     """Whether a system has all that a kind of layer needs."""
+    if isinstance(sim, NoSystem):
+        return not LAYERS[kind].draws_the_system
     revisions = LAYERS[kind].revisions.values()
     return not any(sim.lacks(each.needs, each.needs_samplers) for each in revisions)
 
@@ -90,9 +94,11 @@ class _Describer:
             elif name == "revision":
                 if len(numbers := revisions_of(type(section))) > 1:
                     yield self._control(field, inner, value) | _choice(numbers)
+            elif IS_HIDDEN in field.metadata:
+                continue
             elif _has_controls(field) and len(sections_in(value)) <= _MOST_MEMBERS:
-                yield self._group(field, inner, value, table.get(name))
-            elif IS_HIDDEN not in field.metadata:
+                yield self._group(field, inner, value, table.get(name, {}))
+            else:
                 yield self._control(field, inner, value, table.get(name))
 
     def _group(self, field: FieldInfo | None, key: Key, value: Any, table: Any) -> Control:

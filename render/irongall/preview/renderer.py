@@ -47,7 +47,7 @@ class Renderer:
         """
         raster = self._prepare(recipe, moment)
         pixels, file = raster.crop(crop) if crop else raster.whole(), io.BytesIO()
-        if recipe.style.paper.transparent:
+        if recipe.is_transparent:
             Image.fromarray(to_rgba(pixels)).save(file, "PNG", compress_level=1)
         else:
             Image.fromarray(to_rgb(pixels)).save(file, "JPEG", quality=90, subsampling=0)

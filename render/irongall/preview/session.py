@@ -188,7 +188,7 @@ class Session:
             },
             "handling": recipe.sim.pointer_uses._asdict(),
             "orbits": bool(perspective_layer(recipe)),
-            "transparent": recipe.style.paper.transparent,
+            "transparent": recipe.is_transparent,
             "can_keep": bool(to_keep(recipe)),
             "controls": controls.describe(draft),
         }

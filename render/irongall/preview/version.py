@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from irongall.compose.composer import Composer
 from irongall.core.errors import InputError, Key
 from irongall.core.page import Size
-from irongall.recipe.editing.changes import differences, put
+from irongall.recipe.editing.changes import differences, put_within
 from irongall.recipe.editing.restyling import (
     own_style,
     styles_used,
@@ -72,7 +72,8 @@ class DraftVersion(NamedTuple):
             if key[:2] == ("style", "layers"):
                 table = with_drawing_named(replace(self.source, table=table), self.recipe.seed)
             with self.stack.locating_errors():
-                table = put(table, key, value, self.recipe)
+                holder = self.stack.trait_that_sets(key)
+                table = put_within(table, holder, key, value, self.recipe)
         return self.with_table(table)
 
     def with_style(self, name: str) -> "DraftVersion":

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import irongall
-from helpers import relative_error, resolved
+from helpers import relative_error
 from irongall.kernels import chance
 from irongall.recipe.loading.library import bundled
 from irongall.sims.dipoles.law import Law
@@ -121,7 +121,8 @@ def test_a_cluster_is_right_to_first_order(workers):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in bundled("recipes") if resolved(name)["sim"]["kind"] == "dipoles"]
+    "name",
+    [name for name in bundled("recipes") if irongall.load(name)._recipe.sim.kind == "dipoles"],
 )
 def test_the_tree_is_true_in_the_bundled_regimes(name, workers):
     sim = irongall.load(name, overrides={"sim.count": 4000})._recipe.sim

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +16,12 @@ from irongall.core.marks import Mark, Outline, Shape, strokes
 from irongall.core.page import Box, bled
 from irongall.kernels.arrays import Floats
 from irongall.layers.inks import Inks
+from irongall.layers.mapped.cutting import Boundary, ExactEdge
 from irongall.recipe.tables.parts import Figure, Grid
 from irongall.recipe.tables.recipe import Recipe
 
 _CHORDS = 360  # Of a circle.
-_MARKER_WIDTH = 2.4 * HAIRLINE
+_MARKER_WIDTH = 1.6 * HAIRLINE
 _LEAST_SIDE = 0.005
 
 
@@ -29,9 +31,11 @@ class Arrangement:
     def __init__(self, recipe: Recipe, page: Box, frame: Box, pixels: float, bleed: float) -> None:
         self._recipe, self._page, self._pixels, self._bleed = recipe, page, pixels, bleed
         self._grid = grid = recipe.grid or Grid()
-        self._figures = dict(zip(recipe.parts, recipe.figures, strict=True))
+        self._figures = {
+            k: v.within(grid) for k, v in zip(recipe.parts, recipe.figures, strict=True)
+        }
         self._captions = Captions(grid, recipe.plate)
-        counted = [grid.numbered and each.is_numbered for each in recipe.figures]
+        counted = [int(grid.numbered and each.numbered) for each in self._figures.values()]
         numbers = zip(recipe.parts, counted, accumulate(counted), strict=True)
         self._numbers = {key: number for key, is_counted, number in numbers if is_counted}
         has_border = recipe.plate and recipe.plate.border != "none"
@@ -48,16 +52,21 @@ class Arrangement:
 
     def marks(self, key: Key, inks: Inks) -> list[Mark]:
         """A figure's border and caption, and for a detail, the mark of its place."""
-        figure, ink, accent = self._figures[key], inks.rgb("ink"), inks.rgb("accent")
-        has_border = self._grid.border and not figure.over and not self.places[key].bleed
+        figure, ink = self._figures[key], inks.rgb("ink")
         marks: list[Mark] = [Shape(outline, ink) for outline in self._type[key]]
-        if has_border if figure.border is None else figure.border:
+        if figure.border:
             marks.append(_ring(self._frames[key], HAIRLINE, ink))
         if key in self._markers:
-            frame, numeral = self._markers[key]
-            marks.append(_ring(frame, _MARKER_WIDTH, accent))
-            marks += [Shape(numeral, accent)] if numeral else []
+            frame, _, numeral = self._markers[key]
+            marks.append(_ring(frame, _MARKER_WIDTH, ink))
+            marks += [Shape(numeral, ink)] if numeral else []
         return marks
+
+    def cleared(self, key: Key) -> list[Boundary]:
+        """What a figure keeps earlier ones out of: its place if it covers that, and its marker."""
+        edges: list[ExactEdge] = [self.places[key].frame] if self._figures[key].covers else []
+        edges += [self._markers[key]] if key in self._markers else []
+        return [Boundary(each, 0.0) for each in edges]
 
     def _cells(self, space: Box) -> dict[Key, Box]:
         keys = [key for key, figure in self._figures.items() if figure.has_cell]
@@ -104,8 +113,7 @@ class Arrangement:
             place = Placement(frame, whole.page, scale, (x, y), figure.magnify, figure.opacity)
         if not is_round and (grown := bled(box, self._page, self._bleed)) != box:
             place = replace(place, frame=Frame(grown), bleed=self._bleed)
-        covers = bool(figure.detail_of and not figure.has_cell)
-        self.places[key] = replace(place, covers=covers if figure.covers is None else figure.covers)
+        self.places[key] = place
 
         earlier = [each for each in self._type if self._lowest(each) == lowest]
         above = sum(self._height_of(each, cell.width) for each in earlier)
@@ -132,8 +140,8 @@ class Arrangement:
         """The part of a cell that a figure takes. One that ends at an edge is hugged."""
         part, figure = self._recipe.parts[key], self._figures[key]
         hugs = part.sim.extent().has_edge and part.camera.fit == "contain" and figure.has_cell
-        if figure.round or (hugs and not figure.detail_of):
-            return _on_caption(_fitted(cell, self._aspect(key)), cell) if figure.has_cell else cell
+        if hugs and not (figure.round or figure.detail_of):
+            return _on_caption(_fitted(cell, self._aspect(key)), cell)
         return cell
 
     def _on_pixels(self, box: Box) -> Box:
@@ -141,8 +149,7 @@ class Arrangement:
         left, top = (round(side * self._pixels) / self._pixels for side in box[:2])
         return box._replace(left=left, top=top)
 
-    def _marker(self, key: Key) -> tuple[Frame, Outline | None]:
-        """The part of its figure that a detail shows, and its number beside that."""
+    def _marker(self, key: Key) -> "_Marker":
         figure, own = self._figures[key], self._frames[key]
         assert figure.detail_of
         whole = self._frames[self._recipe.figure_named(figure.detail_of)].box
@@ -150,10 +157,25 @@ class Arrangement:
         width, height = (side / figure.magnify for side in own.box[2:])
         frame = Frame(Box(x - width / 2, y - height / 2, width, height), own.is_round)
         if key not in self._numbers:
-            return frame, None
+            return _Marker(frame, None, None)
         # Toward the figure's middle, where there is room.
-        inward = (width / 2 + 0.55 * self._captions.em) * (1 if figure.spot[0] <= 0.5 else -1)
-        return frame, self._captions.numeral(self._numbers[key], x + inward, y)
+        radius = 0.55 * self._captions.em
+        x += (width / 2 + radius) * (1 if figure.spot[0] <= 0.5 else -1)
+        disc = Frame(Box(x, y, 0, 0).outset(radius), is_round=True)
+        return _Marker(frame, disc, self._captions.numeral(self._numbers[key], x, y))
+
+
+class _Marker(NamedTuple):
+    """The part of a figure that a detail shows, and the detail's number on a disc beside that."""
+
+    frame: Frame
+    disc: Frame | None
+    numeral: Outline | None
+
+    def distances(self, points: Floats) -> Floats:
+        """How far some points are from the bare paper that sets it off from the picture."""
+        from_line = np.abs(self.frame.distances(points)) - 1.6 * _MARKER_WIDTH
+        return np.minimum(from_line, self.disc.distances(points)) if self.disc else from_line
 
 
 def _fitted(box: Box, aspect: float) -> Box:

@@ -9,7 +9,7 @@ from irongall.core.page import Box
 
 _MOST_COLUMNS = 16
 _LEAST_SIDE = 0.02  # Page units.
-_MOST_STRETCH = 1.6  # How far a cell's shape may be from that which its figure would like.
+_MOST_STRETCH = 1.3  # How much taller than its figure a cell may be.
 
 
 class Request(NamedTuple):
@@ -63,8 +63,9 @@ def _boxes(requests: Sequence[Request], space: Box, gap: float, columns: int) ->
         captions[last] = max(captions[last], request.caption_height(width))
     height = (space.height + gap - sum(captions)) / rows - gap
     # On a long page the cells keep a sound shape, and the grid lies in the middle.
-    slimmest = min(min(each.aspect for each in requests), 1) / _MOST_STRETCH
-    height = min(height, (across - gap) / slimmest)
+    widths = ((each.span[0] * across - gap, each) for each in requests)
+    tallest = max(width / min(each.aspect, 1) / each.span[1] for width, each in widths)
+    height = min(height, _MOST_STRETCH * tallest)
     tops = [row * (height + gap) + sum(captions[:row]) for row in range(rows)]
     spare = space.height - (tops[-1] + height + captions[-1])
     return [

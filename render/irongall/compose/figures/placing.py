@@ -25,9 +25,6 @@ class Frame:
     def middle(self) -> Pair:
         return self.box.left + self.box.width / 2, self.box.top + self.box.height / 2
 
-    def outset(self, by: float) -> Self:
-        return replace(self, box=self.box.outset(by))
-
     def distances(self, points: Floats) -> Floats:
         """How far each of some points lies outside it. That is negative within it."""
         x, y = (np.abs(points[:, axis] - middle) for axis, middle in enumerate(self.middle))
@@ -46,16 +43,11 @@ class Placement:
     corner: Pair  # where that page's top left goes
     magnified: float = 1.0
     opacity: float = 1.0
-    covers: bool = False
     bleed: float = 0.0  # by which a frame at the page's edge has been grown
 
     @classmethod
     def whole(cls, page: Box) -> Self:
         return cls(Frame(page), page, 1.0, (0.0, 0.0))
-
-    @property
-    def outside(self) -> Boundary:
-        return Boundary(self.frame, 0.0)
 
     def put(self, marks: Sequence[Mark]) -> list[Mark]:
         """Some marks in their place, and kept within its frame."""

@@ -38,6 +38,14 @@ def put(table: Table, key: Key, value: Any, recipe: Recipe) -> Table:
     return changed
 
 
+def put_within(table: Table, holder: Key, key: Key, value: Any, recipe: Recipe) -> Table:
+    """The same for a key that is set in a table further in, such as a trait's option."""
+    if not holder:
+        return put(table, key, value, recipe)
+    name = str(holder[0])
+    return table | {name: put_within(table.get(name, {}), holder[1:], key, value, recipe)}
+
+
 def with_tables_of(other: Table, table: Table, names: Sequence[str]) -> Table:
     """A recipe's table with some of its parts as another has them, or lacks them."""
     both = table | {name: other.get(name) for name in names}

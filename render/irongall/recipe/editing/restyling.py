@@ -64,7 +64,7 @@ def with_drawing_named(source: Source, seed: int) -> Table:
     """
     style = own_style(source.table)
     stack = SourceStack(source)
-    if drawing_in(stack.table["style"].get("layers", {})):
+    if "sim" not in stack.table or drawing_in(stack.table["style"].get("layers", {})):
         return source.table
     default = default_style(default_drawing(stack, seed))
     use = [*default.pop("use", ()), *style["use"]]

@@ -124,10 +124,6 @@ class Assembler:
                 self._add_detail(entry, figure, page)
             else:
                 self._add_figure(entry, figure, page)
-        if len(self._tables) == 1:  # So that a resolved recipe is laid out in the same way.
-            self._tables[0] = self._tables[0].model_copy(
-                update={"numbered": figures[0].is_numbered}
-            )
         self._mention_unheard(page.video)
         latest = max(part.poster.at for part in self._parts.values())
         poster = page.poster if page.has_system else page.poster.by_default(at=latest)

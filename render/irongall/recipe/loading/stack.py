@@ -162,6 +162,15 @@ class SourceStack:
         nearest = max(reversed(sources), key=lambda source: source.depth_of(key))
         return nearest if nearest.depth_of(key) else self.recipe
 
+    def trait_that_sets(self, key: Key) -> Key:
+        """The key of the trait's option that has the last word on a key, or none."""
+        source = self.source_of(key)
+        place = max((n for n, each in enumerate(self.sources) if each is source), default=0)
+        if place < self.own_sources or source.depth_of(key) < len(key):
+            return ()
+        # A style that an option uses comes just before that option.
+        return next((each.within for each in self.sources[place:] if each.within), ())
+
     def _located(self, key: Key, problem: str) -> InputError:
         part = self.parts.get(key[:2])
         if part and key[2:3] and key[2] in Recipe.model_fields:

@@ -9,7 +9,16 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BeforeValidator
 
 from irongall.core.errors import Key, SettingError, dotted
-from irongall.core.settings import IS_FILE, IS_HIDDEN, MAX_TIME, Point, Section, ShortForm, setting
+from irongall.core.settings import (
+    IS_FILE,
+    IS_HIDDEN,
+    MAX_TIME,
+    Point,
+    ReadFile,
+    Section,
+    ShortForm,
+    setting,
+)
 from irongall.lettering.blocks import Text
 
 MAX_FIGURES, MAX_SHOTS = 64, 200
@@ -72,9 +81,9 @@ class Figure(Part):
     """One of `[[figures]]`, which are recipes on one page."""
 
     name: Text = setting("", "What `over` and `detail_of` call it; by default its recipe's name.")
-    caption: Text | None = setting(None, "What follows its number.")
-    numbered: bool | None = setting(
-        None, "Whether it has a number; by default, if it has a cell or a caption, or is a detail."
+    caption: Text | None = setting(None, "What follows its number; `false` for neither.")
+    numbered: bool = setting(
+        True, "Whether it has a number. One with no cell has none unless it has a caption."
     )
     span: Span = setting((1, 1), "How many columns and rows of the grid it takes.")
     box: Shares | None = setting(
@@ -82,9 +91,9 @@ class Figure(Part):
     )
     over: Text | None = setting(None, "An earlier figure, whose place it shares.")
     round: bool = setting(False, "Keep it within a circle.")
-    border: bool | None = setting(None, "A hairline around it; by default as the grid says.")
-    covers: bool | None = setting(
-        None, "Hide what earlier figures draw in its place; by default only a detail does."
+    border: bool = setting(True, "A hairline around it, in place of what `grid.border` says.")
+    covers: bool = setting(
+        False, "Hide what earlier figures draw in its place, as a detail with no cell does."
     )
     opacity: float = setting(1.0, "Lower makes it pale.", ge=0, le=1, fixed=True)
     detail_of: Text | None = setting(None, "An earlier figure, part of which it magnifies.")
@@ -92,6 +101,11 @@ class Figure(Part):
         (0.5, 0.5), "The middle of that part.", unit="shares of that figure", fixed=True
     )
     magnify: float = setting(4.0, "How many times larger a detail is.", ge=1, le=1000, fixed=True)
+
+    @classmethod
+    def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
+        has_none = values.get("caption", "") is None  # caption = false
+        return super().from_values({"numbered": False} | values if has_none else values, read_file)
 
     def check(self) -> None:
         if self.box:
@@ -112,18 +126,23 @@ class Figure(Part):
         return not (self.box or self.over)
 
     @property
-    def is_numbered(self) -> bool:
-        by_default = self.has_cell or bool(self.caption or self.detail_of)
-        return by_default if self.numbered is None else self.numbered
-
-    @property
     def is_bare(self) -> bool:
         """Whether it asks for nothing but its picture."""
-        asks = self.caption or self.numbered or self.box or self.round or self.border
+        plain = self.by_default(numbered=False, border=False)
+        asks = plain.caption or plain.numbered or plain.box or plain.round or plain.border
         return not asks and self.opacity == 1
 
-    def named(self, name: str) -> Self:
-        return self.model_copy(update={"name": self.name or name})
+    def within(self, grid: "Grid") -> Self:
+        """The figure with the defaults that follow from its place."""
+        return self.by_default(
+            numbered=self.has_cell or bool(self.caption or self.detail_of),
+            border=grid.border and not self.over,
+            covers=bool(self.detail_of) and not self.has_cell,
+        )
+
+    def table(self) -> dict[str, Any]:
+        following = {"numbered", "border", "covers"} - self.model_fields_set
+        return {name: each for name, each in super().table().items() if name not in following}
 
 
 def fills_the_page(figures: Sequence[Figure], *, has_system: bool) -> bool:
