@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from composing import steps  # noqa: F401 (a fixture)
 from irongall.cli import main
 from irongall.kernels.workers import Workers
+from irongall.registry import files, plugins
 
 settings.register_profile(
     "quick",
@@ -28,6 +29,13 @@ class Outcome(NamedTuple):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def without_plugins():
+    yield
+    plugins.restore({})
+    files.FILES.clear()
 
 
 @pytest.fixture

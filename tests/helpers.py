@@ -16,13 +16,6 @@ EVERY_MEDIUM = '[style]\nmedium.sheet = "30x20mm"\n' + "".join(
     f'layers.{name} = {{ kind = "segments", width = {0.4 * n}, medium = "{name}" }}\n'
     for n, name in enumerate(MEDIA, start=1)
 )
-PLAIN_MACHINES = {  # Apart, so that a fault of one cannot hide or cancel a fault of the other.
-    "no SIMD": {"NUMBA_CPU_NAME": "generic"},
-    "no FMA": {
-        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-AVX2",
-        "NPY_DISABLE_CPU_FEATURES": "X86_V3",
-    },
-}
 
 
 def write(text, name="recipe.toml"):

@@ -1,23 +1,40 @@
 """Films and prints of physical simulations, in ink on paper, from a seeded recipe.
 
-The names in `__all__` are the public interface. Every submodule is private.
+The names in `__all__` are the public interface. Every submodule but `plugin` is private.
 """
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from irongall.core.errors import InputError, IrongallError, WorkError
 from irongall.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from irongall.artwork import Artwork, load
+    from irongall.artwork import Artwork, check, load
+    from irongall.registry.plugins import register
 
-__all__ = ["Artwork", "InputError", "IrongallError", "WorkError", "__version__", "load"]
+__all__ = [
+    "Artwork",
+    "InputError",
+    "IrongallError",
+    "WorkError",
+    "__version__",
+    "check",
+    "load",
+    "register",
+]
+_HOMES = {
+    "Artwork": "artwork",
+    "check": "artwork",
+    "load": "artwork",
+    "register": "registry.plugins",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `irongall --help` does not wait for numba.
-    if name in ("Artwork", "load"):
-        from irongall import artwork
-
-        return getattr(artwork, name)
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"irongall.{_HOMES[name]}"), name)
+    if name == "plugin":
+        return importlib.import_module("irongall.plugin")
     raise AttributeError(f"module 'irongall' has no attribute {name!r}")

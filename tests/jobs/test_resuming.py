@@ -115,7 +115,7 @@ def test_what_is_damaged_is_redone(cli, long, interrupted):
 def test_a_change_never_uses_old_parts(cli, long, interrupted, monkeypatch, change):
     interrupted("poster -o a.png")
     if change == "version":
-        monkeypatch.setattr(work_dir, "installation_hash", lambda: "another")
+        monkeypatch.setattr(work_dir, "installation_hash", lambda _: "another")
     outcome = cli(f"poster {long} -o a.png" + " --seed 2" * (change == "recipe"))
     assert (outcome.code, "Carrying on" in outcome.err, hidden()) == (0, False, [])
 

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import freezing
-from helpers import PLAIN_MACHINES, python
+from helpers import python
+from irongall.jobs.contract import PLAIN_MACHINES
 
 PINNED = json.loads((freezing.FROZEN / "hashes.json").read_text())
 

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import irongall
-from helpers import PLAIN_MACHINES, difference, python, resolved, write
+from helpers import difference, python, resolved, write
 from irongall.formats.embedded import record_reader
+from irongall.jobs.contract import PLAIN_MACHINES
 from irongall.recipe.loading.library import bundled
 from irongall.sims import SYSTEMS
 

@@ -68,6 +68,12 @@ def main(arguments: list[str] | None = None) -> None:
         _stop(f"Error: {error}", _FAILED)
     except MemoryError:
         _stop("Error: out of memory. Lower sim.count, the size or --threads.", _FAILED)
+    except Exception as error:
+        from irongall.registry.files import fault_in_plugin
+
+        if not (fault := fault_in_plugin(error)):
+            raise
+        _stop(f"Error: {fault}", _FAILED)
 
 
 def _stop(message: str, code: int) -> None:

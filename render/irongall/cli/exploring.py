@@ -118,13 +118,15 @@ def explore(
 
 
 def _poster_command(options: dict[str, Any]) -> list[str]:
+    from irongall.registry.files import plugin_options
+
     recipe = options["recipe"]
     words = [*program(), "poster", f"./{recipe}" if recipe.startswith("-") else recipe]
     for flag, name in (("--trait", "traits"), ("--style", "styles"), ("--set", "assignments")):
         words += [word for each in options[name] for word in (flag, each)]
     for flag, name in (("--at", "poster__at"), ("--painter", "painter")):
         words += [flag, options[name]] if options[name] else []
-    return words
+    return [*words, *plugin_options()]
 
 
 @click.command()

@@ -17,7 +17,6 @@ from irongall.core.errors import InputError
 from irongall.core.log import logger
 
 if TYPE_CHECKING:
-    from irongall.jobs.loaded import LoadedRecipe
     from irongall.jobs.products import Product
 
 _at = shortcut("--at", "poster.at", "T", "The moment, in simulated seconds.")
@@ -109,26 +108,12 @@ def _make(
     edition = parse_seeds(seeds, options["seed"])
     loaded = load_recipe(**options)
     if dry_run:
-        _estimate(loaded, product, output, copies=len(edition) or 1)
+        click.echo(loaded.estimate_in_words(product, output, copies=len(edition) or 1))
     elif edition:
         for path in make_edition(loaded, product, edition, output):
             click.echo(path)
     else:
         click.echo(loaded.make(product, output))
-
-
-def _estimate(loaded: "LoadedRecipe", product: "Product", path: str | None, copies: int) -> None:
-    from irongall.jobs.execution.disk import in_bytes
-
-    output = loaded.output_of(product, path)
-    cost = loaded.estimate(product, output)
-    seconds = copies * cost.seconds
-    time = f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
-    click.echo(f"Output:    {output.path}")
-    click.echo(f"Time:      about {time}")
-    if cost.memory_bytes:
-        click.echo(f"Memory:    about {in_bytes(cost.memory_bytes)}")
-    click.echo(f"File size: about {in_bytes(copies * cost.file_bytes)}")
 
 
 @click.command()

@@ -37,24 +37,33 @@ cluster_option = click.option(
 )
 
 
+def _run_plugins(context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in () if context.resilient_parsing else paths:  # Not while a shell completes a word.
+        from irongall.registry.files import run_file
+
+        run_file(Path(path).expanduser())
+
+
+plugin_option = click.option(
+    "--plugin",
+    metavar="FILE",
+    type=click.Path(readable=False),
+    multiple=True,
+    expose_value=False,
+    callback=_run_plugins,
+    help="Run this Python file first, for the systems, layers and filters that it registers.",
+)
+
+
 def parse_seeds(written: str | None, seed: str | None) -> list[int]:
     """The seeds that --seeds lists, or none if it was not given. `seed` is the value of --seed."""
-    from irongall.recipe.tables.recipe import MAX_SEED
-    from irongall.recipe.tables.sweep import parse_values
+    from irongall.jobs.edition import seeds_in
 
     if not written:
         return []
     if seed:
         raise InputError("--seed and --seeds both set the seed. Give only one.")
-
-    try:
-        seeds = list(dict.fromkeys(parse_values(written)))
-    except ValueError:
-        seeds = []
-    if not seeds or not all(type(each) is int and 0 <= each <= MAX_SEED for each in seeds):
-        cure = "write a range or a list of up to 10,000, as 1..24 or 3,7,9."
-        raise InputError(f"--seeds {written[:100]}: {cure}")
-    return seeds
+    return seeds_in(written, f"--seeds {written[:100]}")
 
 
 def _completing(collection: Literal["recipes", "styles"]) -> Callable[..., list[CompletionItem]]:
@@ -102,6 +111,7 @@ _LOOK = (
     ),
 )
 _WORKING = (
+    plugin_option,
     click.option("--threads", type=int, metavar="N", help="Default: one for each core."),
     click.option("-q", "--quiet", is_flag=True, help="Show no progress or notices."),
 )

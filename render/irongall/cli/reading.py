@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click.shell_completion import get_completion_class
 
-from irongall.cli.options import load_recipe, recipe_options
+from irongall.cli.options import load_recipe, plugin_option, recipe_options
 from irongall.core.log import logger
 
 
@@ -22,17 +22,21 @@ def show(**options: Any) -> None:
 
 @click.command("list")
 @click.option("--json", "as_json", is_flag=True, help="Print the names as one JSON object.")
+@plugin_option
 def list_(as_json: bool) -> None:
     """List the bundled recipes, styles and systems."""
     from irongall.recipe.loading.library import bundled, summary
-    from irongall.recipe.loading.plugins import load_plugins
+    from irongall.registry.installed import load_installed
     from irongall.sims import SYSTEMS
 
-    load_plugins()
+    load_installed()
     collections = {
         "recipes": {name: summary(path) for name, path in bundled("recipes").items()},
         "styles": {name: summary(path) for name, path in bundled("styles").items()},
-        "sims": {name: str(system.__doc__).splitlines()[0] for name, system in SYSTEMS.items()},
+        "sims": {
+            name: (system.__doc__ or "").strip().partition("\n")[0]
+            for name, system in SYSTEMS.items()
+        },
     }
     if as_json:
         click.echo(
@@ -50,6 +54,7 @@ def list_(as_json: bool) -> None:
 @click.option(
     "--from", "origin", metavar="RECIPE", default="whorls", show_default=True, help="What to copy."
 )
+@plugin_option
 def new(name: str, origin: str) -> None:
     """Write NAME.toml: a commented copy of a recipe, to edit."""
     from irongall.recipe.editing.copying import copy_recipe
@@ -59,6 +64,7 @@ def new(name: str, origin: str) -> None:
 
 
 @click.command()
+@plugin_option
 def schema() -> None:
     """Print a JSON Schema of recipes, for an editor."""
     from irongall.recipe.editing.json_schema import json_schema

@@ -97,7 +97,20 @@ class Composer:
         return TileCache.for_page(self.size)
 
     def view(self, time: float, moment: Moment | None = None) -> View:
+        """The camera's view at a time. That of a film of shots is the foremost one's."""
+        if self._schedule:
+            key, own_time, *_ = self._schedule.foremost(time)
+            return self._part(key).view(own_time, moment.runs.get(key) if moment else None)
         return self._drawing.view(time, moment)
+
+    def drawn(self, moment: Moment) -> list[Drawn]:
+        """Each layer's marks at a moment. A film of shots has its titles over the foremost's."""
+        if not self._schedule:
+            return self._drawing.picture(moment).layers
+        key, _, _, is_blank = self._schedule.foremost(moment.time)
+        own = [] if is_blank else self._part(key).drawn(moment.runs[key])
+        named = (each._replace(name=each.name and f"{key[0]}.{key[1]}.{each.name}") for each in own)
+        return [*named, *self._drawing.picture(moment).layers]
 
     def paper(self, time: float) -> list[Mark]:
         """The page at a time with nothing drawn on it, as one mark; or none, if it is clear."""
@@ -108,7 +121,9 @@ class Composer:
             key, own_time, *_ = self._schedule.foremost(time)
             return self._part(key).blank_page(own_time, titles)
         layers = self._drawing.style(time).layers.values()
-        return self._page_marks(time, Picture([(layer, []) for layer in layers], [], []), titles)
+        return self._page_marks(
+            time, Picture([Drawn([], layer) for layer in layers], [], []), titles
+        )
 
     def ground(self, time: float) -> Ground:
         """The colors of the paper and the inks at a time."""
@@ -181,7 +196,7 @@ class Composer:
         for drawing, moment in titles:
             lettering = drawing.picture(moment, theme=self._drawing.style(time))
             picture = picture.under(lettering, self._page.outset(self._drawing.bleed))
-        return PageMarks(self, self._on_paper(time, [*picture.layers, (None, picture.plate)]))
+        return PageMarks(self, self._on_paper(time, [*picture.layers, Drawn(picture.plate)]))
 
     def _on_paper(self, time: float, drawn: Sequence[Drawn]) -> list[Mark]:
         """The page's marks, from each layer's and last the plate's."""
@@ -194,13 +209,13 @@ class Composer:
         paper = [field] if has_paper else []
         if named and not self.is_separated:
             inks = InkSet(tuple(named), tuple(named.values()), self.ground(time))
-            drawn = [(layer, [recolored(mark, inks) for mark in marks]) for layer, marks in drawn]
+            drawn = [each.holding([recolored(mark, inks) for mark in each.marks]) for each in drawn]
         if self.has_media and self._surface:
-            own = ((style.medium_of(layer), marks) for layer, marks in drawn)
+            own = ((style.medium_of(each.layer), each.marks) for each in drawn)
             *layers, plate = (Pass(m if self._shows(m) else NoMedium(), marks) for m, marks in own)
             passes = in_passes(layers, plate)
             return [Printed(field if has_paper else None, self.ground(time), self._surface, passes)]
-        return [*paper, *_with_clips_joined([mark for _, marks in drawn for mark in marks])]
+        return [*paper, *_with_clips_joined([mark for each in drawn for mark in each.marks])]
 
 
 def _composer_of(recipe: Recipe, size: Size, key: Key, **options: Any) -> Composer:

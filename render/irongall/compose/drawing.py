@@ -28,8 +28,16 @@ from irongall.timeline.timeline import Moment
 _CHORD_ERROR = 0.12  # Pixels.
 _LEAST_TOLERANCE = 3e-5  # Page units: a third of a pixel on an A0 sheet at 300 dpi.
 
-Drawn = tuple[Layer | None, Sequence[Mark]]
-"""Some marks, and the layer that drew them, if one did."""
+
+class Drawn(NamedTuple):
+    """Some marks, and the layer that drew them with its name, if one did."""
+
+    marks: Sequence[Mark]
+    layer: Layer | None = None
+    name: str = ""
+
+    def holding(self, marks: Sequence[Mark]) -> "Drawn":
+        return self._replace(marks=marks)
 
 
 class Setting(NamedTuple):
@@ -155,26 +163,27 @@ class Drawing:
         for name, layer in style.layers.items():
             runs = self._runs(name, moment, scene)
             if layer.is_on_the_page:
-                over.append((layer, layer.draw_finished(scene)))
-                self._check_type(name, over[-1][1], self._page)
+                over.append(Drawn(layer.draw_finished(scene), layer, name))
+                self._check_type(name, over[-1].marks, self._page)
             elif name in self._reserved_frames:
                 histories = [(run.moment.history, run.ink) for run in runs if run.moment.history]
                 own_view = replace(scene.view, frame=self._reserved_frames[name])
                 own_scene = replace(scene, view=own_view, histories=histories)
-                reserved.append((layer, layer.draw_finished(own_scene)))
+                reserved.append(Drawn(layer.draw_finished(own_scene), layer, name))
             else:
-                framed.append((layer, _draw_runs(name, layer, runs, held + _bytes_of(picture))))
-                picture += framed[-1][1]
-                self._check_type(name, framed[-1][1], self._frame)
-        has_reserved = any(marks for _, marks in reserved)
+                marks = _draw_runs(name, layer, runs, held + _bytes_of(picture))
+                framed.append(Drawn(marks, layer, name))
+                picture += marks
+                self._check_type(name, marks, self._frame)
+        has_reserved = any(each.marks for each in reserved)
         if not self._has_warned and not has_reserved:
-            marks = [*picture, *(mark for _, marks in over for mark in marks)]
+            marks = [*picture, *(mark for each in over for mark in each.marks)]
             self._has_warned = warn_if_blank(marks, self._frame, time, self._setting.label)
         cleared = list(filter(None, (layer.cleared_area(scene) for layer in style.layers.values())))
         window = self._page.outset(self._bleed)
         framed = cut_all(framed, cleared, window)
         if layout or has_reserved:
-            framed = [(layer, [Clipped(self._shown, marks)]) for layer, marks in framed]
+            framed = [each.holding([Clipped(self._shown, each.marks)]) for each in framed]
         beneath = [*framed, *reserved]
         if self._figures:
             beneath = self._with_figures(beneath, moment, scene, held + _bytes_of(picture))
@@ -228,16 +237,17 @@ class Drawing:
             with errors_within(key):
                 own = drawing.picture(moment.of_part(key, self.recipe.run_of(key)), held=held)
             if self._arrangement and (cleared := self._arrangement.cleared(key)):
-                drawn = cut_all([*drawn, (None, furniture)], cleared, window)
-                furniture = list(drawn.pop()[1])
+                drawn = cut_all([*drawn, Drawn(furniture)], cleared, window)
+                furniture = list(drawn.pop().marks)
             placed = [
-                (layer, place.put(marks)) for layer, marks in (*own.layers, (None, own.plate))
+                Drawn(place.put(marks), layer, name and f"figures.{key[1]}.{name}")
+                for marks, layer, name in (*own.layers, Drawn(own.plate))
             ]
-            held += sum(_bytes_of(marks) for _, marks in placed)
+            held += sum(_bytes_of(each.marks) for each in placed)
             check_shared_budget(key[:1], held)
-            drawn += [each for each in placed if each[1]]
+            drawn += [each for each in placed if each.marks]
             furniture += self._arrangement.marks(key, scene.inks) if self._arrangement else []
-        return [*drawn, (None, furniture)]
+        return [*drawn, Drawn(furniture)]
 
     def _check_type(self, layer: str, marks: Sequence[Mark], frame: Box) -> None:
         if marks and layer not in self._checked_layers:
@@ -279,7 +289,7 @@ class Drawing:
 def cut_all(drawn: list[Drawn], boundaries: Sequence[Boundary], window: Box) -> list[Drawn]:
     """What some boundaries keep of some layers' marks."""
     for boundary in boundaries:
-        drawn = [(layer, cut(marks, boundary, window)) for layer, marks in drawn]
+        drawn = [each.holding(cut(each.marks, boundary, window)) for each in drawn]
     return drawn
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from irongall.core.errors import Key, SettingError
 from irongall.core.memory import Memory, PastStep
-from irongall.core.snapshot import Snapshot
+from irongall.core.snapshot import Snapshot, State
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.recipe.tables.recipe import Recipe
@@ -40,6 +40,9 @@ class Follower:
 
     def as_of(self, time: float) -> Self:
         return self
+
+    def check_arrays(self, arrays: State) -> None:
+        pass
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:
         rows = snapshot[self.array]

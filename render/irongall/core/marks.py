@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from irongall.core import checks
 from irongall.core.medium import Ground, Medium, Surface
 from irongall.core.page import Box
 from irongall.kernels.arrays import Floats, Integers
@@ -62,30 +64,24 @@ def strokes(
 
 
 def checked_strokes(
-    starts: Integers,
-    point: Floats,
-    width: Floats | float,
-    opacity: Floats | float,
-    color: Floats = _BLACK,
+    starts: ArrayLike,
+    point: ArrayLike,
+    width: ArrayLike,
+    opacity: ArrayLike,
+    color: checks.ColorLike = _BLACK,
 ) -> Strokes:
     """Polylines in page units: stroke i runs through point[starts[i] : starts[i + 1]].
 
     `width`, `opacity` and `color` are given once, or for each point. Raises ValueError.
     """
-    made = strokes(starts, point, width, opacity, color)
-    starts, count = made.starts, len(made.point)
-    if made.point.shape != (count, 2) or not np.isfinite(made.point).all():
-        raise ValueError("point must be (n, 2) finite numbers.")
-    spans_the_points = starts.ndim == 1 and [*starts[:1], *starts[-1:]] == [0, count]
-    if not spans_the_points or (np.diff(starts) < 2).any():
+    points, firsts = checks.points(point, "point"), checks.numbers(starts, "starts").astype(int)
+    count = len(points)
+    spans_the_points = firsts.ndim == 1 and [*firsts[:1], *firsts[-1:]] == [0, count]
+    if not spans_the_points or (np.diff(firsts) < 2).any():
         raise ValueError(f"starts must rise from 0 to len(point), {count}, by 2 or more at a time.")
-    if len(made.color) not in (1, count):
-        raise ValueError("color must be one (red, green, blue), or one for each point.")
-    if not (np.isfinite(made.width) & (made.width >= 0)).all():
-        raise ValueError("width must be finite, and at least 0.")
-    if not all(((each >= 0) & (each <= 1)).all() for each in (made.opacity, made.color)):
-        raise ValueError("opacity and color must be from 0 to 1.")
-    return made
+    widths = checks.each_or_all(width, "width", count)
+    opacities = checks.each_or_all(opacity, "opacity", count, high=1)
+    return strokes(firsts, points, widths, opacities, checks.colors(color, "color", count))
 
 
 class Field(ABC):

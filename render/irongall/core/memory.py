@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Protocol, Self
 
 from irongall.core.errors import Key, SettingError
-from irongall.core.snapshot import Snapshot
+from irongall.core.snapshot import Snapshot, State
 from irongall.kernels.workers import Workers
 
 EVERY_STEP = 10**9
@@ -35,6 +35,8 @@ class Observer(Protocol):
     def memory_key(self) -> str: ...
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Any: ...
+
+    def check_arrays(self, arrays: State) -> None: ...
 
     def as_of(self, time: float) -> Self: ...
 

@@ -27,9 +27,13 @@ class Revised(Section):
             cls.revisions = {}
         elif revision - 1 not in cls.revisions or inspect.isabstract(cls.revisions[1]):
             raise TypeError(f"Revision {revision} must be a subclass of an earlier revision.")
-        elif revision in cls.revisions:
+        elif cls.revisions.get(revision, cls).__name__ != cls.__name__:  # A cell may run twice.
             raise TypeError(f"There is a revision {revision} already. Take the next number.")
         cls.revisions[revision] = cls
+
+    @classmethod
+    def is_built_in(cls) -> bool:
+        return cls.__module__.startswith("irongall.")
 
     @classmethod
     def at_revision(cls, revision: int, kind: str) -> type[Self]:

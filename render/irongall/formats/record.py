@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ MAX_BYTES = 32 << 20
 MAX_RECIPE_BYTES = 23 << 20  # As JSON. In Base64, and with the rest of a record, that still fits.
 PREFIX = f"{KEYWORD}:"
 WORD = re.compile(PREFIX.encode() + rb"([A-Za-z0-9+/=]+)")
+_OF_A_PLUGIN = ("role", "name", "file", "sha256")
 
 
 def compact_json(value: Any) -> str:
@@ -30,9 +32,12 @@ class Record(NamedTuple):
     state_hash: str
     # Or "frame N" of its film, "separation N" or their "proof", or one run of a "sweep".
     shows: str = "artwork"
+    plugins: Sequence[Mapping[str, str]] = ()  # each with its role, name, file and SHA-256
 
     def to_json(self) -> str:
-        return compact_json(self._asdict())
+        return compact_json(
+            {n: each for n, each in self._asdict().items() if n != "plugins" or each}
+        )
 
     def to_word(self) -> str:
         """The record as one word, for where quotes, commas and backslashes would need escaping."""
@@ -45,8 +50,13 @@ class Record(NamedTuple):
             record = cls(**{name: fields[name] for name in cls._fields if name in fields})
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise NoRecord from error
-        if not all(map(isinstance, record, (dict, str, int | float, str, str))):
+        if not all(map(isinstance, record, (dict, str, int | float, str, str, list | tuple))):
             raise NoRecord
+        for each in record.plugins:
+            if not (
+                isinstance(each, dict) and all(isinstance(each.get(k), str) for k in _OF_A_PLUGIN)
+            ):
+                raise NoRecord
         return record
 
     @classmethod

@@ -2,13 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from irongall.core.errors import BlowUp, WorkError
+import numpy as np
+
+from irongall.core.errors import BlowUp, InputError, WorkError
 from irongall.core.log import logger
 from irongall.formats.embedded import pictures_in, record_reader
 from irongall.formats.record import NoRecord
@@ -16,13 +18,16 @@ from irongall.formats.staging import put_in_place, scratch_beside, through_links
 from irongall.jobs.data import about_traits
 from irongall.jobs.execution.installation import installation_hash
 from irongall.jobs.execution.work_dir import file_hash
-from irongall.jobs.loaded import LoadedRecipe
+from irongall.jobs.loaded import LoadedRecipe, PathLike
 from irongall.jobs.products import Product
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import from_arguments
-from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.recipe import MAX_SEED, Recipe
+from irongall.recipe.tables.sweep import parse_values
 
 Entry = dict[str, Any]
+
+_MOST_SEEDS = 10_000
 
 
 class Manifest(NamedTuple):
@@ -51,8 +56,21 @@ class Manifest(NamedTuple):
             put_in_place(scratch / "manifest", self.path)
 
 
+def seeds_in(given: Iterable[int] | str, label: str) -> list[int]:
+    """The seeds in a list, or in a text such as 1..24. An error begins with the `label`."""
+    try:
+        listed = parse_values(given) if isinstance(given, str) else islice(given, _MOST_SEEDS + 1)
+        seeds = [each.item() if isinstance(each, np.integer) else each for each in listed]
+    except (ValueError, TypeError):
+        seeds = []
+    are_seeds = all(type(each) is int and 0 <= each <= MAX_SEED for each in seeds)
+    if not (are_seeds and 0 < len(seeds) <= _MOST_SEEDS):
+        raise InputError(f"{label}: write a range or a list of up to 10,000, as 1..24 or 3,7,9.")
+    return list(dict.fromkeys(seeds))
+
+
 def make_edition(
-    loaded: LoadedRecipe, product: Product, seeds: Sequence[int], path: str | None
+    loaded: LoadedRecipe, product: Product, seeds: Sequence[int], path: PathLike | None
 ) -> Iterator[Path]:
     """Make a file for each seed, yielding each path and last the manifest's.
 
@@ -122,7 +140,7 @@ def _entry(path: Path, recipe: Recipe) -> Entry:
         "file": path.name,
         **about_traits(recipe),
         **about,
-        "installation": installation_hash()[:16],
+        "installation": installation_hash(recipe)[:16],
     }
 
 

@@ -23,6 +23,10 @@ class Estimate(NamedTuple):
     file_bytes: int
 
 
+def in_time(seconds: float) -> str:
+    return f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
 def trial_run(
     recipe: Recipe, time: float, context: JobContext, *, is_still: bool = False
 ) -> tuple[Timeline, float, float]:

@@ -1,24 +1,26 @@
 """A recipe that is loaded and ready for work. Commands and `Artwork` both start from one."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from irongall.core.errors import InputError
-from irongall.jobs.estimate import Estimate
+from irongall.jobs.estimate import Estimate, in_time
 from irongall.jobs.execution.context import JobContext, JobOptions
-from irongall.jobs.execution.disk import warn_of_a_full_disk
+from irongall.jobs.execution.disk import in_bytes, warn_of_a_full_disk
 from irongall.jobs.execution.output import Output
 from irongall.jobs.products import Product
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source, artwork_name, from_arguments, open_recipe
-from irongall.recipe.loading.stack import SourceStack
+from irongall.recipe.loading.stack import SourceStack, from_tables
 from irongall.recipe.tables.recipe import Recipe
 
 PathLike = str | os.PathLike[str]
+
+_UNNAMED = Path("untitled")
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,11 @@ class LoadedRecipe:
     job_options: JobOptions
 
     @classmethod
-    def open(cls, name: PathLike, options: Iterable[Source], job_options: JobOptions) -> Self:
-        source, path = open_recipe(os.fspath(name))
+    def open(
+        cls, name: PathLike | Mapping[str, Any], options: Iterable[Source], job_options: JobOptions
+    ) -> Self:
+        is_given = isinstance(name, Mapping)
+        source, path = (from_tables(name), _UNNAMED) if is_given else open_recipe(os.fspath(name))  # type: ignore[arg-type]
         stack = SourceStack(source, options)
         return cls(artwork_name(source, path), resolve(stack), stack, job_options)
 
@@ -76,3 +81,14 @@ class LoadedRecipe:
             cost = product.estimate(self.recipe, output.suffix, context)
         warn_of_a_full_disk(output.path, cost.file_bytes)
         return cost
+
+    def estimate_in_words(self, product: Product, path: PathLike | None, copies: int) -> str:
+        output = self.output_of(product, path)
+        cost = self.estimate(product, output)
+        lines = [
+            f"Output:    {output.path}",
+            f"Time:      about {in_time(copies * cost.seconds)}",
+            *([f"Memory:    about {in_bytes(cost.memory_bytes)}"] if cost.memory_bytes else []),
+            f"File size: about {in_bytes(copies * cost.file_bytes)}",
+        ]
+        return "\n".join(lines)

@@ -9,6 +9,7 @@ from irongall.core.version import VERSION
 from irongall.formats.record import Record
 from irongall.jobs.execution.checkpoints import DiskCheckpoints
 from irongall.jobs.execution.context import JobContext
+from irongall.recipe.loading.needed_plugins import plugins_of
 from irongall.recipe.loading.resolve import swept
 from irongall.recipe.tables.parts import describe_part
 from irongall.recipe.tables.recipe import Recipe
@@ -81,13 +82,18 @@ def timeline_at(
         notice = "Carrying on from checkpoints, which reach %.2f s."
         logger.info(notice, store.last_step / recipe.sim.steps_per_second)
     timeline = Timeline(plan, context.workers, store=store)
-    for _ in context.progress.track(
-        timeline.approach(time), timeline.work_to(time), "Simulating", "steps"
-    ):
-        pass
+    approach(timeline, time, context)
     return timeline
+
+
+def approach(timeline: Timeline, time: float, context: JobContext) -> None:
+    """Run a timeline up to a time, showing its progress."""
+    steps = timeline.approach(time)
+    for _ in context.progress.track(steps, timeline.work_to(time), "Simulating", "steps"):
+        pass
 
 
 def record_at(recipe: Recipe, timeline: Timeline, time: float) -> Record:
     reached, state = timeline.state(time)
-    return Record(recipe.table(), VERSION, reached, state_hash(state))
+    plugins = [each.record() for each in plugins_of(recipe)]
+    return Record(recipe.table(), VERSION, reached, state_hash(state), plugins=plugins)

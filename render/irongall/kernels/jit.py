@@ -7,6 +7,7 @@ bits on every CPU. Kernels are serial and release the GIL; `Workers` runs them o
 import atexit
 import functools
 import hashlib
+import linecache
 import logging
 import os
 import re
@@ -36,16 +37,23 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, and keep the machine code on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
-    folder = _cache_root() / _sources_hash(Path(function.__code__.co_filename))
-    compiled._cache = CheckedCache(function, folder)
-    return cast(Function, compiled)
+    return compiled(function, checks_bounds=False, cache=True)
+
+
+def compiled(function: Function, *, checks_bounds: bool, cache: bool) -> Function:
+    """`kernel`, with the choices that users' code has."""
+    dispatcher = numba.njit(**_OPTIONS, boundscheck=checks_bounds or None)(function)
+    if cache:
+        path = Path(function.__code__.co_filename)
+        key = _sources_hash(path) if path.is_relative_to(_PACKAGE) else _plugin_hash(path)
+        dispatcher._cache = CheckedCache(function, _cache_root() / key)
+    return cast(Function, dispatcher)
 
 
 def inline(function: Function) -> Function:
     """Mark a part of a kernel, which is compiled into its callers and not callable from Python."""
-    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-    return cast(Function, compiled)
+    dispatcher = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return cast(Function, dispatcher)
 
 
 @functools.cache
@@ -76,6 +84,14 @@ def _sources_hash(path: Path) -> str:
     digest = hashlib.sha256(f"{path.name} {versions}".encode())
     digest.update("".join(map(_source, sorted(reached))).encode())
     return f"kernels-{digest.hexdigest()[:16]}"
+
+
+def _plugin_hash(path: Path) -> str:
+    """The same for a user's file, which may be edited and run again in one process."""
+    linecache.checkcache(str(path))
+    ours = _sources_hash(_PACKAGE / "kernels" / "exact.py")
+    text = "".join([ours, *linecache.getlines(str(path))])
+    return f"kernels-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
 
 @functools.cache

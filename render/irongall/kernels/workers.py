@@ -25,13 +25,17 @@ class Workers:
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads or min(available_cores(), MAX_THREADS)
-        self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="irongall")
+        self._pool = self._new_pool()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
+        self._pool = self._new_pool()  # It has no threads until it is used again.
+
+    def _new_pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self.threads, thread_name_prefix="irongall")
 
     def split(self, task: Callable[[int, int], None], count: int, chunk: int) -> None:
         """Run task(start, stop) over range(count), a chunk at a time, and wait.

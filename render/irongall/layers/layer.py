@@ -11,7 +11,7 @@ from pydantic import PrivateAttr
 
 from irongall.core.animation import Animated, Instant
 from irongall.core.cache import SharedCache
-from irongall.core.errors import Key
+from irongall.core.errors import Key, SettingError, suggest
 from irongall.core.history import History
 from irongall.core.log import logger
 from irongall.core.marks import Mark, Strokes
@@ -20,14 +20,16 @@ from irongall.core.memory import Memory, PastStep
 from irongall.core.orbit import USUAL_ORBIT, Orbit
 from irongall.core.page import Box, Pair, View
 from irongall.core.revisions import Revised
-from irongall.core.settings import ReadFile, setting
-from irongall.core.snapshot import Snapshot
+from irongall.core.settings import ReadFile, canonical, setting
+from irongall.core.snapshot import Snapshot, State
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import Inks
 from irongall.layers.mapped.cutting import Boundary, cut
 from irongall.layers.mapped.drives import DRIVES, ColorDrive, Drive
+from irongall.layers.users_code import FILTERS, as_marks, check_arrays, filtered
 from irongall.maps.placing import Maps, PlacedMap
-from irongall.maps.uses import MapName
+from irongall.maps.reading import MapReader
+from irongall.maps.uses import MapName, MapUse
 
 # A sweep is drawn whole if its marks come to no more than so many runs at their limit. If they come
 # to more, it is thinned to the second number.
@@ -81,6 +83,10 @@ class Scene:
     def film_time(self) -> float:
         return self.snapshot.time if self.instant is None else self.instant.film
 
+    def read_map(self, use: MapUse) -> MapReader:
+        """The map that one of a layer's keys names, as it lies on the page."""
+        return MapReader(self.map_on_page(use.map), _as_ink=True)
+
     def map_on_page(self, name: str) -> PlacedMap:
         return self.maps.placed(name, self.time).on_page(self.view)
 
@@ -92,7 +98,7 @@ class Layer(Revised):
     frames. So a moment looks the same in a poster and in a film at any frame rate.
     """
 
-    needs: ClassVar[tuple[str, ...]]  # the arrays that it always reads
+    needs: ClassVar[tuple[str, ...]] = ()  # the arrays that it always reads
     needs_samplers: ClassVar[tuple[str, ...]] = ()  # and the samplers
     memory_settings: ClassVar[tuple[str, ...] | None] = None  # those that `remember` reads; or all
 
@@ -115,6 +121,7 @@ class Layer(Revised):
         le=200,
         usual=(0, 30),
     )
+    filter: str | None = setting(None, "A plugin's function that changes its lines, by name.")
 
     _runs: int = PrivateAttr(1)  # that it is drawn for, in a sweep
     _drives: dict[str, Drive | ColorDrive] = PrivateAttr(default_factory=dict)  # by key
@@ -125,6 +132,9 @@ class Layer(Revised):
         layer = super().from_values({n: v for n, v in values.items() if n not in drives}, read_file)
         for name, drive in drives.items():
             layer._drives[name] = drive.suited_to(name, cls.model_fields.get(name))
+        if (wanted := layer.own_filter) and wanted not in FILTERS:
+            cure = suggest(wanted, FILTERS) if FILTERS else "Give its file with --plugin."
+            raise SettingError(("filter",), f'there is no filter called "{wanted}". {cure}')
         return layer
 
     def table(self) -> dict[str, Any]:
@@ -147,7 +157,10 @@ class Layer(Revised):
             for name, each in drives.items()
             if isinstance(each, Drive) and name in type(self).model_fields
         }
-        marks = (self.model_copy(update=fullest) if fullest else self).draw(scene)
+        drawn = (self.model_copy(update=fullest) if fullest else self).draw(scene)
+        marks = as_marks(drawn, f"The draw method of the layer {self.kind}")
+        if self.own_filter:
+            marks = filtered(marks, self.own_filter, scene)
         window = scene.page.outset(scene.bleed)
         for name in filter(drives.__contains__, DRIVES):
             drive, source = drives[name], scene.map_on_page(drives[name].map)
@@ -185,6 +198,16 @@ class Layer(Revised):
     def own_medium(self) -> Medium | None:
         """Its medium, if it has one. A plugin's layer may have a key of that name for itself."""
         return self.medium if isinstance(self.medium, Medium) else None
+
+    @property
+    def own_filter(self) -> str | None:
+        """The name of its filter, if it has one."""
+        return canonical(self.filter) if self._has_ours("filter") and self.filter else None
+
+    def check_arrays(self, arrays: State) -> None:
+        """Raise WorkError if it is built in, and cannot read the arrays of a user's system."""
+        if self.is_built_in():
+            check_arrays(arrays, (*self.needs, *self.chosen_arrays()), self.kind)
 
     def for_one_of(self, runs: int) -> Self:
         """The layer as it draws one of several runs, which share one budget."""

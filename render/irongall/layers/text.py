@@ -130,11 +130,10 @@ class FreeText(Lettered, Layer):
 
     def _set(self, scene: Scene) -> tuple["_Block", Affine]:
         """Its block of lines, and the transform from that to the page."""
-        em, page, angle = self._em(scene), scene.page, math.radians(self.rotate)
-        cosine, sine = em * math.cos(angle), em * math.sin(angle)
-        to_page = (cosine, sine, self.at[0] * page.width, -sine, cosine, self.at[1] * page.height)
+        em, page = self._em(scene), scene.page
+        to_page = _placing((self.at[0] * page.width, self.at[1] * page.height), em, self.rotate)
         measure = self.measure * page.width if self.measure else self._room(scene)
-        return _Block(self._only_type(), measure and measure / em), to_page
+        return _Block(_only_type(self), measure and measure / em), to_page
 
     def _room(self, scene: Scene) -> float | None:
         """The longest line that stays on the page, unless it is turned or on the move."""
@@ -145,8 +144,19 @@ class FreeText(Lettered, Layer):
         room = min((space - _PAGE_MARGIN) / share for space, share in sides if share)
         return room if room > 0 else None
 
-    def _only_type(self) -> "_Lettering":
-        return _Lettering(**{name: getattr(self, name) for name in Lettered.model_fields})
+
+def set_on_page(lettered: Lettered, at: Point, em: float, degrees: float) -> list[Outline]:
+    """Unbroken lines of type, with their middle or their aligned side at a point of the page."""
+    return _on_page(_Block(_only_type(lettered), None), _placing(at, em, degrees))
+
+
+def _placing(at: Point, em: float, degrees: float) -> Affine:
+    cosine, sine = em * math.cos(math.radians(degrees)), em * math.sin(math.radians(degrees))
+    return (cosine, sine, at[0], -sine, cosine, at[1])
+
+
+def _only_type(lettered: Lettered) -> "_Lettering":
+    return _Lettering(**{name: getattr(lettered, name) for name in Lettered.model_fields})
 
 
 class _Lettering(Lettered):

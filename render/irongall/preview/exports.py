@@ -25,6 +25,7 @@ from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import from_assignment, from_option
 from irongall.recipe.loading.stack import SourceStack
 from irongall.recipe.tables.recipe import Recipe
+from irongall.registry.files import fault_in_plugin, plugin_options
 
 ProductName = Literal["poster", "film"]
 
@@ -59,7 +60,9 @@ class Export:
         self.path: Path | None = None  # once it is whole
         self._about: dict[str, Any] = {
             "product": product,
-            "command": None if options is None else command_line([*program(), *words, *options]),
+            "command": None
+            if options is None
+            else command_line([*program(), *words, *options, *plugin_options()]),
         }
         self._verb, self._publish, self._reported_at = words[0], publish, 0.0
         self._cancelled = threading.Event()
@@ -87,13 +90,17 @@ class Export:
                 context = JobContext(workers, _ProgressOnPage(self._report))
                 output.make(recipe, product.write, context, resumes=False)
             self.path = output.path
-            again = command_line([*program(), self._verb, str(self.path)])
+            again = command_line([*program(), self._verb, str(self.path), *plugin_options()])
             ending = {"state": "done", "path": str(self.path)}
             ending["command"] = self._about["command"] or again
         except _Cancelled:
             ending = {"state": "cancelled"}
         except (IrongallError, OSError, MemoryError) as error:
             ending["problem"] = str(error) or "Out of memory."
+        except Exception as error:
+            if not (fault := fault_in_plugin(error)):
+                raise
+            ending["problem"] = fault
         finally:
             self._publish("export", self._about | ending)
 

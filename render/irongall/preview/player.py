@@ -103,6 +103,10 @@ class Player:
         self._timeline.logs_always = self.charts.is_open
         return self._timeline
 
+    def forget_run(self) -> None:
+        """Drop what has been simulated, since a plugin's code has changed."""
+        self._timeline = self._moment = None
+
     def work(self) -> Work:
         """Play, or else show a still, until there is nothing more to do."""
         self.charts.follow(self.recipe)

@@ -50,7 +50,7 @@ class RecipeFile:
         """
         now, seen = self.draft.now, self._seen
         styles = (source.path for source in now.stack.sources if source.path)
-        self._seen = {path: _signature(path) for path in (*styles, *now.stack.files_read)}
+        self._seen = {path: signature_of(path) for path in (*styles, *now.stack.files_read)}
         has_changed = any(seen.get(path) != mark for path, mark in self._seen.items())
         if not has_changed and not self.fault:  # A fault may lie in a file not yet watched.
             return False
@@ -61,6 +61,15 @@ class RecipeFile:
         except InputError as error:
             self.fault = str(error)
         return self.fault != fault or self.fault is None
+
+    def rebuild(self) -> None:
+        """Resolve the draft again, since a plugin's code has changed. Raises InputError."""
+        draft = self.draft
+        draft.now = DraftVersion.of(draft.now.source)._replace(drew_seed=draft.now.drew_seed)
+        with suppress(InputError):  # It is only compared with.
+            draft.saved = DraftVersion.of(draft.saved.source)._replace(
+                drew_seed=draft.saved.drew_seed
+            )
 
     def save(self) -> None:
         if not self.is_own:
@@ -119,7 +128,7 @@ class RecipeFile:
         self.fault = None
 
 
-def _signature(path: Path) -> _Signature:
+def signature_of(path: Path) -> _Signature:
     try:
         found = path.stat()
     except OSError:

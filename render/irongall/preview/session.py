@@ -5,6 +5,7 @@ import operator
 import queue
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
@@ -20,11 +21,13 @@ from irongall.preview.actions import Actions
 from irongall.preview.favorites import favorites_of
 from irongall.preview.handwork import to_keep
 from irongall.preview.player import Player, Work
+from irongall.preview.plugin_files import PluginFiles
 from irongall.preview.pointer import perspective_layer
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
 from irongall.recipe.editing.restyling import bundled_styles
 from irongall.recipe.loading import library
+from irongall.registry.files import fault_in_plugin
 
 Reply = Callable[[dict[str, Any]], None]
 
@@ -44,6 +47,7 @@ class Session:
         self._inbox: queue.SimpleQueue[tuple[Any, Reply] | None] = queue.SimpleQueue()
         self._work: Work | None = self._player.work()
         self._described: tuple[object, ...] = ()
+        self._plugins = PluginFiles()
         self._is_stopping = False
         self.is_watched = False  # Nothing is played while no tab is open.
         self.files: set[Path] = set()  # what the page may download
@@ -80,7 +84,8 @@ class Session:
         while not self._is_stopping:
             if perf_counter() > next_poll:
                 refresh = partial(self._actions.file.refresh, first=handwork.let_go)
-                if self._attempt(refresh)[0] or not self._described:
+                is_new = self._attempt(partial(self._plugins.refresh, self._adopt_plugins))[0]
+                if self._attempt(refresh)[0] or is_new or not self._described:
                     self._attempt(self._sync)
                 next_poll = perf_counter() + _POLL_INTERVAL
             if self._player.has_shown_now and self._attempt(handwork.catch_up)[0]:
@@ -106,6 +111,14 @@ class Session:
             self._attempt(self._sync)
         state = {"serial": player.serial, "time": player.time, "playing": player.is_playing}
         reply({"did": name, "refusal": refusal, **state})
+
+    def _adopt_plugins(self) -> None:
+        self._actions.handwork.let_go()
+        self._actions.file.rebuild()
+        self._player.forget_run()
+        for file in self._actions.visited:
+            with suppress(InputError):
+                file.rebuild()
 
     def _sync(self) -> None:
         """Update the player and the page, after anything that may change what is shown."""
@@ -133,7 +146,9 @@ class Session:
         return math.inf if failure else wait
 
     def _publish_problem(self, failure: str | None) -> None:
-        self._publish("problem", {"text": self._actions.file.fault or failure})
+        self._publish(
+            "problem", {"text": self._plugins.fault or self._actions.file.fault or failure}
+        )
 
     def _attempt(self, task: Callable[[], Any]) -> tuple[Any, str | None]:
         """Run a task, and return its result or why there is none.
@@ -147,7 +162,9 @@ class Session:
             return None, str(error)
         except MemoryError:
             return None, "Out of memory. Lower sim.count."
-        except Exception:
+        except Exception as error:
+            if fault := fault_in_plugin(error):
+                return None, fault
             logger.exception("The preview met a fault of its own.")
             return None, f"{_UNEXPECTED} The terminal has the details."
 

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from irongall.core.snapshot import Blend, Legend, State, Subject
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
 from irongall.maps.placing import Maps
+from irongall.maps.reading import MapReader
+from irongall.maps.uses import MapUse
 from irongall.sims.morphing import Morpher
 from irongall.sims.region import Region
 from irongall.sims.touch import Edits, PointerUses, RecordedGesture, Touch
@@ -30,13 +33,14 @@ class System(Revised):
     steps_per_second: ClassVar[int]
     exports: ClassVar[Mapping[str, Blend]]  # the arrays that layers may read
     samplers: ClassVar[tuple[str, ...]] = ()  # the names that `sample` gives
-    drawing: ClassVar[str]  # the style that draws it when a recipe names none
+    drawing: ClassVar[str] = "dots"  # the style that draws it when a recipe names none
     legends: ClassVar[Mapping[str, Legend]] = {}  # for measures whose names do not say it all
     charted: ClassVar[tuple[str, ...]] = ()  # the measures to chart, if not the first few
     results: ClassVar[tuple[str, ...]] = ()  # those that sum up a whole run, if not the charted
     followed: ClassVar[str] = "position"  # the array that a camera follows; blank if none
     pointer_uses: ClassVar[PointerUses] = PointerUses()
     uses_seed: ClassVar[bool] = True  # whether its defaults leave anything to chance
+    timed_lists: ClassVar[tuple[str, ...]] = ()  # of tables that do nothing before their `time`
     has_map: ClassVar[bool] = False  # whether `map_at` gives anything
 
     kind: str = setting("", "Which system to simulate.")
@@ -71,6 +75,10 @@ class System(Revised):
     def placed_maps(self) -> Maps:
         """The recipe's maps, as they lie in its world."""
         return self._maps.within(self.start_region())
+
+    def read_map(self, use: MapUse, time: float = 0.0) -> MapReader:
+        """The map that one of its keys names, as it lies in the world at a time."""
+        return MapReader(self.placed_maps().placed(use.map, time), _as_ink=False)
 
     def physics_table(self) -> dict[str, Any]:
         """All that decides its states but the seed, as plain data."""
@@ -177,4 +185,12 @@ class System(Revised):
 
         A system that is dragged overrides this, or each move would replay it from the start.
         """
-        return math.inf if self.physics_table() == other.physics_table() else -1
+        if type(self) is not type(other):
+            return -1
+        lists = {name: getattr(other, name) for name in type(self).timed_lists}
+        if self.model_copy(update=lists).physics_table() != other.physics_table():
+            return -1
+        pairs = (pair for name in lists for pair in zip_longest(getattr(self, name), lists[name]))
+        unlike = (pair for pair in pairs if not all(pair) or pair[0].table() != pair[1].table())
+        first = min((each.time for pair in unlike for each in pair if each), default=None)
+        return math.inf if first is None else math.floor(first * self.steps_per_second) - 1

@@ -1,10 +1,13 @@
 """A system stepped from a seed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+import numpy as np
+
+from irongall.core.errors import WorkError
 from irongall.core.log import logger
-from irongall.core.snapshot import State, frozen
+from irongall.core.snapshot import State, as_direction, frozen, linearly
 from irongall.kernels.workers import Workers
 from irongall.sims.system import System
 from irongall.timeline.checkpoints import MemoryCheckpoints
@@ -23,7 +26,7 @@ class Run:
         reached, state = self._latest_by(step)
         while reached < step:
             self._kept.evict()
-            state = frozen(self.system.advance(state, reached, self._workers))
+            state = self._checked(self.system.advance(state, reached, self._workers), "advance")
             reached += 1
             self._kept.add(reached, state)
             self._warn(state)
@@ -37,11 +40,24 @@ class Run:
     def arrays(self, position: float) -> State:
         """The exported arrays at a time in steps, which may lie between two."""
         system, last = self.system, math.floor(position)
-        arrays = system.export(self.state(last))
+        arrays = self.exported(self.state(last))
         if share := position - last:
-            following, blends = system.export(self.state(last + 1)), system.exports
+            following, blends = self.exported(self.state(last + 1)), system.exports
+            for name in arrays:
+                is_resized = arrays[name].shape != following[name].shape
+                if is_resized and blends[name] in (linearly, as_direction):
+                    problem = f"The array {name} of {system.kind} changes its shape between steps"
+                    raise WorkError(f"{problem}. In exports, blend it with plugin.stepwise.")
             arrays = {name: blends[name](arrays[name], following[name], share) for name in arrays}
         return arrays
+
+    def exported(self, state: State) -> State:
+        """The arrays of a state that layers may read."""
+        system = self.system
+        if type(system).export is System.export and (missing := system.exports.keys() - state):
+            problem = f"The state of {system.kind} has no {' or '.join(sorted(missing))}"
+            raise WorkError(f"{problem}, which it exports. Return that from begin and advance.")
+        return self._checked(system.export(state), "export")
 
     def reached_by(self, step: int) -> int:
         """The step that `approach` would go on from, or -1 if it would have to begin."""
@@ -67,6 +83,16 @@ class Run:
         self._warned = set() if shared < 0 else self._warned
         return shared
 
+    def _checked(self, state: object, method: str) -> State:
+        """What one of the system's methods returned, made read-only. It may be a user's."""
+        what = f"The {method} method of {self.system.kind} must return a dict of numpy arrays"
+        if not isinstance(state, Mapping):
+            raise WorkError(f"{what}, and not {state!r:.40}.")
+        for name, array in state.items():
+            if not (isinstance(array, np.ndarray) and not array.dtype.hasobject):
+                raise WorkError(f"{what}, but {name} is {array!r:.40}. Wrap it in np.array.")
+        return frozen(state)
+
     def _warn(self, state: State) -> None:
         for warning in self.system.warnings(state):
             if warning not in self._warned:
@@ -76,6 +102,6 @@ class Run:
     def _latest_by(self, step: int) -> tuple[int, State]:
         if kept := self._kept.latest_by(step):
             return kept
-        first = frozen(self.system.begin(self._seed, self._workers))
+        first = self._checked(self.system.begin(self._seed, self._workers), "begin")
         self._kept.add(0, first)
         return 0, first

@@ -176,7 +176,7 @@ class Timeline:
 
         The states of figures and shots are in it too, under such names as figures.0.position.
         """
-        reached, state = self._own_state(time)
+        reached, state = self.own_state(time)
         for name, each, its_time in self.parts(time):
             with self._runs.naming(name):
                 state = {**state, **named_within(name, each.state(its_time)[1])}
@@ -197,11 +197,11 @@ class Timeline:
         return Snapshot(reached, arrays, measures, own.samplers)
 
     def own_snapshot(self, time: float) -> Snapshot:
-        system, (reached, state) = self._run.system, self._own_state(time)
+        system, (reached, state) = self._run.system, self.own_state(time)
         measures = {"time": reached, **system.measure(state), "state_hash": state_hash(state)}
-        return Snapshot(reached, system.export(state), measures, system.sample(state, reached))
+        return Snapshot(reached, self._run.exported(state), measures, system.sample(state, reached))
 
-    def _own_state(self, time: float) -> tuple[float, State]:
+    def own_state(self, time: float) -> tuple[float, State]:
         step = self.steps_to(time)
         for _ in self._run_to(step):
             pass
@@ -257,6 +257,8 @@ class Timeline:
 
     def _arrays(self, position: float) -> State:
         arrays = self._run.arrays(position)
+        for observer in () if self._run.system.is_built_in() else self._plan.observers.values():
+            observer.check_arrays(arrays)
         return self._morphing.arrays(arrays, position) if self._morphing else arrays
 
     def _remember(self, memory: LayerMemory, step: int) -> None:

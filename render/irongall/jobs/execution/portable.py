@@ -9,10 +9,12 @@ from irongall.core.attachment import Attachment
 from irongall.core.errors import Key, WorkError
 from irongall.core.settings import Section, sections_in
 from irongall.jobs.execution.installation import installation
+from irongall.recipe.loading.needed_plugins import plugins_of
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source
 from irongall.recipe.loading.stack import SourceStack
 from irongall.recipe.tables.recipe import Recipe
+from irongall.registry.packing import PackedPlugin
 
 
 class PortableRecipe(NamedTuple):
@@ -21,6 +23,7 @@ class PortableRecipe(NamedTuple):
     table: dict[str, Any]
     files: dict[str, bytes]  # its fonts and color profile, by hash
     installation: dict[str, str]
+    plugins: list[PackedPlugin]
 
     @classmethod
     def of(cls, recipe: Recipe) -> "PortableRecipe":
@@ -29,7 +32,9 @@ class PortableRecipe(NamedTuple):
             for key, each in _all_attachments(recipe)
             if each.is_available
         }
-        return cls(recipe.table(), files, installation())
+        return cls(
+            recipe.table(), files, installation(), [*map(PackedPlugin.of, plugins_of(recipe))]
+        )
 
     def unpack(self, folder: Path) -> Recipe:
         unlike = [
@@ -42,6 +47,8 @@ class PortableRecipe(NamedTuple):
                 f"The worker on {platform.node()} might draw differently, since it has "
                 f"{', and '.join(unlike)}. Install the same versions on every machine."
             )
+        for plugin in self.plugins:
+            plugin.register()
         recipe = resolve(SourceStack(Source("the recipe", self.table)))
         for _, each in _all_attachments(recipe):
             if each.sha256 in self.files:

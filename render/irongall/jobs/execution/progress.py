@@ -12,6 +12,10 @@ _DELAY = 1.0  # Seconds of work before a bar appears.
 _LAYOUT = "{desc:<10} {percentage:3.0f}% |{bar:24}| {n_fmt}/{total_fmt} {unit}, {remaining} left"
 
 
+def is_in_a_notebook() -> bool:
+    return "ipykernel" in sys.modules
+
+
 class Progress:
     """Progress that is shown nowhere. Subclasses show it."""
 
@@ -33,7 +37,9 @@ class ProgressBars(Progress):
             unit=unit,
             delay=_DELAY,
             bar_format=_LAYOUT,
-            mininterval=0.2 if sys.stderr.isatty() else 5.0,  # A log keeps every update.
+            mininterval=0.2
+            if sys.stderr.isatty() or is_in_a_notebook()
+            else 5.0,  # A log keeps every update.
         ) as bar:
             for item in items:
                 bar.update()

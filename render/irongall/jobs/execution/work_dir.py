@@ -66,7 +66,7 @@ def work_dir_for(
     """
     name = f".irongall-{_short_hash(final.name)}-"
     job = f"{name}{_short_hash(repr(recipe.table()))}-"
-    folder = final.parent / (job + installation_hash()[:12])
+    folder = final.parent / (job + installation_hash(recipe)[:12])
     make_folder(folder, final)
     work_dir, lock, stays = WorkDir(folder), lock_of(folder), False
     try:

@@ -1,4 +1,4 @@
-"""One moment, as a poster or as an array."""
+"""One moment, as a poster."""
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,6 @@ from pathlib import Path
 from irongall.compose.composer import Composer
 from irongall.compose.warnings import mention_what_is_left_out, warn_of_fine_lines
 from irongall.core.marks import Mark
-from irongall.core.page import Size
 from irongall.formats.record import Record
 from irongall.jobs.execution.checkpoints import DiskCheckpoints
 from irongall.jobs.execution.context import JobContext
@@ -26,7 +25,6 @@ from irongall.jobs.poster.writers import writer_for
 from irongall.jobs.poster.writers.base import BandWriter
 from irongall.jobs.poster.writers.plot import PlotWriter
 from irongall.jobs.simulating import record_at, timeline_at
-from irongall.kernels.arrays import Bytes
 from irongall.recipe.tables.recipe import Recipe
 
 _BANDS_IN_A_PART = 2
@@ -83,10 +81,3 @@ def write_poster(recipe: Recipe, path: Path, context: JobContext, work_dir: Work
         writer.join(path, read_pieces(gather(job, len(job.ranges), work_dir)), marks, record)
     else:
         writer.write(path, marks, record)
-
-
-def paint_still(recipe: Recipe, size: Size, context: JobContext) -> Bytes:
-    """The poster's moment as (height, width, 3) sRGB pixels, or 4 on transparent paper."""
-    composer, time = Composer(recipe, size), recipe.poster.at
-    marks = composer.marks(timeline_at(recipe, time, context, is_still=True).moment(time))
-    return composer.picture(marks, context.workers)

@@ -13,12 +13,12 @@ from irongall.core.signals import SIGNAL_FORMS
 from irongall.layers import LAYERS
 from irongall.layers.layer import Layer
 from irongall.recipe.loading.draws import SPREADS
-from irongall.recipe.loading.plugins import load_plugins
 from irongall.recipe.loading.values import can_animate, limits_of
 from irongall.recipe.tables.declarations import section_in
 from irongall.recipe.tables.parts import Part
 from irongall.recipe.tables.recipe import PART_KEYS, Recipe
 from irongall.recipe.tables.style import Style
+from irongall.registry.installed import load_installed
 
 Schema = dict[str, Any]
 
@@ -52,7 +52,7 @@ _DEFINITIONS = {
 
 
 def json_schema() -> Schema:
-    load_plugins()
+    load_installed()
     schema = _section(Recipe)
     schema["properties"]["seed"]["anyOf"].append({"const": "random"})
     video = schema["properties"]["video"]["anyOf"][0]

@@ -11,6 +11,7 @@ from irongall.core.errors import Key, SettingError, dotted, errors_within, sugge
 from irongall.core.revisions import Revised
 from irongall.core.settings import Section, hints, setting
 from irongall.core.signals import SIGNAL_FORMS, Signal
+from irongall.layers.layer import Layer
 from irongall.recipe.loading import signals
 from irongall.recipe.loading.merge import SHORTHAND
 from irongall.recipe.loading.signals import Playback
@@ -27,6 +28,7 @@ from irongall.recipe.tables import named_inks
 from irongall.recipe.tables.declarations import own_keys, section_in, tables
 from irongall.recipe.tables.recipe import PART_KEYS, Recipe
 from irongall.recipe.tables.video import Video
+from irongall.registry.plugins import registrations
 from irongall.sims.empty import NoSystem
 from irongall.sims.system import System
 
@@ -72,11 +74,14 @@ class Builder:
             or (earlier.folder == folder and repr(earlier.written) == repr(written))
         )
         is_same = earlier and is_same and earlier[1:3] == (section, self._seed)
+        is_same = earlier and is_same and earlier.registrations == registrations()
         if not (earlier and is_same and earlier.playback in (None, self._playback)):
             built = self._build(section, written, key)
             has_signals = any(isinstance(each, Signal) for each in built.animations().values())
             playback = self._playback if has_signals else None
-            self._stack.built[key] = Built(written, section, self._seed, built, folder, playback)
+            self._stack.built[key] = Built(
+                written, section, self._seed, built, folder, playback, registrations()
+            )
         return cast(AnySection, self._stack.built[key].section)
 
     def class_of(self, family: type[AnySection], written: Any, key: Key) -> type[AnySection]:
@@ -219,5 +224,6 @@ def _kind(family: type[Section], table: Table, key: Key) -> str:
     kind = str(table.get("kind", family.model_fields["kind"].default or key[-1])).strip().lower()
     if kind not in kinds:
         problem = f'there is no {family.__name__.lower()} called "{kind}". {suggest(kind, kinds)}'
+        problem += " If it is a plugin's, add --plugin FILE." * issubclass(family, System | Layer)
         raise SettingError((*key, "kind") if "kind" in table else key, problem)
     return kind

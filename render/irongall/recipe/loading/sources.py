@@ -14,6 +14,7 @@ from irongall.formats.embedded import record_reader
 from irongall.formats.record import NoRecord
 from irongall.recipe import text
 from irongall.recipe.loading import library
+from irongall.recipe.loading.needed_plugins import ask_for
 from irongall.recipe.tables import named_inks
 
 MAX_DEPTH = 16
@@ -85,7 +86,9 @@ def read_file(path: Path, root: Key = ()) -> Source:
         if library.is_bundled(path):
             label, content = f"{path.name} (bundled)", path.read_text(encoding="utf-8")
         elif read_record := record_reader(path):
-            return tidied(Source(label, _migrated(read_record(path).recipe)))
+            record = read_record(path)
+            ask_for(record.plugins, label)
+            return tidied(Source(label, _migrated(record.recipe)))
         else:
             with path.open("rb") as file:
                 content = text.decode(file.read(text.MAX_BYTES + 1), label)

@@ -3,7 +3,7 @@
 import copy
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,11 +17,11 @@ from irongall.layers.layer import Layer
 from irongall.recipe.loading import library
 from irongall.recipe.loading.choosing import Chooser, Forced
 from irongall.recipe.loading.merge import merged
-from irongall.recipe.loading.plugins import load_plugins
-from irongall.recipe.loading.sources import Source, Table, read_file
+from irongall.recipe.loading.sources import Source, Table, from_option, read_file
 from irongall.recipe.loading.values import checked, is_mapped
 from irongall.recipe.tables.parts import describe_part
 from irongall.recipe.tables.recipe import Recipe
+from irongall.registry.installed import load_installed
 
 MAX_STYLES = 64
 MAX_FILE_BYTES = 64 << 20
@@ -38,7 +38,8 @@ class Built(NamedTuple):
     seed: int
     section: Section
     folder: Path | None  # where its paths start
-    playback: Any = None  # that its signals were made for, if it has any
+    playback: Any  # that its signals were made for, if it has any
+    registrations: object  # of plugins, whose code it may hold
 
 
 class SourceStack:
@@ -56,7 +57,7 @@ class SourceStack:
 
         `like` is an earlier stack of the same recipe, whose files need not be read again.
         """
-        load_plugins()
+        load_installed()
         self.recipe, self._options, self._theme = recipe, tuple(options), theme
         self.files_read: list[Path] = list(like.files_read) if like else []  # other than styles
         self.built: dict[Key, Built] = dict(like.built) if like else {}
@@ -297,6 +298,14 @@ class SectionFiles(NamedTuple):
 
     def locate(self, key: str, name: str, most_bytes: int) -> Path:
         return self.stack.locate(self.section, key, name, most_bytes)
+
+
+def from_tables(tables: Mapping[str, Any]) -> Source:
+    """A recipe that is given as a dict. As in TOML, an outer key may have dots in it."""
+    table: Table = {}
+    for key, value in tables.items():
+        table = merged(table, from_option("the recipe", str(key), value).table)
+    return Source("the recipe", table, Path())
 
 
 def asks_for_any_seed(table: Table) -> bool:

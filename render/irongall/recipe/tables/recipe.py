@@ -186,6 +186,14 @@ class Recipe(Section):
         keys = self.plate.colophon if self.plate else ()
         return colophon(self.table(), keys, describe_traits(self.traits)) if keys else ""
 
+    def has_runs_of(self, other: "Recipe") -> bool:
+        """Whether it and its parts simulate just what another and its parts do."""
+        mine, theirs = (
+            [(key, each.seed, each.sim.physics_table()) for key, each in recipe.with_all_parts()]
+            for recipe in (self, other)
+        )
+        return mine == theirs
+
     def _run_table(self) -> str:
         """All that decides which states it shows, and when."""
         sweep, clock = self.sweep and self.sweep.table(), self.video.clock.table()

@@ -1,0 +1,127 @@
+"""A grid of values, drawn as a picture that stays smooth at any size."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from irongall.core import checks
+from irongall.core.checks import ColorLike
+from irongall.core.marks import Field, Mark
+from irongall.core.page import View
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline, kernel
+from irongall.maps.grid import Affine
+from irongall.plugin.marks import INK
+
+_MOST_SAMPLES = 16  # Across one pixel.
+_SHADES = 1024
+
+
+def image(
+    values: ArrayLike,
+    view: View,
+    size: ArrayLike,
+    *,
+    center: ArrayLike = (0.0, 0.0),
+    color: ColorLike = INK,
+    opacity: ArrayLike = (0.0, 1.0),
+    smooth: bool = True,
+) -> Mark:
+    """(rows, columns) values from 0 to 1, over a rectangle of the world. Row 0 is at the top.
+
+    `color` and `opacity` are each given once, or as even stops from the value 0 to the value 1.
+    They are looked up after the values are smoothed, so a steep step draws a sharp edge between
+    the cells. Raises ValueError.
+    """
+    grid = checks.numbers(values, "values", 0, 1).astype(np.float32)
+    if grid.ndim != 2 or not grid.size:
+        raise ValueError(f"values must be (rows, columns), but its shape is {grid.shape}.")
+    if np.shape(size) != (2,) or np.shape(center) != (2,):
+        raise ValueError("size must be one (width, height), and center one (x, y).")
+    (width, height), (rows, columns) = checks.numbers(size, "size", 1e-12), grid.shape
+    # The page's origin and its two unit steps, in cells.
+    world = view.world(np.array([[0.0, 0], [1, 0], [0, 1]])) - checks.numbers(center, "center")
+    origin, *steps = (world / (width, -height) + 0.5) * (columns, rows)
+    (a, d), (b, e), (c, f) = (each.tolist() for each in (*(steps - origin), origin))
+    return _Image(np.pad(grid, 2, "edge"), (a, b, c, d, e, f), _ramp(color, opacity), bool(smooth))
+
+
+def _ramp(color: ColorLike, opacity: ArrayLike) -> Floats:
+    """(shades, 4) premultiplied colors, from the value 0 to the value 1."""
+    inks = checks.colors(color, "color", len(color) if np.ndim(color) == 2 else 1)  # type: ignore[arg-type]
+    opacities = np.atleast_1d(checks.numbers(opacity, "opacity", 0, 1))
+    if opacities.ndim != 1 or not (len(opacities) and len(inks)):
+        raise ValueError("color and opacity must each be one value, or a list of them.")
+    shades = np.linspace(0, 1, _SHADES)
+    *rgb, alpha = (np.interp(shades, np.linspace(0, 1, len(s)), s) for s in (*inks.T, opacities))
+    return np.stack([*(each * alpha for each in rgb), alpha], axis=1).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class _Image(Field):
+    padded: Floats  # by two cells on each side
+    to_cells: Affine  # from the page. Cell (0, 0) lies between 0 and 1
+    ramp: Floats
+    is_smooth: bool
+
+    def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
+        a, b, _, d, e, _ = self.to_cells
+        cells = pixel * max(math.hypot(a, b), math.hypot(d, e))
+        # The ramp is not linear, so a small picture averages colors and not values.
+        samples = min(math.ceil(cells * (1.5 if self.is_smooth else 8)), _MOST_SAMPLES)
+        offsets = ((np.arange(samples) + 0.5) / samples - 0.5) * pixel
+        x, y = np.array(x, np.float64), np.array(y, np.float64)
+        return _paint(self.padded, self.to_cells, self.ramp, self.is_smooth, x, y, offsets)
+
+
+@kernel
+def _paint(
+    padded: Floats,
+    to_cells: Affine,
+    ramp: Floats,
+    is_smooth: bool,
+    x: Floats,
+    y: Floats,
+    offsets: Floats,
+) -> Floats:
+    a, b, c, d, e, f = to_cells
+    rows, columns = padded.shape[0] - 4, padded.shape[1] - 4
+    rgba, share = np.zeros((len(y), len(x), 4), np.float32), np.float32(1 / len(offsets) ** 2)
+    for j in range(len(y)):
+        for down in offsets:
+            for across in offsets:
+                for i in range(len(x)):
+                    page_x, page_y = x[i] + across, y[j] + down
+                    column, row = a * page_x + b * page_y + c, d * page_x + e * page_y + f
+                    if 0 <= column < columns and 0 <= row < rows:
+                        if is_smooth:
+                            value = _spline(padded, column + 1.5, row + 1.5)
+                        else:
+                            value = padded[np.uint64(row + 2), np.uint64(column + 2)]
+                        shade = np.uint64(value * (_SHADES - 1) + 0.5)
+                        for channel in range(4):
+                            rgba[j, i, channel] += share * ramp[shade, channel]
+    return rgba
+
+
+@inline
+def _spline(values: Floats, column: float, row: float) -> np.float32:
+    """The cubic B-spline of a grid, whose slope and curvature never jump at a cell's edge."""
+    left, top = np.uint64(column - 1), np.uint64(row - 1)
+    across, down = _weights(np.float32(column - 1 - left)), _weights(np.float32(row - 1 - top))
+    total = np.float32(0)
+    for j in range(4):
+        line = np.float32(0)
+        for i in range(4):
+            line += across[i] * values[top + np.uint64(j), left + np.uint64(i)]
+        total += down[j] * line
+    return total
+
+
+@inline
+def _weights(t: np.float32) -> tuple[np.float32, np.float32, np.float32, np.float32]:
+    s, sixth, middle = np.float32(1) - t, np.float32(1 / 6), np.float32(2 / 3)
+    t2, s2, half = t * t, s * s, np.float32(0.5)
+    return sixth * s2 * s, middle - t2 + half * t2 * t, middle - s2 + half * s2 * s, sixth * t2 * t

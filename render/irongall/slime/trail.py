@@ -1,0 +1,50 @@
+"""What the trail does in a step: it takes the deposits, spreads and fades."""
+
+import numpy as np
+
+from irongall.plugin import Array
+from irongall.slime.agents import kernel, single
+
+_FAINTEST = single(1e-12)  # Any fainter trail is gone. Subnormal numbers would be slow.
+
+
+@kernel
+def spread_and_fade(
+    trail: Array,
+    deposits: Array,
+    rates: tuple[single, single, single],
+    after: Array,
+    start: int,
+    stop: int,
+) -> None:
+    """Some rows of the next trail. `rates` are of one deposit, of spreading and of fading."""
+    (rows, columns), (deposit, spread, fade) = trail.shape, rates
+    own_share, block_share = (single(1) - fade) * (single(1) - spread), (single(1) - fade) * spread
+    block_share /= single(9)
+    laid, summed = np.empty((3, columns), single), np.empty(columns + 2, single)
+    for row in range(start - 1, stop + 1):
+        _lay(trail[row % rows], deposits[row % rows], deposit, laid[row % 3])
+        if row > start:
+            above, middle, below = laid[(row - 2) % 3], laid[(row - 1) % 3], laid[row % 3]
+            _add_up(above, middle, below, summed[1:])
+            summed[0], summed[-1] = summed[-2], summed[1]
+            _blend(middle, summed, own_share, block_share, after[row - 1])
+
+
+@kernel
+def _lay(trail: Array, deposits: Array, deposit: single, laid: Array) -> None:
+    for i in range(len(trail)):
+        laid[i] = trail[i] + deposit * single(deposits[i])
+
+
+@kernel
+def _add_up(above: Array, middle: Array, below: Array, summed: Array) -> None:
+    for i in range(len(middle)):
+        summed[i] = above[i] + middle[i] + below[i]
+
+
+@kernel
+def _blend(own: Array, summed: Array, own_share: single, block_share: single, after: Array) -> None:
+    for i in range(len(own)):
+        value = own_share * own[i] + block_share * (summed[i] + summed[i + 1] + summed[i + 2])
+        after[i] = value if value > _FAINTEST else single(0)
