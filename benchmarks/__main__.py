@@ -11,6 +11,7 @@ NAMES = (
     "filings",
     "basins",
     "rattleback",
+    "slime",
     "posters",
     "media",
     "studio",

@@ -15,7 +15,8 @@ import irongall
 import irongall.plugin
 from helpers import ROOT
 from irongall.cli import irongall as commands
-from irongall.core.page import View
+from irongall.core.memory import PastStep
+from irongall.core.page import Box, View
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import Section, hints, sections_in
 from irongall.core.snapshot import Snapshot
@@ -35,12 +36,19 @@ _SECONDS = {"pendulum": 120, "dipoles": 25, "gravity": 25}
 _USUAL_SECONDS = 8
 _NAMED_IN_THE_MANUAL = {
     word
+    for page in ("python.md", "plugins.md")
     for code in re.findall(
-        r"`([^`]+)`", (ROOT / "docs" / "python.md").read_text(encoding="utf-8").replace("```", "`")
+        r"`([^`]+)`", (ROOT / "docs" / page).read_text(encoding="utf-8").replace("```", "`")
     )
     for word in re.findall(r"\b[a-z]\w*", code)
 }
-_HANDED_OVER = {Snapshot: ("time", "arrays", "measures"), View: ("points",), Inks: ("rgb",)}
+_HANDED_OVER = {
+    Snapshot: ("time", "arrays", "measures"),
+    View: ("points", "vectors", "world", "scale"),
+    Inks: ("rgb", "palette"),
+    PastStep: ("age", "note"),
+    Box: ("width", "height"),
+}
 _HINTS = ("unit", "geometric")
 
 

@@ -51,7 +51,7 @@ class Food(plugin.Section):
 class FoodMap(plugin.MapUse):
     """One of `sim.food_maps`: a map, which smells as strongly as it is dark."""
 
-    strength: float = _strength(4.0)
+    strength: float = _strength(15.0)
 
 
 class Obstacle(plugin.MapUse):

@@ -18,7 +18,7 @@ class Veins(plugin.Layer):
     level: float = setting(
         1.0, "The trail at a vein's edge. An even one is 1.", ge=0.01, le=1000, usual=(0.2, 12)
     )
-    softness: float = setting(0.04, "From a sharp edge (0) to none (1).", ge=0, le=1)
+    softness: float = setting(0.02, "From a sharp edge (0) to none (1).", ge=0, le=1)
     opacity: float = setting(0.95, "How much a vein hides.", ge=0, le=1)
     halo: float = setting(0.25, "How much the faint trail around it hides.", ge=0, le=1)
     color: plugin.InkColor = setting("ink", "The ink of the strongest trail.")
@@ -40,6 +40,7 @@ class Veins(plugin.Layer):
                 opacity=self._opacities(),
             )
             for trail, inks in zip(trails, self._inks(scene, len(trails)), strict=True)
+            if self.opacity or self.halo
         ]
         diameter = 2 * self.food_size * food[:, 2] * view.scale
         ink = scene.inks.rgb(self.food_color)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from irongall.core.errors import WorkError
+from irongall.core.errors import WorkError, errors_within
 from irongall.core.log import logger
 from irongall.core.snapshot import State, as_direction, frozen, linearly
 from irongall.kernels.workers import Workers
@@ -102,6 +102,7 @@ class Run:
     def _latest_by(self, step: int) -> tuple[int, State]:
         if kept := self._kept.latest_by(step):
             return kept
-        first = self._checked(self.system.begin(self._seed, self._workers), "begin")
+        with errors_within(("sim",)):
+            first = self._checked(self.system.begin(self._seed, self._workers), "begin")
         self._kept.add(0, first)
         return 0, first
