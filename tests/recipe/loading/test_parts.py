@@ -124,9 +124,7 @@ def test_paths_start_from_the_file_that_has_them():
     art = irongall.load("sub/film.toml")
     for name in ("inner", "mine", "film"):
         Path(f"sub/{name}.toml").unlink()
-    assert art.frame(at=0.1, size=(90, 60))[30, 8].tolist() == pytest.approx(
-        [255, 238, 221], abs=9
-    )
+    assert art.frame(at=0.1, size=(90, 60))[30, 8].tolist() == pytest.approx([255, 238, 221], abs=9)
 
 
 def test_set_reaches_a_part_and_can_replace_it_in_a_resolved_recipe():
