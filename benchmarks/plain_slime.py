@@ -37,3 +37,25 @@ def step(agents, trail, rng, reach=9.0, sensor_angle=45.0, turn=45.0, fade=0.1):
     for axis in (0, 1):
         laid = laid + np.roll(laid, 1, axis) + np.roll(laid, -1, axis)
     return (x, y, heading_x, heading_y), laid * ((1 - fade) / 9)
+
+
+def step_by_angles(agents, trail, rng, reach=9.0, sensor_angle=45.0, turn=45.0, fade=0.1):
+    """The same as it is usually written, with each heading as an angle, and with no tuning."""
+    (x, y, angle), (rows, columns) = agents, trail.shape
+
+    def smell(toward):
+        across, up = x + reach * np.cos(toward), y + reach * np.sin(toward)
+        return trail[np.floor(up).astype(int) % rows, np.floor(across).astype(int) % columns]
+
+    side = float(np.radians(sensor_angle))
+    ahead, left, right = smell(angle), smell(angle + side), smell(angle - side)
+    is_best, is_worst = (ahead > left) & (ahead > right), (ahead < left) & (ahead < right)
+    way = np.where(is_worst, rng.choice([-1, 1], len(x)), np.sign(left - right))
+    angle = angle + (float(np.radians(turn)) * np.where(is_best, 0, way)).astype(angle.dtype)
+    x, y = (x + np.cos(angle)) % columns, (y + np.sin(angle)) % rows
+    cell = y.astype(int) % rows * columns + x.astype(int) % columns
+    deposits = np.bincount(cell, minlength=trail.size).reshape(trail.shape).astype(trail.dtype)
+    laid = trail + fade / (1 - fade) * trail.size / len(x) * deposits
+    for axis in (0, 1):
+        laid = laid + np.roll(laid, 1, axis) + np.roll(laid, -1, axis)
+    return (x, y, angle), laid * ((1 - fade) / 9)

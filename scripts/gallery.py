@@ -1,12 +1,15 @@
 """Writes docs/gallery.md, and in docs/gallery/ a picture of each bundled recipe and a sheet of all.
 
 The recipes made for a medium also get a crop at full resolution, in docs/gallery/crops/, and
-`portrait` is drawn from a real photograph too.
+`portrait` is drawn from a real photograph too. The name `examples` stands for the plugins' page.
 
 Given names, it draws only those again. The page and the sheet are always rewritten.
 """
 
+import re
+import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,7 +39,7 @@ CROPS = {
 CROP_SIZE = (800, 500)
 CAT = Path(skimage.data_dir) / "chelsea.png"  # By Stefan van der Walt, under CC0.
 
-LONG_SIDE = 1200
+LONG_SIDE, EXAMPLE_SIDE = 1200, 900
 SHOWN_HEIGHT = 440
 SHEET_WIDTH = 2000
 SHEET_ROWS = 6
@@ -91,6 +94,18 @@ def crop(art: irongall.Artwork) -> Image.Image:
         path = art.poster(Path(folder) / "crop.png", crop=(*CROPS[art.name], *CROP_SIZE))
         with Image.open(path) as picture:
             return picture.convert("RGB")
+
+
+def examples() -> Iterator[tuple[str, Image.Image]]:
+    """The picture that each script on the page about plugins makes, with its name."""
+    text = (DOCS / "plugins.md").read_text(encoding="utf-8")
+    with TemporaryDirectory() as folder:
+        for script in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+            subprocess.run([sys.executable, "-c", script], cwd=folder, check=True)
+        for path in sorted(Path(folder).glob("*.png")):
+            with Image.open(path) as picture:
+                small = shrunk(Size(*picture.size), EXAMPLE_SIDE)
+                yield path.stem, picture.convert("RGB").resize(small, Image.Resampling.LANCZOS)
 
 
 def sheet(pictures: list[Image.Image]) -> Image.Image:
@@ -150,9 +165,9 @@ def _save(picture: Image.Image, path: Path, quality: int = 80, subsampling: int 
 
 def main(names: list[str]) -> None:
     arts = {art.name: art for system in by_system().values() for art in system}
-    if unknown := [name for name in names if name not in arts]:
+    if unknown := [name for name in names if name not in (*arts, "examples")]:
         sys.exit(f"Not a bundled recipe: {', '.join(unknown)}. `irongall list` names them.")
-    for folder in ("crops", "photographs"):
+    for folder in ("crops", "photographs", "examples"):
         (PICTURES / folder).mkdir(parents=True, exist_ok=True)
     for name, art in arts.items():
         if not names or name in names or not picture_of(name).exists():
@@ -162,6 +177,8 @@ def main(names: list[str]) -> None:
     if not names or "portrait" in names:
         cat = irongall.load("portrait", overrides={"maps.subject.image": CAT})
         _save(draw(cat), PICTURES / "photographs" / "cat.jpg")
+    for name, picture in examples() if not names or "examples" in names else ():
+        _save(picture, PICTURES / "examples" / f"{name}.jpg")
     _save(sheet([Image.open(picture_of(name)) for name in arts]), SHEET)
     PAGE.write_text(page(), encoding="utf-8")
     print(PAGE)

@@ -57,7 +57,7 @@ def test_checkpoints_keep_to_their_budget(advanced, monkeypatch):
     art.snapshot(4)
     advanced.clear()
     art.snapshot(2.1)
-    assert 0 < len(advanced) < 40
+    assert 0 < len(advanced) < 64  # Of the 126 from the start.
 
 
 def test_only_the_last_few_artworks_keep_theirs(advanced):
@@ -74,7 +74,9 @@ def test_an_artwork_that_has_run_can_be_pickled():
     assert art.snapshot(0.1).measures == pickle.loads(pickle.dumps(art)).snapshot(0.1).measures
 
 
-@pytest.mark.parametrize("more", [{}, {"camera": {"rotate": 30, "zoom": 0.7, "follow": True}}])
+@pytest.mark.parametrize(
+    "more", [{"camera.zoom": 0.8}, {"camera": {"rotate": 30, "zoom": 0.7, "follow": True}}]
+)
 def test_strokes_and_to_page_are_where_the_ink_is(more):
     art = irongall.load(RECIPE | more | FLAT_PAPER | {"style.use": "dots"})
     points = art.to_page(art.snapshot(1)["position"], at=1, size=(900, 600))

@@ -259,7 +259,7 @@ def test_a_page_may_have_its_own_system_and_a_figure_its_own_figures():
 
 
 def test_the_figures_share_one_budget(monkeypatch):
-    monkeypatch.setattr(memory, "MAX_SHARED_BYTES", 20_000_000)
+    monkeypatch.setattr(memory, "MAX_SHARED_BYTES", 6_000_000)
     many = [f'recipe = "cloud"\nseed = {n}\nsim.count = 6000\nposter.at = 0' for n in range(12)]
     page(*many[:2]).frame(size=SIZE)
     with pytest.raises(irongall.InputError, match=re.escape("figures: these runs would need")):

@@ -78,13 +78,14 @@ def test_a_layer_whose_tone_follows_the_size_is_found():
 )
 def test_a_bad_state_is_named(change, words):
     with pytest.raises(irongall.WorkError, match=words):
-        register(**giving(change)).frame(0.25, (32, 32))
+        register(**giving(change)).frame(0.05, (32, 32))
 
 
 def test_arrays_of_unequal_lengths_never_reach_a_kernel():
     def begin(_, seed, workers):
-        return {"position": np.zeros((900, 2)), "moment": np.ones((3, 2))}
+        return dict.fromkeys(names, np.zeros((900, 2))) | {"moment": np.ones((3, 2))}
 
-    art = register(begin=begin, exports=dict.fromkeys(("position", "moment"), plugin.linearly))
+    names = "position", "velocity", "moment"
+    art = register(begin=begin, exports=dict.fromkeys(names, plugin.linearly))
     with pytest.raises(irongall.WorkError, match=r"moment must have the shape \(900, 2\)"):
         art.changed(style="segments").frame(0, (32, 32))

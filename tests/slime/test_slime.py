@@ -31,13 +31,13 @@ class Coin:
 
 
 def test_a_step_follows_the_rules(workers):
-    system = Slime(count=5000, cells=64, edge="wrap", room=0)
+    system = Slime(count=20_000, cells=128, edge="wrap", room=0)
     state = frozen(system.begin(1, workers))
     for step in range(20):
         state = frozen(system.advance(state, step, workers))
     found = system.advance(state, 20, workers)["agents"]
     left, right = (
-        np.array(plain_slime.step(state["agents"], state["trail"][0], Coin(side))[0])
+        np.array(plain_slime.step(state["agents"], state["trail"][0, :, :128], Coin(side))[0])
         for side in (True, False)
     )
     went_left, went_right = (np.abs(found - each).max(axis=0) < 1e-4 for each in (left, right))
@@ -54,7 +54,7 @@ def test_a_deposit_spreads_and_fades_as_it_should(workers):
     state = frozen(state)
     for step in range(60):
         state = frozen(system.advance(state, step, workers))
-    trail = state["trail"][0].astype(float)
+    trail = state["trail"][0, :, :64].astype(float)
     assert trail.mean() == pytest.approx(1, rel=1e-4)
     # Deposits of age k have the weight 0.8^k and the variance 2k/3, and their mean age is 5.
     for profile in (trail.sum(axis=0), trail.sum(axis=1)):
@@ -64,9 +64,9 @@ def test_a_deposit_spreads_and_fades_as_it_should(workers):
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_food_is_joined_into_one_network_that_shortens(seed):
-    art = slime({"seed": seed}, cells=256, count=6000, crumbs=12, room=1)
+    art = slime({"seed": seed}, cells=256, count=6000, crumbs=12)
     lengths = []
-    for snapshot in art.snapshots([2, 6, 18, 54]):
+    for snapshot in art.snapshots([1, 4, 12, 36]):
         is_vein = ndimage.gaussian_filter(snapshot["trail"][0], 1.5) > 1
         lengths.append(skeletonize(is_vein).sum())
     parts, _ = ndimage.label(is_vein, np.ones((3, 3)))

@@ -17,7 +17,8 @@ whole = np.uint32
 kernel = plugin.kernel(checks_bounds=False, cache=True)  # Every index is wrapped onto the grid.
 
 STAYED = whole(1 << 31)  # Marks the cell of an agent that could not move.
-_BLOCK = 512
+_BLOCK = 2080
+_TILE = 16  # Cells a side.
 
 
 class Habits(NamedTuple):
@@ -26,7 +27,7 @@ class Habits(NamedTuple):
     reach: single
     sensor: tuple[single, single]
     turn: tuple[single, single]
-    stride: single
+    speed: single
 
 
 class Ground(NamedTuple):
@@ -34,6 +35,7 @@ class Ground(NamedTuple):
 
     columns: int
     rows: int
+    stride: int  # from one row to the next
     smell: Array
     is_closed: Array  # 1 where it is full and 2 where it is solid; empty if none is closed
 
@@ -67,13 +69,46 @@ def step_agents(
 
 
 @kernel
-def count_into(cell: Array, counts: Array, only_movers: bool) -> None:
-    """Add each agent to the count of its cell, which stops at the most that it can hold."""
-    most = np.iinfo(counts.dtype).max
+def count_movers(cell: Array, counts: Array) -> None:
+    """Add each agent that has moved to the count of its cell."""
+    for each in cell:
+        counts[whole(each & ~STAYED)] += each < STAYED
+
+
+@kernel
+def count_crowd(cell: Array, counts: Array) -> None:
+    """Add every agent to the count of its cell, which is a byte and stops at 255."""
     for each in cell:
         place = whole(each & ~STAYED)
-        is_counted = (counts[place] < most) & ((each == place) | (not only_movers))
-        counts[place] += is_counted
+        counts[place] += counts[place] < 255
+
+
+@kernel
+def order_by_place(agents: Array, first: int, last: int, columns: int, rows: int) -> Array:
+    """A range of agents in the order of the tiles that they are in, by a counting sort.
+
+    Agents that follow one another then read the same part of the grid, which is in the CPU's cache.
+    """
+    x, y, _, _ = _block(agents, first, last)
+    across = columns // _TILE + 1
+    tile = (y.astype(np.int32) // _TILE * across + x.astype(np.int32) // _TILE).astype(whole)
+    before = np.zeros((rows // _TILE + 1) * across + 1, whole)
+    for each in tile:
+        before[each + 1] += 1
+    before, order = before.cumsum().astype(whole), np.empty(len(x), whole)
+    for i, each in enumerate(tile):
+        order[before[each]] = first + i
+        before[each] += 1
+    return order
+
+
+@kernel
+def reordered(rows: Array, order: Array) -> Array:
+    """The columns of an array in another order."""
+    result = np.empty_like(rows)
+    for row in range(len(rows)):
+        _look_up(rows[row], order, result[row])
+    return result
 
 
 @kernel
@@ -96,13 +131,13 @@ def _place_sensors(
     right: Array,
 ) -> None:
     x, y, heading_x, heading_y = agents
-    (cosine, sine), columns, rows = habits.sensor, single(ground.columns), single(ground.rows)
+    (cosine, sine), sides = habits.sensor, _sides(ground)
     for i in range(len(x)):
         dx, dy = habits.reach * heading_x[i], habits.reach * heading_y[i]
         middle_x, middle_y = x[i] + cosine * dx, y[i] + cosine * dy
-        ahead[i] = _cell_at(x[i] + dx, y[i] + dy, columns, rows)
-        left[i] = _cell_at(middle_x - sine * dy, middle_y + sine * dx, columns, rows)
-        right[i] = _cell_at(middle_x + sine * dy, middle_y - sine * dx, columns, rows)
+        ahead[i] = _cell_at(x[i] + dx, y[i] + dy, sides)
+        left[i] = _cell_at(middle_x - sine * dy, middle_y + sine * dx, sides)
+        right[i] = _cell_at(middle_x + sine * dy, middle_y - sine * dx, sides)
 
 
 @kernel
@@ -141,11 +176,11 @@ def _move(
     old: tuple[Array, ...], new: tuple[Array, ...], habits: Habits, ground: Ground, cell: Array
 ) -> None:
     (x, y, _, _), (moved_x, moved_y, heading_x, heading_y) = old, new
-    columns, rows = single(ground.columns), single(ground.rows)
+    columns, rows, stride = _sides(ground)
     for i in range(len(x)):
-        moved_x[i] = _wrapped(x[i] + habits.stride * heading_x[i], columns)
-        moved_y[i] = _wrapped(y[i] + habits.stride * heading_y[i], rows)
-        cell[i] = _cell_at(moved_x[i], moved_y[i], columns, rows)
+        across = _wrapped(x[i] + habits.speed * heading_x[i], columns)
+        up = _wrapped(y[i] + habits.speed * heading_y[i], rows)
+        moved_x[i], moved_y[i], cell[i] = across, up, np.int32(up) * stride + np.int32(across)
 
 
 @kernel
@@ -159,10 +194,9 @@ def _turn_back(
 ) -> None:
     """An agent whose way is closed stays where it was, and faces anywhere."""
     (x, y, _, _), (moved_x, moved_y, heading_x, heading_y) = old, new
-    columns, rows = single(ground.columns), single(ground.rows)
     for i in range(len(x)):
         if ground.is_closed[cell[i]]:
-            own = _cell_at(x[i], y[i], columns, rows)
+            own = _cell_at(x[i], y[i], _sides(ground))
             if own != cell[i] and ground.is_closed[own] < 2:  # One that is buried may walk out.
                 facing = _random_bits(key, i) & (len(headings) - 1)
                 moved_x[i], moved_y[i], cell[i] = x[i], y[i], own | STAYED
@@ -170,10 +204,15 @@ def _turn_back(
 
 
 @kernel
-def _cell_at(x: single, y: single, columns: single, rows: single) -> whole:
+def _sides(ground: Ground) -> tuple[single, single, np.int32]:
+    return single(ground.columns), single(ground.rows), np.int32(ground.stride)
+
+
+@kernel
+def _cell_at(x: single, y: single, sides: tuple[single, single, np.int32]) -> whole:
     """The number of the cell under a point that is less than one grid's width off it."""
-    column, row = np.floor(_wrapped(x, columns)), np.floor(_wrapped(y, rows))
-    return whole(np.int32(row * columns + column))  # Exact, on up to 4096 by 4096 cells.
+    columns, rows, stride = sides
+    return whole(np.int32(_wrapped(y, rows)) * stride + np.int32(_wrapped(x, columns)))
 
 
 @kernel

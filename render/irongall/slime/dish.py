@@ -29,6 +29,14 @@ class Dish(NamedTuple):
     edge: Edge
 
     @property
+    def stride(self) -> int:
+        """The length of a row in memory, with a few unused cells at its end.
+
+        It is an odd number of cache lines, or the cells of a column would compete for the cache.
+        """
+        return 16 * (-(-self.columns // 16) | 1)
+
+    @property
     def half_sides(self) -> tuple[float, float]:
         """Of the part that is within its wall."""
         share = 0.5 if self.edge == "wrap" else 0.5 * _RIM
@@ -36,8 +44,8 @@ class Dish(NamedTuple):
 
     def axes(self) -> tuple[Array, Array]:
         """The x of each column's middle, and the y of each row's as a column."""
-        x, y = (np.arange(count) + (1 - count) / 2 for count in (self.columns, self.rows))
-        return x, y[:, None]
+        x, y = np.arange(self.stride) + 0.5, np.arange(self.rows)[:, None] + 0.5
+        return x - self.columns / 2, y - self.rows / 2
 
     def centers(self) -> Array:
         """The (cells, 2) middles of the cells, row by row."""
@@ -63,7 +71,7 @@ def food_smell(
     dish: Dish, morsels: tuple[Morsel, ...], maps: tuple[tuple[MapReader, float], ...]
 ) -> Array:
     """For each cell, how strongly it smells of some morsels, and of some maps with strengths."""
-    smell, (x, y) = np.zeros((dish.rows, dish.columns)), dish.axes()
+    smell, (x, y) = np.zeros((dish.rows, dish.stride)), dish.axes()
     for each in morsels:
         rows, columns = cells_around(dish, each)
         across, up = (x[columns] - each.x) / each.radius, (y[rows] - each.y) / each.radius
@@ -84,4 +92,4 @@ def cells_around(dish: Dish, morsel: Morsel) -> tuple[slice, slice]:
 
 @functools.lru_cache(maxsize=4)
 def _values(dish: Dish, reader: MapReader) -> Array:
-    return reader.values(dish.centers()).reshape(dish.rows, dish.columns).astype(np.float64)
+    return reader.values(dish.centers()).reshape(dish.rows, dish.stride).astype(np.float64)

@@ -27,7 +27,7 @@ def starting_cells(
     half_width, half_height = (1 - share) * half_sides
     middles = spaced_out(plugin.Region(half_width, half_height, True), clusters, seed, "cluster")
     radius, (x, y) = share * half_sides.min(), dish.axes()
-    is_within = np.zeros((dish.rows, dish.columns), bool)
+    is_within = np.zeros((dish.rows, dish.stride), bool)
     for across, up in middles:
         is_within |= (x - across) * (x - across) + (y - up) * (y - up) <= radius * radius
     return is_within.ravel()
@@ -37,7 +37,7 @@ def scattered(dish: Dish, density: Array, count: int, seed: int) -> Array:
     """(count, 2) places in cells from the bottom left, as dense as a value for each cell."""
     running = np.rint(density * (_FULL / density.max())).astype(np.int64).cumsum()
     drawn = (plugin.uniform(seed, "cell", count) * int(running[-1])).astype(np.int64)
-    row, column = np.divmod(np.searchsorted(running, drawn, side="right"), dish.columns)
+    row, column = np.divmod(np.searchsorted(running, drawn, side="right"), dish.stride)
     # Short of a whole cell, so that rounding to single precision leaves it in that one.
     x, y = (0.999 * plugin.uniform(seed, axis, count) for axis in "xy")
     return np.stack([column + x, row + y], axis=1)

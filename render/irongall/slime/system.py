@@ -11,13 +11,24 @@ import numpy as np
 from irongall import plugin
 from irongall.plugin import Array, State, Workers
 from irongall.slime import starts
-from irongall.slime.agents import Ground, Habits, count_into, single, step_agents, whole
+from irongall.slime.agents import (
+    Ground,
+    Habits,
+    count_crowd,
+    count_movers,
+    order_by_place,
+    reordered,
+    single,
+    step_agents,
+    whole,
+)
 from irongall.slime.dish import Morsel, cells_around, food_smell, solid_cells
 from irongall.slime.settings import SlimeSettings, Species
 from irongall.slime.trail import spread_and_fade
 
 _AGENTS_IN_A_TASK, _ROWS_IN_A_TASK = 32_768, 128
 _LONGEST_STEP = 7  # Cells. It is more than any speed, and less than the way across any grid.
+_SORTING_INTERVAL = 32  # Steps.
 _VEIN = 1.0  # The least trail that counts as part of the network.
 _NOTHING_CLOSED = np.empty(0, np.uint8)
 
@@ -72,8 +83,9 @@ class Slime(SlimeSettings):
         well_within = plugin.Region(0.88 * half_width, 0.88 * half_height, is_round)
         return {
             "agents": np.vstack([place.T, heading.T]).astype(single, order="C"),
-            "trail": np.zeros((len(self.kinds), dish.rows, dish.columns), single),
-            "crowd": np.zeros(dish.rows * dish.columns if self.room else 0, np.uint8),
+            "number": np.arange(self.count, dtype=whole)[None],  # of each, as they get sorted
+            "trail": np.zeros((len(self.kinds), dish.rows, dish.stride), single),
+            "crowd": np.zeros(dish.rows * dish.stride if self.room else 0, np.uint8),
             "crumbs": starts.spaced_out(well_within, self.crumbs, seed, "crumb"),
             "clock": np.array([0, seed]),  # The step, and the seed of every draw in it.
         }
@@ -85,7 +97,9 @@ class Slime(SlimeSettings):
         chance = whole(plugin.uniform(seed, f"step {step}", 1)[0] * 2**32)
         food, is_closed = now._food_smell(state, time), now._closed(state["crowd"], time)
         for index, (species, first, last) in enumerate(now._members()):
-            ground = Ground(*self.dish[:2], now._smell(index, state["trail"], food), is_closed)
+            ground = Ground(
+                *self.dish[:2], self.dish.stride, now._smell(index, state["trail"], food), is_closed
+            )
             habits = now._habits(species)
             move = functools.partial(
                 step_agents, before, after, cell, habits, ground, chance, _headings(), first
@@ -93,22 +107,31 @@ class Slime(SlimeSettings):
             workers.split(move, last - first, _AGENTS_IN_A_TASK)
         crowd = np.zeros_like(state["crowd"])
         if self.room:
-            count_into(cell, crowd, False)
+            count_crowd(cell, crowd)
         trail = now._next_trail(state["trail"], cell, time, workers)
         changed = {"agents": after, "trail": trail, "crowd": crowd}
+        if step % _SORTING_INTERVAL == 0:
+            ranges = (each[1:] for each in self._members())
+            order = np.concatenate(
+                [order_by_place(after, *each, *self.dish[:2]) for each in ranges]
+            )
+            number = state["number"].copy()
+            changed |= {"agents": reordered(after, order), "number": reordered(number, order)}
         return {**state, **changed, "clock": np.array([step + 1, seed])}
 
     def export(self, state: State) -> State:
-        now, (x, y, *heading) = self.as_of(self._time_of(state)), state["agents"]
+        now, slot = self.as_of(self._time_of(state)), np.empty(self.count, whole)
+        slot[state["number"][0]] = np.arange(self.count, dtype=whole)
+        x, y, *heading = reordered(state["agents"], slot)
         members = list(now._members())
         counts = [last - first for _, first, last in members]
-        speed = np.repeat([now._habits(species).stride for species, *_ in members], counts)
+        speed = np.repeat([now._habits(species).speed for species, *_ in members], counts)
         columns, rows, _ = self.dish
         return {
             "position": np.stack([x - single(columns / 2), y - single(rows / 2)], axis=1),
             "velocity": np.stack([speed * each for each in heading], axis=1),
             "species": np.repeat(np.arange(len(counts), dtype=np.uint8), counts),
-            "trail": state["trail"][:, ::-1],
+            "trail": state["trail"][:, ::-1, :columns],
             "food": np.reshape(now._morsels(state, self._time_of(state)), (-1, 4))[:, :3],
             "grid": np.array([columns, rows]),
         }
@@ -121,7 +144,7 @@ class Slime(SlimeSettings):
         morsels = self.as_of(time)._morsels(state, time)
         fed = [is_vein[cells_around(self.dish, each)].any() for each in morsels]
         return {
-            "coverage": int(np.count_nonzero(is_vein)) / is_vein.size,
+            "coverage": int(np.count_nonzero(is_vein)) / (self.dish.columns * self.dish.rows),
             "fed": int(np.count_nonzero(fed)) / len(fed) if fed else None,
         }
 
@@ -187,14 +210,14 @@ class Slime(SlimeSettings):
         return closed | (crowd >= self.room) if self.room else closed
 
     def _next_trail(self, trail: Array, cell: Array, time: float, workers: Workers) -> Array:
-        after = np.empty_like(trail)
+        after, (columns, rows, _) = np.empty_like(trail), self.dish
         for old, new, (_, first, last) in zip(trail, after, self._members(), strict=True):
             # One deposit is such that the trail, spread evenly, would settle at 1.
-            deposit = self.fade / (1 - self.fade) * old.size / max(last - first, 1)
+            deposit = self.fade / (1 - self.fade) * columns * rows / max(last - first, 1)
             rates = single(deposit), single(self.spread), single(self.fade)
-            deposits = np.zeros(old.shape, np.uint16)
-            count_into(cell[first:last], deposits.reshape(-1), True)
-            task = functools.partial(spread_and_fade, old, deposits, rates, new)
+            deposits = np.zeros(old.shape, whole)
+            count_movers(cell[first:last], deposits.reshape(-1))
+            task = functools.partial(spread_and_fade, old, deposits, rates, columns, new)
             workers.split(task, len(old), _ROWS_IN_A_TASK)
         if self._has_solids:
             after *= ~self._solid(time).reshape(after[0].shape)

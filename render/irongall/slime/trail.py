@@ -13,12 +13,13 @@ def spread_and_fade(
     trail: Array,
     deposits: Array,
     rates: tuple[single, single, single],
+    columns: int,
     after: Array,
     start: int,
     stop: int,
 ) -> None:
     """Some rows of the next trail. `rates` are of one deposit, of spreading and of fading."""
-    (rows, columns), (deposit, spread, fade) = trail.shape, rates
+    rows, (deposit, spread, fade) = len(trail), rates
     own_share, block_share = (single(1) - fade) * (single(1) - spread), (single(1) - fade) * spread
     block_share /= single(9)
     laid, summed = np.empty((3, columns), single), np.empty(columns + 2, single)
@@ -29,12 +30,13 @@ def spread_and_fade(
             _add_up(above, middle, below, summed[1:])
             summed[0], summed[-1] = summed[-2], summed[1]
             _blend(middle, summed, own_share, block_share, after[row - 1])
+            after[row - 1, columns:] = 0
 
 
 @kernel
 def _lay(trail: Array, deposits: Array, deposit: single, laid: Array) -> None:
-    for i in range(len(trail)):
-        laid[i] = trail[i] + deposit * single(deposits[i])
+    for i in range(len(laid)):
+        laid[i] = trail[i] + deposit * single(np.int32(deposits[i]))
 
 
 @kernel

@@ -6,7 +6,6 @@ A choice among plain values is left for later, when its key's type is known.
 import copy
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 from irongall.core.errors import Key, SettingError, dotted
@@ -25,8 +24,8 @@ _SHAPE_A_TABLE = ("kind", "revision", "use", "recipe")
 class Forced(NamedTuple):
     """Options that are taken whatever the seed says, so that they can be checked."""
 
-    traits: Mapping[str, str] = MappingProxyType({})
-    choices: Mapping[str, int] = MappingProxyType({})
+    traits: Mapping[str, str] = {}
+    choices: Mapping[str, int] = {}
     described: str = ""  # the last of them, for an error
 
 
