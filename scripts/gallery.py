@@ -18,6 +18,7 @@ from PIL import Image, ImageFile
 
 import irongall
 from irongall.core.page import Size
+from irongall.preview import sheets
 from irongall.recipe.loading.library import bundled, summary
 from irongall.recipe.tables.sizes import shrunk
 from irongall.sims import SYSTEMS
@@ -167,7 +168,7 @@ def main(names: list[str]) -> None:
     arts = {art.name: art for system in by_system().values() for art in system}
     if unknown := [name for name in names if name not in (*arts, "examples")]:
         sys.exit(f"Not a bundled recipe: {', '.join(unknown)}. `irongall list` names them.")
-    for folder in ("crops", "photographs", "examples"):
+    for folder in ("crops", "photographs", "examples", "thumbnails"):
         (PICTURES / folder).mkdir(parents=True, exist_ok=True)
     for name, art in arts.items():
         if not names or name in names or not picture_of(name).exists():
@@ -179,6 +180,10 @@ def main(names: list[str]) -> None:
         _save(draw(cat), PICTURES / "photographs" / "cat.jpg")
     for name, picture in examples() if not names or "examples" in names else ():
         _save(picture, PICTURES / "examples" / f"{name}.jpg")
+    for name in arts:  # The preview opens on these.
+        with Image.open(picture_of(name)) as whole:
+            small = whole.resize(shrunk(Size(*whole.size), sheets.SIDE), Image.Resampling.LANCZOS)
+        _save(small, PICTURES / "thumbnails" / f"{name}.jpg")
     _save(sheet([Image.open(picture_of(name)) for name in arts]), SHEET)
     PAGE.write_text(page(), encoding="utf-8")
     print(PAGE)

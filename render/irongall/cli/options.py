@@ -122,6 +122,12 @@ def recipe_options(command: Command) -> Command:
     return _decorated(command, _RECIPE, *_LOOK, _SET, *_WORKING)
 
 
+def optional_recipe_options(command: Command) -> Command:
+    """The same for a command that needs no RECIPE."""
+    recipe = click.argument("recipe", required=False, shell_complete=_completing("recipes"))
+    return _decorated(command, recipe, *_LOOK, _SET, *_WORKING)
+
+
 def output_options(command: Command) -> Command:
     """Add those of `recipe_options` that suit a finished file, whose look is settled.
 

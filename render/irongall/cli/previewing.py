@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from irongall.cli.options import recipe_options, sources_of
+from irongall.cli.options import optional_recipe_options, sources_of
 
 
 @click.command()
@@ -12,11 +12,11 @@ from irongall.cli.options import recipe_options, sources_of
     "--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 8734, or any that is free."
 )
 @click.option("--no-open", is_flag=True, help="Only print the address.")
-@recipe_options
+@optional_recipe_options
 def preview(
-    recipe: str, port: int | None, no_open: bool, threads: int | None, **options: Any
+    recipe: str | None, port: int | None, no_open: bool, threads: int | None, **options: Any
 ) -> None:
-    """Tune a recipe in the browser, as it plays."""
+    """Tune a recipe in the browser, as it plays. With none, pick one by its picture."""
     from irongall.jobs.execution.context import JobOptions
     from irongall.preview.launch import run_preview
 

@@ -103,6 +103,14 @@ class Composer:
             return self._part(key).view(own_time, moment.runs.get(key) if moment else None)
         return self._drawing.view(time, moment)
 
+    def view_of(self, figure: Key, time: float) -> View:
+        """How a figure's world lies on this page, at a time of its own."""
+        return self._drawing.view_of(figure, time)
+
+    @property
+    def figure_boxes(self) -> list[Box]:
+        return self._drawing.figure_boxes
+
     def drawn(self, moment: Moment) -> list[Drawn]:
         """Each layer's marks at a moment. A film of shots has its titles over the foremost's."""
         if not self._schedule:

@@ -137,6 +137,17 @@ class Drawing:
             return replace(view, center=(x, y))
         return view
 
+    def view_of(self, figure: Key, time: float) -> View:
+        drawing, place = self._figures[figure]
+        view, (left, top) = drawing.view(time), place.corner
+        x, y, width, height = (side * place.scale for side in view.frame)
+        frame = Box(left + x, top + y, width, height)
+        return replace(view, frame=frame, scale=view.scale * place.scale)
+
+    @property
+    def figure_boxes(self) -> list[Box]:
+        return [place.frame.box for _, place in self._figures.values()]
+
     def time_of(self, moment: Moment) -> Instant:
         """A moment's simulated time, with its place in the film."""
         time, asked = self.recipe.video.instant(moment.snapshot.time), moment.instant

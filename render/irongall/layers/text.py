@@ -12,7 +12,9 @@ from irongall.core.animation import between, smooth
 from irongall.core.errors import SettingError
 from irongall.core.lengths import parse_length
 from irongall.core.marks import Mark, Outline, Shape
+from irongall.core.page import Box
 from irongall.core.settings import MAX_TIME, Point, setting
+from irongall.kernels.arrays import Floats
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
 from irongall.layers.mapped.cutting import Boundary
@@ -114,33 +116,38 @@ class FreeText(Lettered, Layer):
     def draw(self, scene: Scene) -> list[Mark]:
         opacity = self.opacity * self.presence(scene.film_time, scene.loop_length)
         ink = scene.inks.rgb(self.color)
-        lines = _on_page(*self._set(scene)) if opacity else ()
+        lines = _on_page(*self._set(scene.page, scene.millimeters)) if opacity else ()
         return [Shape(line, ink, opacity) for line in lines]
 
     def cleared_area(self, scene: Scene) -> Boundary | None:
         if not (self.clear and (presence := self.presence(scene.film_time, scene.loop_length))):
             return None
-        block, to_page = self._set(scene)
+        block, to_page = self._set(scene.page, scene.millimeters)
         edges = _edges(block).seen_from(inverted(to_page))
-        return Boundary(edges, self.clear * self._em(scene), strength=presence)
+        return Boundary(edges, self.clear * self._em(scene.millimeters), strength=presence)
 
-    def _em(self, scene: Scene) -> float:
+    def corners(self, page: Box, millimeters: float) -> Floats:
+        """The top left and the bottom right of its type, on a page with a side so long."""
+        bounds = np.array([line.bounds for line in _on_page(*self._set(page, millimeters))])
+        return np.array([bounds[:, :2].min(axis=0), bounds[:, 2:].max(axis=0)])
+
+    def _em(self, millimeters: float) -> float:
         length = parse_length(self.size)
-        return float(length) / (scene.millimeters if isinstance(self.size, str) else 1)  # type: ignore[arg-type]
+        return float(length) / (millimeters if isinstance(self.size, str) else 1)  # type: ignore[arg-type]
 
-    def _set(self, scene: Scene) -> tuple["_Block", Affine]:
+    def _set(self, page: Box, millimeters: float) -> tuple["_Block", Affine]:
         """Its block of lines, and the transform from that to the page."""
-        em, page = self._em(scene), scene.page
+        em = self._em(millimeters)
         to_page = _placing((self.at[0] * page.width, self.at[1] * page.height), em, self.rotate)
-        measure = self.measure * page.width if self.measure else self._room(scene)
+        measure = self.measure * page.width if self.measure else self._room(page)
         return _Block(_only_type(self), measure and measure / em), to_page
 
-    def _room(self, scene: Scene) -> float | None:
+    def _room(self, page: Box) -> float | None:
         """The longest line that stays on the page, unless it is turned or on the move."""
         if self.rotate or {"at", "rotate"} & set(self.animated_names()):
             return None
-        align, left = ALIGNS[self.align], self.at[0] * scene.page.width
-        sides = (left, align), (scene.page.width - left, 1 - align)
+        align, left = ALIGNS[self.align], self.at[0] * page.width
+        sides = (left, align), (page.width - left, 1 - align)
         room = min((space - _PAGE_MARGIN) / share for space, share in sides if share)
         return room if room > 0 else None
 

@@ -48,7 +48,7 @@ def orbited(camera: Camera, size: Size, start: Pair, end: Pair) -> dict[Key, Any
     heights = [height for _, height in _keyframes(written["elevation"])]
     rise = min(max(_ELEVATION_DRAG * down, LOWEST - min(heights)), HIGHEST - max(heights))
     return {
-        ("camera", name): _mapped(written[name], partial(_turned, by))
+        ("camera", name): each_value(written[name], partial(_turned, by))
         for name, by in (("azimuth", -_AZIMUTH_DRAG * right), ("elevation", rise))
         if by
     }
@@ -74,16 +74,16 @@ def moved(
     def shifted(center: list[float]) -> list[float]:
         return [_rounded(each, finest) for each in (center + shift).tolist()]
 
-    edits: dict[Key, Any] = {("camera", "center"): _mapped(written["center"], shifted)}
+    edits: dict[Key, Any] = {("camera", "center"): each_value(written["center"], shifted)}
     if factor != 1:
-        edits["camera", "zoom"] = _mapped(written["zoom"], lambda z: float(f"{z * factor:.4g}"))
+        edits["camera", "zoom"] = each_value(written["zoom"], lambda z: float(f"{z * factor:.4g}"))
     return edits
 
 
 def within_limit(recipe: Recipe) -> dict[Key, Any]:
     """The edit that brings a zoom which is too deep back to the limit."""
     zoom, factor = recipe.camera.table()["zoom"], _room_to_zoom(recipe)
-    return {("camera", "zoom"): _mapped(zoom, lambda each: max(each * factor, _LEAST_ZOOM))}
+    return {("camera", "zoom"): each_value(zoom, lambda each: max(each * factor, _LEAST_ZOOM))}
 
 
 def _room_to_zoom(recipe: Recipe) -> float:
@@ -105,7 +105,8 @@ def _keyframes(written: Any) -> list[Any]:
     return written["keys"] if isinstance(written, dict) else [(0, written)]
 
 
-def _mapped(written: Any, change: Callable[[Any], Any]) -> Any:
+def each_value(written: Any, change: Callable[[Any], Any]) -> Any:
+    """A value with a change made to it, to each of its keyframes, or to both ends of its range."""
     if is_signal(written):
         return written | {"range": [*map(change, written["range"])]}
     if isinstance(written, dict):

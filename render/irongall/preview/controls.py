@@ -1,18 +1,18 @@
 """The page's controls, described from the declarations of whatever the recipe holds."""
 
 import functools
-import math
 from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from irongall.core.animation import Instant
+from irongall.core.attachment import Attachment
 from irongall.core.errors import Key, dotted
 from irongall.core.page import Size
 from irongall.core.revisions import revisions_of
 from irongall.core.settings import (
     IS_COLOR,
+    IS_FILE,
     IS_GRID,
     IS_HIDDEN,
     IS_SWITCHES,
@@ -21,62 +21,61 @@ from irongall.core.settings import (
     hints,
     sections_in,
 )
-from irongall.core.signals import is_signal
+from irongall.core.signals import Wave, is_signal
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
+from irongall.preview import varying
 from irongall.preview.draft import Draft
-from irongall.recipe.editing.changes import REMOVED, lookup
+from irongall.preview.picking import can_draw
+from irongall.preview.sliders import slider
+from irongall.recipe.editing.changes import REMOVED, lookup, owner_of
 from irongall.recipe.editing.writing import inline
+from irongall.recipe.loading.signals import SOUNDS, SoundKeys, WaveKeys
 from irongall.recipe.loading.values import (
     can_animate,
     describe_limits,
     is_mapped,
     is_varying,
-    limits_of,
 )
 from irongall.recipe.tables.declarations import section_in
+from irongall.recipe.tables.parts import describe_part
 from irongall.recipe.tables.recipe import Recipe
-from irongall.sims.empty import NoSystem
-from irongall.sims.system import System
 
 Control = dict[str, Any]
 
 _MOST_MEMBERS = 64  # A longer list is shown as text.
 _LONGEST_TEXT = 2000
-_SLIDER_RATIO = 20  # A slider runs from the default over this, to the default times this.
-_RANGES_BY_UNIT = {"degrees": (-180.0, 180.0), "s": (0.0, 30.0)}  # For a default of 0.
 
 
-def describe(draft: Draft) -> list[Control]:
-    """The controls for a draft: a group for each table, holding controls and further groups."""
+def describe(draft: Draft, focus: Key = ()) -> list[Control]:
+    """The controls for a draft, or for one of its parts.
+
+    There is a group for each table, holding controls and further groups.
+    """
     recipe, describer = draft.now.recipe, _Describer(draft)
-    found = {each["name"]: each for each in describer.contents(recipe, recipe.table(), ())}
-    found["poster"]["members"].append(found.pop("painter"))
-    style = {each["name"]: each for each in found.pop("style")["members"]}
-    sim = found.pop("sim")
+    if not focus:
+        groups = describer.tables(recipe, ())
+        grid = (
+            [describer.group(None, ("grid",), recipe.grid, recipe.grid.table())]
+            if recipe.grid
+            else []
+        )
+        return [*({k: v for k, v in each.items() if k != "removable"} for each in grid), *groups]
+    entry = recipe.entry(focus)
+    own = describer.group(None, focus, entry, entry.table()) | {
+        "title": describe_part(focus, None).partition(" (")[0]
+    }
+    if getattr(entry, "detail_of", None):
+        return [own]
+    of_the_whole = () if recipe.is_filled_by_parts else ("paper", "medium")
     return [
-        *([sim] if recipe.has_system else []),
-        style.pop("layers"),
-        found.pop("maps"),
-        *style.values(),
-        *found.values(),
+        own,
+        *(
+            each
+            for each in describer.tables(recipe.parts[focus], focus)
+            if each["name"] not in of_the_whole
+        ),
     ]
-
-
-def can_draw(sim: System, kind: str) -> bool:
-    """Whether a system has all that a kind of layer needs."""
-    if isinstance(sim, NoSystem):
-        return not LAYERS[kind].draws_the_system
-    revisions = LAYERS[kind].revisions.values()
-    return not any(sim.lacks(each.needs, each.needs_samplers) for each in revisions)
-
-
-def animated_values(recipe: Recipe, time: float) -> Iterator[tuple[str, Any]]:
-    """Each animated value of a recipe at a time, with its dotted key."""
-    now = recipe.video.instant(time)
-    for key, each in recipe.animations().items():
-        # The keyframes of the speed are in seconds of film.
-        yield dotted(key), each.at(Instant(now.film, now.film) if key[0] == "video" else now)
 
 
 class _Describer:
@@ -84,11 +83,23 @@ class _Describer:
         self._now, self._saved = draft.now, draft.saved
         self._waiting = draft.waiting.values(draft.now)
 
+    def tables(self, recipe: Recipe, key: Key) -> list[Control]:
+        found = {each["name"]: each for each in self.contents(recipe, recipe.table(), key)}
+        found["poster"]["members"].append(found.pop("painter"))
+        style = {each["name"]: each for each in found.pop("style")["members"]}
+        sim, foremost = found.pop("sim"), ("kind", *type(recipe.sim).foremost)
+        if len(foremost) > 1:
+            by_name = {each["name"]: each for each in sim["members"]}
+            first = [by_name.pop(name) for name in foremost if name in by_name]
+            sim["members"] = [*first, *(each | {"minor": True} for each in by_name.values())]
+        groups = [style.pop("layers"), found.pop("maps"), *style.values(), *found.values()]
+        return [sim, *groups] if recipe.has_system else groups
+
     def contents(self, section: Section, table: dict[str, Any], key: Key) -> Iterator[Control]:
         for name, field in type(section).model_fields.items():
             value, inner = getattr(section, name), (*key, name)
             if name == "kind":
-                if key[:-1] != ("style", "layers"):
+                if key[-3:-1] != ("style", "layers"):
                     kinds = _choice(section.classes_by_kind)
                     yield self._control(field, inner, value, value) | kinds
             elif name == "revision":
@@ -97,11 +108,13 @@ class _Describer:
             elif IS_HIDDEN in field.metadata:
                 continue
             elif _has_controls(field) and len(sections_in(value)) <= _MOST_MEMBERS:
-                yield self._group(field, inner, value, table.get(name, {}))
+                yield self.group(field, inner, value, table.get(name, {}))
             else:
-                yield self._control(field, inner, value, table.get(name))
+                control = self._control(field, inner, value, table.get(name))
+                yield control | {"forms": varying.forms_for(section, name)}
 
-    def _group(self, field: FieldInfo | None, key: Key, value: Any, table: Any) -> Control:
+    def group(self, field: FieldInfo | None, key: Key, value: Any, table: Any) -> Control:
+        _, owner = owner_of(self._now.recipe, key)
         group = _named(key) | {"type": "group", "help": field and field.description}
         if isinstance(value, Section):
             group["help"] = group["help"] or str(value.__doc__).splitlines()[0].replace("`", "")
@@ -109,26 +122,26 @@ class _Describer:
             group["members"] = list(self.contents(value, table, key))
         else:
             members = sections_in(value).items()
-            group["members"] = [self._group(None, (*key, n), v, table[n]) for (n,), v in members]
+            group["members"] = [self.group(None, (*key, n), v, table[n]) for (n,), v in members]
         if field is None:
             group["removable"] = True
-            is_layer = key[:-1] == ("style", "layers")
-            group["among"] = list(self._now.recipe.style.layers) if is_layer else None
-        elif isinstance(value, tuple) or key == ("maps",):
+            is_layer = key[-3:-1] == ("style", "layers")
+            group["among"] = list(owner.style.layers) if is_layer else None
+        elif isinstance(value, tuple) or key[-1] == "maps":
             group["adds"] = True
         elif isinstance(value, dict):
-            sim = self._now.recipe.sim
-            group["kinds"] = [kind for kind in LAYERS if can_draw(sim, kind)]
+            group["kinds"] = [kind for kind in LAYERS if can_draw(owner.sim, kind)]
         elif field.default is None:
             group["switch"] = value is not None
+            group["would_have"] = list((section_in(field.annotation) or Section).model_fields)
         return group
 
     def _control(self, field: FieldInfo, key: Key, value: Any, plain: Any = None) -> Control:
         own, saved = lookup(self._now.table, key), lookup(self._saved.table, key)
-        written = lookup(self._now.stack.table, key)
+        written, inks = self._now.written(key), owner_of(self._now.recipe, key)[1].style.ink
         control = _named(key) | _declared(field) | {"changed": own != saved, "own": own is not None}
         if control["type"] == "number":
-            control["slider"] = _slider(field, value, saved)
+            control["slider"] = slider(field, value, saved)
         if isinstance(value, Size):
             value = f"{value.width}x{value.height}"
         elif control["type"] == "text":
@@ -137,12 +150,17 @@ class _Describer:
             if len(value) > _LONGEST_TEXT or (value and "\n" in value):
                 value = inline(value) if len(value) <= _LONGEST_TEXT else None
         if control["type"] == "color":
-            control["swatch"] = self._now.recipe.style.ink.named(value)
+            control["swatch"] = inks.named(value)
         if is_varying(written):
             control["varies"] = "animated" if "keys" in written or is_signal(written) else "seeded"
             control["expression"] = inline({n: v for n, v in written.items() if n != "stored"})
         elif is_mapped(written):
             control |= {"varies": "mapped", "expression": inline(written)}
+        if "varies" in control:
+            control |= {
+                "form": varying.form_of(written),
+                "parts": list(self._parts(field, key, written)),
+            }
         if key in self._waiting:
             held = self._waiting[key]
             control["waiting"] = {"text": "" if held is REMOVED else _as_text(held)}
@@ -150,10 +168,33 @@ class _Describer:
         if is_empty_grid or (control["type"] == "colors" and not _can_be_picked(value)):
             control["type"], value = "text", inline(list(value)) if value else ""
         if control["type"] == "grid":
-            control["inks"] = self._now.recipe.style.ink.series(len(value))
+            control["inks"] = inks.series(len(value))
         if control["type"] == "colors":
             control["expression"] = control.get("expression") or inline(list(value))
         return control | {"value": value}
+
+    def _parts(self, field: FieldInfo, key: Key, written: dict[str, Any]) -> Iterator[Control]:
+        """The controls of a draw, a signal or a drive: which it is, and the ends of its range."""
+        _, owner = owner_of(self._now.recipe, key)
+        menus = {"wave": get_args(Wave), "sound": SOUNDS, "map": list(owner.maps)}
+        for name in filter(written.__contains__, menus):
+            if written[name] in menus[name]:
+                yield _named((*key, name)) | _choice(menus[name]) | {"value": written[name]}
+        for name in filter(written.__contains__, ("range", "random")):
+            ends = written[name]
+            if len(ends) == 2 and not any(map(is_varying, ends)):
+                for index, label in enumerate(("from", "to")):
+                    end = _part(field, (*key, name, index), ends[index], *ends) | {"name": label}
+                    yield end | {"swatch": owner.style.ink.named(ends[index])}
+        for form, keys, name in (("wave", WaveKeys, "period"), ("sound", SoundKeys, "release")):
+            timing = keys.model_fields[name]
+            if form in written and not is_varying(value := written.get(name, timing.default)):
+                yield _part(timing, (*key, name), value, value)
+
+
+def _part(field: FieldInfo, key: Key, value: Any, *held: Any) -> Control:
+    control = _named(key) | _declared(field) | {"value": value}
+    return control | ({"slider": slider(field, *held)} if control["type"] == "number" else {})
 
 
 def _named(key: Key) -> Control:
@@ -192,6 +233,8 @@ def _declared(field: FieldInfo) -> Control:
         "limits": limits and f"{limits.capitalize()}.",
         "unit": hints(field).unit,
         "animates": can_animate(field),
+        "takes_file": IS_FILE in field.metadata
+        or issubclass(section_in(kind) or object, Attachment),
     }
     if get_origin(kind) is Literal:
         return control | _choice(get_args(kind))
@@ -206,34 +249,3 @@ def _declared(field: FieldInfo) -> Control:
     if kind in (Point, Point | None):
         return control | {"type": "point"}
     return control | {"type": "toggle" if kind is bool else "text", "prose": kind is str}
-
-
-def _slider(field: FieldInfo, *held: Any) -> dict[str, Any]:
-    """A slider's range and scale, far narrower than the limits. It takes in the `held` values."""
-    limits = limits_of(field)
-    least = float(limits.get("ge", limits.get("gt", -math.inf)))
-    most = float(limits.get("le", limits.get("lt", math.inf)))
-    default, declared = field.default or 0, hints(field)
-    scale = "linear"
-    if declared.usual:
-        low, high = declared.usual
-    elif declared.geometric:
-        low, high, scale = default / 10, default * 100, "log"
-    elif most - least <= max(2, 12 * abs(default)):
-        low, high = least, most
-    elif default > 0 and least >= 0:
-        low, high, scale = default / _SLIDER_RATIO, default * _SLIDER_RATIO, "log"
-    else:
-        span = 4 * abs(default) or 1
-        low, high = _RANGES_BY_UNIT.get(declared.unit, (-span, span))
-    numbers = [each for each in held if isinstance(each, int | float)]
-    if scale == "log":
-        numbers = [each for each in numbers if each > 0]
-    low, high = max(min([low, *numbers]), least), min(max([high, *numbers]), most)
-    is_open = limits.get("gt") == low
-    return {
-        "low": low + (high - low) / 100 if is_open else low,
-        "high": high,
-        "scale": scale,
-        "zero": scale == "log" and limits.get("ge") == 0,  # at the very left
-    }

@@ -2,15 +2,17 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from time import perf_counter
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from irongall.core.errors import InputError, IrongallError, dotted
 from irongall.core.shell import command_line, program
+from irongall.jobs.estimate import in_time
 from irongall.jobs.execution.context import JobContext
+from irongall.jobs.execution.disk import in_bytes
 from irongall.jobs.execution.output import Output
 from irongall.jobs.execution.progress import Item, Progress
 from irongall.jobs.products import FILM, POSTER
@@ -30,6 +32,51 @@ from irongall.registry.files import fault_in_plugin, plugin_options
 ProductName = Literal["poster", "film"]
 
 
+class Format(NamedTuple):
+    """One kind of file that the page offers."""
+
+    label: str
+    suffix: str | None  # blank for a folder
+    switch: str = ""  # the key of `[poster]` that it turns on
+
+
+FORMATS: dict[ProductName, dict[str, Format]] = {
+    "poster": {
+        "png": Format("PNG", ".png"),
+        "tiff": Format("TIFF", ".tif"),
+        "jpeg": Format("JPEG", ".jpg"),
+        "pdf": Format("PDF, for a print shop", ".pdf"),
+        "svg": Format("SVG", ".svg"),
+        "separations": Format("Separations, a picture for each ink", "", "separations"),
+        "separations-pdf": Format("Separations, in one PDF", ".pdf", "separations"),
+        "plotter": Format("SVG for a pen plotter", ".svg", "plotter"),
+    },
+    "film": {
+        "mp4": Format("MP4", ".mp4"),
+        "mov": Format("ProRes, for editing", ".mov"),
+        "webm": Format("WebM", ".webm"),
+        "gif": Format("GIF", ".gif"),
+        "webp": Format("Animated WebP", ".webp"),
+        "frames": Format("A folder of frames", ""),
+    },
+}
+_PRODUCTS = {"poster": POSTER, "film": FILM}
+
+
+def describe_formats(recipe: Recipe) -> dict[str, Any]:
+    """For each product, the labels of its formats, and the one that its recipe would give."""
+    poster = recipe.poster
+    asked = {"separations": poster.separations, "plotter": poster.plotter, "tiff": poster.profile}
+    usual = {"poster": next(filter(asked.get, asked), "png"), "film": "mp4"}
+    return {
+        product: {
+            "labels": {name: each.label for name, each in own.items()},
+            "usual": usual[product],
+        }
+        for product, own in FORMATS.items()
+    }
+
+
 class _Cancelled(Exception):
     pass
 
@@ -45,29 +92,94 @@ class _ProgressOnPage(Progress):
             yield item
 
 
+class Request(NamedTuple):
+    """A file that the page wants."""
+
+    product: ProductName
+    format: str
+    recipe: Recipe
+    stack: SourceStack
+    output: Output
+    command: list[str] | None  # that would make the same, if any can without saving
+
+    @classmethod
+    def of(cls, product: ProductName, format: str, file: RecipeFile, at: float | None) -> "Request":
+        """A poster is of the time `at`, or else of its own. A blank `format` is the recipe's."""
+        if format and format not in FORMATS[product]:
+            raise InputError("There is no such format.")
+        version, (_, suffix, switch) = (
+            file.draft.now,
+            FORMATS[product].get(format, Format("", None)),
+        )
+        recipe, words = version.recipe, ["render", file.argument]
+        if product == "poster":
+            values: dict[str, Any] = {} if at is None else {"at": at}
+            words = ["poster", file.argument, *(() if at is None else ("--at", repr(at)))]
+            for name in ("separations", "plotter") if format else ():
+                if (wanted := name == switch) != getattr(recipe.poster, name):
+                    values[name] = wanted
+                    words += [f"--{name}"] if wanted else ["--set", f"poster.{name}=false"]
+            recipe = version.with_poster(**values)
+        usual = _PRODUCTS[product].suffixes(recipe)[0]
+        output = Output.choose(
+            None, f"{file.name}-{recipe.seed}", (usual if suffix is None else suffix,)
+        )
+        options = _options(file.draft.saved, version, ignoring_time=product == "poster")
+        command = None if options is None else [*words, *options]
+        return cls(product, format, recipe, version.stack, output, command)
+
+    def command_line(self, written: Path | None = None) -> str | None:
+        """The command that makes it. One that has been `written` can always be made from itself."""
+        verb = "poster" if self.product == "poster" else "render"
+        if not (words := self.command or (written and [verb, str(written)])):
+            return None
+        if self.output.suffix != _PRODUCTS[self.product].suffixes(self.recipe)[0]:
+            words = [*words, "-o", f"{self.output.stem}{self.output.suffix or '/'}"]
+        return command_line([*program(), *words, *plugin_options()])
+
+
+class Estimator:
+    """Estimates the cost of the latest request, on a thread of its own."""
+
+    def __init__(self, threads: int, publish: Publish) -> None:
+        self._threads, self._publish = threads, publish
+        self._latest: Request | None = None
+        self._turn = threading.Lock()
+
+    def ask(self, request: Request) -> None:
+        self._latest = request
+        self._publish("estimate", {"product": request.product, "format": request.format})
+        threading.Thread(target=self._estimate, args=(request,), daemon=True).start()
+
+    def drop(self) -> None:
+        self._latest = None
+
+    def _estimate(self, request: Request) -> None:
+        def report(*_: object) -> None:
+            if request is not self._latest:
+                raise _Cancelled
+
+        found: dict[str, Any] = {"product": request.product, "format": request.format}
+        with self._turn, suppress(_Cancelled):
+            report()
+            with _telling_failure(found, request.stack), Workers(self._threads) as workers:
+                context = JobContext(workers, _ProgressOnPage(report))
+                product = _PRODUCTS[request.product]
+                cost = product.estimate(request.recipe, request.output.suffix, context)
+                found |= {"time": in_time(cost.seconds), "size": in_bytes(cost.file_bytes)}
+            report()
+            self._publish("estimate", found)
+
+
 class Export:
     """One file in the making, on its own thread."""
 
-    def __init__(
-        self, product: ProductName, file: RecipeFile, time: float, threads: int, publish: Publish
-    ) -> None:
-        version = file.draft.now
-        recipe, words = version.recipe, ["render", file.argument]
-        if product == "poster":
-            recipe = version.with_poster(at=time)
-            words = ["poster", file.argument, "--at", repr(time)]
-        options = _options(file.draft.saved, version, ignoring_time=product == "poster")
+    def __init__(self, request: Request, threads: int, publish: Publish) -> None:
         self.path: Path | None = None  # once it is whole
-        self._about: dict[str, Any] = {
-            "product": product,
-            "command": None
-            if options is None
-            else command_line([*program(), *words, *options, *plugin_options()]),
-        }
-        self._verb, self._publish, self._reported_at = words[0], publish, 0.0
+        self._about = {"product": request.product, "command": request.command_line()}
+        self._publish, self._reported_at = publish, 0.0
         self._cancelled = threading.Event()
-        work = partial(self._make, recipe, version.stack, file.name, threads)
-        self._thread = threading.Thread(target=work)
+        self._thread = threading.Thread(target=self._make, args=(request, threads))
         self._thread.start()
 
     @property
@@ -80,27 +192,18 @@ class Export:
     def wait(self) -> None:
         self._thread.join()
 
-    def _make(self, recipe: Recipe, stack: SourceStack, name: str, threads: int) -> None:
-        product = POSTER if self._verb == "poster" else FILM
-        output = Output.choose(None, f"{name}-{recipe.seed}", product.suffixes(recipe))
+    def _make(self, request: Request, threads: int) -> None:
+        output, write = request.output, _PRODUCTS[request.product].write
         ending: dict[str, Any] = {"state": "failed", "problem": "The terminal has the details."}
         try:
-            with stack.locating_errors(), Workers(threads) as workers:
+            with _telling_failure(ending, request.stack), Workers(threads) as workers:
                 self._report("Starting", 0.0)
                 context = JobContext(workers, _ProgressOnPage(self._report))
-                output.make(recipe, product.write, context, resumes=False)
-            self.path = output.path
-            again = command_line([*program(), self._verb, str(self.path), *plugin_options()])
-            ending = {"state": "done", "path": str(self.path)}
-            ending["command"] = self._about["command"] or again
+                self.path = output.make(request.recipe, write, context, resumes=False)
+                ending = {"state": "done", "path": str(self.path), "is_folder": output.is_folder}
+                ending["command"] = request.command_line(self.path)
         except _Cancelled:
             ending = {"state": "cancelled"}
-        except (IrongallError, OSError, MemoryError) as error:
-            ending["problem"] = str(error) or "Out of memory."
-        except Exception as error:
-            if not (fault := fault_in_plugin(error)):
-                raise
-            ending["problem"] = fault
         finally:
             self._publish("export", self._about | ending)
 
@@ -110,6 +213,20 @@ class Export:
         if share == 0 or perf_counter() > self._reported_at + 0.1:
             self._reported_at = perf_counter()
             self._publish("export", self._about | {"state": doing.lower(), "share": share})
+
+
+@contextmanager
+def _telling_failure(message: dict[str, Any], stack: SourceStack) -> Iterator[None]:
+    """Put any failure that can be explained into a message for the page."""
+    try:
+        with stack.locating_errors():
+            yield
+    except (IrongallError, OSError, MemoryError) as error:
+        message["problem"] = str(error) or "Out of memory."
+    except Exception as error:
+        if isinstance(error, _Cancelled) or not (fault := fault_in_plugin(error)):
+            raise
+        message["problem"] = fault
 
 
 def _options(saved: DraftVersion, now: DraftVersion, *, ignoring_time: bool) -> list[str] | None:

@@ -60,7 +60,8 @@ class Favorite(NamedTuple):
 def keep(version: DraftVersion, player: Player, name: str, workers: Workers) -> None:
     """Save the playhead's picture as a favorite."""
     size = shrunk(full_size(player.recipe, player.screen.page), _LONG_SIDE)
-    recipe = version.with_poster(**_PLAIN_SHEET, at=player.time, size=list(size))
+    at = {} if player.shows_own_moments else {"at": player.time}
+    recipe = version.with_poster(**_PLAIN_SHEET, **at, size=list(size))
     composer = Composer(recipe, size)
     band = png.deflate(composer.picture(composer.marks(player.moment()), workers))
     record = record_at(recipe, player.timeline(), player.time)

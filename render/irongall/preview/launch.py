@@ -19,9 +19,11 @@ from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source
 from irongall.recipe.loading.stack import SourceStack
 
+_FIRST = "whorls"  # It waits behind the sheet of recipes.
+
 
 def run_preview(
-    recipe: str,
+    recipe: str | None,
     options: Sequence[Source],
     job_options: JobOptions,
     port: int | None,
@@ -29,12 +31,14 @@ def run_preview(
     *,
     opens_browser: bool,
 ) -> None:
-    """Serve until interrupted, and then raise KeyboardInterrupt."""
-    file = RecipeFile(recipe)
+    """Serve until interrupted, and then raise KeyboardInterrupt. With no recipe, it offers all."""
+    file = RecipeFile(_FIRST if recipe is None else recipe)
     apply_options(options, file)
     given = file.draft.now
 
     def on_ready() -> None:
+        if recipe is None:
+            preview.session.ask({"do": "browse", "topic": "recipes"}, lambda _: None)
         announce(preview.url)
         if opens_browser:  # On a thread, since a browser in the terminal would not return.
             threading.Thread(target=webbrowser.open, args=(preview.url,), daemon=True).start()

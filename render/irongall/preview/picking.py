@@ -1,11 +1,13 @@
 """Picks that replace a whole part of a draft. That part is set aside, and returns with its pick."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Container
 from contextlib import suppress
 from typing import Any
 
 from irongall.compose.warnings import has_faint_ink
 from irongall.core.errors import InputError, Key
+from irongall.layers import LAYERS
 from irongall.preview.draft import Draft
 from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import (
@@ -27,55 +29,107 @@ from irongall.recipe.editing.restyling import (
     without_inks,
 )
 from irongall.recipe.loading.sources import Table
+from irongall.recipe.tables.parts import Part
 from irongall.recipe.tables.plate import Note
+from irongall.sims.empty import NoSystem
+from irongall.sims.system import System
 
 _OWN = "its own"
 
 
-def picked(version: DraftVersion, role: Role) -> str:
-    """The bundled style that a version has on top in a role, or else a name for its own."""
-    offered = bundled_styles(role)
-    own = f"{_OWN}: {', '.join(version.recipe.style.layers)}" if role == "drawing" else _OWN
+def unused(name: str, taken: Container[str]) -> str:
+    """A name, or if that is taken, the same with the first free number."""
+    names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
+    return next(each for each in names if each not in taken)
+
+
+def can_draw(sim: System, kind: str) -> bool:
+    """Whether a system has all that a kind of layer needs."""
+    if isinstance(sim, NoSystem):
+        return not LAYERS[kind].draws_the_system
+    revisions = LAYERS[kind].revisions.values()
+    return not any(sim.lacks(each.needs, each.needs_samplers) for each in revisions)
+
+
+def picked(version: DraftVersion, role: Role, within: Key = ()) -> str:
+    """The bundled style that a version, or a part of it, has on top in a role; or "its own"."""
+    offered, holder = bundled_styles(role), _holder(version, role, within)
+    within = within if holder == within else ()
+    style = (version.recipe.parts[within] if within else version.recipe).style
+    own = f"{_OWN}: {', '.join(style.layers)}" if role == "drawing" and style.layers else _OWN
     if role == "medium":  # Its own keys may have changed the kind.
-        kind = version.recipe.style.medium_of(None).kind
-        return next(name for name, style in offered.items() if style["medium"]["kind"] == kind)
-    return next((name for name in reversed(styles_used(version.table)) if name in offered), own)
+        kind = style.medium_of(None).kind
+        return next(name for name, each in offered.items() if each["medium"]["kind"] == kind)
+    paths = (each.path for each in version.stack_of(within).sources if each.root and each.path)
+    used = [path.stem for path in paths] if holder else styles_used(version.table)
+    return next((name for name in reversed(used) if name in offered), own)
 
 
-def menu(draft: Draft, role: Role, bundled: list[str]) -> dict[str, Any]:
+def menu(draft: Draft, role: Role, within: Key = ()) -> dict[str, Any]:
     """The styles on offer and the one picked. A recipe's own stays on offer once it is left."""
-    present = picked(draft.now, role)
-    left = (name[-1] for name in draft.names_set_aside(_menu_key(draft.now, role)))
-    own = dict.fromkeys(name for name in (*left, present) if name not in bundled)
+    now, present = draft.now, picked(draft.now, role, within)
+    sim = (now.recipe.parts[within] if within else now.recipe).sim
+    bundled = [
+        name
+        for name, style in sorted(bundled_styles(role).items())
+        if all(can_draw(sim, v.get("kind", n)) for n, v in style.get("layers", {}).items())
+    ]
+    left = [] if _holder(now, role, within) else draft.names_set_aside(_menu_key(now, role))
+    own = dict.fromkeys(
+        name for name in (*(each[-1] for each in left), present) if name not in bundled
+    )
     return {"names": [*own, *bundled], "picked": present}
 
 
-def pick_style(draft: Draft, role: Role, name: str) -> None:
-    now = draft.now
-
-    def anew() -> DraftVersion:
-        if name not in bundled_styles(role):
-            raise InputError(f"There is no bundled {role} {name}.")
-        version = now.with_style(name)
-        if role == "theme" and has_faint_ink(version.recipe.style):  # It kept another's inks.
-            return version.with_table(without_inks(version.source, but=name))
-        return version
-
-    def again(earlier: Table) -> DraftVersion:
-        return now.with_table(_restyled(now, earlier, role))
-
-    key = _menu_key(now, role)
-    _pick(draft, (*key, picked(now, role)), (*key, name), again, anew)
+def pick_style(draft: Draft, role: Role, name: str, within: Key = ()) -> None:
+    now, version = draft.now, with_style(draft, role, name, within)
+    if version is not now and not _holder(now, role, within):
+        draft.set_aside((*_menu_key(now, role), picked(now, role)))
+    draft.become(version)
 
 
-def pick_system(draft: Draft, kind: str) -> None:
+def with_style(draft: Draft, role: Role, name: str, within: Key = ()) -> DraftVersion:
+    """The version that picking a style would give."""
+    now, holder = draft.now, _holder(draft.now, role, within)
+    if name == picked(now, role, within):
+        return now
+    if not holder and (earlier := draft.table_set_aside((*_menu_key(now, role), name))):
+        with suppress(InputError):  # It no longer suits the rest.
+            return now.with_table(_restyled(now, earlier, role))
+    if name not in bundled_styles(role):
+        raise InputError(f"There is no bundled {role} {name}.")
+    version = now.with_style(name, holder)
+    if role == "theme" and not holder and has_faint_ink(version.recipe.style):  # It kept old inks.
+        return version.with_table(without_inks(version.source, but=name))
+    return version
+
+
+def _holder(version: DraftVersion, role: Role, within: Key) -> Key:
+    """The part or the trait's option whose style has the last word in a role; or none.
+
+    Figures are all on their page's paper, in its medium.
+    """
+    if within and (role == "drawing" or version.recipe.is_filled_by_parts):
+        return within
+    name = {"drawing": "layers", "theme": "paper", "medium": "medium"}[role]
+    return version.stack.trait_that_sets(("style", name))
+
+
+def pick_system(draft: Draft, kind: str, within: Key = ()) -> None:
     """Simulate another system, with a drawing, a camera and cues for notes of its own."""
+    if within:  # It keeps only its place.
+        lasting = (
+            type(draft.now.recipe.entry(within)).model_fields.keys() - Part.model_fields.keys()
+        )
+        own = {name: each for name, each in draft.now.table_at(within).items() if name in lasting}
+        draft.become(draft.now.with_values([(within, own | {"sim": {"kind": kind}})]))
+        return
     now = draft.now
 
     def again(earlier: Table) -> DraftVersion:
         table = _restyled(now, earlier, "drawing")
-        table = with_tables_of(earlier, _without_cues(table), OF_A_SYSTEM)
-        cued = Merge(Sides(table, _without_cues(earlier), earlier), mine_wins=True).table
+        table = with_tables_of(earlier, without_cues(table), OF_A_SYSTEM)
+        cued = Merge(Sides(table, without_cues(earlier), earlier), mine_wins=True).table
         return now.with_table(with_tables_of(cued, table, ("plate",)))
 
     leaving, wanted = ("system", now.recipe.sim.kind), ("system", kind)
@@ -117,7 +171,7 @@ def switch(draft: Draft, key: Key, *, is_on: bool) -> None:
     )
 
 
-def _without_cues(table: Table) -> Table:
+def without_cues(table: Table) -> Table:
     """A recipe's table with nothing in its plate that names a measure or a key of its system."""
     if not isinstance(plate := table.get("plate"), dict):
         return table

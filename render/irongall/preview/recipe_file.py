@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from irongall.core.errors import InputError
@@ -20,6 +21,8 @@ from irongall.recipe.loading.sources import artwork_name, open_recipe, read_file
 from irongall.recipe.loading.stack import asks_for_any_seed
 
 _Signature = tuple[int, int, int] | None
+_OF_A_RECIPE = re.compile(rb"(?im)^\W{0,8}(sim|figures|shots|traits)\b")
+_MOST_LOOKED_AT, _MOST_OWN = 2000, 48
 
 
 class RecipeFile:
@@ -42,6 +45,16 @@ class RecipeFile:
         if self.is_bundled:
             return self.name
         return f"./{self.path}" if str(self.path).startswith("-") else str(self.path)
+
+    @property
+    def folder(self) -> Path:
+        """Where its paths start, and where dropped files are kept."""
+        return self.draft.now.source.folder or Path()
+
+    def naming(self, recipe: str) -> str:
+        """What this recipe must write to name another, given as a command would name it."""
+        is_bundled = recipe in library.bundled("recipes")
+        return recipe if is_bundled else Path(os.path.relpath(recipe, self.folder)).as_posix()
 
     def refresh(self, first: Callable[[], None] = lambda: None) -> bool:
         """Take in what an editor has saved. Returns whether there was anything new.
@@ -108,7 +121,12 @@ class RecipeFile:
 
     def _reload(self, first: Callable[[], None] = lambda: None) -> None:
         saved = self.draft.saved
-        source = read_file(self.path) if self.is_own else saved.source
+        # An output may since have been given a file.
+        source = (
+            read_file(self.path)
+            if self.is_own
+            else replace(saved.source, folder=self.draft.now.source.folder)
+        )
         if saved.drew_seed and asks_for_any_seed(source.table):  # It has had its draw.
             source = replace(source, table=source.table | {"seed": saved.recipe.seed})
             version = DraftVersion.of(source)._replace(drew_seed=True)
@@ -126,6 +144,18 @@ class RecipeFile:
         self.path, self.name, self.is_own, self.is_bundled = path, path.stem, True, False
         self.draft.saved = self.draft.now = DraftVersion.of(read_file(path))
         self.fault = None
+
+
+def own_recipes() -> list[str]:
+    """The TOML files in the working folder that look like recipes, newest first."""
+    found = []
+    for path in islice(Path().glob("*.toml"), _MOST_LOOKED_AT):
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    if _OF_A_RECIPE.search(file.read(1 << 20).replace(b"\0", b"")):
+                        found.append((-path.stat().st_mtime, str(path)))
+    return [name for _, name in sorted(found)[:_MOST_OWN]]
 
 
 def signature_of(path: Path) -> _Signature:

@@ -11,10 +11,12 @@ from irongall.compose.composer import Composer
 from irongall.core.page import Box, Size
 from irongall.formats import png
 from irongall.kernels.workers import Workers
+from irongall.paint.blending import LightSum
 from irongall.paint.pixels import to_rgb, to_rgba
 from irongall.paint.raster import Raster
 from irongall.paint.tiles import BAND_HEIGHT
 from irongall.preview.progressive import ProgressiveTiles
+from irongall.preview.seam import Blend
 from irongall.recipe.tables.recipe import Recipe
 from irongall.timeline.timeline import Moment
 
@@ -40,13 +42,19 @@ class Renderer:
             self._composer, self._moment = Composer(recipe, self.size, like=self._composer), None
         return self._composer
 
-    def sketch(self, recipe: Recipe, moment: Moment, crop: Box | None = None) -> bytes:
-        """Paint a moment at once, as JPEG, or as PNG if the paper is transparent.
+    def sketch(self, recipe: Recipe, blend: Blend, crop: Box | None = None) -> bytes:
+        """Paint a picture at once, as JPEG, or as PNG if the paper is transparent.
 
         Costly fields may be coarse.
         """
-        raster = self._prepare(recipe, moment)
-        pixels, file = raster.crop(crop) if crop else raster.whole(), io.BytesIO()
+        rasters = (self._prepare(recipe, moment) for moment, _ in blend)
+        pixels, *others = (each.crop(crop) if crop else each.whole() for each in rasters)
+        if others:
+            light = LightSum(pixels)
+            for each, (_, weight) in zip((pixels, *others), blend, strict=True):
+                light.add(each, weight)
+            pixels = light.pixels()
+        file = io.BytesIO()
         if recipe.is_transparent:
             Image.fromarray(to_rgba(pixels)).save(file, "PNG", compress_level=1)
         else:

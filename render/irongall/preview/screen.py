@@ -7,9 +7,9 @@ from typing import Any, Literal
 from irongall.core.page import Box, Pair, Size
 from irongall.kernels.workers import Workers
 from irongall.preview.renderer import Page, Renderer, full_size
+from irongall.preview.seam import Blend
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.sizes import shrunk
-from irongall.timeline.timeline import Moment
 
 Publish = Callable[..., None]
 """Takes a channel's name, a table and perhaps an image."""
@@ -27,6 +27,8 @@ class Screen:
         self.page: Page = "film"
         self.playing_side, self.still_side = 640, 640
         self.loupe: Pair | None = None  # in shares of the page
+        self.ink: str | None = None  # the one that the loupe shows alone
+        self.has_handles = False  # whether maps and type are outlined
         self._workers, self._publish = workers, publish
         self._renderers: dict[Purpose, Renderer] = {}
         self._painter = ThreadPoolExecutor(1, "irongall-painter")
@@ -34,6 +36,9 @@ class Screen:
 
     def close(self) -> None:
         self._painter.shutdown()
+
+    def turn_to(self, page: Page) -> None:
+        self.page, self.loupe = page, self.loupe if page == "poster" else None
 
     def renderer(self, recipe: Recipe, purpose: Purpose) -> Renderer:
         if purpose == "loupe":
@@ -52,14 +57,14 @@ class Screen:
         (left, width), (top, height) = _loupe_span(x, size.width), _loupe_span(y, size.height)
         return Box(left, top, width, height)
 
-    def sketch(self, renderer: Renderer, recipe: Recipe, moment: Moment, caption: Caption) -> None:
-        self.send(renderer.sketch(recipe, moment, caption.get("crop")), renderer, caption)
+    def sketch(self, renderer: Renderer, recipe: Recipe, blend: Blend, caption: Caption) -> None:
+        self.send(renderer.sketch(recipe, blend, caption.get("crop")), renderer, caption)
 
     def begin_sketch(
-        self, renderer: Renderer, recipe: Recipe, moment: Moment, caption: Caption
+        self, renderer: Renderer, recipe: Recipe, blend: Blend, caption: Caption
     ) -> None:
         """Start `sketch` on another thread. Call `finish_painting` before using any renderer."""
-        self._painting = self._painter.submit(self.sketch, renderer, recipe, moment, caption)
+        self._painting = self._painter.submit(self.sketch, renderer, recipe, blend, caption)
 
     def finish_painting(self) -> None:
         painting, self._painting = self._painting, None

@@ -8,19 +8,26 @@ import logging
 import re
 import secrets
 import socket
+import tempfile
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
+from typing import Any
 
 from aiohttp import WSMsgType, web
+from pydantic import TypeAdapter
 
-from irongall.core.errors import InputError
+from irongall.core.errors import InputError, IrongallError, Key, SettingError
 from irongall.core.log import logger
 from irongall.kernels.workers import Workers
 from irongall.lettering.fonts import garamond_file
+from irongall.preview import dropping
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import LARGEST_SIDE
 from irongall.preview.session import Session
+from irongall.preview.sound import Track, Tracks
 from irongall.preview.tabs import Tab, Tabs
 
 USUAL_PORT = 8734
@@ -36,6 +43,7 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 _LARGEST_MESSAGE = 1 << 20
+_KEY: TypeAdapter[Key] = TypeAdapter(Key)
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -57,6 +65,7 @@ class Preview:
 
     def __init__(self, file: RecipeFile, listener: socket.socket, threads: int | None) -> None:
         self._file, self._listener, self._threads = file, listener, threads
+        self._tracks = Tracks()
         self._token = secrets.token_urlsafe(16)
         self._assets = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
         self._assets |= {"roman.ttf": garamond_file(), "italic.ttf": garamond_file(italic=True)}
@@ -69,6 +78,10 @@ class Preview:
         app.router.add_get("/", self._page)
         app.router.add_get("/socket", self._socket)
         app.router.add_get("/file", self._download)
+        app.router.add_get("/cell", self._cell)
+        app.router.add_get("/sound", self._sound)
+        app.router.add_get("/waveform", self._waveform)
+        app.router.add_post("/upload", self._upload)
         app.router.add_get("/static/{name}", self._asset)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
         self._tabs = Tabs()
@@ -83,6 +96,7 @@ class Preview:
             finally:
                 await runner.cleanup()
                 await asyncio.to_thread(self.session.stop)
+                self._tracks.close()
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -113,6 +127,52 @@ class Preview:
         if self.session.offers(path):
             return web.FileResponse(path)
         raise web.HTTPNotFound
+
+    async def _cell(self, request: web.Request) -> web.StreamResponse:
+        name, index = request.query.get("sheet", ""), request.query.get("index", "")
+        if re.fullmatch(r"[0-9]{1,5}", index) and (
+            image := self.session.sheet_picture(name, int(index))
+        ):
+            return web.Response(body=image, content_type="image/jpeg")
+        return web.Response(status=HTTPStatus.NO_CONTENT)  # The sheet has just been closed.
+
+    async def _sound(self, _: web.Request) -> web.StreamResponse:
+        return web.FileResponse((await self._track()).path, headers={"Content-Type": "audio/flac"})
+
+    async def _waveform(self, _: web.Request) -> web.StreamResponse:
+        try:
+            return web.json_response((await self._track()).waveform)
+        except web.HTTPNotFound as error:
+            return web.json_response({"problem": error.text})
+
+    async def _track(self) -> Track:
+        if not (soundtrack := self.session.soundtrack):
+            raise web.HTTPNotFound(text="There is no soundtrack.")
+        try:
+            return await asyncio.to_thread(self._tracks.track, soundtrack)
+        except (SettingError, IrongallError) as error:
+            raise web.HTTPNotFound(text=str(error)) from None
+
+    async def _upload(self, request: web.Request) -> web.StreamResponse:
+        """Take a file as the body of a request, and answer with any refusal."""
+        name = dropping.plain_name(request.query.get("name", ""))
+        try:
+            key = _KEY.validate_json(request.query.get("key", "[]"))
+        except ValueError:
+            raise web.HTTPBadRequest from None
+        if not 0 < (request.content_length or 0) <= dropping.MAX_BYTES:
+            refusal = (
+                f"{name} is empty, or larger than {dropping.MAX_BYTES >> 30} GiB. Give another."
+            )
+            return web.json_response({"refusal": refusal})
+        with tempfile.TemporaryDirectory(prefix="irongall-") as folder:
+            with (upload := Path(folder) / name).open("wb") as file:
+                left = request.content_length or 0  # A body that swells as it is unpacked is cut.
+                while left and (chunk := await request.content.read(min(left, 1 << 20))):
+                    left -= file.write(chunk)
+            answer: Future[dict[str, Any]] = Future()
+            self.session.receive(upload, key, answer.set_result)
+            return web.json_response(await asyncio.shield(asyncio.wrap_future(answer)))
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
         websocket = web.WebSocketResponse(

@@ -13,11 +13,12 @@ from typing import Any
 
 from pydantic import ValidationError, validate_call
 
-from irongall.core.errors import InputError, IrongallError
+from irongall.core.errors import InputError, IrongallError, Key
 from irongall.core.log import logger
 from irongall.kernels.workers import Workers
-from irongall.preview import controls, picking
-from irongall.preview.actions import Actions
+from irongall.preview import composing, controls, dropping, picking, seeding, varying
+from irongall.preview.actions import MESSAGES, Actions
+from irongall.preview.exports import describe_formats
 from irongall.preview.favorites import favorites_of
 from irongall.preview.handwork import to_keep
 from irongall.preview.player import Player, Work
@@ -25,15 +26,18 @@ from irongall.preview.plugin_files import PluginFiles
 from irongall.preview.pointer import perspective_layer
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
-from irongall.recipe.editing.restyling import bundled_styles
+from irongall.preview.sheets import Sheet
+from irongall.recipe.editing.restyling import ROLES
 from irongall.recipe.loading import library
+from irongall.recipe.tables.video import Soundtrack, Video
 from irongall.registry.files import fault_in_plugin
 
 Reply = Callable[[dict[str, Any]], None]
 
 _POLL_INTERVAL = 0.2  # Seconds between checks of the recipe's files.
-_ABOUT_FAVORITES = {"favor", "forget", "open", "save", "undo", "redo"}
+_ABOUT_FAVORITES = {"favor", "forget", "open", "save", "undo", "redo", "take", "receive"}
 _DURING_A_DRAG = {"drag", "look"}  # Any other message ends one.
+_SOUND_STEPS = 64
 _UNEXPECTED = "That went wrong in a way that irongall did not foresee."
 
 
@@ -41,10 +45,13 @@ class Session:
     """Runs the thread that answers the page's messages, watches files, and plays."""
 
     def __init__(self, file: RecipeFile, workers: Workers, publish: Publish) -> None:
-        self._publish = publish
+        self._workers, self._publish = workers, publish
+        self._sheet: Sheet | None = None  # whose pictures are being painted
         self._player = Player(file.draft.now.recipe, workers, publish)
         self._actions = Actions(file, self._player, workers, publish)
-        self._inbox: queue.SimpleQueue[tuple[Any, Reply] | None] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[tuple[str, Callable[[], None], Reply] | None] = (
+            queue.SimpleQueue()
+        )
         self._work: Work | None = self._player.work()
         self._described: tuple[object, ...] = ()
         self._plugins = PluginFiles()
@@ -59,6 +66,7 @@ class Session:
 
     def stop(self) -> None:
         self._is_stopping = True
+        self._actions.estimator.drop()
         self._inbox.put(None)
         if export := self._actions.export:
             export.cancel()
@@ -68,7 +76,23 @@ class Session:
 
     def ask(self, message: Any, reply: Reply) -> None:
         """Queue a message from the page. Any thread may call this."""
-        self._inbox.put((message, reply))
+        arguments = dict(message) if isinstance(message, dict) else {}
+        name = str(arguments.pop("do", "_"))
+        self._inbox.put((name, partial(_dispatch, self._actions, name, arguments), reply))
+
+    def receive(self, upload: Path, key: Key, reply: Reply) -> None:
+        """Queue a file from the page, which must stay where it is until the reply."""
+        self._inbox.put(("receive", partial(self._actions.receive, upload, key), reply))
+
+    def sheet_picture(self, name: str, index: int) -> bytes | None:
+        sheet = self._actions.sheet
+        return sheet.picture(name, index) if sheet else None
+
+    @property
+    def soundtrack(self) -> Soundtrack | None:
+        """The present one, if its file is at hand."""
+        found = self._actions.file.draft.now.recipe.video.soundtrack
+        return found if found and found.is_available else None
 
     def offers(self, path: str) -> bool:
         """Whether the page may download a file."""
@@ -98,12 +122,11 @@ class Session:
                 pass
             wait = self._do_some_work() if self.is_watched else math.inf
 
-    def _answer(self, message: Any, reply: Reply) -> None:
-        arguments, player = dict(message) if isinstance(message, dict) else {}, self._player
-        name = str(arguments.pop("do", "_"))
+    def _answer(self, name: str, action: Callable[[], None], reply: Reply) -> None:
+        player = self._player
         if name not in _DURING_A_DRAG:
             self._attempt(self._actions.handwork.let_go)
-        _, refusal = self._attempt(lambda: _dispatch(self._actions, name, arguments))
+        _, refusal = self._attempt(action)
         if name in _ABOUT_FAVORITES:
             self._attempt(self._list_favorites)
         is_unchanged = self._actions.file.draft.now.recipe is player.recipe
@@ -124,13 +147,27 @@ class Session:
         """Update the player and the page, after anything that may change what is shown."""
         player, file = self._player, self._actions.file
         draft = file.draft
+        actions, player.recipe = self._actions, draft.now.recipe
         versions = (draft.now, draft.saved, draft.waiting.refused, draft.can_undo, draft.can_redo)
-        if not self._described or not all(map(operator.is_, versions, self._described)):
-            self._described = versions
-            player.recipe = draft.now.recipe
+        state = (*versions, actions.locks, player.focus)
+        if not self._described or not all(map(operator.is_, state, self._described)):
+            if (
+                self._sheet is actions.sheet
+                and self._described
+                and draft.now is not self._described[0]
+            ):
+                actions.close_sheet()  # Its pictures are of what was.
+            self._described = state
             player.serial += 1
             self._publish("recipe", self._describe(file))
-        self._work = player.work()
+        if not actions.sheet:
+            self._work = player.work()
+            self._publish("sheet", {"topic": None})
+        elif actions.sheet is not self._sheet:
+            player.screen.finish_painting()
+            player.report()
+            self._work = actions.sheet.work(self._workers, self._publish)
+        self._sheet = actions.sheet
         self._publish_problem(None)
 
     def _do_some_work(self) -> float:
@@ -176,13 +213,7 @@ class Session:
     def _describe(self, file: RecipeFile) -> dict[str, Any]:
         draft = file.draft
         recipe = draft.now.recipe
-        suited = [
-            name
-            for name, style in bundled_styles("drawing").items()
-            if all(
-                controls.can_draw(recipe.sim, v.get("kind", n)) for n, v in style["layers"].items()
-            )
-        ]
+        focus, track = self._player.focus, self.soundtrack
         own = [each.argument for each in self._actions.visited if not each.is_bundled]
         return {
             "serial": self._player.serial,
@@ -194,9 +225,14 @@ class Session:
             "can_redo": draft.can_redo,
             "seed": str(recipe.seed),
             "recipes": [*own, *library.bundled("recipes")],
-            "drawing": picking.menu(draft, "drawing", suited),
-            "theme": picking.menu(draft, "theme", sorted(bundled_styles("theme"))),
-            "medium": picking.menu(draft, "medium", sorted(bundled_styles("medium"))),
+            **{role: picking.menu(draft, role, focus) for role in ROLES},
+            "focus": focus,
+            "parts": composing.describe_parts(recipe),
+            "traits": seeding.describe_traits(draft.now, self._actions.locks),
+            "lanes": list(varying.lanes(recipe, focus)),
+            "sound": track and _describe_sound(recipe.video, track),
+            "largest_file": dropping.MAX_BYTES,
+            "formats": describe_formats(recipe),
             "film": [recipe.video.start, recipe.video.end],
             "poster": {
                 "at": recipe.poster.at,
@@ -207,12 +243,24 @@ class Session:
             "orbits": bool(perspective_layer(recipe)),
             "transparent": recipe.is_transparent,
             "can_keep": bool(to_keep(recipe)),
-            "controls": controls.describe(draft),
+            "controls": controls.describe(draft, focus),
         }
 
 
+def _describe_sound(video: Video, track: Soundtrack) -> dict[str, Any]:
+    """Which track it is, and the playhead's time at even steps through the film."""
+    films = (video.duration * step / _SOUND_STEPS for step in range(_SOUND_STEPS + 1))
+    timing = {"offset": video.offset, "duration": video.duration}
+    return {
+        "name": track.name,
+        "sha256": track.sha256,
+        **timing,
+        "times": [*map(video.clock.time_at, films)],
+    }
+
+
 def _dispatch(actions: Actions, name: str, arguments: dict[str, Any]) -> None:
-    if name.startswith("_") or not callable(vars(Actions).get(name)):
+    if name not in MESSAGES:
         raise InputError("The page asked for something unknown. Reload it.")
     try:
         _checked(name)(actions, **arguments)
@@ -222,4 +270,4 @@ def _dispatch(actions: Actions, name: str, arguments: dict[str, Any]) -> None:
 
 @cache
 def _checked(name: str) -> Callable[..., None]:
-    return validate_call(vars(Actions)[name])
+    return validate_call(MESSAGES[name])

@@ -8,18 +8,21 @@ from typing import Any, NamedTuple
 from irongall.compose.composer import Composer
 from irongall.core.errors import InputError, Key
 from irongall.core.page import Size
-from irongall.recipe.editing.changes import differences, put_within
+from irongall.recipe.editing.changes import differences, lookup, owner_of, put_over, put_within
 from irongall.recipe.editing.restyling import (
+    bundled_styles,
     own_style,
     styles_used,
     with_drawing_named,
     with_layers,
     with_style,
 )
+from irongall.recipe.loading.merge import merged
 from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import Source, Table, from_option
-from irongall.recipe.loading.stack import SourceStack, asks_for_any_seed
+from irongall.recipe.loading.stack import SourceStack, asks_for_any_seed, default_style
 from irongall.recipe.tables.declarations import file_keys
+from irongall.recipe.tables.parts import Part
 from irongall.recipe.tables.recipe import Recipe
 
 
@@ -67,23 +70,74 @@ class DraftVersion(NamedTuple):
     def with_values(self, edits: Iterable[tuple[Key, Any]]) -> "DraftVersion":
         table = self.table
         for key, value in edits:
-            if key[0] == "style" and not isinstance(table.get("style", {}), dict):
-                table = table | {"style": own_style(table)}
-            if key[:2] == ("style", "layers"):
-                table = with_drawing_named(replace(self.source, table=table), self.recipe.seed)
             with self.stack.locating_errors():
-                holder = self.stack.trait_that_sets(key)
-                table = put_within(table, holder, key, value, self.recipe)
+                table = self._with_value(table, key, value)
         return self.with_table(table)
 
-    def with_style(self, name: str) -> "DraftVersion":
-        return self.with_table(with_style(self.source, name))
+    def written(self, key: Key) -> Any:
+        """What its sources come to at a key, before any draw is made; or None."""
+        within, _ = owner_of(self.recipe, key)
+        return lookup(self.stack_of(within).table, key[len(within) :])
 
-    def with_layers(self, names: list[str]) -> "DraftVersion":
-        if not names:
+    def stack_of(self, within: Key) -> SourceStack:
+        """The sources of a part. A detail that adds nothing has none of its own."""
+        return self.stack.parts.get(within, self.stack) if within else self.stack
+
+    def reading_files(self) -> "DraftVersion":
+        """This version, able to name files even if it came from an output. That named none."""
+        return self._replace(source=replace(self.source, folder=self.source.folder or Path()))
+
+    def with_style(self, name: str, holder: Key = ()) -> "DraftVersion":
+        """This version with a style in use: its own, or that of a part or of a trait's option."""
+        if not holder:
+            return self.with_table(with_style(self.source, name))
+        own = with_style(replace(self.source, table=self.table_at(holder)), name)
+        if name in bundled_styles("drawing"):
+            own.pop("layers", None)  # A part's choice among the old ones.
+        return (
+            self.with_values([(holder, own)])
+            if holder[0] != "traits"
+            else self._with_option_of_trait(holder, own)
+        )
+
+    def table_at(self, holder: Key) -> Table:
+        """The table of a part or of a trait's option, as it is written."""
+        return _table_at(self.table, holder)
+
+    def with_layers(self, names: list[str], within: Key = ()) -> "DraftVersion":
+        if not names and (within or self.recipe.has_system):
             raise InputError("A picture needs a layer. Add another before removing this one.")
+        if within:
+            return self.with_values([((*within, "layers"), names)])
         layers = self.stack.table["style"]["layers"]
         return self.with_table(with_layers(self.source, {name: layers[name] for name in names}))
+
+    def _with_option_of_trait(self, key: Key, option: Table) -> "DraftVersion":
+        traits, (_, name, chosen) = self.table["traits"], map(str, key)
+        return self.with_table(
+            self.table | {"traits": traits | {name: traits[name] | {chosen: option}}}
+        )
+
+    def _with_value(self, table: Table, key: Key, value: Any) -> Table:
+        within, owner = owner_of(self.recipe, key)
+        inner, holder = key[len(within) :], self.stack.trait_that_sets(within or key)
+        stack, own = (
+            self.stack_of(within),
+            _table_at(table, (*holder, *within)) if within else table,
+        )
+        if inner[0] == "style" and not isinstance(own.get("style", {}), dict):
+            own = own | {"style": own_style(own)}
+        is_of_a_layer = inner[:2] == ("style", "layers")
+        if not within:
+            source = replace(self.source, table=own)
+            own = with_drawing_named(source, self.recipe.seed) if is_of_a_layer else own
+            return put_within(own, holder, key, value, self.recipe)
+        if is_of_a_layer and stack.default_drawing:
+            own = own | {
+                "style": merged(default_style(stack.default_drawing), own.get("style", {}))
+            }
+        own = put_over(own, stack.table, inner, value, owner)
+        return put_within(table, holder, within, own, self.recipe)
 
     def with_option(self, option: Source) -> "DraftVersion":
         """This version with a command-line option, whose paths start from the working folder."""
@@ -115,3 +169,7 @@ class DraftVersion(NamedTuple):
         is_elsewhere = folder is not None and folder.resolve() != Path.cwd().resolve()
         is_file = isinstance(name, str) and len(name) < 1000 and Path(name).is_file()
         return str(Path(name).absolute()) if is_elsewhere and is_file else name
+
+
+def _table_at(table: Table, key: Key) -> Table:
+    return dict(Part.longhand(lookup(table, key)) or {})

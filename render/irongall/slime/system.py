@@ -44,6 +44,7 @@ class Slime(SlimeSettings):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "veins"
+    foremost: ClassVar = ("count", "reach", "sensor_angle", "turn", "room", "crumbs")
     exports: ClassVar = {
         "position": _unless_wrapped,
         "velocity": plugin.linearly,

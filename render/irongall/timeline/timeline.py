@@ -80,7 +80,10 @@ class Timeline:
         budget_bytes: int = 0,
         store: CheckpointStore | None = None,
         like: "Timeline | None" = None,
+        *,
+        is_branch: bool = False,
     ) -> None:
+        self._is_branch = is_branch
         self._workers, self._budget_bytes, self._store = workers, budget_bytes, store
         own = budget_bytes // 2 if plan.runs else budget_bytes
         self._memory_budget = own // 8
@@ -104,6 +107,13 @@ class Timeline:
         """Serve another plan, keeping whatever holds for both."""
         self.measure_log.change(plan.system, plan.seed)
         self._serve(plan, self._run.change(plan.system, plan.seed), {})
+
+    def branch(self, plan: Plan) -> "Timeline":
+        """A timeline for another plan, which shares the checkpoints of the runs that both have.
+
+        It must not be used once this one has been revised.
+        """
+        return Timeline(plan, self._workers, self._budget_bytes // 4, like=self, is_branch=True)
 
     def work_to(self, time: float) -> int:
         """How many steps `approach` would yield from the start."""
@@ -285,7 +295,8 @@ class Timeline:
         self._morphing, self._before_morph, self._set_aside = None, None, {}
         self._morph_from = self._lead_in_from = -1
         if plan.morph and plan.system.can_morph:
-            self._morphing = Morphing(plan.morph, Run(plan.system, plan.seed, self._workers))
+            earlier = self._run if self._is_branch else Run(plan.system, plan.seed, self._workers)
+            self._morphing = Morphing(plan.morph, earlier)
             self._morph_from, self._lead_in_from = (
                 self.steps_to(time - plan.morph.period) - _STEPS_TO_SPARE
                 for time in (plan.morph.begins, plan.morph.ends - plan.longest_memory)
@@ -311,18 +322,28 @@ class Timeline:
     def _open_run(self, name: Key, plan: Plan, like: "Timeline | None") -> "Timeline":
         at_once = _SHOTS_AT_ONCE if plan.first_time is not None else len(self._plan.runs)
         store = self._store.for_run(name) if self._store and plan.label else None
-        return Timeline(plan, self._workers, self._budget_bytes // 2 // at_once, store, like)
+        return Timeline(
+            plan,
+            self._workers,
+            self._budget_bytes // 2 // at_once,
+            store,
+            like,
+            is_branch=self._is_branch and plan.first_time is None,
+        )
 
     def _carry_on_from(self, other: "Timeline", plan: Plan) -> float:
         """Take what holds of another's work. Returns the last step that the two share."""
         if not plan.has_physics_of(other._plan):
             return -1
-        self._run.take_states_of(other._run)
+        if self._is_branch:
+            self._run = other._run
+        else:
+            self._run.take_states_of(other._run)
         self._thresholds = copy.deepcopy(other._thresholds)
         # What follows a signal is remembered differently at another place in a film.
         memories = other._memories.items()
         self._memories = {key: each for key, each in memories if not each.observer.is_animated}
-        return math.inf
+        return self.steps_to(plan.morph.begins) if self._is_branch and plan.morph else math.inf
 
     def _each_run(self, time: float) -> list[tuple[Key, "Timeline", float]]:
         return self._runs.wanted(self._plan.times(time), self._open_run)

@@ -1,74 +1,25 @@
 // The panel of controls. It knows types of value, and nothing of any system or layer.
 
-import { find, make, remover } from "./dom.js";
-import { INPUTS } from "./inputs.js";
+import { find, make, remover, replaceKeepingFocus } from "./dom.js";
 import { ask, latest, on } from "./line.js";
-import { entry } from "./typing.js";
+import { explain, row, shape, title } from "./rows.js";
+import { applySearch, isSearching } from "./search.js";
 
-const TITLES = { sim: "physics", video: "film" };
-const opened = { sim: true, "style.layers": true };
+const opened = {};
 const views = new Map();
 let layout = null;
 
-const title = ({ id, name }) =>
-  TITLES[id] ?? (Number.isInteger(name) ? `no. ${name + 1}` : name.replaceAll("_", " "));
+const OPEN_AT_FIRST = /^((figures|shots)\[\d+\]\.?)?(|sim|style\.layers|(style\.layers|maps)\.[^.]+)$/;
 
-function explain(element, { id, help, unit, limits, animates, type }) {
-  const forms = [type === "number" && "{ random = [LOW, HIGH] }", animates && "{ keys = [[TIME, VALUE], …] }, { wave = \"sine\", range = [LOW, HIGH] } or { sound = \"beat\", range = [LOW, HIGH] }"];
-  const typing = forms.filter(Boolean).join(" or ");
-  element.dataset.id = id;
-  element.dataset.help = [help, unit && `In ${unit}.`.replace("In per", "Per"), limits, typing && `Or type ${typing}.`]
-    .filter(Boolean)
-    .join(" ");
-  return element;
-}
-
-function row(control) {
-  const { key } = control;
-  const [inputs, show] = INPUTS[control.type](control);
-  const reset = make("button", { className: "reset", ariaLabel: "Reset", onclick: () => ask("reset", { key }) }, "↺");
-  const expression = entry((text) => ask("type", { key, text }));
-  const badge = make("i");
-  const varies = make("div", { className: "varies" }, badge, expression);
-  const held = entry((text) => ask("type", { key, text, is_prose: Boolean(control.prose) }), { rows: 1, placeholder: "not set" }, "textarea");
-  const waiting = make("div", { className: "waiting" }, make("i", {}, "This is waiting for a change that makes it fit:"), held);
-  const label = make("label", { title: "Click to type any value" }, title(control));
-  const element = make("div", { className: "control" }, label);
-  element.append(make("div", { className: "inputs" }, ...inputs), reset, varies, waiting);
-  label.onclick = () => {
-    varies.hidden = false;
-    expression.select();
-  };
-  expression.addEventListener("blur", () => (varies.hidden = !now.varies));
-  for (const input of [...inputs, expression]) input.ariaLabel = control.id;
-  let now = control;
-  let shown = null;
-  views.set(control.id, {
-    update(changed, isForced) {
-      const written = JSON.stringify(changed);
-      if (written === shown && !isForced) return;
-      [now, shown] = [changed, written];
-      element.classList.toggle("changed", now.changed);
-      reset.disabled = !now.changed && !now.own && !now.waiting;
-      reset.title = now.changed ? "Back to the saved value" : "Back to the default";
-      waiting.hidden = !now.waiting;
-      held.show(now.waiting?.text);
-      varies.hidden = !now.varies && document.activeElement !== expression;
-      badge.textContent = now.varies ?? "";
-      expression.show(now.expression ?? (Array.isArray(now.value) ? JSON.stringify(now.value) : now.value));
-      show((now.varies === "animated" ? latest.frame?.values[now.id] : null) ?? now.value, now);
-    },
-    animate: (value) => now.varies === "animated" && show(value, now),
-  });
-  return explain(element, control);
-}
+const everything = (controls) => controls.flatMap((control) => [control, ...everything(control.members ?? [])]);
+export const controlsById = () => new Map(everything(latest.recipe.controls).map((control) => [control.id, control]));
 
 function memberAdder({ id, key, members }) {
   const add = () => {
     opened[id] = opened[`${id}[${members.length}]`] = true;
     ask("add", { key });
   };
-  return make("button", { onclick: add }, "add");
+  return make("button", { onclick: add, ariaLabel: `Add to ${id}` }, "add");
 }
 
 function layerAdder({ kinds }) {
@@ -94,17 +45,24 @@ function group(control) {
     box.onchange = () => ask("switch", { key, is_on: box.checked }).then((refusal) => refusal && (box.checked = control.switch));
     summary.append(box);
   }
-  const open = opened[id] ?? /^(style\.layers|maps)\.[^.]+$/.test(id);
-  const details = make("details", { open }, summary, make("div", {}, ...members.map(build)));
-  details.ontoggle = () => (opened[id] = details.open);
+  summary.dataset.also = control.would_have?.join(" ") ?? "";
+  const [first, minor] = [false, true].map((is) => members.filter((each) => Boolean(each.minor) === is).map(build));
+  const more = minor.length ? [folded(`${id} more`, explain(make("summary", {}, make("span", {}, "more")), { id: "", help: "The rest of its keys." }), minor)] : [];
+  return folded(id, summary, [...first, ...more]);
+}
+
+function folded(id, summary, contents) {
+  const details = make("details", { open: opened[id] ?? OPEN_AT_FIRST.test(id) }, summary, make("div", {}, ...contents));
+  details.dataset.group = id;
+  details.ontoggle = () => isSearching() || (opened[id] = details.open);
   return details;
 }
 
-const build = (control) => (control.type === "group" ? group(control) : row(control));
-
-/** What must be the same for the panel to be updated in place, under a hand that is on it. */
-const shape = ({ id, type, members, kinds, among, options, value, switch: isOn }) =>
-  [id, type, members?.map(shape), kinds, among, options, isOn, Array.isArray(value) && type !== "point" && value.length];
+function build(control) {
+  if (control.type === "group") return group(control);
+  views.set(control.id, row(control));
+  return views.get(control.id).element;
+}
 
 function update(control, isForced) {
   if (control.members) control.members.forEach((member) => update(member, isForced));
@@ -116,12 +74,11 @@ function show({ controls }, isForced) {
   if (wanted !== layout) {
     const panel = find("#controls");
     const { scrollTop } = panel;
-    const focused = panel.contains(document.activeElement) && document.activeElement.ariaLabel;
     layout = wanted;
     views.clear();
-    panel.replaceChildren(...controls.map(build));
+    replaceKeepingFocus(panel, controls.map(build));
+    applySearch();
     panel.scrollTop = scrollTop;
-    if (focused) panel.querySelector(`[aria-label="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
     const jump = (section) => Object.assign(section, { open: true }).scrollIntoView();
     const links = controls.map((each, i) => make("button", { onclick: () => jump(panel.children[i]) }, title(each)));
     find("#contents").replaceChildren(...links);
@@ -131,7 +88,7 @@ function show({ controls }, isForced) {
 
 on("recipe", show);
 on("reply", ({ refusal }) => refusal && show(latest.recipe, true));
-on("frame", ({ values }) => Object.entries(values).forEach(([id, value]) => views.get(id)?.animate(value)));
+on("frame", ({ values, time }) => Object.entries(values).forEach(([id, value]) => views.get(id)?.animate(value)));
 
 for (const kind of ["pointerover", "focusin"]) {
   document.addEventListener(kind, ({ target }) => {

@@ -9,6 +9,14 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+/** Fills an element anew. Whatever had the focus in it gets it back, if it is still there. */
+export function replaceKeepingFocus(element, children) {
+  const { id, ariaLabel } = element.contains(document.activeElement) ? document.activeElement : {};
+  element.replaceChildren(...children);
+  const same = id ? `#${CSS.escape(id)}` : ariaLabel && `[aria-label="${CSS.escape(ariaLabel)}"]`;
+  if (same) element.querySelector(same)?.focus({ preventScroll: true });
+}
+
 export const percent = (share) => `${100 * Math.min(Math.max(share, 0), 1)}%`;
 
 /** A name for one drag, so that all its changes undo as one. */

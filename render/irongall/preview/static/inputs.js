@@ -8,6 +8,9 @@ const NOTCHES = 1000;
 
 const brief = (number) => (Number.isInteger(number) ? number : Number(number.toPrecision(6)));
 
+/** Whether something other than the hand moves it. */
+const isDriven = ({ varies, form }) => Boolean(varies) && form !== "keys";
+
 /** An input that sends as it moves. One drag is one step to undo. */
 function live(input, key, read) {
   let stroke = null;
@@ -54,7 +57,7 @@ function number({ key, whole }) {
   };
   const show = (value, control) => {
     figure.show(value === null ? "" : brief(value));
-    slider.disabled = Boolean(control.varies);
+    slider.disabled = isDriven(control);
     if (slider.isHeld()) return;
     range = control.slider;
     slider.value = NOTCHES * shareOf(value ?? range.low, range);
@@ -83,7 +86,7 @@ function color({ key, roles }) {
   live(well, key, () => well.value);
   const show = (value, control) => {
     name.show(value);
-    well.disabled = Boolean(control.varies);
+    well.disabled = isDriven(control);
     if (!well.isHeld()) well.value = value.startsWith("#") ? value : control.swatch;
   };
   return [[well, name, list], show];
@@ -123,7 +126,7 @@ function grid({ key, value, switches }) {
   const cells = value.map((_, row) =>
     value.map((_, column) => {
       const read = (text) => (text.trim() && Number.isFinite(Number(text)) ? Number(text) : text);
-      const cell = entry((text) => ask("set", { key, value: changed(row, column, read(text)) }), { className: "cell" });
+      const cell = entry((text) => ask("set", { key, value: changed(row, column, read(text)) }), { className: "cell", ariaLabel: `${key.join(".")}, row ${row + 1}, column ${column + 1}` });
       let from;
       onDrag(cell, (phase, { clientY }) => {
         if (phase === "press") from = { clientY, number: rows[row][column], stroke: newStroke() };

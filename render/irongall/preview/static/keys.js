@@ -3,15 +3,17 @@
 import { find } from "./dom.js";
 import { save } from "./header.js";
 import { ask, latest } from "./line.js";
-import { pickTool } from "./stage.js";
+import { nudgeLoupe, pickTool } from "./stage.js";
 import { step } from "./transport.js";
 import { finishTyping } from "./typing.js";
 
 const KEYS = {
   " ": () => ask("play"),
   r: () => ask("restart"),
-  arrowleft: ({ shiftKey }) => step(shiftKey ? -10 : -1),
-  arrowright: ({ shiftKey }) => step(shiftKey ? 10 : 1),
+  arrowleft: ({ shiftKey }) => nudgeLoupe(-1, 0) || step(shiftKey ? -10 : -1),
+  arrowright: ({ shiftKey }) => nudgeLoupe(1, 0) || step(shiftKey ? 10 : 1),
+  arrowup: () => nudgeLoupe(0, -1),
+  arrowdown: () => nudgeLoupe(0, 1),
   "[": () => ask("seed", { pick: "previous" }),
   "]": () => ask("seed", { pick: "next" }),
   n: () => ask("seed", { pick: "random" }),
@@ -20,6 +22,10 @@ const KEYS = {
   k: () => latest.recipe.can_keep && ask("keep_gesture"),
   p: () => pickTool("pan"),
   h: () => pickTool("hand"),
+  a: () => pickTool("arrange"),
+  g: () => ask("browse", { topic: "seeds" }),
+  v: () => ask("browse", { topic: "variations" }),
+  "/": () => find("#search").select(),
   l: () => pickTool("loupe"),
   escape: () => pickTool("pan"),
 };
@@ -32,8 +38,8 @@ const PRESSED = "button, summary, a, input:is([type=checkbox], [type=color])";
 
 function isTakenBy(target, key) {
   if (target.matches("input[type=text], textarea")) return true;
-  if (target.matches("select")) return !key.startsWith("arrow"); // Up and Down go through a menu.
-  if (target.matches("input[type=range]")) return key.startsWith("arrow");
+  if (target.matches("select")) return !["arrowleft", "arrowright"].includes(key);
+  if (target.matches("input[type=range], .keyframe, .shot button, .handle")) return key.startsWith("arrow");
   return key === " " && target.matches(PRESSED);
 }
 
@@ -41,7 +47,7 @@ document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   const hasControl = event.ctrlKey || event.metaKey;
   const action = hasControl ? CONTROL_KEYS[key] : !isTakenBy(event.target, key) && KEYS[key];
-  if (!action || event.altKey || find("#naming").open || !latest.recipe) return;
+  if (!action || event.altKey || find("dialog[open]") || !latest.recipe) return;
   event.preventDefault();
   if (!event.repeat || key.startsWith("arrow") || hasControl) action(event);
 });
@@ -51,4 +57,4 @@ let pointedAt = null;
 document.addEventListener("pointerdown", ({ target }) => (pointedAt = target.closest("select")));
 document.addEventListener("focusout", ({ target }) => target === pointedAt && (pointedAt = null));
 document.addEventListener("change", ({ target }) => target === pointedAt && target.blur(), true);
-document.addEventListener("click", ({ target, detail }) => detail && target.closest(PRESSED)?.blur(), true);
+document.addEventListener("click", ({ target, detail }) => detail && target.closest(`:is(${PRESSED}):not(.keyframe, dialog *)`)?.blur(), true);

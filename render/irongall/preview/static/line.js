@@ -9,7 +9,8 @@ let awaited = null;
 /** The last message of each channel. */
 export const latest = {};
 
-export const fileUrl = (path) => `file?${new URLSearchParams({ token, path })}`;
+export const urlOf = (route, details) => `${route}?${new URLSearchParams({ token, ...details })}`;
+export const fileUrl = (path) => urlOf("file", { path });
 
 export function on(channel, listener) {
   (listeners[channel] ??= []).push(listener);

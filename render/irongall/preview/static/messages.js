@@ -1,8 +1,7 @@
 // Problems, notices, and the poster or film being made.
 
-import { find } from "./dom.js";
+import { find, findAll } from "./dom.js";
 import { ask, fileUrl, latest, on } from "./line.js";
-import { afterTyping } from "./typing.js";
 
 const OFFLINE = "The preview has ended, or the way to it is cut. If you start it again, open its new address.";
 const ENDINGS = ["done", "failed", "cancelled"];
@@ -35,14 +34,21 @@ on("problem", showProblem);
 on("connection", showProblem);
 on("notice", ({ text }) => say(text));
 on("reply", ({ refusal }) => refusal && !find("#naming").open && say(refusal, "refusal"));
+on("refusal", ({ refusal }) => say(refusal, "refusal"));
 
-on("export", ({ product, state, share, command, path, problem }) => {
+// A dialog covers all else, so messages move into it.
+const messages = find("#messages");
+const follow = new MutationObserver(() => (find("#sheet[open], #making[open]") ?? find("#stage")).append(messages));
+for (const dialog of findAll("dialog")) follow.observe(dialog, { attributeFilter: ["open"] });
+
+on("export", ({ product, state, share, command, path, problem, is_folder }) => {
   const hasEnded = ENDINGS.includes(state);
   exportBox.hidden = state === "cancelled";
   exportBox.dataset.state = state;
   find("#export-state").textContent = { done: "Wrote", failed: `The ${product} failed. ${problem}` }[state] ?? `The ${product}: ${state}`;
   Object.assign(exportBox.querySelector("progress"), { hidden: hasEnded, value: share ?? 0 });
   Object.assign(exportBox.querySelector("a"), { hidden: !path, textContent: path ?? "", href: path ? fileUrl(path) : "" });
+  if (is_folder) exportBox.querySelector("a").removeAttribute("href");
   exportBox.querySelector("a").download = path?.split(/[\\/]/).at(-1) ?? "";
   exportBox.querySelector("code").textContent = command ?? "";
   find("#export-copy").hidden = !command;
@@ -51,4 +57,3 @@ on("export", ({ product, state, share, command, path, problem }) => {
 });
 
 find("#export-copy").onclick = () => navigator.clipboard.writeText(latest.export.command).then(() => say("Copied."));
-for (const product of ["poster", "film"]) afterTyping(find(`#make-${product}`), () => ask("make", { product }));

@@ -1,6 +1,7 @@
 // The picture, and what a pointer does on it.
 
 import { find, findAll, newStroke, onDrag } from "./dom.js";
+import { figureAt } from "./handles.js";
 import { ask, keepLater, latest, on } from "./line.js";
 
 const CLICK_SLACK = 4; // Pixels that a click may wander.
@@ -54,10 +55,19 @@ on("loupe", ({ size }, image) => {
   loupe.querySelector("figcaption").textContent = `${size.join(" × ")} px at ${latest.recipe?.poster.dpi} dpi`;
 });
 
+on("inks", ({ names, picked }) => {
+  find("#inks").replaceChildren(new Option("all inks", ""), ...names.map((name) => new Option(`${name} alone`, name)));
+  find("#inks").value = picked ?? "";
+});
+find("#inks").onchange = ({ target }) => ask("loupe_ink", { name: target.value || null });
+on("connection", ({ isOpen }) => void (isOpen && tool === "arrange" && ask("arrange", { is_on: true })));
+
 export function pickTool(name) {
   if (name === "hand" && !latest.recipe?.handling.drag) return;
-  if (name === "loupe") ask("loupe", { at: [0.5, 0.5] });
+  if (name === "loupe") lookAt([0.5, 0.5]);
   else if (tool === "loupe") ask("loupe", { at: null });
+  if ((name === "arrange") !== (tool === "arrange")) ask("arrange", { is_on: name === "arrange" });
+  if (name === "arrange") ask("play", { playing: false });
   tool = name;
   showTool();
 }
@@ -69,10 +79,13 @@ function showTool() {
   sessionStorage.tool = tool;
   for (const button of findAll("[data-tool]")) button.ariaPressed = button.dataset.tool === tool;
   Object.assign(find("[data-tool=hand]"), { hidden: !dragging, textContent: handName });
-  picture.classList.toggle("pointing", tool !== "pan" || Boolean(click));
+  picture.classList.toggle("pointing", !["pan", "arrange"].includes(tool) || Boolean(click));
   if (tool !== "loupe") loupe.hidden = lookedAt.hidden = true;
   const moving = `Drag to ${latest.recipe.orbits ? "orbit" : "pan"}, wheel to zoom`;
-  const hints = { pan: [click, moving], hand: [dragging, click], loupe: ["Point at the sheet"] };
+  const picking = latest.recipe.parts[0]?.key[0] === "figures" && "Click a figure to tune it";
+  find("#inks").hidden = tool !== "loupe";
+  find("#handles").hidden = tool !== "arrange";
+  const hints = { pan: [picking, click, moving], hand: [dragging, click], arrange: ["Drag a map or type. Double-click to type"], loupe: ["Point at the sheet"] };
   find("#hint").textContent = `${hints[tool].filter(Boolean).join(". ")}.`;
 }
 
@@ -130,6 +143,7 @@ onDrag(picture, (phase, event) => {
   const { from, isHand } = drag;
   const takesClicks = latest.recipe?.handling.click && tool !== "loupe" && from.button === 0;
   drag.hasLeft ||= Math.hypot(event.clientX - from.clientX, event.clientY - from.clientY) > CLICK_SLACK;
+  if (phase === "press" && latest.frame?.figures && tool !== "loupe") ask("focus", { key: figureAt(at) });
   if (takesClicks && !drag.hasLeft) {
     if (event.type === "pointerup") ask("click", { at });
   } else (isHand ? carry : pan)(phase, at, event);
@@ -143,19 +157,32 @@ picture.addEventListener("wheel", (event) => {
   ask("move", { start: placeOf(event), end: placeOf(event), factor: Math.exp(-pixels / 600), stroke }, joinMoves);
 }, { passive: false });
 
-picture.addEventListener("pointermove", (event) => {
-  if (tool !== "loupe") return;
-  ask("loupe", { at: placeOf(event) }, keepLater);
+let looking = [0.5, 0.5];
+
+function lookAt(at) {
+  looking = at.map((share) => Math.min(Math.max(share, 0), 1));
+  ask("loupe", { at: looking }, keepLater);
   loupe.hidden = lookedAt.hidden = false;
-  const room = stage.getBoundingClientRect();
-  const [x, y] = [event.clientX - room.left, event.clientY - room.top];
+  placeLoupe();
+}
+
+function placeLoupe() {
+  const [x, y] = [picture.offsetLeft + looking[0] * picture.clientWidth, picture.offsetTop + looking[1] * picture.clientHeight];
   const side = `${((latest.loupe?.crop[2] ?? 0) * picture.clientWidth) / latest.recipe.poster.size[0]}px`;
   Object.assign(lookedAt.style, { left: `${x}px`, top: `${y}px`, width: side, height: side });
-  const fitsRight = x + 24 + loupe.offsetWidth < room.width;
+  const fitsRight = x + 24 + loupe.offsetWidth < stage.clientWidth;
   loupe.style.left = `${fitsRight ? x + 24 : x - 24 - loupe.offsetWidth}px`;
-  loupe.style.top = `${Math.max(Math.min(y - loupe.offsetHeight / 2, room.height - loupe.offsetHeight), 0)}px`;
-});
-picture.addEventListener("pointerleave", () => (loupe.hidden = lookedAt.hidden = true));
+  loupe.style.top = `${Math.max(Math.min(y - loupe.offsetHeight / 2, stage.clientHeight - loupe.offsetHeight), 0)}px`;
+}
+
+/** Moves the loupe by the keyboard. Returns whether it is in use. */
+export function nudgeLoupe(right, down) {
+  if (tool === "loupe") lookAt([looking[0] + right / 40, looking[1] + down / 40]);
+  return tool === "loupe";
+}
+
+on("loupe", placeLoupe);
+picture.addEventListener("pointermove", (event) => tool === "loupe" && lookAt(placeOf(event)));
 
 for (const button of findAll("[data-tool]")) button.onclick = () => pickTool(button.dataset.tool);
 for (const button of findAll("[data-page]")) button.onclick = () => ask("look", { page: button.dataset.page });

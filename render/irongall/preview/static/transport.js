@@ -1,12 +1,20 @@
 // Play, step and the timeline.
 
 import { find, make, onDrag, percent } from "./dom.js";
-import { ask, keepLater, latest, on } from "./line.js";
+import { ask, keepLater, latest, on, tell } from "./line.js";
 import { ticks } from "./ticks.js";
 
 const timeline = find("#timeline");
 let span = 0; // The time at the timeline's right end.
 let scrub = null;
+
+export const shareAt = (time) => time / span;
+
+/** The time under a place on the screen, which may be past either end. */
+export function timeAt(clientX) {
+  const { left, width } = timeline.getBoundingClientRect();
+  return (span * (clientX - left)) / width;
+}
 
 function rule() {
   const labelled = new Set(ticks(0, span, timeline.clientWidth / 60));
@@ -28,6 +36,7 @@ function show() {
   if (wanted !== span) {
     span = wanted;
     rule();
+    tell("span", span);
   }
   const time = scrub?.time ?? status.time;
   const [start, end] = recipe.film;
@@ -35,6 +44,8 @@ function show() {
   find("#reached").style.width = percent((status.reached ?? 0) / span);
   find("#poster-mark").style.left = percent(recipe.poster.at / span);
   find("#playhead").style.left = percent(time / span);
+  find("#lanes").style.setProperty("--playhead", percent(time / span));
+  if (!status.playing) Object.assign(timeline, { ariaValueMax: span, ariaValueNow: time.toFixed(2) });
   find("#time").textContent = `${time.toFixed(span < 2 ? 3 : 2)} s`;
   find("#play").classList.toggle("playing", status.playing);
 }
@@ -43,7 +54,7 @@ function show() {
 let lateSince = null;
 setInterval(() => {
   const { status, recipe, frame } = latest;
-  lateSince = frame && frame.serial === recipe?.serial ? null : (lateSince ?? performance.now());
+  lateSince = (frame && frame.serial === recipe?.serial) || latest.sheet?.topic ? null : (lateSince ?? performance.now());
   const doing = status?.doing ?? (lateSince && performance.now() > lateSince + 300 ? "working" : "");
   if (find("#doing").textContent !== doing) find("#doing").textContent = doing;
   find("#picture").classList.toggle("behind", Boolean(doing) && doing !== "refining");
@@ -54,12 +65,11 @@ on("recipe", show);
 new ResizeObserver(() => span && rule()).observe(timeline);
 
 onDrag(timeline, (phase, { clientX }) => {
-  const { left, width } = timeline.getBoundingClientRect();
   if (phase === "press") {
     scrub = { wasPlaying: ask("look").then(() => latest.reply.playing) };
     ask("play", { playing: false });
   }
-  scrub.time = span * Math.min(Math.max((clientX - left) / width, 0), 1);
+  scrub.time = Math.min(Math.max(timeAt(clientX), 0), span);
   ask("seek", { time: scrub.time }, keepLater);
   show();
   if (phase === "release") {
@@ -67,6 +77,11 @@ onDrag(timeline, (phase, { clientX }) => {
     scrub = null;
   }
 });
+
+timeline.onkeydown = ({ key }) => {
+  const time = { Home: 0, End: span, PageUp: latest.status.time + 1, PageDown: latest.status.time - 1 }[key];
+  if (time !== undefined) ask("seek", { time });
+};
 
 const addSteps = (earlier, later) => ({ ...later, steps: earlier.steps + later.steps });
 export const step = (steps) => ask("step", { steps }, addSteps);

@@ -63,8 +63,27 @@ def lookup(table: Any, key: Key) -> Any:
     return table
 
 
+def owner_of(recipe: Recipe, key: Key) -> tuple[Key, Recipe]:
+    """The figure or the shot whose recipe has a key, with that recipe; or else the whole."""
+    is_within = key[:2] in recipe.parts and len(key) > 2 and key[2] in Recipe.model_fields
+    return (key[:2], recipe.parts[key[:2]]) if is_within else ((), recipe)
+
+
+def put_over(own: Table, merged: Table, key: Key, value: Any, recipe: Recipe) -> Table:
+    """`put`, for a table that changes another. `merged` is the two together.
+
+    A list replaces the one before it, so the members that stay are copied in.
+    """
+    depth = next((n for n, part in enumerate(key) if isinstance(part, int)), 0)
+    if depth and (members := lookup(merged, key[:depth])) is not None:
+        own = _put(own, key[:depth], 0, members, recipe)
+    return put(own, key, value, recipe)
+
+
 def section_at(recipe: Recipe, key: Key) -> type[Section] | None:
     """The class of section that is, or could be added, at a key."""
+    within, recipe = owner_of(recipe, key)
+    key = key[len(within) :]
     holder, name = (key[:-2], key[-2]) if isinstance(key[-1], int) else (key[:-1], key[-1])
     section = built_at(recipe, holder)
     return section_under(type(section), str(name)) if isinstance(section, Section) else None
@@ -72,8 +91,9 @@ def section_at(recipe: Recipe, key: Key) -> type[Section] | None:
 
 def built_at(recipe: Recipe, key: Key) -> Any:
     """The resolved section, or collection of them, at a key; or None."""
-    found: Any = recipe
-    for part in key:
+    within, owner = owner_of(recipe, key)
+    found: Any = owner
+    for part in key[len(within) :]:
         if isinstance(found, Section):
             found = dict(found).get(str(part))
         else:

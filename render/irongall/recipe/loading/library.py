@@ -7,16 +7,20 @@ from typing import Literal
 
 from irongall.core.errors import Key
 
-Collection = Literal["recipes", "styles", "pictures", "sounds"]
+Collection = Literal["recipes", "styles", "pictures", "sounds", "thumbnails"]
 
 _PACKAGE = Path(__file__).parents[2]
+_FILES = {"pictures": "*.png", "sounds": "*.flac", "thumbnails": "*.jpg"}
+_IN_A_CHECKOUT = {"thumbnails": "docs/gallery/thumbnails"}
 
 
 @functools.cache
 def bundled(collection: Collection) -> dict[str, Path]:
     installed = _PACKAGE / "bundled" / collection
-    folder = installed if installed.is_dir() else _PACKAGE.parent.parent / collection
-    paths = folder.glob({"pictures": "*.png", "sounds": "*.flac"}.get(collection, "*.toml"))
+    checked_out = _PACKAGE.parent.parent / _IN_A_CHECKOUT.get(collection, collection)
+    paths = (installed if installed.is_dir() else checked_out).glob(
+        _FILES.get(collection, "*.toml")
+    )
     return {path.stem: path for path in sorted(paths)}
 
 

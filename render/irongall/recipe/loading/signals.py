@@ -19,7 +19,7 @@ from irongall.imports.sound import BANDS, CURVE_RATE, SAMPLE_RATE, Band
 from irongall.kernels.arrays import Floats
 from irongall.recipe.tables.video import Soundtrack, Video
 
-_SOUNDS = (*BANDS, "beat")
+SOUNDS = (*BANDS, "beat")
 _LOWEST, _HIGHEST = 20, SAMPLE_RATE // 2  # Hz.
 _USUAL_RELEASE = 0.25
 _MOST_TURNS = 1 << 16  # Of noise in a loop.
@@ -46,8 +46,8 @@ def _seconds(default: float, help: str) -> Any:
 def _name_or_band(value: object) -> str | Band:
     if isinstance(value, str):
         name = {"mid": "middle", "beats": "beat"}.get(value.strip().lower(), value.strip().lower())
-        if name not in _SOUNDS:
-            raise ValueError(f"is not a part of the sound. {suggest(name, _SOUNDS)}")
+        if name not in SOUNDS:
+            raise ValueError(f"is not a part of the sound. {suggest(name, SOUNDS)}")
         return name
     if (
         isinstance(value, list | tuple)
@@ -57,7 +57,7 @@ def _name_or_band(value: object) -> str | Band:
         low, high = map(float, value)
         if 0 <= low < min(high, _HIGHEST) and _LOWEST < high < math.inf:
             return low, high
-    cure = f"Write one of {', '.join(_SOUNDS)}; or [LOW, HIGH] in Hz, beginning under {_HIGHEST:,}"
+    cure = f"Write one of {', '.join(SOUNDS)}; or [LOW, HIGH] in Hz, beginning under {_HIGHEST:,}"
     raise ValueError(f"is not a part of the sound. {cure}")
 
 

@@ -199,6 +199,7 @@ class SourceStack:
         for option in options:
             self._add_option(option)
         self._given = self.table, self.sources  # Without the default drawing, which is added later.
+        self.default_drawing: str | None = None  # if it has been
 
     def _add_option(self, option: Source) -> None:
         """Merge an option in. If it names styles that draw, theirs replaces the drawing so far."""
@@ -239,7 +240,7 @@ class SourceStack:
         layers = written.get("layers", {}) if isinstance(written, dict) else None
         if isinstance(layers, dict) and not drawing_in(layers):
             self._add_option(Source(style, {"style": default_style(style)}))
-            drawn = drawing_in(_layers(self.table))
+            drawn, self.default_drawing = drawing_in(_layers(self.table)), style
             self.table["style"]["layers"] = drawn | layers
 
     def _add(self, sources: Iterable[Source]) -> None:

@@ -126,6 +126,9 @@ class Video(Section):
     def from_values(cls, values: dict[str, Any], read_file: ReadFile) -> Self:
         return super().from_values({"loop": "seam" in values} | values, read_file)
 
+    def buttons(self) -> dict[str, dict[str, Any]]:
+        return {"as long as the track": {"duration": "track"}} if self.soundtrack else {}
+
     def lasting_its_track(self) -> float:
         """The duration that ends with the soundtrack. Raises SettingError at one of its keys."""
         if not self.soundtrack:

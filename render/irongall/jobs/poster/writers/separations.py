@@ -11,7 +11,7 @@ from irongall.compose.crop_marks import cut_at_the_bleed, ink_labels, registrati
 from irongall.core.log import logger
 from irongall.core.marks import Mark, Shape
 from irongall.core.medium import Surface
-from irongall.core.page import page_box
+from irongall.core.page import Box, page_box
 from irongall.formats import png
 from irongall.formats.pdf.pages import write_separations
 from irongall.formats.record import Record
@@ -44,21 +44,24 @@ class SeparationsWriter(BandWriter):
         self.depth = 8 if suffix == ".pdf" else recipe.poster.depth
         self.composer = self._composer(is_separated=True)
 
-    def packer(self, marks: Sequence[Mark]) -> Callable[[int], bytes]:
-        sheet, inks, recipe = self.sheet, self.inks(marks), self.recipe
-        left, top, width, height = map(int, sheet.window)
+    def separations(
+        self, marks: Sequence[Mark], inks: InkSet, window: Box, furniture: Sequence[Shape] = ()
+    ) -> Separations:
+        """Some marks, ready to be separated within a window of whole pixels."""
+        sheet, recipe = self.sheet, self.recipe
+        left, top, width, height = map(int, window)
         whole = Tile(left, top, width, height, float(min(sheet.trim)))
         surface = Surface(
             "smooth", self.leading.seed, min(sheet.millimeters), page_box(sheet.trim), None
         )
-        separations = Separations(
-            [cut_at_the_bleed(marks, sheet)] if sheet.slug else marks,
-            self._furniture(inks) if sheet.slug else (),
-            inks,
-            recipe.poster.press(),
-            surface,
-            Brushes(whole, recipe.painter, self.context.workers, TileCache()),
-        )
+        brushes = Brushes(whole, recipe.painter, self.context.workers, TileCache())
+        return Separations(marks, furniture, inks, recipe.poster.press(), surface, brushes)
+
+    def packer(self, marks: Sequence[Mark]) -> Callable[[int], bytes]:
+        sheet, inks = self.sheet, self.inks(marks)
+        marks = [cut_at_the_bleed(marks, sheet)] if sheet.slug else marks
+        furniture = self._furniture(inks) if sheet.slug else ()
+        separations = self.separations(marks, inks, sheet.window, furniture)
 
         def pack(band: int) -> bytes:
             levels = separations.band(band, self.depth)

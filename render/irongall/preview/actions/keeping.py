@@ -1,0 +1,65 @@
+"""The actions that open, save and make files."""
+
+from irongall.core.errors import InputError, dotted
+from irongall.core.log import logger
+from irongall.preview import favorites
+from irongall.preview.actions.base import ActionsBase
+from irongall.preview.exports import Export, ProductName, Request
+
+
+class Keeping(ActionsBase):
+    """What the header and the favorites ask for."""
+
+    def open(self, name: str) -> None:
+        if name not in self._offered():
+            raise InputError(f"There is no bundled recipe {name}.")
+        self._open(name)
+
+    def save(self, name: str | None = None) -> None:
+        for key in self.file.draft.waiting.values(self.file.draft.now):
+            logger.warning("The value that is waiting for %s is left out.", dotted(key))
+        if name is None:
+            self.file.save()
+        else:
+            was = self.file.name
+            self.file.save_as(name)
+            favorites.copy(was, self.file.name)
+
+    def favor(self) -> None:
+        """Save the present picture as a favorite."""
+        favorites.keep(self.file.draft.now, self._player, self.file.name, self._workers)
+
+    def recall(self, path: str) -> None:
+        """Change the draft and the playhead to those of a favorite."""
+        favorite, draft = favorites.find(self.file.name, path), self.file.draft
+        draft.become(favorites.recalled(favorite, draft.now))
+        self._player.pause_at(favorite.time)
+        self._screen.turn_to(favorite.page or self._screen.page)
+
+    def forget(self, path: str) -> None:
+        """Delete a favorite."""
+        name = self.file.name
+        self.file.draft.record(favorites.delete(favorites.find(name, path), name))
+        logger.info("The favorite is deleted. Undo brings it back.")
+
+    def make(self, product: ProductName, format: str = "") -> None:
+        """Start to export a poster or a film."""
+        if self.export and self.export.is_running:
+            raise InputError("Something is already being made. Wait for it, or cancel it.")
+        request = self._request(product, format)
+        self.estimator.drop()
+        self.export = Export(request, self._workers.threads, self._publish)
+
+    def estimate(self, product: ProductName, format: str = "") -> None:
+        """Turn to what would be made, and start to estimate its time and size."""
+        self.estimator.ask(self._request(product, format))
+
+    def _request(self, product: ProductName, format: str) -> Request:
+        self._player.is_playing = False
+        self._player.turn_to(product)  # The two may be framed quite differently.
+        at = None if self._player.shows_own_moments else self._player.time
+        return Request.of(product, format, self.file, at)
+
+    def cancel(self) -> None:
+        if self.export:
+            self.export.cancel()

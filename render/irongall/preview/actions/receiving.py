@@ -1,0 +1,52 @@
+"""A file that has been dropped on the page, or picked there."""
+
+from pathlib import Path
+
+from irongall.core.errors import InputError, Key, errors_within
+from irongall.core.log import logger
+from irongall.preview import dropping
+from irongall.preview.actions.base import ActionsBase
+
+_FOR_A_PICTURE = "portrait"
+
+
+class Receiving(ActionsBase):
+    """Takes in an upload. That comes by its own route, since a message may name no file."""
+
+    def receive(self, upload: Path, key: Key) -> None:
+        """Keep a file beside the recipe, and put it at a key, or else to its usual use."""
+        kind = dropping.kind_of(upload)
+        starts_anew = bool(
+            self.sheet and self.sheet.topic == "recipes" and kind in ("image", "svg")
+        )
+        earlier = self.file, self.locks, self._player.focus
+        try:
+            if starts_anew:
+                self._open(_FOR_A_PICTURE)
+            with dropping.kept_in(self.file.folder, upload) as path:
+                if kind == "recipe" and not key:
+                    self._open(str(path))
+                else:
+                    self._put_to_use(path.name, kind, key)
+        except InputError:
+            self.file, self.locks, self._player.focus = earlier
+            raise
+        self.sheet = None
+        logger.info("%s is kept in %s.", path.name, path.parent.absolute())
+
+    def _put_to_use(self, name: str, kind: dropping.Kind, key: Key) -> None:
+        draft, within = self.file.draft, self._player.focus
+        now = draft.now.reading_files()
+        if key[-1:] in (("image",), ("svg",)) and kind in ("image", "svg"):
+            key = (*key[:-1], kind)
+        version = self._checked(
+            now, {key: name} if key else dropping.edits_for(now, within, kind, name)
+        )
+        if kind == "sound":
+            with version.stack.locating_errors(), errors_within(("video",)):
+                version.recipe.video.model_copy(update={"offset": 0.0}).lasting_its_track()
+        was = draft.now.recipe
+        draft.become(version)
+        if not version.recipe.has_runs_of(was):  # Its first moments are the soonest to be seen.
+            self._rewind()
+            self._player.play()

@@ -1,0 +1,103 @@
+"""Figures and shots, added, trimmed and reordered by hand."""
+
+from typing import Any, Literal
+
+from irongall.core.errors import InputError, Key
+from irongall.preview.picking import without_cues
+from irongall.preview.times import shot_starts
+from irongall.preview.version import DraftVersion
+from irongall.recipe.editing.changes import as_members
+from irongall.recipe.editing.restyling import by_role, joined
+from irongall.recipe.loading.sources import Table
+from irongall.recipe.tables.parts import Part
+from irongall.recipe.tables.recipe import Recipe
+
+PartsName = Literal["figures", "shots"]
+
+_OF_THE_PICTURE = ("maps", "sim", "camera", "sweep", "traits")
+_SHORTEST_SHOT, _NEW_SHOT = 0.1, 4.0  # Seconds.
+
+
+def with_part(version: DraftVersion, name: PartsName, recipe: str) -> DraftVersion:
+    """A version with one more figure or shot. A plain recipe first becomes the first of them."""
+    whole, table = version.recipe, version.table
+    if whole.parts and not getattr(whole, name):
+        cure = "Save this, open the recipe that is to come first, and add this one to that."
+        raise InputError(f"A recipe has figures or shots, and not both. {cure}")
+    if not whole.parts:
+        table = _as_a_page(version) if name == "figures" else _as_a_film(version)
+    entry: Table = {"recipe": recipe} | ({"duration": _NEW_SHOT} if name == "shots" else {})
+    return version.with_table(table | {name: [*_entries(table, name), entry]})
+
+
+def reordered(version: DraftVersion, name: PartsName, index: int, to: int) -> DraftVersion:
+    entries = _entries(version.table, name)
+    if not (0 <= index < len(entries) and 0 <= to < len(entries)):
+        raise InputError("There is no such member.")
+    entries.insert(to, entries.pop(index))
+    return version.with_table(version.table | {name: entries})
+
+
+def trimmed(
+    version: DraftVersion, index: int, end: Literal["start", "end"], by: float
+) -> DraftVersion:
+    """A version in which a shot starts or ends some seconds later in its own film."""
+    key: Key = ("shots", index)
+    if key not in version.recipe.parts:
+        raise InputError("There is no such shot.")
+    video = version.recipe.parts[key].video
+    if end == "end":
+        duration = max(video.duration + by, _SHORTEST_SHOT)
+        return version.with_values([((*key, "duration"), round(duration, 2))])
+    by = min(max(by, video.clock.film_time(0.0)), video.duration - _SHORTEST_SHOT)
+    start, duration = max(round(video.clock.time_at(by), 2), 0.0), round(video.duration - by, 2)
+    return version.with_values([((*key, "video", "start"), start), ((*key, "duration"), duration)])
+
+
+def describe_parts(recipe: Recipe) -> list[dict[str, Any]]:
+    """Each figure or shot as the page lists it. A shot has its times too."""
+    starts, found = shot_starts(recipe), []
+    for number, (key, part) in enumerate(recipe.parts.items()):
+        entry = recipe.entry(key)
+        name = getattr(entry, "name", "") or (entry.origin or "").removesuffix(".toml")
+        name = "detail" if getattr(entry, "detail_of", None) else name or part.sim.kind or "card"
+        found.append({"key": key, "name": name, "times": starts[number : number + 2]})
+    return found
+
+
+def _entries(table: Table, name: PartsName) -> list[Any]:
+    entries = as_members(table[name], (), Part) if name in table else []
+    if entries is None:
+        raise InputError(f"The seed chooses these {name}, so change them in the recipe's file.")
+    return list(entries)
+
+
+def _as_a_page(version: DraftVersion) -> Table:
+    """A plain recipe as the one figure of a page, which keeps its plate, paper and medium."""
+    table, style = without_cues(version.table), by_role(version.source, version.table)
+    drawing, style["drawing"] = style["drawing"], {"use": []}
+    page, figure = _parted(table, _OF_THE_PICTURE, video=("start", "speed"), poster=("at", "cut"))
+    figure |= {"style": drawing} if any(drawing.values()) else {}
+    return page | {"style": joined(style), "figures": [figure]}
+
+
+def _as_a_film(version: DraftVersion) -> Table:
+    """A plain recipe as the one shot of a film, which keeps its size, sound and fades."""
+    names, video = (*_OF_THE_PICTURE, "style", "plate"), ("start", "speed", "shutter", "duration")
+    film, shot = _parted(version.table, names, video=video, poster=("at",))
+    timing = {name: each for name, each in shot.pop("video", {}).items() if name != "duration"}
+    shot = (
+        {"duration": version.recipe.video.duration} | shot | ({"video": timing} if timing else {})
+    )
+    return film | {"shots": [shot]}
+
+
+def _parted(table: Table, names: tuple[str, ...], **keys: tuple[str, ...]) -> tuple[Table, Table]:
+    """A recipe's table without some tables and some keys of others; and those."""
+    left = {name: each for name, each in table.items() if name not in names}
+    taken = {name: table[name] for name in names if name in table}
+    for name in filter(left.__contains__, keys):
+        own = left[name]
+        left[name] = {key: each for key, each in own.items() if key not in keys[name]}
+        taken[name] = {key: each for key, each in own.items() if key in keys[name]}
+    return left, {name: each for name, each in taken.items() if each}

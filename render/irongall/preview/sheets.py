@@ -1,0 +1,110 @@
+"""Grids of small pictures to pick from: recipes, styles, seeds and variations."""
+
+import io
+import secrets
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+from irongall.compose.composer import Composer
+from irongall.core.errors import IrongallError, SettingError
+from irongall.core.log import muted
+from irongall.core.page import Box, Size
+from irongall.kernels.workers import Workers
+from irongall.preview.screen import Publish
+from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.sizes import shrunk
+from irongall.timeline.timeline import Timeline
+
+SIDE = 320  # Pixels along a picture's longer side.
+_CLOSE_UP, _CLOSE_UP_PAGE = Size(320, 214), 2600
+
+
+class Subject(NamedTuple):
+    """What one cell shows."""
+
+    recipe: Recipe
+    timeline: Timeline
+    time: float
+    size: Size  # of the whole page, at full resolution
+    is_close_up: bool = False
+    note: str = ""
+
+
+@dataclass
+class Cell:
+    """One choice on a sheet."""
+
+    label: str
+    take: Callable[[], object]
+    picture: Path | Callable[[], Subject] | bytes | None  # The last two are once it is painted.
+    note: str = ""
+    group: str = ""
+    is_picked: bool = False
+
+
+@dataclass
+class Sheet:
+    """Some choices, whose pictures are painted one after another."""
+
+    topic: str
+    title: str
+    cells: Sequence[Cell]
+    page: int = 0  # of seeds or variations, which never end
+    resumes: bool = False  # whether the film was playing when it was opened
+    name: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    def work(self, workers: Workers, publish: Publish) -> Iterator[float]:
+        """Paint the pictures that are lacking, in short pieces. The page is told of each."""
+        publish("sheet", self._describe())
+        for cell in self.cells:
+            if callable(make := cell.picture):
+                yield 0.0
+                try:
+                    with muted():
+                        subject = make()
+                    cell.note = subject.note or cell.note
+                    cell.picture = yield from _painted(subject, workers)
+                except (IrongallError, SettingError) as error:
+                    cell.picture, cell.note = None, str(error)
+                publish("sheet", self._describe())
+
+    def picture(self, name: str, index: int) -> bytes | None:
+        """A cell's JPEG, if it has one by now."""
+        found = self.cells[index].picture if name == self.name and index < len(self.cells) else None
+        return found.read_bytes() if isinstance(found, Path) else None if callable(found) else found
+
+    def _describe(self) -> dict[str, Any]:
+        cells = [
+            {
+                "label": each.label,
+                "note": each.note,
+                "group": each.group,
+                "picked": each.is_picked,
+                "state": "waiting"
+                if callable(each.picture)
+                else "ready"
+                if each.picture
+                else "none",
+            }
+            for each in self.cells
+        ]
+        about = {"topic": self.topic, "title": self.title, "page": self.page, "name": self.name}
+        return about | {"cells": cells}
+
+
+def _painted(subject: Subject, workers: Workers) -> Generator[float, None, bytes]:
+    recipe, timeline, time, page, is_close_up, _ = subject
+    yield from (0.0 for _ in timeline.approach(time))
+    size = shrunk(page, _CLOSE_UP_PAGE if is_close_up else SIDE)
+    width, height = map(min, size, _CLOSE_UP) if is_close_up else size
+    crop = Box((size.width - width) * 2 // 5, (size.height - height) * 2 // 5, width, height)
+    with muted():
+        composer = Composer(recipe, size, is_opaque=True)
+        pixels = composer.raster(composer.marks(timeline.moment(time)), workers).crop(crop)
+    file = io.BytesIO()
+    Image.fromarray(composer.channels(pixels)).save(file, "JPEG", quality=88)
+    return file.getvalue()

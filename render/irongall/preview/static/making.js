@@ -1,0 +1,58 @@
+// The choice of a format for a poster or a film, with its estimate.
+
+import { controlsById } from "./controls.js";
+import { find, make } from "./dom.js";
+import { ask, latest, on } from "./line.js";
+import { row } from "./rows.js";
+import { afterTyping } from "./typing.js";
+
+const USUAL = { poster: ["paper", "orientation", "dpi", "bleed"], film: ["size", "duration", "quality"] };
+const MORE = { pdf: ["marks"], separations: ["inks", "screen"], "separations-pdf": ["inks", "screen"], plotter: ["inks", "pen", "plot.hatch"] };
+const dialog = find("#making");
+const picked = {}; // The format last made, for each product.
+let product = null;
+let rows = [];
+
+const request = () => ({ product, format: picked[product] ?? latest.recipe.formats[product].usual });
+
+function showSettings() {
+  const controls = controlsById();
+  const ids = [...USUAL[product], ...(MORE[request().format] ?? [])].map((name) => `${product === "film" ? "video" : "poster"}.${name}`);
+  if (ids.join() !== rows.map(({ id }) => id).join()) {
+    rows = ids.map((id) => ({ id, ...row(controls.get(id)) }));
+    find("#make-settings").replaceChildren(...rows.map(({ element }) => element));
+  }
+  for (const { id, update } of rows) update(controls.get(id), true);
+  ask("estimate", request());
+}
+
+function choice([format, label]) {
+  const radio = make("input", { type: "radio", name: "format", value: format, checked: format === request().format });
+  radio.onchange = () => {
+    picked[product] = format;
+    showSettings();
+  };
+  return make("label", {}, radio, label);
+}
+
+async function open(wanted) {
+  product = wanted;
+  await ask("focus", { key: [] });
+  await ask("look"); // By its reply, the controls of the whole have come.
+  find("#making h2").textContent = `Make a ${product}`;
+  find("#formats").replaceChildren(...Object.entries(latest.recipe.formats[product].labels).map(choice));
+  showSettings();
+  dialog.showModal();
+  find("#make").focus();
+}
+
+on("recipe", () => dialog.open && showSettings());
+on("estimate", ({ time, size, problem, ...asked }) => {
+  const isCurrent = product && JSON.stringify([asked.product, asked.format]) === JSON.stringify(Object.values(request()));
+  find("#estimate").textContent = (isCurrent && (problem ?? (time && `About ${time}, and ${size}.`))) || "Estimating…";
+});
+on("connection", ({ isOpen }) => isOpen || dialog.close());
+
+for (const each of ["poster", "film"]) afterTyping(find(`#make-${each}`), () => open(each));
+afterTyping(find("#make"), async () => (await ask("make", request())) || dialog.close());
+find("#make-cancel").onclick = () => dialog.close();

@@ -1,0 +1,19 @@
+// A seed's traits, each of which can be locked while new seeds are drawn.
+
+import { find, make, replaceKeepingFocus } from "./dom.js";
+import { ask, on } from "./line.js";
+
+function trait({ name, chosen, rarity, options, locked }) {
+  const lock = (option) => ask("lock", { trait: name, option });
+  const menu = make("select", { ariaLabel: `Trait ${name}`, disabled: !options.length }, ...(options.length ? options : [chosen]).map((each) => new Option(each)));
+  menu.value = chosen;
+  menu.onchange = () => lock(menu.value).then((refusal) => refusal && (menu.value = chosen));
+  const box = make("input", { type: "checkbox", checked: locked, disabled: !options.length, ariaLabel: `Lock ${name}` });
+  box.onchange = () => lock(box.checked ? chosen : null);
+  const share = `${Number((100 * rarity).toPrecision(2))}%`;
+  const element = make("div", { className: "trait" }, make("span", {}, name.replaceAll("_", " ")), menu, make("i", {}, share), make("label", {}, box, "lock"));
+  element.dataset.help = `${share} of seeds draw this. Lock it to keep to those, or pick another to go to the next seed that has it.`;
+  return element;
+}
+
+on("recipe", ({ traits }) => replaceKeepingFocus(find("#traits"), traits.map(trait)));
