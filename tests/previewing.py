@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -64,7 +65,7 @@ class Tab:
         self.page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.goto(url)
-        self.page.wait_for_selector("#picture[data-time]")
+        self.page.wait_for_selector("#picture[data-time], #sheet[open]")
 
     def script(self, body):
         """Runs with `ask` and `latest` at hand, and `until(test)` to wait with."""
@@ -140,6 +141,35 @@ class Tab:
             f'await ask("seek", {{ time: {time} }}); await ask("play", {{ playing: true }})'
         )
         self.wait(f"latest.frame.time >= {time} && latest.frame.time < {time} + 2")
+
+    def make(self, product, format=None):
+        self.page.click(f"#make-{product}")
+        if format:
+            self.page.check(f"#formats [value={format}]")
+        self.page.click("#make")
+
+    def made(self):
+        """The path of what is being made, once it is whole."""
+        self.page.wait_for_selector("#export:is([data-state=done], [data-state=failed])")
+        return Path(self.page.inner_text("#export a") or self.page.inner_text("#export-state"))
+
+    def drop(self, path):
+        """Drop a file on the page, as from a file browser."""
+        self.page.evaluate(
+            """([name, content]) => {
+                const dataTransfer = new DataTransfer();
+                const bytes = Uint8Array.from(atob(content), (each) => each.charCodeAt(0));
+                dataTransfer.items.add(new File([bytes], name));
+                document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+            }""",
+            [path.name, base64.b64encode(path.read_bytes()).decode()],
+        )
+
+    def take(self, label):
+        """Click a picture on the sheet that is open."""
+        self.page.click(f'#cells .cell:has(b:text-is("{label}"))')
+        self.page.wait_for_selector("#sheet", state="hidden")
+        self.settle()
 
     def saved(self):
         """The resolved recipe that Save writes."""

@@ -51,6 +51,14 @@ def test_moments_in_any_order_come_from_one_run(advanced):
     assert np.array_equal(recolored, irongall.load(RECIPE, style="nocturne").frame(1.5))
 
 
+def test_a_copy_whose_signals_are_timed_otherwise_remembers_anew():
+    waving = {"style.layers.tendrils.reach": {"wave": "sine", "period": 1, "range": [1.5, 3]}}
+    art = irongall.load(RECIPE | waving)
+    art.frame(1.5)
+    fresh = irongall.load(RECIPE | waving | {"video.speed": 2})
+    assert np.array_equal(art.changed({"video.speed": 2}).frame(1.5), fresh.frame(1.5))
+
+
 def test_checkpoints_keep_to_their_budget(advanced, monkeypatch):
     monkeypatch.setattr(kept, "BUDGET_BYTES", 600_000)
     art = irongall.load(RECIPE)

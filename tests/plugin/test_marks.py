@@ -162,6 +162,24 @@ def test_neighbors_are_all_the_close_pairs():
     assert len(plugin.neighbors(np.zeros((100, 2)), 1, most=2)) <= 200
 
 
+def test_exact_functions_take_arrays():
+    x = np.linspace(0.1, 3, 6).reshape(2, 3)
+    assert np.array(plugin.cos_sin(x)) == pytest.approx(np.array([np.cos(x), np.sin(x)]))
+    assert plugin.log(plugin.exp(x)) == pytest.approx(x)
+    assert plugin.atan2(x, -1) == pytest.approx(np.arctan2(x, -1))
+    assert plugin.exp(x)[0, 0] == plugin.exp(0.1)
+
+
+def test_an_image_takes_its_stops_as_text():
+    def draw(scene):
+        side, stops = 1 / scene.view.scale, ["#ff0000", "#0000ff"]
+        return plugin.image(
+            [[0, 1]], scene.view, (side, side), color=stops, opacity=1, smooth=False
+        )
+
+    assert artwork(draw).frame(0, (40, 40))[20, [5, 35]].tolist() == [[255, 0, 0], [0, 0, 255]]
+
+
 def test_a_kernel_checks_its_bounds_and_calls_exact_functions():
     @plugin.kernel
     def growth(values, index):

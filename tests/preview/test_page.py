@@ -183,7 +183,7 @@ def test_the_loupe_the_poster_and_its_command_agree(preview, cli):
     tab.page.mouse.move(*tab.point("#picture", 0.4, 0.6))
     tab.wait("latest.loupe?.crop[0] < 500")
     (left, top, width, height), crop = tab.loupe()
-    tab.page.click("#make-poster")
+    tab.make("poster")
     tab.page.wait_for_selector("#export[data-state=done]")
     poster = Path(tab.page.inner_text("#export a"))
     assert (np.array(Image.open(poster))[top : top + height, left : left + width] == crop).all()
@@ -199,13 +199,13 @@ def test_the_loupe_the_poster_and_its_command_agree(preview, cli):
 def test_a_film_can_be_cancelled_or_finished(preview):
     tab = preview(DIPOLES)
     tab.type("video.duration", "3000")
-    tab.page.click("#make-film")
+    tab.make("film")
     tab.wait("latest.export?.share > 0")
     tab.page.click("#export-end")
     tab.wait('latest.export.state === "cancelled"')
     assert not list(Path("output").iterdir())
     tab.type("video.duration", "0.3")
-    tab.page.click("#make-film")
+    tab.make("film")
     tab.page.wait_for_selector("#export[data-state=done]")
     assert resolved("output/mine-1.mp4")["video"]["duration"] == 0.3
 

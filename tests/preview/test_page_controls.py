@@ -120,7 +120,7 @@ def test_what_is_made_is_shown_and_its_command_runs(preview, monkeypatch):
     assert "export IRONGALL_SCRIPT=$0" in (ROOT / "scripts/run").read_text()
     tab = preview(SPECIES)
     tab.type("sim.count", "90")
-    tab.page.click("#make-poster")
+    tab.make("poster")
     tab.page.wait_for_selector("#export[data-state=done]")
     tab.wait("latest.frame.size[0] < latest.frame.size[1]")  # It shows the poster's shape.
     command = tab.page.inner_text("#export code")

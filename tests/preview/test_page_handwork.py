@@ -79,7 +79,7 @@ def test_pokes_and_fingers_after_the_films_end_are_in_the_film(preview):
     tab.page.keyboard.press("h")
     tab.drag("#picture", (0.05, 0.05), (0.1, 0.05), pause=100)
     tab.script('await ask("set", { key: ["video", "fps"], value: 1 })')
-    tab.page.click("#make-film")
+    tab.make("film")
     tab.page.wait_for_selector("#export[data-state=done]")
     film = resolved("output/mine-1.mp4")
     assert len(film["sim"]["pokes"]) == len(film["sim"]["fingers"]) == 2

@@ -71,6 +71,15 @@ def test_every_declared_key_has_a_control(page):
         page.set(("sim", "kind"), kind)
         for group in describe(page.file.draft):
             unfold(page, group["key"], seen)
+    for parts in ("figures", "shots"):
+        before = page.file.draft.now
+        for _ in range(2):
+            page._add(parts, "chain")
+        for focus in ((), (parts, 1)):
+            group = describe(page.file.draft, focus)[0]
+            section = type(built_at(page.file.draft.now.recipe, group["key"]))
+            seen.setdefault(section, set()).update(each["name"] for each in group["members"])
+        page.file.draft.become(before)
     for heading, section in tables():
         fields = section.model_fields.items()
         wanted = {name for name, f in fields if f.description and IS_HIDDEN not in f.metadata}

@@ -1,9 +1,10 @@
 import asyncio
 import http.client
+import json
 import signal
 import socket
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import aiohttp
 import pytest
@@ -54,6 +55,31 @@ def test_guards(small):
             assert status(url, path) == 404
 
 
+def upload(url, content, name, token=None, **headers):
+    parts = urlsplit(url)
+    connection = http.client.HTTPConnection(parts.netloc)
+    query = parts.query if token is None else f"token={token}"
+    connection.request("POST", f"/upload?{query}&{urlencode({'name': name})}", content, headers)
+    answer = connection.getresponse()
+    return json.load(answer)["refusal"] if answer.status == 200 else answer.status
+
+
+def test_the_guards_cover_uploads_and_what_the_page_fetches(small):
+    svg = b'<svg xmlns="http://www.w3.org/2000/svg"><circle r="5"/></svg>'
+    with served(small) as preview:
+        url = preview.url
+        assert upload(url, svg, "a.svg", token="wrong") == 403
+        assert upload(url, svg, "a.svg", Host="example.test") == 403
+        assert upload(url, svg, "a.svg", Origin="http://example.test") == 403
+        assert [status(url, path) for path in ("/cell", "/sound", "/waveform")] == [403] * 3
+        assert "larger than 1 GiB" in upload(url, None, "a.svg", **{"Content-Length": str(2 << 30)})
+        assert "is empty" in upload(url, b"", "a.svg")
+        assert upload(url, b"print(1)", "a.py")
+        assert [path.name for path in Path().iterdir()] == ["small.toml"]
+        assert upload(url, svg, "../../~/.up.svg") is None
+        assert Path("up.svg").read_bytes() == svg
+
+
 def test_a_slow_client_misses_frames(small):
     async def talk(line):
         await line.send_json({"do": "set", "key": ["video", "duration"], "value": 1000})
@@ -67,7 +93,14 @@ def test_a_slow_client_misses_frames(small):
 
 def test_nonsense_is_refused_and_the_session_lives(small):
     nonsense = [
-        *("", "[]", '{"do": "_edit"}', '{"do": "visited"}', '{"do": "seek", "time": NaN}'),
+        *(
+            "",
+            "[]",
+            '{"do": "_edit"}',
+            '{"do": "visited"}',
+            '{"do": "receive", "upload": "small.toml", "key": []}',
+            '{"do": "seek", "time": NaN}',
+        ),
         *('{"do": "set", "key": [], "value": 1}', '{"do": "set", "key": ["sim", 3], "value": 1}'),
         *('{"do": "open", "name": "../x"}', '{"do": "forget", "path": "small.toml"}'),
         *('{"do": "set", "key": ["sim"], "value": null}', '{"do": "step", "size": 1}'),

@@ -104,6 +104,13 @@ def test_none_enters_an_obstacle_or_leaves_the_dish():
         assert np.linalg.norm(snapshot["position"], axis=1).max() < 63
 
 
+@pytest.mark.parametrize("dish", [{"cells": 32}, {"cells": 256, "aspect": 10}, {"speed": 6}])
+def test_none_steps_over_the_wall(dish):
+    art = slime(edge="square", count=1000, turn=0, room=0, **dish)
+    places = [each["position"] for each in art.snapshots(np.arange(60) / 60)]
+    assert np.abs(np.diff(places, axis=0)).max() < 6.001
+
+
 def test_a_map_is_food_or_the_start():
     fed, dense = slime(WORD, food_maps=["word"], count=1500), slime(WORD, density="word")
     assert (distances_to_the_word(fed, fed.snapshot(0)) < 1).mean() < 0.25
@@ -162,6 +169,7 @@ def test_tracks_move_smoothly_between_samples():
     [
         ({"species": [{"likes": [1]}, {}]}, r"sim.species\[0\].likes: this needs a number"),
         ({"cells": 4096, "species": [{}, {}, {}]}, "sim.cells: the trails of 3 species"),
+        ({"food": [{"at": [5000, 0]}]}, "this is off the grid"),
         ({"obstacles": ["word"]}, "the recipe has no maps"),
         ({"start": "disc", "start_size": 0.01, "cells": 32}, "sim.start_size: this leaves them"),
     ],

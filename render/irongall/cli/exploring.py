@@ -87,6 +87,8 @@ def explore(
         raise InputError("--amount must be a number, and goes with --around.")
     listed = parse_seeds(seeds, options["seed"])
     loaded = load_recipe(**options)
+    if not (vary or around):
+        loaded.warn_of_settled_traits()
     recipe, table = loaded.recipe, loaded.recipe.table()
     variations = [Variation.of(*each.partition("=")[::2]).suited_to(table) for each in vary]
     if around:
@@ -96,6 +98,10 @@ def explore(
         count = 1 if vary else _USUAL_CELLS
         if having:
             traits = dict(trait_and_option("--having", each) for each in having)
+            if len(traits) < len(set(having)):
+                raise InputError(
+                    "--having names one trait twice, and a seed has one option. Keep one."
+                )
             listed = cells.seeds_having(loaded.stack, traits, listed, first, count)
         wanted = cells.grid(listed or range(first, first + count), variations)
     target = Output.choose(output, f"{loaded.name}-explore", (".png", ".html"))
@@ -134,6 +140,7 @@ def _poster_command(options: dict[str, Any]) -> list[str]:
 def verify(**options: Any) -> None:
     """Simulate again, and say whether a file is what its recipe gives."""
     from irongall.jobs.verify import verify
+    from irongall.recipe.loading.needed_plugins import plugins_of
 
     loaded = load_recipe(**options)
     with loaded.context() as context:
@@ -142,4 +149,6 @@ def verify(**options: Any) -> None:
         click.echo(f"{name + ':':<9}{finding.words}")
     if not all(finding.matches for finding in findings.values()):
         hint = " That may be the doing of --set, and no edit." if options["assignments"] else ""
+        if plugins_of(loaded.recipe):
+            hint += " A change to a plugin would do that too."
         raise WorkError(f"{options['recipe']} is not what its recipe gives.{hint}")

@@ -41,7 +41,7 @@ class Follower:
     def as_of(self, time: float) -> Self:
         return self
 
-    def check_arrays(self, arrays: State) -> None:
+    def check_arrays(self, arrays: State, counts: tuple[int, int]) -> None:
         pass
 
     def remember(self, snapshot: Snapshot, spacing: float, workers: Workers) -> Floats:

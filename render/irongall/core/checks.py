@@ -3,6 +3,7 @@
 Each returns a copy in the form that kernels expect, or raises a ValueError that names the argument.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from irongall.core import color
 from irongall.kernels.arrays import Floats
 
-ColorLike = ArrayLike | str
+ColorLike = ArrayLike | str | Sequence[str]
 """Red, green and blue from 0 to 1, or a color as a recipe writes it."""
 
 LARGEST = 1e15  # The square of a number must still fit in single precision.
@@ -27,8 +28,9 @@ def numbers(given: Any, name: str, low: float = -LARGEST, high: float = LARGEST)
         raise ValueError(f"{name} must be real numbers, and not {given!r:.40}.")
     if found.size and not low <= found.min() <= found.max() <= high:  # NaN fails too.
         wrong = found[~((found >= low) & (found <= high))].flat[0]
-        limits = "finite numbers" if low == -LARGEST else f"from {low:g} to {high:g}"
-        limits = f"finite, and at least {low:g}" if low > -LARGEST and high == LARGEST else limits
+        limits = f"from {low:g} to {high:g}"
+        if high == LARGEST and not LARGEST < abs(wrong) < np.inf:
+            limits = "finite numbers" if low == -LARGEST else f"finite, and at least {low:g}"
         raise ValueError(f"{name} must be {limits}, but it holds {wrong:g}.")
     return np.array(found, np.float64, order="C")
 
@@ -51,9 +53,10 @@ def each_or_all(given: Any, name: str, count: int, high: float = LARGEST) -> Flo
 
 def colors(given: ColorLike, name: str, count: int = 1) -> Floats:
     """(1, 3) or (count, 3) sRGB colors, given once or for each."""
-    if isinstance(given, str):
+    texts = given if isinstance(given, list | tuple) else [given]
+    if texts and all(isinstance(each, str) for each in texts):
         try:
-            return color.rgb(color.normalize(given)).reshape(1, 3)
+            given = np.array([color.rgb(color.normalize(each)) for each in texts])
         except ValueError as error:
             cure = "For one of the theme's, use scene.inks.rgb."
             raise ValueError(f"{name} {error}. {cure}") from None

@@ -77,6 +77,7 @@ def make_edition(
     Each is named as `path` is, with its seed added.
     """
     given = loaded.output_of(product, path)
+    loaded.warn_of_settled_traits()
     stem = loaded.name if given.is_default else given.stem
     stacks = (loaded.stack.with_options(*from_arguments("", seed=seed)) for seed in seeds)
     recipes = [resolve(stack) for stack in stacks]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from irongall.core.errors import InputError
+from irongall.core.log import logger
 from irongall.jobs.estimate import Estimate, in_time
 from irongall.jobs.execution.context import JobContext, JobOptions
 from irongall.jobs.execution.disk import in_bytes, warn_of_a_full_disk
@@ -45,6 +46,12 @@ class LoadedRecipe:
         """The recipe as if it had been opened with these options too. A random seed is kept."""
         stack = self.stack.with_options(*from_arguments("", seed=self.recipe.seed), *options)
         return replace(self, recipe=resolve(stack), stack=stack)
+
+    def warn_of_settled_traits(self) -> None:
+        """Say so if other seeds would not draw its traits anew."""
+        if self.recipe.traits and not self.stack.chooser.traits.options:
+            cure = "For a series, use the recipe that it came from."
+            logger.warning("Every seed keeps the traits that this was made with. %s", cure)
 
     def output(self, path: PathLike | None, suffixes: tuple[str, ...]) -> Output:
         given = None if path is None else os.fspath(path)

@@ -58,7 +58,8 @@ class Still:
 
     @contextmanager
     def _timeline(self, *, drawn: bool) -> Iterator[Timeline]:
-        with self._kept.serving(plan_of(self._recipe, is_still=True, drawn=drawn)) as timeline:
+        plan = plan_of(self._recipe, is_still=True, drawn=drawn)
+        with self._kept.serving(plan, is_aside=not drawn) as timeline:
             approach(timeline, self._time, self._context)
             yield timeline
 

@@ -43,8 +43,8 @@ def kernel(function: Function) -> Function:
 def compiled(function: Function, *, checks_bounds: bool, cache: bool) -> Function:
     """`kernel`, with the choices that users' code has."""
     dispatcher = numba.njit(**_OPTIONS, boundscheck=checks_bounds or None)(function)
-    if cache:
-        path = Path(function.__code__.co_filename)
+    path = Path(function.__code__.co_filename)
+    if cache and path.is_file():  # A notebook's cell may use values from any other.
         key = _sources_hash(path) if path.is_relative_to(_PACKAGE) else _plugin_hash(path)
         dispatcher._cache = CheckedCache(function, _cache_root() / key)
     return cast(Function, dispatcher)

@@ -26,7 +26,7 @@ from irongall.kernels.workers import Workers
 from irongall.layers.inks import Inks
 from irongall.layers.mapped.cutting import Boundary, cut
 from irongall.layers.mapped.drives import DRIVES, ColorDrive, Drive
-from irongall.layers.users_code import FILTERS, as_marks, check_arrays, filtered
+from irongall.layers.users_code import FILTERS, as_marks, check_arrays, check_count, filtered
 from irongall.maps.placing import Maps, PlacedMap
 from irongall.maps.reading import MapReader
 from irongall.maps.uses import MapName, MapUse
@@ -204,10 +204,15 @@ class Layer(Revised):
         """The name of its filter, if it has one."""
         return canonical(self.filter) if self._has_ours("filter") and self.filter else None
 
-    def check_arrays(self, arrays: State) -> None:
-        """Raise WorkError if it is built in, and cannot read the arrays of a user's system."""
+    def check_arrays(self, arrays: State, counts: tuple[int, int]) -> None:
+        """Raise WorkError if it is built in, and cannot read the arrays of a user's system.
+
+        `counts` are of its particles now, and at first.
+        """
         if self.is_built_in():
             check_arrays(arrays, (*self.needs, *self.chosen_arrays()), self.kind)
+            if self.memory() and (any(counts) or self.needs):
+                check_count(*counts, self.kind)
 
     def for_one_of(self, runs: int) -> Self:
         """The layer as it draws one of several runs, which share one budget."""
@@ -259,7 +264,8 @@ class Layer(Revised):
         names = (
             table if self.memory_settings is None else ("kind", "revision", *self.memory_settings)
         )
-        return repr([self._runs, *(table.get(name) for name in names)])
+        timing = [each.timing() for key, each in self.animations().items() if key[0] in names]
+        return repr([self._runs, *(table.get(name) for name in names), *filter(None, timing)])
 
     @abstractmethod
     def draw(self, scene: Scene) -> list[Mark]: ...

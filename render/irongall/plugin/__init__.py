@@ -9,13 +9,13 @@ from irongall.core.settings import Point, Section, setting
 from irongall.core.snapshot import Legend, Snapshot, State, as_direction, linearly, stepwise
 from irongall.kernels.arrays import Array
 from irongall.kernels.chance import directions, uniform
-from irongall.kernels.exact import atan2, cos_sin, exp, log
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
 from irongall.maps.reading import MapReader
 from irongall.maps.uses import MapUse
 from irongall.plugin.computing import kernel, neighbors
+from irongall.plugin.exact import atan2, cos_sin, exp, log
 from irongall.plugin.image import image
 from irongall.plugin.marks import dots, polylines, shape, text
 from irongall.sims.region import Region

@@ -50,7 +50,8 @@ def image(
 
 def _ramp(color: ColorLike, opacity: ArrayLike) -> Floats:
     """(shades, 4) premultiplied colors, from the value 0 to the value 1."""
-    inks = checks.colors(color, "color", len(color) if np.ndim(color) == 2 else 1)  # type: ignore[arg-type]
+    are_stops = np.ndim(color) == (1 if np.asarray(color).dtype.kind == "U" else 2)
+    inks = checks.colors(color, "color", np.shape(color)[0] if are_stops else 1)
     opacities = np.atleast_1d(checks.numbers(opacity, "opacity", 0, 1))
     if opacities.ndim != 1 or not (len(opacities) and len(inks)):
         raise ValueError("color and opacity must each be one value, or a list of them.")

@@ -181,7 +181,7 @@ def _sides(mine: _Earlier, old: DraftVersion, new: DraftVersion) -> Sides:
     removed = old.recipe.style.layers.keys() - set(mine.layers)
 
     def written_out(version: DraftVersion) -> Table:
-        drawn = version.stack.table["style"]["layers"]
+        drawn = version.stack.table["style"].get("layers", {})
         layers = {name: layer for name, layer in drawn.items() if name in removed}
         style = merged(own_style(version.table), {"layers": layers})
         return version.table | {"style": style} if layers else version.table

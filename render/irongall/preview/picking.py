@@ -65,15 +65,19 @@ def picked(version: DraftVersion, role: Role, within: Key = ()) -> str:
     return next((name for name in reversed(used) if name in offered), own)
 
 
-def menu(draft: Draft, role: Role, within: Key = ()) -> dict[str, Any]:
-    """The styles on offer and the one picked. A recipe's own stays on offer once it is left."""
-    now, present = draft.now, picked(draft.now, role, within)
-    sim = (now.recipe.parts[within] if within else now.recipe).sim
-    bundled = [
+def suited(version: DraftVersion, role: Role, within: Key = ()) -> list[str]:
+    """The bundled styles in a role that a version, or a part of it, can take."""
+    sim = (version.recipe.parts[within] if within else version.recipe).sim
+    return [
         name
         for name, style in sorted(bundled_styles(role).items())
         if all(can_draw(sim, v.get("kind", n)) for n, v in style.get("layers", {}).items())
     ]
+
+
+def menu(draft: Draft, role: Role, bundled: list[str], within: Key = ()) -> dict[str, Any]:
+    """The styles on offer and the one picked. A recipe's own stays on offer once it is left."""
+    now, present = draft.now, picked(draft.now, role, within)
     left = [] if _holder(now, role, within) else draft.names_set_aside(_menu_key(now, role))
     own = dict.fromkeys(
         name for name in (*(each[-1] for each in left), present) if name not in bundled

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from irongall.core.errors import InputError
 from irongall.preview.recipe_file import signature_of
 from irongall.registry import plugins
-from irongall.registry.files import FILES, run_file
+from irongall.registry.files import FILES, fault_in_plugin, run_file
 
 
 class PluginFiles:
@@ -29,8 +29,9 @@ class PluginFiles:
                 run_file(path)
             adopt()
             self.fault = None
-        except InputError as error:
+        except Exception as error:
+            is_explained = isinstance(error, InputError)
+            self.fault = str(error) if is_explained else fault_in_plugin(error) or repr(error)
             plugins.restore(before)
             FILES.update(files)
-            self.fault = str(error)
         return True

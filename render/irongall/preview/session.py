@@ -225,7 +225,10 @@ class Session:
             "can_redo": draft.can_redo,
             "seed": str(recipe.seed),
             "recipes": [*own, *library.bundled("recipes")],
-            **{role: picking.menu(draft, role, focus) for role in ROLES},
+            **{
+                role: picking.menu(draft, role, picking.suited(draft.now, role, focus), focus)
+                for role in ROLES
+            },
             "focus": focus,
             "parts": composing.describe_parts(recipe),
             "traits": seeding.describe_traits(draft.now, self._actions.locks),

@@ -31,6 +31,8 @@ def run_file(path: Path) -> None:
         raise InputError(f"Cannot read the plugin {path}: {cause}.") from None
     if len(content) > MAX_BYTES or path.suffix.lower() in (".toml", ".ipynb"):
         raise InputError(f"{path} is no plugin. Give a Python file of up to {MAX_BYTES >> 20} MiB.")
+    if (folder := str(path.parent.absolute())) not in sys.path:
+        sys.path.append(folder)  # As a script can, it may import the files beside it.
     run_content(path, content)
 
 

@@ -2,15 +2,16 @@
 
 import pickle
 import platform
+import sys
 import threading
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cloudpickle
 
 from irongall.core.errors import InputError, WorkError
 from irongall.registry.files import run_content
 from irongall.registry.installed import load_installed
-from irongall.registry.plugins import PLUGINS, Origin, Plugin, Role, add
+from irongall.registry.plugins import PLUGINS, Origin, Plugin, Role, add, origin_of
 
 _registering = threading.Lock()  # A worker's threads each unpack their own recipe.
 
@@ -40,7 +41,9 @@ class PackedPlugin(NamedTuple):
         with _registering:
             load_installed()
             if pickled:
-                add(role, name, pickle.loads(pickled), origin)
+                code = pickle.loads(pickled)
+                # What lies in a module went only by its name, and is whatever this machine has.
+                add(role, name, code, origin_of(code) if _lies_in_a_module(code) else origin)
             elif origin.content and origin.path:
                 run_content(origin.path, origin.content)
         if (role, name) not in PLUGINS or PLUGINS[role, name].origin.sha256 != origin.sha256:
@@ -48,3 +51,8 @@ class PackedPlugin(NamedTuple):
                 f"The worker on {platform.node()} lacks the {role} {name}, or has another version "
                 "of it. Install the same plugins on every machine."
             )
+
+
+def _lies_in_a_module(code: Any) -> bool:
+    module = sys.modules.get(code.__module__) if code.__module__ != "__main__" else None
+    return getattr(module, getattr(code, "__name__", ""), None) is code

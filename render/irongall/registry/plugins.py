@@ -1,12 +1,13 @@
 """The systems, layers and filters that users' code has registered."""
 
+import functools
 import hashlib
 import inspect
 import linecache
 import re
 import secrets
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -24,6 +25,17 @@ Role = Literal["system", "layer", "filter"]
 
 _TABLES: dict[Role, dict[str, Any]] = {"system": SYSTEMS, "layer": LAYERS, "filter": FILTERS}
 _OF_A_SYSTEM = ("steps_per_second", "exports")
+_FORMS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "steps_per_second": (lambda rate: isinstance(rate, int) and rate > 0, "steps_per_second = 60"),
+    "exports": (
+        lambda blends: isinstance(blends, Mapping) and all(map(callable, blends.values())),
+        'exports = {"position": plugin.linearly}',
+    ),
+    "needs": (lambda names: not isinstance(names, str), 'needs = ("position",), with the comma'),
+    "measure_names": (callable, 'def measure_names(self): return ("energy",)'),
+    "ends_at": (callable, "def ends_at(self): return 12.0"),
+    "memory": (callable, "def memory(self): return plugin.Memory(2.0, 16)"),
+}
 # Built in after plugins could have taken their names. A plugin that has one keeps working.
 _NEWER_THAN_PLUGINS = ("map", "text", *slime.REGISTERED)
 
@@ -55,8 +67,11 @@ class Plugin(NamedTuple):
 
     @property
     def version(self) -> str:
-        """What must not change if a job is to resume. A cell may call code in any other cell."""
-        return self.origin.sha256 if self.origin.path else self.token
+        """What must not change if a job is to resume.
+
+        Code in a script or a cell may use any value that the program has, so its file will not do.
+        """
+        return self.origin.sha256 if self.origin.content or self.origin.is_installed else self.token
 
 
 PLUGINS: dict[tuple[Role, str], Plugin] = {}
@@ -78,6 +93,9 @@ def register(name: str, code: Any) -> None:
     if missing := _undeclared(code):
         problem = f"{code.__name__} does not declare {' or '.join(missing)}"
         raise InputError(f"{problem}. A {role} needs {'those' if missing[1:] else 'that'}.")
+    for member, (is_sound, example) in _FORMS.items():
+        if role != "filter" and hasattr(code, member) and not is_sound(getattr(code, member)):
+            raise InputError(f"{code.__name__}.{member} will not do. Write it as in {example}.")
     origin = _running[-1] if _running else origin_of(code)
     if origin.names is not None:
         origin.names.add((role, name))
@@ -128,6 +146,9 @@ def registrations() -> tuple[str, ...]:
 
 def origin_of(code: Any) -> Origin:
     """The file or the notebook's cell in which a class or a function was written."""
+    while isinstance(code, functools.partial):
+        code = code.func
+    code = code if inspect.isclass(code) or hasattr(code, "__name__") else type(code)
     members = vars(code).values() if inspect.isclass(code) else [inspect.unwrap(code)]
     own = (each for each in members if getattr(each, "__module__", None) == code.__module__)
     files = (each.__code__.co_filename for each in own if inspect.isfunction(each))

@@ -9,9 +9,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import PrivateAttr
 
+from irongall.core.errors import SettingError
 from irongall.core.page import Extent
 from irongall.core.revisions import Revised
-from irongall.core.settings import setting
+from irongall.core.settings import Section, setting
 from irongall.core.snapshot import Blend, Legend, State, Subject
 from irongall.kernels.arrays import Floats
 from irongall.kernels.workers import Workers
@@ -69,6 +70,8 @@ class System(Revised):
 
     def given_maps(self, maps: Maps) -> Self:
         """The system with the recipe's maps to read. Raises SettingError at one of its own keys."""
+        if not self.is_built_in():
+            _check_extent(self.extent())
         bound = self.model_copy()
         bound._maps = maps
         return bound
@@ -192,6 +195,17 @@ class System(Revised):
         if self.model_copy(update=lists).physics_table() != other.physics_table():
             return -1
         pairs = (pair for name in lists for pair in zip_longest(getattr(self, name), lists[name]))
-        unlike = (pair for pair in pairs if not all(pair) or pair[0].table() != pair[1].table())
+        unlike = (pair for pair in pairs if not all(pair) or _timed(pair[0]) != _timed(pair[1]))
         first = min((each.time for pair in unlike for each in pair if each), default=None)
         return math.inf if first is None else math.floor(first * self.steps_per_second) - 1
+
+
+def _timed(section: Section) -> list[Any]:
+    """All that decides a section's values at any time."""
+    return [section.table(), *(each.timing() for each in section.animations().values())]
+
+
+def _check_extent(extent: object) -> None:
+    if not (isinstance(extent, Extent) and all(0 < each < math.inf for each in extent[:3])):
+        cure = "Return plugin.Extent(width, height, spacing), with each of those above 0."
+        raise SettingError(("kind",), f"the extent of this system is {extent!r:.60}. {cure}")

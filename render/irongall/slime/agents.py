@@ -17,7 +17,8 @@ whole = np.uint32
 kernel = plugin.kernel(checks_bounds=False, cache=True)  # Every index is wrapped onto the grid.
 
 STAYED = whole(1 << 31)  # Marks the cell of an agent that could not move.
-_BLOCK = 2080
+SOLID = 2  # In `Ground.is_closed`, where 1 is a cell that is only full.
+_BLOCK = 2080  # Agents. Their rows fit in the cache, and are no power of two apart.
 _TILE = 16  # Cells a side.
 
 
@@ -37,7 +38,7 @@ class Ground(NamedTuple):
     rows: int
     stride: int  # from one row to the next
     smell: Array
-    is_closed: Array  # 1 where it is full and 2 where it is solid; empty if none is closed
+    is_closed: Array  # for each cell, or empty if none is
 
 
 @kernel
@@ -161,7 +162,7 @@ def _turn(
     for i in range(len(heading_x)):
         is_best = (ahead[i] > left[i]) & (ahead[i] > right[i])
         is_worst = (ahead[i] < left[i]) & (ahead[i] < right[i])
-        goes_left = _random_bits(key, i) >= STAYED if is_worst else left[i] > right[i]
+        goes_left = _random_bits(key, i) >> whole(31) == 1 if is_worst else left[i] > right[i]
         keeps_on = is_best | ((left[i] == right[i]) & (not is_worst))
         cosine = single(1) if keeps_on else habits.turn[0]
         sine = single(0) if keeps_on else habits.turn[1] if goes_left else -habits.turn[1]
@@ -197,7 +198,7 @@ def _turn_back(
     for i in range(len(x)):
         if ground.is_closed[cell[i]]:
             own = _cell_at(x[i], y[i], _sides(ground))
-            if own != cell[i] and ground.is_closed[own] < 2:  # One that is buried may walk out.
+            if own != cell[i] and ground.is_closed[own] < SOLID:  # One that is buried may walk out.
                 facing = _random_bits(key, i) & (len(headings) - 1)
                 moved_x[i], moved_y[i], cell[i] = x[i], y[i], own | STAYED
                 heading_x[i], heading_y[i] = headings[facing, 0], headings[facing, 1]

@@ -9,6 +9,9 @@ from irongall.plugin import Array, MapReader
 
 Edge = Literal["round", "square", "wrap"]
 
+FASTEST = 6  # Cells in a step. A wall is thicker, so that none can step over it.
+STEPS_PER_SECOND = 60
+MOST_SPECIES = 8
 _RIM = 0.97  # The share of the grid that lies within a wall.
 
 
@@ -39,8 +42,10 @@ class Dish(NamedTuple):
     @property
     def half_sides(self) -> tuple[float, float]:
         """Of the part that is within its wall."""
-        share = 0.5 if self.edge == "wrap" else 0.5 * _RIM
-        return share * self.columns, share * self.rows
+        if self.edge == "wrap":
+            return self.columns / 2, self.rows / 2
+        width, height = (min(_RIM * side, side - FASTEST - 1) for side in self[:2])
+        return width / 2, height / 2
 
     def axes(self) -> tuple[Array, Array]:
         """The x of each column's middle, and the y of each row's as a column."""

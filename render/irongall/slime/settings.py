@@ -4,11 +4,10 @@ from typing import Any
 
 from irongall import plugin
 from irongall.plugin import setting
-from irongall.slime.dish import Dish, Edge
+from irongall.slime.dish import FASTEST, MOST_SPECIES, Dish, Edge
 from irongall.slime.starts import Facing, Start
 
 MOST_CELLS = 4096  # A side.
-MOST_SPECIES = 8
 _MOST_TRAIL_CELLS = 32 << 20
 _LEAST_CELLS = 32
 
@@ -33,9 +32,13 @@ class Species(plugin.Section):
     reach: float | None = _length(None, "How far ahead it smells.", (2, 60))
     sensor_angle: float | None = _angle(None, "How far to each side it smells.")
     turn: float | None = _angle(None, "How far it turns in a step.")
-    speed: float | None = setting(None, "How far it moves in a step.", unit="cells", ge=0, le=6)
+    speed: float | None = setting(
+        None, "How far it moves in a step.", unit="cells", ge=0, le=FASTEST
+    )
     likes: tuple[float, ...] = setting(
-        (), "How much it follows each species' trail, in place of `others`.", max_length=8
+        (),
+        "How much it follows each species' trail, in place of `others`.",
+        max_length=MOST_SPECIES,
     )
 
 
@@ -75,7 +78,7 @@ class SlimeSettings(plugin.System):
     )
     sensor_angle: float = _angle(45.0, "How far to each side it smells.")
     turn: float = _angle(45.0, "How far it turns in a step.")
-    speed: float = setting(1.0, "How far it moves in a step.", unit="cells", ge=0, le=6)
+    speed: float = setting(1.0, "How far it moves in a step.", unit="cells", ge=0, le=FASTEST)
     room: int = setting(
         2, "None can enter a cell that holds so many. 0 is no limit.", ge=0, le=255, usual=(0, 12)
     )
@@ -123,3 +126,10 @@ class SlimeSettings(plugin.System):
             if len(each.likes) not in (0, count) or max(map(abs, each.likes), default=0) > 10:
                 problem = f"this needs a number from -10 to 10 for each of the {count} species."
                 raise plugin.SettingError(("species", index, "likes"), problem)
+        for index, food in enumerate(self.food):
+            off = (abs(each) - side / 2 for each, side in zip(food.at, self.dish[:2], strict=True))
+            if max(off) > food.radius and not food.is_animated:
+                cure = "Keep it within {:.0f} by {:.0f} of the middle.".format(
+                    *self.dish.half_sides
+                )
+                raise plugin.SettingError(("food", index, "at"), f"this is off the grid. {cure}")

@@ -12,6 +12,7 @@ from irongall import plugin
 from irongall.plugin import Array, State, Workers
 from irongall.slime import starts
 from irongall.slime.agents import (
+    SOLID,
     Ground,
     Habits,
     count_crowd,
@@ -22,12 +23,18 @@ from irongall.slime.agents import (
     step_agents,
     whole,
 )
-from irongall.slime.dish import Morsel, cells_around, food_smell, solid_cells
+from irongall.slime.dish import (
+    FASTEST,
+    STEPS_PER_SECOND,
+    Morsel,
+    cells_around,
+    food_smell,
+    solid_cells,
+)
 from irongall.slime.settings import SlimeSettings, Species
 from irongall.slime.trail import spread_and_fade
 
 _AGENTS_IN_A_TASK, _ROWS_IN_A_TASK = 32_768, 128
-_LONGEST_STEP = 7  # Cells. It is more than any speed, and less than the way across any grid.
 _SORTING_INTERVAL = 32  # Steps.
 _VEIN = 1.0  # The least trail that counts as part of the network.
 _NOTHING_CLOSED = np.empty(0, np.uint8)
@@ -36,13 +43,13 @@ _NOTHING_CLOSED = np.empty(0, np.uint8)
 def _unless_wrapped(before: Array, after: Array, share: float) -> Array:
     """Blend positions, but not the way across the grid of one that has gone over an edge."""
     step = after - before
-    return before + np.where(np.abs(step) > _LONGEST_STEP, 0, step) * share
+    return before + np.where(np.abs(step) > FASTEST + 1, 0, step) * share
 
 
 class Slime(SlimeSettings):
     """Agents that follow one another's trail, and so grow the networks of a slime mould."""
 
-    steps_per_second: ClassVar = 60
+    steps_per_second: ClassVar = STEPS_PER_SECOND
     drawing: ClassVar = "veins"
     foremost: ClassVar = ("count", "reach", "sensor_angle", "turn", "room", "crumbs")
     exports: ClassVar = {
@@ -207,7 +214,7 @@ class Slime(SlimeSettings):
         """`Ground.is_closed`."""
         if not (self.room or self._has_solids):
             return _NOTHING_CLOSED
-        closed = 2 * self._solid(time).view(np.uint8)
+        closed = SOLID * self._solid(time).view(np.uint8)
         return closed | (crowd >= self.room) if self.room else closed
 
     def _next_trail(self, trail: Array, cell: Array, time: float, workers: Workers) -> Array:

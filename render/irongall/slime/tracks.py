@@ -7,11 +7,11 @@ import numpy as np
 
 from irongall import plugin
 from irongall.plugin import Array, setting
+from irongall.slime.dish import MOST_SPECIES, STEPS_PER_SECOND
 from irongall.slime.veins import species_inks
 
 _MOST_VERTICES = 8_000_000
 _SPARE = 4  # Samples beyond the tail, so that one that leaves the window bends nothing in sight.
-_STEPS_PER_SECOND = 60
 
 
 class Tracks(plugin.Layer):
@@ -31,7 +31,7 @@ class Tracks(plugin.Layer):
     width: float = setting(0.22, "Line weight.", unit="cells", ge=0, le=50, usual=(0.05, 1.5))
     color: plugin.InkColor = setting("ink", "The ink, if there is one species.")
     palette: tuple[plugin.InkColor, ...] = setting(
-        (), "An ink for each of several species, in place of the theme's.", max_length=8
+        (), "An ink for each of several species, in place of the theme's.", max_length=MOST_SPECIES
     )
     opacity: float = setting(0.6, "How much one track hides.", ge=0, le=1)
 
@@ -59,7 +59,9 @@ class Tracks(plugin.Layer):
         width = self.width * scene.view.scale * np.sqrt(np.maximum(4 * along * (1 - along), 0.02))
         species, color = self._chosen(scene.snapshot["species"]), scene.inks.rgb(self.color)
         if species.any():
-            color = np.repeat(species_inks(scene, self.palette, 8)[species], pieces, axis=0)
+            color = np.repeat(
+                species_inks(scene, self.palette, MOST_SPECIES)[species], pieces, axis=0
+            )
         point = scene.view.points(curves.reshape(-1, 2))
         starts = pieces * np.arange(tracks + 1)
         return [plugin.strokes(starts, point, np.tile(width, tracks), self.opacity, color)]
@@ -67,7 +69,7 @@ class Tracks(plugin.Layer):
     @property
     def _gap(self) -> float:
         """The seconds between samples, which are a whole number of steps apart."""
-        return max(round(self.duration * _STEPS_PER_SECOND / self.samples), 1) / _STEPS_PER_SECOND
+        return max(round(self.duration * STEPS_PER_SECOND / self.samples), 1) / STEPS_PER_SECOND
 
     def _chosen(self, rows: Array) -> Array:
         return rows[_evenly(len(rows), self.count)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from irongall import plugin
 from irongall.plugin import Array, setting
+from irongall.slime.dish import MOST_SPECIES
 
 _STOPS = np.linspace(0, 1, 257)
 
@@ -24,7 +25,7 @@ class Veins(plugin.Layer):
     color: plugin.InkColor = setting("ink", "The ink of the strongest trail.")
     faint_color: plugin.InkColor = setting("wash", "The ink of the faintest.")
     palette: tuple[plugin.InkColor, ...] = setting(
-        (), "An ink for each of several species, in place of the theme's.", max_length=8
+        (), "An ink for each of several species, in place of the theme's.", max_length=MOST_SPECIES
     )
     food_color: plugin.InkColor = setting("accent", "The ink of a morsel.")
     food_size: float = setting(0.45, "A morsel's dot, as a share of its smell.", ge=0, le=2)

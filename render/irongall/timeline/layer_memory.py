@@ -5,6 +5,7 @@ from typing import Any
 
 from irongall.core.errors import Key, SettingError
 from irongall.core.memory import Memory, Observer, PastStep
+from irongall.core.snapshot import Snapshot
 
 MAX_REMEMBERED_BYTES = 512 << 20  # By each layer.
 _LEAST_STEP_BYTES = 1000
@@ -57,8 +58,7 @@ class LayerMemory:
 
     @property
     def _step_bytes(self) -> int:
-        any_step = next(iter(self.kept.values()), None)
-        return getattr(any_step, "nbytes", 0)
+        return _bytes_in(next(iter(self.kept.values()), None))
 
     def _window(self, position: float) -> dict[int, int]:
         """The steps that the layer remembers, each with the step that stands for it.
@@ -67,3 +67,12 @@ class LayerMemory:
         """
         first = (math.floor((position - self._span) / self._stride) + 1) * self._stride
         return {step: max(step, 0) for step in range(first, math.floor(position) + 1, self._stride)}
+
+
+def _bytes_in(note: Any) -> int:
+    """The size of the arrays in whatever a layer keeps of a step."""
+    if hasattr(note, "nbytes"):
+        return int(note.nbytes)
+    note = dict(note.arrays) if isinstance(note, Snapshot) else note
+    members = note.values() if isinstance(note, dict) else note
+    return sum(map(_bytes_in, members)) if isinstance(note, dict | list | tuple) else 0

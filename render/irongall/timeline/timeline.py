@@ -98,6 +98,7 @@ class Timeline:
         self._before_morph: Moment | None = None
         self._morph_from = self._lead_in_from = -1  # Steps whose states are set aside.
         self._set_aside: dict[int, State] = {}
+        self._first_count: int | None = None  # of the particles of a user's system
         shared = self._carry_on_from(like, plan) if like else -1
         self._serve(plan, shared, like._runs.open if like else {})
         if store and (saved := store.latest_between(0, store.last_step)):
@@ -114,6 +115,9 @@ class Timeline:
         It must not be used once this one has been revised.
         """
         return Timeline(plan, self._workers, self._budget_bytes // 4, like=self, is_branch=True)
+
+    def has_physics_of(self, plan: Plan) -> bool:
+        return self._plan.has_physics_of(plan)
 
     def work_to(self, time: float) -> int:
         """How many steps `approach` would yield from the start."""
@@ -267,8 +271,12 @@ class Timeline:
 
     def _arrays(self, position: float) -> State:
         arrays = self._run.arrays(position)
-        for observer in () if self._run.system.is_built_in() else self._plan.observers.values():
-            observer.check_arrays(arrays)
+        if not (system := self._run.system).is_built_in():
+            count = len(system.subject(arrays).points)
+            if self._first_count is None:
+                self._first_count = len(system.subject(self._run.arrays(0)).points)
+            for observer in self._plan.observers.values():
+                observer.check_arrays(arrays, (count, self._first_count))
         return self._morphing.arrays(arrays, position) if self._morphing else arrays
 
     def _remember(self, memory: LayerMemory, step: int) -> None:
@@ -281,6 +289,7 @@ class Timeline:
     def _serve(self, plan: Plan, shared: float, like: Mapping[Key, "Timeline"]) -> None:
         """Set up for a plan. What is known of steps up to `shared` still holds."""
         self._plan, until = plan, plan.charted_until
+        self._first_count = None
         self._plan_morph(plan)
         self._spacing = plan.system.extent().spacing
         self._last_charted = max(self.steps_to(until), 1) if until else -1
@@ -304,10 +313,10 @@ class Timeline:
 
     def _open_memories(self, observers: Mapping[Key, Observer], shared: float) -> None:
         known = {each.observer.memory_key(): each.kept for each in self._memories.values()}
-        self._memories, alike = (
-            {},
-            dict[object, LayerMemory](),
-        )  # as a detail's and its figure's are
+        alike: dict[
+            object, LayerMemory
+        ] = {}  # Equal ones are shared, as by a detail and its figure.
+        self._memories = {}
         for key, observer in observers.items():
             if window := observer.memory():
                 earlier = known.get(observer.memory_key(), {})

@@ -109,7 +109,7 @@ class Arrangement:
         if figure.detail_of:
             whole = self.places[self._recipe.figure_named(figure.detail_of)]
             scale = whole.scale * figure.magnify
-            x, y = np.array(frame.middle) - scale * np.multiply(figure.spot, whole.page[2:])
+            x, y = np.array(frame.middle) - scale * self._spot(key) * whole.page[2:]
             place = Placement(frame, whole.page, scale, (x, y), figure.magnify, figure.opacity)
         if not is_round and (grown := bled(box, self._page, self._bleed)) != box:
             place = replace(place, frame=Frame(grown), bleed=self._bleed)
@@ -121,6 +121,14 @@ class Arrangement:
         words = figure.caption or ""
         column = self._captions.column(self._numbers.get(key), words, cell.width, (*key, "caption"))
         self._type[key] = [piece.outline for piece in column.placed(cell.left, top)]
+
+    def _spot(self, key: Key) -> Floats:
+        """A detail's spot, moved in as far as it takes for the detail to lie within its figure."""
+        figure = self._figures[key]
+        assert figure.detail_of
+        whole = self._frames[self._recipe.figure_named(figure.detail_of)].box
+        half = np.minimum(np.divide(self._frames[key].box[2:], whole[2:]) / figure.magnify, 1) / 2
+        return np.clip(figure.spot, half, 1 - half)
 
     def _height_of(self, key: Key, width: float) -> float:
         return self._captions.height(
@@ -153,7 +161,7 @@ class Arrangement:
         figure, own = self._figures[key], self._frames[key]
         assert figure.detail_of
         whole = self._frames[self._recipe.figure_named(figure.detail_of)].box
-        x, y = np.add(whole[:2], np.multiply(figure.spot, whole[2:])).tolist()
+        x, y = np.add(whole[:2], self._spot(key) * whole[2:]).tolist()
         width, height = (side / figure.magnify for side in own.box[2:])
         frame = Frame(Box(x - width / 2, y - height / 2, width, height), own.is_round)
         if key not in self._numbers:

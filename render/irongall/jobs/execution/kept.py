@@ -28,9 +28,16 @@ class KeptTimeline:
         self._registrations = registrations()
 
     @contextmanager
-    def serving(self, plan: Plan) -> Iterator[Timeline]:
-        """The timeline, changed to serve a plan. One thread has it at a time."""
+    def serving(self, plan: Plan, *, is_aside: bool = False) -> Iterator[Timeline]:
+        """The timeline, changed to serve a plan. One thread has it at a time.
+
+        A plan that `is_aside` only borrows its checkpoints, so what layers remember stays.
+        """
         with self._lock, self._workers:
+            if is_aside and not plan.runs and (held := self.timeline) and held.has_physics_of(plan):
+                self._mark_used()
+                yield held.branch(plan)
+                return
             timeline, self._timeline = self.timeline, None  # In case the plan is refused.
             if timeline:
                 timeline.revise(plan)

@@ -95,7 +95,8 @@ class Choosing(ActionsBase):
 
     def _styles(self, role: Role) -> list[Cell]:
         draft, within = self.file.draft, self._player.focus
-        menu, time = picking.menu(draft, role, within), self._telling_time()
+        menu = picking.menu(draft, role, picking.suited(draft.now, role, within), within)
+        time = self._telling_time()
 
         def subject(name: str) -> Subject:
             recipe = picking.with_style(draft, role, name, within).recipe

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from irongall.core.errors import InputError, Key, errors_within
 from irongall.core.log import logger
+from irongall.formats.profiles import CmykConverter
 from irongall.preview import dropping
 from irongall.preview.actions.base import ActionsBase
+from irongall.recipe.tables.recipe import Recipe
 
 _FOR_A_PICTURE = "portrait"
 
@@ -42,11 +44,19 @@ class Receiving(ActionsBase):
         version = self._checked(
             now, {key: name} if key else dropping.edits_for(now, within, kind, name)
         )
-        if kind == "sound":
-            with version.stack.locating_errors(), errors_within(("video",)):
-                version.recipe.video.model_copy(update={"offset": 0.0}).lasting_its_track()
+        with version.stack.locating_errors():
+            _check_what_is_read_later(version.recipe, kind)
         was = draft.now.recipe
         draft.become(version)
         if not version.recipe.has_runs_of(was):  # Its first moments are the soonest to be seen.
             self._rewind()
             self._player.play()
+
+
+def _check_what_is_read_later(recipe: Recipe, kind: dropping.Kind) -> None:
+    """A sound or a profile is not opened until something is made. Raises SettingError."""
+    if kind == "sound" and recipe.video.soundtrack:
+        with errors_within(("video",)):
+            recipe.video.model_copy(update={"offset": 0.0}).lasting_its_track()
+    if kind == "profile" and recipe.poster.profile:
+        CmykConverter(recipe.poster.profile.path(("poster", "profile")))

@@ -88,7 +88,7 @@ function show({ controls }, isForced) {
 
 on("recipe", show);
 on("reply", ({ refusal }) => refusal && show(latest.recipe, true));
-on("frame", ({ values, time }) => Object.entries(values).forEach(([id, value]) => views.get(id)?.animate(value)));
+on("frame", ({ values, time }) => Object.entries(values).forEach(([id, value]) => views.get(id)?.animate(value, time)));
 
 for (const kind of ["pointerover", "focusin"]) {
   document.addEventListener(kind, ({ target }) => {

@@ -68,9 +68,9 @@ class Entry(NamedTuple):
             return found
         if source.folder is None:
             raise SettingError(key, "a recipe inside a file may not read others. Use --set.")
-        raise SettingError(
-            key, f"{name} is not a file or a bundled recipe. {suggest(name, bundled)}"
-        )
+        is_a_path = any(mark in str(name) for mark in "./")
+        cure = "Its path starts from this recipe's folder." if is_a_path else suggest(name, bundled)
+        raise SettingError(key, f"{name} is not a file or a bundled recipe. {cure}")
 
     def stack(self, handed_down: HandedDown, *last: Source) -> SourceStack:
         """The sources of the recipe that it shows, in the order of its page's.

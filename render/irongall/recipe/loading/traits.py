@@ -20,6 +20,7 @@ Picks = dict[str, str]
 
 _OWN_KEYS, _RECORDED = ("weight", "when"), ("chosen", "rarity")
 _NOT_FOR_OPTIONS = ("seed", "format", "traits")
+_NO_TRAITS = "The recipe has no traits. For a part's, set figures.0.traits.NAME or its like."
 _LONGEST_NAME = 60
 
 
@@ -97,7 +98,7 @@ class Traits:
         forced = self.forced
         for seed in seeds:
             found = self.drawn(seed, forced) if forced else self._drawn_freely(seed, order, {})
-            if found and picks.items() <= found.items():
+            if found is not None and picks.items() <= found.items():
                 yield seed
 
     def _drawn_freely(self, seed: int, order: Iterable[str], forced: Picks) -> Picks:
@@ -187,6 +188,8 @@ class Traits:
         self._names.setdefault(trait, name)
         if "rarity" in record:
             self._recorded[name] = record
+        elif isinstance(written, list):
+            raise SettingError(key, "give each option a table, as in { day = {}, night = {} }.")
         elif "chosen" in record:
             self.forced[trait] = canonical(str(record["chosen"]))
         if not table:
@@ -224,7 +227,7 @@ class Traits:
             problem = "an output, or a resolved recipe, holds only the option that it was made with"
             raise SettingError(key, f"{problem}. Use the recipe that it came from.")
         if name not in self.options:
-            cure = suggest(name, self.options) if self.options else "The recipe has no traits."
+            cure = suggest(name, self.options) if self.options else _NO_TRAITS
             raise SettingError(key, f"there is no trait {name}. {cure}")
         if option not in self.options[name]:
             raise SettingError(

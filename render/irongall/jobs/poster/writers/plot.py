@@ -15,6 +15,7 @@ from irongall.kernels.arrays import Floats
 from irongall.paint.separating.choosing import Colors
 from irongall.recipe.tables.recipe import Recipe
 
+_LEFT_OUT = "A pen cannot draw %s, so that is left out. To hatch it, add --hatch."
 _TOO_DARK, _CROWDED = 3.0, 0.08  # The second is an area, in page units.
 _Pen = tuple[str, str, list[Floats]]  # Its name, its color and its lines.
 
@@ -34,9 +35,7 @@ class PlotWriter(PosterWriter):
         if shown.media:
             logger.info("This file has paths, so the medium is left out.")
         if shown.has_map and not plot.hatch:
-            logger.warning(
-                "A pen cannot draw a map, so that is left out. To hatch it, add --hatch."
-            )
+            logger.warning(_LEFT_OUT, "a map")
         if color.is_dark(self.paper.color):
             logger.info("These pens are for dark paper. For white, add --style ink.")
         self._is_first_revision = plot.revision == 1 and not (
@@ -51,6 +50,8 @@ class PlotWriter(PosterWriter):
         sheet, poster = self.sheet, self.recipe.poster
         page = Box(*(side / min(sheet.trim) for side in sheet.window))
         width = poster.pen / min(sheet.millimeters)
+        if _has_image(marks) and not (poster.plot.hatch or self.leading.has_map):
+            logger.warning(_LEFT_OUT, "an image")
         pens = (self._first_pens if self._is_first_revision else self._pens)(marks, page, width)
         svg.write_plot(path, sheet, self.title, record, poster.pen, pens)
         self._report([pen for pen in pens if pen[2]], self._colors(marks).area, width)
@@ -104,6 +105,11 @@ class PlotWriter(PosterWriter):
             f"{hours} h {minutes} min" if hours else f"{minutes} min",
             plot.speed,
         )
+
+
+def _has_image(marks: Sequence[Mark]) -> bool:
+    clipped = (each.marks for each in marks if isinstance(each, Clipped))
+    return any(isinstance(each, Field) for each in marks) or any(map(_has_image, clipped))
 
 
 def _without_maps(marks: Sequence[Mark]) -> list[Mark]:
