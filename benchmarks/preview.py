@@ -28,7 +28,7 @@ PLAYING = """
 """
 RESTYLING = """
     const delays = [];
-    const styles = ["nocturne", "pen", "cyanotype", "letterpress", "ink", "riso", "wash", "no-medium"];
+    const styles = "nocturne pen cyanotype letterpress ink riso wash no-medium".split(" ");
     for (let i = 0; i < 16; i++) {
         const began = performance.now();
         const key = ["style", "layers", "LAYER", "width"];

@@ -53,7 +53,7 @@ def read(text: str) -> Pixels | SetType:
 def _as_png(plane: Bytes | None) -> str:
     file = io.BytesIO()
     if plane is not None:
-        Image.fromarray(plane).save(file, "PNG")
+        Image.fromarray(plane).save(file, "PNG", compress_type=zlib.Z_RLE)  # Quick, and as small.
     return base64.b64encode(file.getvalue()).decode()
 
 

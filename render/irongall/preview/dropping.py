@@ -24,6 +24,7 @@ from irongall.sims.touch import Edits
 Kind = Literal["recipe", "image", "svg", "font", "sound", "profile"]
 
 MAX_BYTES = 1 << 30
+FOR_A_PICTURE = "portrait"  # The recipe that a photograph opens, if no other has been picked.
 
 _SUFFIXES: dict[Kind, str] = {
     "recipe": ".toml",

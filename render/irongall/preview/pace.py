@@ -3,19 +3,22 @@
 from time import perf_counter
 
 FRAME = 1 / 30  # Seconds.
-_SLOWEST_FRAME = 1 / 24
-_SHORTEST_STRIDE = 0.5
+_SLOWEST_FRAME = 1 / 21
+_SHORTEST_STRIDE, _LONGEST_STRIDE = 0.25, 8.0  # Frames.
 _LONGEST_HURRY = 0.12  # Seconds of simulating for one frame.
 _SMOOTHING = 0.8  # The share of each running mean that lasts from one frame to the next.
 
 
 class Pace:
-    """Times the frames of playback. If simulating holds them up, it slows down to stay smooth."""
+    """Times the frames of playback.
+
+    It drops frames to keep to real time. If simulating would leave too few, it slows down instead.
+    """
 
     def __init__(self) -> None:
         self._due = self._began = perf_counter()
-        self._stride = self._taken = 1.0  # in frames: the usual step, and the last one
-        self._simulating = self._the_rest = 0.0  # Seconds for a whole stride, and for a frame.
+        self._taken = 1.0  # the last stride, in frames
+        self._simulating = self._the_rest = 0.0  # Seconds for a stride of 1, and for a frame.
 
     def wait(self) -> float:
         """The seconds until the next frame is due."""
@@ -24,21 +27,23 @@ class Pace:
     def begin_frame(self, behind: float) -> float:
         """Start timing a frame. Returns the seconds of film to move on by.
 
-        If the picture is so many seconds `behind` a pointer, it hurries at some cost in smoothness.
+        If the picture is so many seconds `behind` a pointer or the sound, it hurries at some cost
+        in smoothness.
         """
-        self._began = perf_counter()
+        earlier, self._began = self._began, perf_counter()
         self._due = max(self._due + FRAME, self._began)
-        hurried = min(behind / FRAME, _LONGEST_HURRY / max(self._simulating, 1e-9))
-        self._taken = max(self._stride, hurried)
+        passed, cost = (self._began - earlier) / FRAME, max(self._simulating, 1e-9)
+        in_real_time = max(passed, 1.0) if passed < _LONGEST_STRIDE else 1.0  # Or it was paused.
+        # Where painting takes most of a frame, slowing down would not make it much smoother.
+        affordable = max(_SLOWEST_FRAME - self._the_rest, self._the_rest / 4) / cost
+        stride = min(in_real_time, max(affordable, _SHORTEST_STRIDE))
+        self._taken = max(stride, min(behind / FRAME, _LONGEST_HURRY / cost))
         return FRAME * self._taken
 
     def end_frame(self, simulating: float) -> None:
-        """Adjust the pace, given how many seconds of the frame went on simulating."""
+        """Learn from a frame, given how many seconds of it went on simulating."""
         whole = perf_counter() - self._began
         if whole > 10 * FRAME:  # It was paused or catching up.
             return
         self._simulating += (1 - _SMOOTHING) * (simulating / self._taken - self._simulating)
         self._the_rest += (1 - _SMOOTHING) * (whole - simulating - self._the_rest)
-        affordable = (_SLOWEST_FRAME - self._the_rest) / max(self._simulating, 1e-9)
-        helps = self._simulating > self._the_rest
-        self._stride = min(max(affordable, _SHORTEST_STRIDE), 1.0) if helps else 1.0

@@ -55,6 +55,7 @@ class Sheet:
     cells: Sequence[Cell]
     page: int = 0  # of seeds or variations, which never end
     resumes: bool = False  # whether the film was playing when it was opened
+    rehearsal: Callable[[], Subject] | None = None  # painted unseen, to load its kernels
     name: str = field(default_factory=lambda: secrets.token_hex(4))
 
     def work(self, workers: Workers, publish: Publish) -> Iterator[float]:
@@ -71,6 +72,8 @@ class Sheet:
                 except (IrongallError, SettingError) as error:
                     cell.picture, cell.note = None, str(error)
                 publish("sheet", self._describe())
+        if self.rehearsal:
+            yield from _painted(self.rehearsal(), workers)
 
     def picture(self, name: str, index: int) -> bytes | None:
         """A cell's JPEG, if it has one by now."""

@@ -10,7 +10,7 @@ from irongall.core.errors import InputError
 from irongall.core.settings import canonical
 from irongall.jobs.explore.cells import neighbours
 from irongall.jobs.simulating import plan_of
-from irongall.preview import composing, picking, seeding
+from irongall.preview import composing, dropping, picking, seeding
 from irongall.preview.actions.base import ActionsBase, Index
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.renderer import full_size
@@ -52,6 +52,8 @@ class Choosing(ActionsBase):
         resumes = self.sheet.resumes if self.sheet else self._player.is_playing
         self.sheet = Sheet(topic, _TITLES[topic], cells, page, resumes)
         self._player.is_playing = False
+        if topic == "recipes":  # A photograph is likely to be dropped next.
+            self.sheet.rehearsal = self._first_portrait
 
     def take(self, name: str, index: Index) -> None:
         if not (self.sheet and self.sheet.name == name and index < len(self.sheet.cells)):
@@ -86,6 +88,10 @@ class Choosing(ActionsBase):
             picture = library.bundled("thumbnails").get(name, subject)
             return Cell(name, take, picture, library.summary(path), "Bundled")
         return Cell(Path(name).name, take, subject, group="Yours")
+
+    def _first_portrait(self) -> Subject:
+        recipe = RecipeFile(dropping.FOR_A_PICTURE).draft.now.recipe
+        return Subject(recipe, Timeline(plan_of(recipe), self._workers), 0.05, recipe.video.size)
 
     def _add(self, parts: Any, name: str) -> None:
         draft = self.file.draft

@@ -9,8 +9,6 @@ from irongall.preview import dropping
 from irongall.preview.actions.base import ActionsBase
 from irongall.recipe.tables.recipe import Recipe
 
-_FOR_A_PICTURE = "portrait"
-
 
 class Receiving(ActionsBase):
     """Takes in an upload. That comes by its own route, since a message may name no file."""
@@ -24,7 +22,7 @@ class Receiving(ActionsBase):
         earlier = self.file, self.locks, self._player.focus
         try:
             if starts_anew:
-                self._open(_FOR_A_PICTURE)
+                self._open(dropping.FOR_A_PICTURE)
             with dropping.kept_in(self.file.folder, upload) as path:
                 if kind == "recipe" and not key:
                     self._open(str(path))

@@ -7,7 +7,7 @@ import { applySearch, isSearching } from "./search.js";
 
 const opened = {};
 const views = new Map();
-let layout = null;
+let tables = new Map(); // The element for each table's shape.
 
 const OPEN_AT_FIRST = /^((figures|shots)\[\d+\]\.?)?(|sim|style\.layers|(style\.layers|maps)\.[^.]+)$/;
 
@@ -69,20 +69,25 @@ function update(control, isForced) {
   else views.get(control.id).update(control, isForced);
 }
 
+/** Builds anew only the tables whose shape has changed, since a whole panel is slow to lay out. */
+function lay(controls) {
+  const panel = find("#controls");
+  const shapes = controls.map((control) => JSON.stringify(shape(control)));
+  if (shapes.join() === [...tables.keys()].join()) return;
+  const { scrollTop } = panel;
+  tables = new Map(shapes.map((each, i) => [each, tables.get(each) ?? build(controls[i])]));
+  const present = controlsById();
+  for (const id of views.keys()) present.has(id) || views.delete(id);
+  replaceKeepingFocus(panel, [...tables.values()]);
+  applySearch();
+  panel.scrollTop = scrollTop;
+  const jump = (section) => Object.assign(section, { open: true }).scrollIntoView();
+  const links = controls.map((each, i) => make("button", { onclick: () => jump(panel.children[i]) }, title(each)));
+  find("#contents").replaceChildren(...links);
+}
+
 function show({ controls }, isForced) {
-  const wanted = JSON.stringify(controls.map(shape));
-  if (wanted !== layout) {
-    const panel = find("#controls");
-    const { scrollTop } = panel;
-    layout = wanted;
-    views.clear();
-    replaceKeepingFocus(panel, controls.map(build));
-    applySearch();
-    panel.scrollTop = scrollTop;
-    const jump = (section) => Object.assign(section, { open: true }).scrollIntoView();
-    const links = controls.map((each, i) => make("button", { onclick: () => jump(panel.children[i]) }, title(each)));
-    find("#contents").replaceChildren(...links);
-  }
+  lay(controls);
   controls.forEach((control) => update(control, isForced));
 }
 

@@ -9,10 +9,11 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
-/** Fills an element anew. Whatever had the focus in it gets it back, if it is still there. */
+/** Gives an element these children, and leaves alone those that it has. The focus stays in its place. */
 export function replaceKeepingFocus(element, children) {
   const { id, ariaLabel } = element.contains(document.activeElement) ? document.activeElement : {};
-  element.replaceChildren(...children);
+  for (const old of [...element.children]) children.includes(old) || old.remove();
+  children.forEach((child, i) => element.children[i] === child || element.insertBefore(child, element.children[i] ?? null));
   const same = id ? `#${CSS.escape(id)}` : ariaLabel && `[aria-label="${CSS.escape(ariaLabel)}"]`;
   if (same) element.querySelector(same)?.focus({ preventScroll: true });
 }
