@@ -36,13 +36,15 @@ install_system_needs() {
 }
 
 # The tests drive a real browser, read PDFs with poppler and qpdf, and separate them with
-# Ghostscript, whose package has a real press profile.
+# Ghostscript, whose package has a real press profile. PoCL runs the OpenCL kernel on the CPU.
 install_test_needs() {
   local apt=() dnf=() brew=()
   has "${CHROMIUM:-chromium}" || has chromium-browser || has google-chrome ||
     { apt+=(chromium); dnf+=(chromium); brew+=(chromium); }
   has pdftoppm || { apt+=(poppler-utils); dnf+=(poppler-utils); brew+=(poppler); }
   has gs || { apt+=(ghostscript); dnf+=(ghostscript); brew+=(ghostscript); }
+  compgen -G "/etc/OpenCL/vendors/pocl*" >/dev/null || [ "$(uname)" = Darwin ] ||
+    { apt+=(pocl-opencl-icd); dnf+=(pocl); }
   has qpdf || { apt+=(qpdf); dnf+=(qpdf); brew+=(qpdf); }
   ((${#apt[@]})) || return 0
   install_packages "to run its tests"

@@ -46,7 +46,7 @@ class Artwork:
     _kept: KeptTimeline = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "_kept", KeptTimeline(self._loaded.job_options.threads))
+        object.__setattr__(self, "_kept", KeptTimeline(self._loaded.job_options))
 
     @property
     def name(self) -> str:

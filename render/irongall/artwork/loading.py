@@ -29,6 +29,7 @@ def load(
     progress: bool = False,
     quiet: bool = False,
     cluster: str | None = None,
+    device: Literal["cpu", "opencl", "auto"] = "auto",
 ) -> Artwork:
     """Open a TOML recipe, a bundled one by name, any file that irongall made, or a dict.
 
@@ -43,7 +44,9 @@ def load(
             raise InputError("plugins must name Python files. For a class, use irongall.register.")
         run_file(Path(each).expanduser())
     options = [*look_options(seed, style, overrides, traits), *from_arguments("", painter=painter)]
-    job_options = JobOptions(threads, (progress or is_in_a_notebook()) and not quiet, cluster)
+    job_options = JobOptions(
+        threads, (progress or is_in_a_notebook()) and not quiet, cluster, device
+    )
     return Artwork(LoadedRecipe.open(recipe, options, job_options))
 
 

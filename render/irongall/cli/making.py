@@ -7,6 +7,7 @@ import click
 
 from irongall.cli.options import (
     cluster_option,
+    device_option,
     load_recipe,
     parse_seeds,
     recipe_options,
@@ -48,6 +49,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Only estimate the time,
 @_seeds
 @_dry_run
 @cluster_option
+@device_option
 @recipe_options
 def render(**options: Any) -> None:
     """Make a film."""
@@ -90,6 +92,7 @@ def render(**options: Any) -> None:
 @_seeds
 @_dry_run
 @cluster_option
+@device_option
 @recipe_options
 def poster(**options: Any) -> None:
     """Make a still at print resolution."""

@@ -37,6 +37,14 @@ cluster_option = click.option(
 )
 
 
+device_option = click.option(
+    "--device",
+    type=click.Choice(["cpu", "opencl", "auto"], case_sensitive=False),
+    default="auto",
+    help="What computes basin maps. The default, auto, takes a GPU if there is one.",
+)
+
+
 def _run_plugins(context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in () if context.resilient_parsing else paths:  # Not while a shell completes a word.
         from irongall.registry.files import run_file
@@ -143,12 +151,16 @@ def _decorated(command: Command, *decorators: Callable[[Any], Any]) -> Command:
 
 
 def load_recipe(
-    recipe: str, threads: int | None, cluster: str | None = None, **options: Any
+    recipe: str,
+    threads: int | None,
+    cluster: str | None = None,
+    device: Any = "auto",
+    **options: Any,
 ) -> "LoadedRecipe":
     from irongall.jobs.execution.context import JobOptions
     from irongall.jobs.loaded import LoadedRecipe
 
-    job_options = JobOptions(threads, not options["quiet"], cluster)
+    job_options = JobOptions(threads, not options["quiet"], cluster, device)
     return LoadedRecipe.open(recipe, sources_of(**options), job_options)
 
 

@@ -111,4 +111,4 @@ def _tones_agree(loaded: LoadedRecipe) -> bool:
 def _pixels(loaded: LoadedRecipe, side: int) -> np.ndarray:
     recipe = loaded.with_options(from_arguments("poster.", size=(side, side))).recipe
     with Workers() as workers:
-        return Still(recipe, KeptTimeline(None), JobContext(workers)).pixels()
+        return Still(recipe, KeptTimeline(loaded.job_options), JobContext(workers)).pixels()

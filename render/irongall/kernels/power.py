@@ -12,7 +12,7 @@ from irongall.kernels.lanes import LANES, Lanes, intrinsic, maximum, minimum
 
 # Single precision needs only the lowest powers of each series.
 _SINGLE_ARTANH, _SINGLE_EXPONENTIAL = ARTANH[-5:], EXPONENTIAL[-8:]
-_LN2 = 0.6931471805599453
+LN2 = 0.6931471805599453
 _LAYOUTS = {32: (23, 127), 64: (52, 1023)}  # IEEE 754: bits of the mantissa, and exponent bias.
 
 
@@ -24,12 +24,12 @@ def power(x: Lanes, exponent: float) -> Lanes:
     ratio = (mantissa - 1) / (mantissa + 1)
     square = ratio * ratio
     series = polynomial(ARTANH, square) if _is_double(x) else polynomial(_SINGLE_ARTANH, square)
-    log2 = minimum(maximum((doublings + ratio * series * (2 / _LN2)) * exponent, -120), 120)
+    log2 = minimum(maximum((doublings + ratio * series * (2 / LN2)) * exponent, -120), 120)
 
     # Adding a large number and taking it away again rounds to a whole one.
     large = 1.5 * (1 << 52 if _is_double(x) else 1 << 23)
     whole = (log2 + large) - large
-    rest = (log2 - whole) * _LN2
+    rest = (log2 - whole) * LN2
     series = (
         polynomial(EXPONENTIAL, rest) if _is_double(x) else polynomial(_SINGLE_EXPONENTIAL, rest)
     )

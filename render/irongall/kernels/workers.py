@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Self, TypeVar
 
+from irongall.kernels.device import Device
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -23,7 +25,8 @@ def available_cores() -> int:
 class Workers:
     """A thread pool, used as a context manager. With one thread, the caller does all the work."""
 
-    def __init__(self, threads: int | None = None) -> None:
+    def __init__(self, threads: int | None = None, device: Device | None = None) -> None:
+        self.device = device  # that maps may be computed on
         self.threads = threads or min(available_cores(), MAX_THREADS)
         self._pool = self._new_pool()
 
@@ -33,6 +36,10 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
         self._pool = self._new_pool()  # It has no threads until it is used again.
+
+    def another(self) -> "Workers":
+        """A pool of its own with the same settings."""
+        return Workers(self.threads, self.device)
 
     def _new_pool(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(self.threads, thread_name_prefix="irongall")

@@ -141,8 +141,8 @@ class Request(NamedTuple):
 class Estimator:
     """Estimates the cost of the latest request, on a thread of its own."""
 
-    def __init__(self, threads: int, publish: Publish) -> None:
-        self._threads, self._publish = threads, publish
+    def __init__(self, workers: Workers, publish: Publish) -> None:
+        self._workers, self._publish = workers, publish
         self._latest: Request | None = None
         self._turn = threading.Lock()
 
@@ -162,7 +162,7 @@ class Estimator:
         found: dict[str, Any] = {"product": request.product, "format": request.format}
         with self._turn, suppress(_Cancelled):
             report()
-            with _telling_failure(found, request.stack), Workers(self._threads) as workers:
+            with _telling_failure(found, request.stack), self._workers.another() as workers:
                 context = JobContext(workers, _ProgressOnPage(report))
                 product = _PRODUCTS[request.product]
                 cost = product.estimate(request.recipe, request.output.suffix, context)
@@ -174,12 +174,12 @@ class Estimator:
 class Export:
     """One file in the making, on its own thread."""
 
-    def __init__(self, request: Request, threads: int, publish: Publish) -> None:
+    def __init__(self, request: Request, workers: Workers, publish: Publish) -> None:
         self.path: Path | None = None  # once it is whole
         self._about = {"product": request.product, "command": request.command_line()}
         self._publish, self._reported_at = publish, 0.0
         self._cancelled = threading.Event()
-        self._thread = threading.Thread(target=self._make, args=(request, threads))
+        self._thread = threading.Thread(target=self._make, args=(request, workers.another()))
         self._thread.start()
 
     @property
@@ -192,11 +192,11 @@ class Export:
     def wait(self) -> None:
         self._thread.join()
 
-    def _make(self, request: Request, threads: int) -> None:
+    def _make(self, request: Request, workers: Workers) -> None:
         output, write = request.output, _PRODUCTS[request.product].write
         ending: dict[str, Any] = {"state": "failed", "problem": "The terminal has the details."}
         try:
-            with _telling_failure(ending, request.stack), Workers(threads) as workers:
+            with _telling_failure(ending, request.stack), workers:
                 self._report("Starting", 0.0)
                 context = JobContext(workers, _ProgressOnPage(self._report))
                 self.path = output.make(request.recipe, write, context, resumes=False)

@@ -64,7 +64,7 @@ def run_preview(
         await serving
 
     with listen(port) as listener:
-        preview = Preview(file, listener, job_options.threads)
+        preview = Preview(file, listener, job_options)
         asyncio.run(serve())
     raise KeyboardInterrupt
 

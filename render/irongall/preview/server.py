@@ -21,7 +21,7 @@ from pydantic import TypeAdapter
 
 from irongall.core.errors import InputError, IrongallError, Key, SettingError
 from irongall.core.log import logger
-from irongall.kernels.workers import Workers
+from irongall.jobs.execution.context import JobOptions
 from irongall.lettering.fonts import garamond_file
 from irongall.preview import dropping
 from irongall.preview.recipe_file import RecipeFile
@@ -63,8 +63,8 @@ def listen(port: int | None) -> socket.socket:
 class Preview:
     """The web server of the page, which passes messages between the tabs and the session."""
 
-    def __init__(self, file: RecipeFile, listener: socket.socket, threads: int | None) -> None:
-        self._file, self._listener, self._threads = file, listener, threads
+    def __init__(self, file: RecipeFile, listener: socket.socket, options: JobOptions) -> None:
+        self._file, self._listener, self._options = file, listener, options
         self._tracks = Tracks()
         self._token = secrets.token_urlsafe(16)
         self._assets = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
@@ -85,7 +85,7 @@ class Preview:
         app.router.add_get("/static/{name}", self._asset)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
         self._tabs = Tabs()
-        with Workers(self._threads) as workers, _notices_to(self._tabs):
+        with self._options.workers() as workers, _notices_to(self._tabs):
             self.session = Session(self._file, workers, self._tabs.publish)
             self.session.start()
             try:

@@ -15,6 +15,7 @@ from irongall.core.revisions import Revised
 from irongall.core.settings import Section, setting
 from irongall.core.snapshot import Blend, Legend, State, Subject
 from irongall.kernels.arrays import Floats
+from irongall.kernels.device import Device
 from irongall.kernels.workers import Workers
 from irongall.maps.placing import Maps
 from irongall.maps.reading import MapReader
@@ -128,6 +129,10 @@ class System(Revised):
         it. The layer that needs one says what it must do.
         """
         return {}
+
+    def on_device(self, samplers: Mapping[str, Any], device: Device) -> Mapping[str, Any]:
+        """Its samplers, with any that can doing their work on a device."""
+        return samplers
 
     def subject(self, arrays: State) -> Subject:
         """The points that stand for it: by default its positions, or its first array like them."""

@@ -160,6 +160,8 @@ class Timeline:
             with self._runs.naming(name):
                 runs[name] = each.moment(its_time)
         samplers = system.sample(state, position / rate)
+        if device := self._workers.device:
+            samplers = system.on_device(samplers, device)
         samplers = self._morphing.samplers(samplers, position) if self._morphing else samplers
         snapshot = Snapshot(position / rate, arrays, {}, samplers, system.subject(arrays))
         before = self._before_morph

@@ -28,7 +28,7 @@ _LIBRARIES = (
 def installation() -> dict[str, str]:
     """The version of everything here that might change the bytes of an output."""
     digest = hashlib.sha256()
-    for path in sorted(_PACKAGE.rglob("*.py"), key=Path.as_posix):
+    for path in sorted((*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.cl")), key=Path.as_posix):
         digest.update(path.read_bytes())
     own = {"irongall": f"{VERSION} (code {digest.hexdigest()[:12]})"}
     libraries = {name: importlib.metadata.version(name) for name in _LIBRARIES}

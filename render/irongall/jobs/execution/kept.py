@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from irongall.kernels.workers import Workers
+from irongall.jobs.execution.context import JobOptions
 from irongall.registry.plugins import registrations
 from irongall.timeline.plan import Plan
 from irongall.timeline.timeline import Timeline
@@ -22,8 +22,8 @@ _latest_lock = threading.Lock()
 class KeptTimeline:
     """Holds one timeline with its checkpoints, for as long as it is among the last few used."""
 
-    def __init__(self, threads: int | None) -> None:
-        self._workers, self._lock = Workers(threads), threading.RLock()
+    def __init__(self, options: JobOptions) -> None:
+        self._options, self._workers, self._lock = options, options.workers(), threading.RLock()
         self._timeline: Timeline | None = None
         self._registrations = registrations()
 
@@ -52,7 +52,7 @@ class KeptTimeline:
         return self._timeline if self._registrations == registrations() else None
 
     def __reduce__(self) -> tuple[Any, ...]:  # A copy for another process starts empty.
-        return type(self), (self._workers.threads,)
+        return type(self), (self._options,)
 
     def _mark_used(self) -> None:
         with _latest_lock:

@@ -42,7 +42,7 @@ class ActionsBase:
     ) -> None:
         self.file = file
         self.export: Export | None = None
-        self.estimator = Estimator(workers.threads, publish)
+        self.estimator = Estimator(workers, publish)
         self.sheet: Sheet | None = None  # that is open
         self.locks: dict[str, str] = {}  # the options that new seeds must draw, by trait
         self.handwork = Handwork(player)

@@ -48,7 +48,7 @@ class Keeping(ActionsBase):
             raise InputError("Something is already being made. Wait for it, or cancel it.")
         request = self._request(product, format)
         self.estimator.drop()
-        self.export = Export(request, self._workers.threads, self._publish)
+        self.export = Export(request, self._workers, self._publish)
 
     def estimate(self, product: ProductName, format: str = "") -> None:
         """Turn to what would be made, and start to estimate its time and size."""

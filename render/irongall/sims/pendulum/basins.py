@@ -2,14 +2,17 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.device import Device
 from irongall.kernels.exact import unit_vectors
-from irongall.sims.pendulum.settling import REST_ENERGY, Clock, Traps, settle
+from irongall.sims.pendulum.on_device import settle_on
+from irongall.sims.pendulum.settling import REST_ENERGY, STEPS_PER_CHECK, Clock, Traps, settle
+from irongall.sims.pendulum.splitting import stages_of
 from irongall.sims.pendulum.table import Table, longest_step, pull_and_potential
 from irongall.sims.pendulum.wells import find_wells, lowest_potential
 
@@ -61,10 +64,16 @@ class Basins:
 
     pull: Pull
     ring_radius: float
+    splits: bool = False  # whether bobs are followed as splitting.py does, where that is sound
+    device: Device | None = field(default=None, compare=False)  # It changes no bit.
 
     @property
     def count(self) -> int:
         return len(self.pull.magnets)
+
+    @property
+    def wants_large_batches(self) -> bool:
+        return bool(self.device and self.device.is_usable())
 
     def __call__(self, release: Floats, *, precise: bool) -> Fates:
         fates = Fates(np.full(len(release), -1, np.int16), np.zeros(len(release), np.float32))
@@ -75,7 +84,10 @@ class Basins:
         is_delicate = (traps.magnet < 0) | (traps.depth < _SHALLOW * np.abs(traps.floor))
         precision = np.float64 if precise or is_delicate.any() else np.float32
         release = np.array(release, precision, order="C")
-        settle(table, traps, clock, release, *fates)
+        if found := self.device and settle_on(self.device, table, traps, clock, release):
+            fates = Fates(*found)
+        else:
+            settle(table, traps, clock, release, *fates)
         if not len(traps.x):  # As in a ring-shaped trough. Energy alone must tell.
             energy = np.maximum(pull_and_potential(table, release)[2] - _lowest(self), 0)
             fates.settle_time[:] = np.log1p(energy / REST_ENERGY) / max(table.friction, _SLOWEST)
@@ -114,7 +126,10 @@ def _prepare(basins: Basins) -> tuple[Traps, Clock]:
     # Heavy friction is slow too: the bob creeps in at a rate near 2 k / c.
     decay = min(table.friction, 2 * table.restoring / max(table.friction, 1e-9))
     time = max(_E_FOLDS / max(decay, _SLOWEST), _PLAIN_TIME)
-    return traps, Clock(step, int(time / step))
+    # The plain rule for a tie looks at every short step.
+    splits = basins.splits and len(wells) and not any(well.is_tied for well in wells)
+    stages = stages_of(STEPS_PER_CHECK * step, table.friction) if splits else np.empty((0, 3))
+    return traps, Clock(step, int(time / step), stages)
 
 
 @functools.lru_cache(maxsize=8)

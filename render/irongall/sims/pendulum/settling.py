@@ -14,14 +14,15 @@ import numpy as np
 from irongall.kernels import exact
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import inline, kernel
-from irongall.kernels.lanes import LANES, load, maximum, minimum, spread, store, where
-from irongall.sims.pendulum.table import Table, X, Y, load_bob, runge_kutta, store_bob
+from irongall.kernels.lanes import LANES, Lanes, load, maximum, minimum, spread, store, where
+from irongall.sims.pendulum.splitting import DRIFT, KICK, SLOWING, drifted, kicked
+from irongall.sims.pendulum.table import Table, X, Y, load_bob, pull, runge_kutta, store_bob
 
 REST_SPEED = 0.025
 REST_ENERGY = REST_SPEED * REST_SPEED / 2
 
 _BATCH = 4 * LANES  # Enough independent work to hide the latency of square roots.
-_STEPS_PER_CHECK = 4  # Between checks of the traps. A swing's energy ripples over about 13 steps.
+STEPS_PER_CHECK = 4  # Between checks of the traps. A swing's energy ripples over about 13 steps.
 # Rows of the batch, after those of the bobs.
 _ENERGY, _FIRST_ENERGY, _TAKEN, _LIMIT, _STOP_SPEED, _TRAP = range(4, 10)
 _FREE = -1
@@ -46,6 +47,7 @@ class Clock(NamedTuple):
 
     step: float
     most_steps: int  # when a bob that was never trapped takes the closest magnet
+    stages: Floats  # of one long step that stands for those between two checks; or none, for RK4
 
 
 @kernel
@@ -54,10 +56,11 @@ def settle(
 ) -> None:
     """Fill in the fates of (n, 2) releases, at the precision of that array."""
     batch = np.zeros((_TRAP + 1, _BATCH), release.dtype)
-    counted = np.zeros((len(traps.x), _BATCH), release.dtype)  # Checks, for each possible well.
+    counted = np.zeros((len(traps.x) + 1, _BATCH), release.dtype)  # Checks, for each well.
     release_in_lane = np.full(_BATCH, _FREE)
     # Rounded once here, and not again at every pull.
     rounded = Table(table.magnets.astype(release.dtype), *table[1:])
+    stages = clock.stages.astype(release.dtype)
     next_release, unfinished = 0, len(release)
     while unfinished:
         for lane in range(_BATCH):
@@ -69,14 +72,9 @@ def settle(
                 if well != _FREE and traps.magnet[well] < 0 and not is_at_limit:
                     _apply_plain_rule(batch, lane, traps, well)
                     continue
-                is_certain = well != _FREE and traps.magnet[well] >= 0
-                basin[i] = traps.magnet[well] if is_certain else _nearest(table, batch, lane)
-                settle_time[i] = clock.most_steps * clock.step
-                if well != _FREE:
-                    swinging = counted[well, lane] * _STEPS_PER_CHECK * clock.step
-                    settle_time[i] = swinging + _uncounted_time(
-                        traps, well, batch[_FIRST_ENERGY, lane]
-                    )
+                checks = counted[max(well, 0), lane]
+                ending = batch[X, lane], batch[Y, lane], well, checks, batch[_FIRST_ENERGY, lane]
+                basin[i], settle_time[i] = _fate(table, traps, clock, *ending)
                 release_in_lane[lane] = _FREE
                 unfinished -= 1
             if next_release < len(release):
@@ -85,13 +83,75 @@ def settle(
                 batch[_LIMIT, lane], batch[_TRAP, lane] = clock.most_steps, _FREE
                 release_in_lane[lane] = next_release
                 next_release += 1
-        _advance(rounded, batch, clock.step)
+        if len(stages):
+            _split_step(rounded, batch, stages)
+        else:
+            _advance(rounded, batch, clock.step)
         _check_traps(traps, batch, counted)
 
 
 @kernel
+def judge_endings(
+    table: Table, traps: Traps, clock: Clock, endings: Floats, basin: Integers, settle_time: Floats
+) -> None:
+    """Fill in the fates of bobs that a device has followed. Each row holds what `_fate` takes."""
+    for i in range(len(endings)):
+        ending = endings[i, 0], endings[i, 1], int(endings[i, 2]), endings[i, 3], endings[i, 4]
+        basin[i], settle_time[i] = _fate(table, traps, clock, *ending)
+
+
+@inline
+def _fate(
+    table: Table,
+    traps: Traps,
+    clock: Clock,
+    x: float,
+    y: float,
+    well: int,
+    checks: float,
+    first_energy: float,
+) -> tuple[int, float]:
+    """The basin and the settling time of a bob whose following has ended, perhaps in a well."""
+    is_certain = well != _FREE and traps.magnet[well] >= 0
+    basin = traps.magnet[well] if is_certain else _nearest(table, x, y)
+    if well == _FREE:
+        return basin, clock.most_steps * clock.step
+    swinging = checks * STEPS_PER_CHECK * clock.step
+    return basin, swinging + _uncounted_time(traps, well, first_energy)
+
+
+@kernel
+def _split_step(table: Table, batch: Floats, stages: Floats) -> None:
+    """Each stage goes through the whole batch, since one bob's stages must wait for one another."""
+    kick, drift, slowing = stages[0, KICK], stages[0, DRIFT], stages[0, SLOWING]
+    for i in range(0, _BATCH, LANES):
+        bob, taken = load_bob(batch, i), load(batch, (_TAKEN, i))
+        pull_x, pull_y, potential = pull(table, bob.x, bob.y)
+        bob = kicked(
+            bob, pull_x, pull_y, where(taken < 1, 0, spread(kick))
+        )  # It ends the last step.
+        energy = potential + (bob.u * bob.u + bob.v * bob.v) * 0.5
+        store_bob(batch, i, drifted(kicked(bob, pull_x, pull_y, kick), drift, slowing))
+        _note(batch, i, energy, taken, STEPS_PER_CHECK)
+    for stage in range(1, len(stages)):
+        kick, drift, slowing = stages[stage, KICK], stages[stage, DRIFT], stages[stage, SLOWING]
+        for i in range(0, _BATCH, LANES):
+            bob = load_bob(batch, i)
+            pull_x, pull_y, _ = pull(table, bob.x, bob.y)
+            store_bob(batch, i, drifted(kicked(bob, pull_x, pull_y, kick), drift, slowing))
+
+
+@inline
+def _note(batch: Floats, i: int, energy: Lanes, taken: Lanes, steps: int) -> None:
+    """Record the energy that eight bobs had before some more steps."""
+    store(batch, (_ENERGY, i), energy)
+    store(batch, (_FIRST_ENERGY, i), where(taken < 1, energy, load(batch, (_FIRST_ENERGY, i))))
+    store(batch, (_TAKEN, i), taken + steps)
+
+
+@kernel
 def _advance(table: Table, batch: Floats, step: float) -> None:
-    for _ in range(_STEPS_PER_CHECK):
+    for _ in range(STEPS_PER_CHECK):
         for i in range(0, _BATCH, LANES):
             bob, taken = load_bob(batch, i), load(batch, (_TAKEN, i))
             is_slow = bob.u * bob.u + bob.v * bob.v < load(batch, (_STOP_SPEED, i))
@@ -100,11 +160,7 @@ def _advance(table: Table, batch: Floats, step: float) -> None:
                 table, bob, where(taken < limit, spread(batch.dtype.type(step)), 0)
             )
             store_bob(batch, i, bob)
-            store(batch, (_ENERGY, i), energy)
-            store(
-                batch, (_FIRST_ENERGY, i), where(taken < 1, energy, load(batch, (_FIRST_ENERGY, i)))
-            )
-            store(batch, (_TAKEN, i), taken + 1)
+            _note(batch, i, energy, taken, 1)
             store(batch, (_LIMIT, i), limit)
 
 
@@ -131,10 +187,10 @@ def _apply_plain_rule(batch: Floats, lane: int, traps: Traps, well: int) -> None
 
 
 @inline
-def _nearest(table: Table, batch: Floats, lane: int) -> int:
+def _nearest(table: Table, x: float, y: float) -> int:
     nearest, least = 0, np.inf
     for i in range(len(table.magnets)):
-        dx, dy = table.magnets[i, 0] - batch[X, lane], table.magnets[i, 1] - batch[Y, lane]
+        dx, dy = table.magnets[i, 0] - x, table.magnets[i, 1] - y
         if dx * dx + dy * dy < least:
             nearest, least = i, dx * dx + dy * dy
     return nearest

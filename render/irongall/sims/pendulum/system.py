@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from irongall.core.settings import setting
 from irongall.core.snapshot import State, Subject, linearly, stepwise, with_velocity
 from irongall.kernels import chance, lanes
 from irongall.kernels.arrays import Floats
+from irongall.kernels.device import Device
 from irongall.kernels.workers import Workers
 from irongall.sims.pendulum.basins import VIEW_RADIUS, Basins, Pull
 from irongall.sims.pendulum.pieces import Magnet, Release, Swarm, ring
@@ -35,6 +37,7 @@ class Pendulum(System):
 
     steps_per_second: ClassVar = 40
     drawing: ClassVar = "pendulum"
+    splits: ClassVar[bool] = False  # See `Basins`.
     foremost: ClassVar = ("friction", "height", "restoring", "layout")
     samplers: ClassVar = ("basins", "pull")
     pointer_uses: ClassVar = PointerUses(click="Click to release a bob and its twin")
@@ -142,7 +145,10 @@ class Pendulum(System):
     def sample(self, state: State, time: float) -> Mapping[str, Any]:
         now = self.as_of(time)
         pull = now._pull(state["homes"])
-        return {"pull": pull, "basins": Basins(pull, now.ring_radius)}
+        return {"pull": pull, "basins": Basins(pull, now.ring_radius, self.splits)}
+
+    def on_device(self, samplers: Mapping[str, Any], device: Device) -> Mapping[str, Any]:
+        return {**samplers, "basins": replace(samplers["basins"], device=device)}
 
     def map_at(self, samplers: Mapping[str, Any], points: Floats, *, precise: bool) -> State:
         """The fate of a bob released at each point."""
@@ -164,7 +170,7 @@ class Pendulum(System):
         measures = dict(zip(self.measure_names(), own, strict=False))
         if measures.keys() >= set(names):
             return measures
-        shares = Basins(pull, float(state["constants"][-1])).shares().tolist()
+        shares = Basins(pull, float(state["constants"][-1]), self.splits).shares().tolist()
         return dict(zip(self.measure_names(), [*own, *shares], strict=True))
 
     def clicked(self, touch: Touch) -> Edits:
@@ -199,6 +205,12 @@ class Pendulum(System):
 
     def _pull(self, defaults: Floats) -> Pull:
         return _pull_of(self._layout(defaults))
+
+
+class QuickPendulum(Pendulum, revision=2):
+    """The same pendulum, whose basin map takes under half as long."""
+
+    splits: ClassVar = True
 
 
 def _pull_of(layout: State) -> Pull:

@@ -1,6 +1,7 @@
 """The basin layer's parameters, and its field."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -8,15 +9,16 @@ import numpy as np
 from irongall.core import color
 from irongall.core.cache import SharedCache
 from irongall.core.marks import Field, Mark
-from irongall.core.page import View
+from irongall.core.page import Box, View
 from irongall.core.settings import setting
 from irongall.kernels.arrays import Floats
 from irongall.layers.layer import Layer, Scene
+from irongall.layers.pendulum.basin.areas import KEPT, Areas
 from irongall.layers.pendulum.basin.looks import Look
 from irongall.layers.pendulum.basin.pyramid import blocks_for, resample
 from irongall.layers.pendulum.basin.sampling import BasinShader
 
-_KEYLINE = 0.0007
+_KEYLINE, _MARGIN = 0.0007, 0.02  # Page units.
 
 
 class Basin(Layer):
@@ -49,7 +51,7 @@ class Basin(Layer):
             return []
         # Hatching belongs to the page, so it cannot be fixed in the world.
         is_fixed = not (shader.look.pitch or self.is_animated)
-        return [_Map(shader, scene.view, scene.sample_cache if is_fixed else None)]
+        return [_Map(shader, scene.view, scene.sample_cache if is_fixed else None, scene.bleed)]
 
     def shader(self, scene: Scene) -> BasinShader | None:
         """The shader of the scene's basin map, or None if there are no magnets, and so no map."""
@@ -79,6 +81,8 @@ class _Map(Field):
     shader: BasinShader
     view: View
     blocks: SharedCache | None
+    bleed: float
+    areas: SharedCache = field(default_factory=lambda: SharedCache(KEPT), compare=False)
 
     def coarse(self) -> Field:
         return replace(self, shader=replace(self.shader, samples=1))
@@ -93,4 +97,11 @@ class _Map(Field):
             world = self.view.world(page.reshape(-1, 2)).reshape(page.shape)
             return resample(self.shader, world, pixel / self.view.scale, self.blocks)
         columns, rows = (np.rint(each / pixel - 0.5) for each in (x, y))
-        return self.shader.grid(columns, rows, pixel, self.view.world)
+        grid = partial(self.shader.grid, pixel=pixel, to_world=self.view.world)
+        # A medium reads a little way past the frame.
+        shown = Box(*(round(side / pixel) for side in self.view.frame.outset(self.bleed + _MARGIN)))
+        asked = Box(columns[0], rows[0], len(columns), len(rows))
+        if self.shader.basins.wants_large_batches and asked.overlap(shown) == asked:
+            areas = Areas.covering(*map(int, shown))
+            return areas.cut(grid, columns, rows, self.areas, (self.shader, pixel))
+        return grid(columns, rows)

@@ -6,12 +6,14 @@ levels nearest its own pixels. Blocks of a lattice are kept, so a zoom pays for 
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
 from irongall.core.cache import SharedCache
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import kernel
+from irongall.layers.pendulum.basin.areas import Areas
 from irongall.layers.pendulum.basin.sampling import BasinShader
 
 _BLOCK = 64
@@ -20,6 +22,9 @@ _WHITE = np.iinfo(np.uint16).max
 # of how early it comes in.
 _FADE_FROM, _FADE_TO = 0.25, 0.7
 _PIECE = 256  # Columns resampled at once, so that a turned band's box stays small.
+_AREAS = Areas(0, 0, 8 * _BLOCK, 8 * _BLOCK)
+
+_latest_areas = SharedCache(24)  # Enough for the two levels across a wide frame.
 
 
 def blocks_for(pixels: int) -> int:
@@ -48,7 +53,11 @@ def resample(shader: BasinShader, world: Floats, pixel: float, blocks: SharedCac
 def _block(key: tuple[BasinShader, int, int, int]) -> Floats:
     shader, level, *place = key
     columns, rows = (each * _BLOCK + np.arange(_BLOCK) for each in place)
-    colors = shader.grid(columns, rows, 2.0**level, lambda point: point)
+    grid = partial(shader.grid, pixel=2.0**level, to_world=lambda point: point)
+    if shader.basins.wants_large_batches:
+        colors = _AREAS.cut(grid, columns, rows, _latest_areas, (shader, level))
+    else:
+        colors = grid(columns, rows)
     return np.rint(colors * _WHITE).astype(np.uint16)
 
 

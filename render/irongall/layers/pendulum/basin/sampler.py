@@ -11,6 +11,10 @@ class BasinMap(Protocol):
     @property
     def count(self) -> int: ...
 
+    @property
+    def wants_large_batches(self) -> bool:
+        """Whether it is quick only when it is given a great many points at once, as a GPU is."""
+
     def __call__(self, release: Floats, *, precise: bool) -> tuple[Integers, Floats]:
         """The basin and settling time of bobs let go at (n, 2) points; in float64 if `precise`."""
 

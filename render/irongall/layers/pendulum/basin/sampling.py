@@ -57,7 +57,7 @@ class BasinShader:
         unsure = np.nonzero(_widened(_is_rough(basin, tone), apron - 1))
         inner = (slice(apron, -apron),) * 2
         colors, centers, basin = colors[inner].copy(), centers[inner], basin[inner]
-        chunk = _SAMPLES_AT_ONCE // self.samples
+        chunk = _SAMPLES_AT_ONCE * (8 if self.basins.wants_large_batches else 1) // self.samples
         for start in range(0, len(unsure[0]), chunk):
             some = tuple(each[start : start + chunk] for each in unsure)
             colors[some] = self._refine(centers[some], basin[some], pixel, to_world)

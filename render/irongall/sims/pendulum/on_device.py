@@ -1,0 +1,87 @@
+"""Settling bobs on an OpenCL device. The kernel is in settling.cl."""
+
+import functools
+import math
+from pathlib import Path
+
+import numpy as np
+
+from irongall.kernels import chance
+from irongall.kernels.arrays import Floats, Integers
+from irongall.kernels.device import Device, Launch
+from irongall.kernels.exact import ARTANH, EXPONENTIAL
+from irongall.kernels.power import LN2
+from irongall.sims.pendulum.settling import REST_SPEED, Clock, Traps, judge_endings, settle
+from irongall.sims.pendulum.table import Table
+
+_AT_ONCE = 1 << 20  # Bobs. A desktop stops a kernel that holds its screen's GPU for seconds.
+_TRIAL_BOBS = 256
+_STAGES, _ENDING = (6, 3), 5  # The shapes of the kernel's structs.
+
+
+def settle_on(
+    device: Device, table: Table, traps: Traps, clock: Clock, release: Floats
+) -> tuple[Integers, Floats] | None:
+    """The basins and times that `settle` gives, bit for bit; or None if the device is unfit."""
+    real = release.dtype
+    if not (len(release) and device.is_usable(needs_double=real == np.float64)):
+        return None
+    defined = {
+        "IS_DOUBLE": int(real == np.float64),
+        "SPLITS": int(bool(len(clock.stages))),
+        "POWER_FORM": {1.5: 3, 2.5: 5}.get(table.power, 0),
+        "MOST_WELLS": 4 * (len(traps.x) // 4 + 1),
+    }
+    inputs = (
+        _constants(table, clock).astype(real),
+        *(table.magnets.astype(real), np.int32(len(table.magnets))),
+        *(_trap_rows(traps).astype(real, order="C"), np.int32(len(traps.x))),
+    )
+
+    def fates_of(points: Floats, launch: Launch) -> tuple[Integers, Floats]:
+        endings, fates = np.empty((len(points), _ENDING), real), _blank_fates(len(points))
+        for first in range(0, len(points), _AT_ONCE):
+            some = slice(first, first + _AT_ONCE)
+            launch(len(points[some]), (points[some], *inputs), endings[some])
+        if not ((endings[:, 2] >= -1) & (endings[:, 2] < len(traps.x))).all():
+            endings[:, 2] = -1  # Only a faulty device does that, and then it fails its trial.
+        judge_endings(table, traps, clock, endings, *fates)
+        return fates
+
+    def trial(launch: Launch) -> bool:
+        span = 3 * max(float(np.abs(table.magnets[:, :2]).max()), table.height)
+        points = span * (2 * chance.uniform(0, "trial", 2 * _TRIAL_BOBS).reshape(-1, 2) - 1)
+        points, wanted = points.astype(real), _blank_fates(_TRIAL_BOBS)
+        settle(table, traps, clock, points, *wanted)
+        return all(
+            a.tobytes() == b.tobytes()
+            for a, b in zip(fates_of(points, launch), wanted, strict=True)
+        )
+
+    options = [f"-D{name}={value}" for name, value in defined.items()]
+    return device.run(_source(), options, functools.partial(fates_of, release), trial)
+
+
+@functools.cache
+def _source() -> str:
+    return Path(__file__).with_name("settling.cl").read_text(encoding="utf-8")
+
+
+def _blank_fates(count: int) -> tuple[Integers, Floats]:
+    return np.full(count, -1, np.int16), np.zeros(count, np.float32)
+
+
+def _constants(table: Table, clock: Clock) -> Floats:
+    """The kernel's struct `Constants`."""
+    _, restoring, friction, height, power = table
+    stages = clock.stages if len(clock.stages) else np.zeros(_STAGES)
+    of_the_table = restoring, restoring / 2, friction, height * height, power, 0.5 / (power - 1)
+    numbers = clock.step, 1 / 6, clock.most_steps, math.sqrt(2), 2 / LN2, LN2
+    return np.array([*of_the_table, *numbers, *ARTANH, *EXPONENTIAL, *stages.ravel()])
+
+
+def _trap_rows(traps: Traps) -> Floats:
+    """A struct `Trap` for each, and a spare one, since a buffer cannot be empty."""
+    places = traps.x, traps.y, traps.radius * traps.radius, traps.floor, 1 / traps.depth
+    plain_rule = traps.magnet < 0, traps.plain_steps, traps.is_near * (REST_SPEED * REST_SPEED)
+    return np.pad(np.stack([*places, *plain_rule], axis=1), ((0, 1), (0, 0)))
