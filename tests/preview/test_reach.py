@@ -139,7 +139,7 @@ def copy_by_hand(page, target):
 
 
 @pytest.mark.parametrize("name", bundled("recipes"))
-def test_a_bundled_recipe_can_be_made_from_nothing(page, name):
+def test_a_bundled_recipe_or_its_first_part_can_be_made_from_nothing(page, name):
     whole = DraftVersion.of(read_file(bundled("recipes")[name]))
     if not (whole.recipe.parts or whole.recipe.traits):
         copy_by_hand(page, whole)

@@ -1,7 +1,5 @@
 """What the studio's actions write into the recipe, with no page."""
 
-import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import irongall
-from helpers import ROOT, difference, resolved, write
+from helpers import difference, resolved, write
 from irongall.core.errors import InputError
 from irongall.jobs.simulating import plan_of
 from irongall.lettering.fonts import garamond_file
@@ -21,41 +19,9 @@ from irongall.preview.renderer import Renderer
 from irongall.preview.seam import Seam
 from irongall.timeline.timeline import Timeline
 from mapping import PHOTOGRAPHS
+from studio import CLOUD, PAVANE, at, leaves, now, upload
 
-CLOUD = """\
-[sim]
-kind = "dipoles"
-count = 300
-swim = 0.005  # never at rest
-
-[video]
-size = "96x64"
-duration = 3
-"""
 SWIM, WIDTH = ("sim", "swim"), ("style", "layers", "tendrils", "width")
-PAVANE = ROOT / "sounds" / "pavane.flac"
-
-
-def now(page):
-    page._player.recipe = page.file.draft.now.recipe
-    return page.file.draft.now
-
-
-def at(page, time):
-    now(page)
-    page.seek(time)
-
-
-def upload(source, name=None):
-    """A file as the server hands it over."""
-    Path("uploads").mkdir(exist_ok=True)
-    path = Path("uploads") / (name or source.name)
-    return write(source, path) if isinstance(source, str | bytes) else shutil.copy(source, path)
-
-
-def leaves(controls):
-    for control in controls:
-        yield from leaves(control["members"]) if "members" in control else [control]
 
 
 def test_keyframes_are_set_moved_eased_and_deleted(actions):
@@ -97,8 +63,11 @@ def test_every_form_on_a_menu_can_be_taken_and_undone(actions, kind):
                 continue
             taken += 1
             assert varying.form_of(now(page).written(control["key"])) == form
-            with suppress(InputError):
+            try:
                 page.vary(control["key"], "plain")
+            except InputError:
+                refused.append((control["id"], f"{form} to plain"))
+            else:
                 assert varying.form_of(now(page).written(control["key"])) == "plain"
                 page.undo()
             page.undo()
@@ -182,7 +151,7 @@ def test_an_output_opens_as_its_recipe_and_can_be_given_a_file(actions):
 def test_any_name_becomes_one_plain_file(given_name):
     name = dropping.plain_name(given_name)
     assert Path(name).name == name and Path(name).suffix and name[0] not in ".~-"
-    assert not set(name) & set('\\/:*?"<>|\0\n') and len(name) < 80
+    assert not set(name) & set('\\/:*?"<>|\0\n') and len(name.encode()) < 250
 
 
 @pytest.mark.parametrize("camera", ["", "[camera]\nrotate = 40\nzoom = 0.6\n"])

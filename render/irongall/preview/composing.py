@@ -1,12 +1,13 @@
 """Figures and shots, added, trimmed and reordered by hand."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 from irongall.core.errors import InputError, Key
 from irongall.preview.picking import without_cues
 from irongall.preview.times import shot_starts
 from irongall.preview.version import DraftVersion
-from irongall.recipe.editing.changes import as_members
+from irongall.recipe.editing.changes import as_members, is_table
 from irongall.recipe.editing.restyling import by_role, joined
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.tables.parts import Part
@@ -14,20 +15,31 @@ from irongall.recipe.tables.recipe import Recipe
 
 PartsName = Literal["figures", "shots"]
 
-_OF_THE_PICTURE = ("maps", "sim", "camera", "sweep", "traits")
+PARTS_OWN_FILM = ("start", "speed", "shutter")
+"""The keys of `[video]` that a part has for itself. The whole decides the rest."""
+
+_OF_THE_PICTURE = ("maps", "sim", "camera", "sweep")
+_OF_AN_OPTION = ("weight", "when")
 _SHORTEST_SHOT, _NEW_SHOT = 0.1, 4.0  # Seconds.
 
 
-def with_part(version: DraftVersion, name: PartsName, recipe: str) -> DraftVersion:
-    """A version with one more figure or shot. A plain recipe first becomes the first of them."""
+def with_part(version: DraftVersion, name: PartsName, recipe: str | None) -> DraftVersion:
+    """A version with one more figure or shot, which shows a recipe or else copies the last one.
+
+    A plain recipe first becomes the first of them.
+    """
     whole, table = version.recipe, version.table
     if whole.parts and not getattr(whole, name):
         cure = "Save this, open the recipe that is to come first, and add this one to that."
         raise InputError(f"A recipe has figures or shots, and not both. {cure}")
     if not whole.parts:
         table = _as_a_page(version) if name == "figures" else _as_a_film(version)
+    entries = _entries(table, name)
     entry: Table = {"recipe": recipe} | ({"duration": _NEW_SHOT} if name == "shots" else {})
-    return version.with_table(table | {name: [*_entries(table, name), entry]})
+    if recipe is None:
+        last = Part.longhand(entries[-1]).items()
+        entry = {key: each for key, each in last if key not in ("name", "box", "over")}
+    return version.with_table(table | {name: [*entries, entry]})
 
 
 def reordered(version: DraftVersion, name: PartsName, index: int, to: int) -> DraftVersion:
@@ -74,22 +86,54 @@ def _entries(table: Table, name: PartsName) -> list[Any]:
 
 def _as_a_page(version: DraftVersion) -> Table:
     """A plain recipe as the one figure of a page, which keeps its plate, paper and medium."""
-    table, style = without_cues(version.table), by_role(version.source, version.table)
-    drawing, style["drawing"] = style["drawing"], {"use": []}
-    page, figure = _parted(table, _OF_THE_PICTURE, video=("start", "speed"), poster=("at", "cut"))
-    figure |= {"style": drawing} if any(drawing.values()) else {}
-    return page | {"style": joined(style), "figures": [figure]}
+
+    def split(table: Table) -> tuple[Table, Table]:
+        style = by_role(version.source, table)
+        drawing, style["drawing"] = style["drawing"], {"use": []}
+        moments = {"video": ("start", "speed"), "poster": ("at", "cut")}
+        page, figure = _parted(without_cues(table), _OF_THE_PICTURE, **moments)
+        page |= {"style": joined(style)} if "style" in table else {}
+        return page, figure | ({"style": drawing} if any(drawing.values()) else {})
+
+    page, figure = _split_with_traits(version.table, split)
+    return page | {"figures": [figure]}
 
 
 def _as_a_film(version: DraftVersion) -> Table:
     """A plain recipe as the one shot of a film, which keeps its size, sound and fades."""
-    names, video = (*_OF_THE_PICTURE, "style", "plate"), ("start", "speed", "shutter", "duration")
-    film, shot = _parted(version.table, names, video=video, poster=("at",))
-    timing = {name: each for name, each in shot.pop("video", {}).items() if name != "duration"}
-    shot = (
-        {"duration": version.recipe.video.duration} | shot | ({"video": timing} if timing else {})
+
+    def split(table: Table) -> tuple[Table, Table]:
+        names = (*_OF_THE_PICTURE, "style", "plate")
+        film, shot = _parted(table, names, video=PARTS_OWN_FILM, poster=("at",))
+        return _parted(film, (), video=("duration",))[0], shot
+
+    film, shot = _split_with_traits(version.table, split)
+    return film | {"shots": [{"duration": version.recipe.video.duration} | shot]}
+
+
+def _split_with_traits(
+    table: Table, split: Callable[[Table], tuple[Table, Table]]
+) -> tuple[Table, Table]:
+    """The tables of a whole and of its part. Each gets every trait, with its share of the keys.
+
+    They have one seed, and so draw the same options.
+    """
+    whole, part = split({name: each for name, each in table.items() if name != "traits"})
+    traits: tuple[Table, Table] = {}, {}
+    for name, options in table.get("traits", {}).items():
+        for key, option in options.items() if is_table(options) else ():
+            chance: Table = {}
+            shares = option, option
+            if is_table(option):
+                keys, chance = _parted(option, _OF_AN_OPTION)
+                shares = split(keys)
+            for own, share in zip(traits, shares, strict=True):
+                own.setdefault(name, {})[key] = chance | share if is_table(share) else share
+    return (
+        (whole | {"traits": traits[0]}, part | {"traits": traits[1]})
+        if traits[0]
+        else (whole, part)
     )
-    return film | {"shots": [shot]}
 
 
 def _parted(table: Table, names: tuple[str, ...], **keys: tuple[str, ...]) -> tuple[Table, Table]:
@@ -100,4 +144,4 @@ def _parted(table: Table, names: tuple[str, ...], **keys: tuple[str, ...]) -> tu
         own = left[name]
         left[name] = {key: each for key, each in own.items() if key not in keys[name]}
         taken[name] = {key: each for key, each in own.items() if key in keys[name]}
-    return left, {name: each for name, each in taken.items() if each}
+    return left, {name: each for name, each in taken.items() if each != {}}

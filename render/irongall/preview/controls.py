@@ -25,6 +25,7 @@ from irongall.core.signals import Wave, is_signal
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview import varying
+from irongall.preview.composing import PARTS_OWN_FILM
 from irongall.preview.draft import Draft
 from irongall.preview.picking import can_draw
 from irongall.preview.sliders import slider
@@ -68,14 +69,10 @@ def describe(draft: Draft, focus: Key = ()) -> list[Control]:
     if getattr(entry, "detail_of", None):
         return [own]
     of_the_whole = () if recipe.is_filled_by_parts else ("paper", "medium")
-    return [
-        own,
-        *(
-            each
-            for each in describer.tables(recipe.parts[focus], focus)
-            if each["name"] not in of_the_whole
-        ),
-    ]
+    groups = describer.tables(recipe.parts[focus], focus)
+    film = next(each for each in groups if each["name"] == "video")
+    film["members"] = [each for each in film["members"] if each["name"] in PARTS_OWN_FILM]
+    return [own, *(each for each in groups if each["name"] not in of_the_whole)]
 
 
 class _Describer:
@@ -137,7 +134,8 @@ class _Describer:
         return group
 
     def _control(self, field: FieldInfo, key: Key, value: Any, plain: Any = None) -> Control:
-        own, saved = lookup(self._now.table, key), lookup(self._saved.table, key)
+        place = self._now.place_of(key)
+        own, saved = lookup(self._now.table, place), lookup(self._saved.table, place)
         written, inks = self._now.written(key), owner_of(self._now.recipe, key)[1].style.ink
         control = _named(key) | _declared(field) | {"changed": own != saved, "own": own is not None}
         if control["type"] == "number":

@@ -44,9 +44,7 @@ class Draft:
         self._done: list[_Earlier | Reversible] = []
         self._undone: list[_Earlier | Reversible] = []
         self._set_aside: dict[Key, _Earlier] = {}
-        self._reloads: list[
-            tuple[DraftVersion, DraftVersion]
-        ] = []  # the file before and after each
+        self._reloads: list[tuple[DraftVersion, DraftVersion]] = []  # before and after each
         self._stroke: str | None = None
         self.waiting = Waiting()
 
@@ -99,8 +97,9 @@ class Draft:
 
         `base` is the version to change, which differs from the present one at most by that key.
         """
-        saved = lookup(self.saved.table, key)
-        value = REMOVED if saved is None or saved == lookup(self.now.table, key) else saved
+        place = self.now.place_of(key)
+        saved = lookup(self.saved.table, place)
+        value = REMOVED if saved is None or saved == lookup(self.now.table, place) else saved
         self.become(self.tidied(base.with_values([(key, value)]), key))
 
     def tidied(self, version: DraftVersion, key: Key) -> DraftVersion:

@@ -34,7 +34,7 @@ _SUFFIXES: dict[Kind, str] = {
     "profile": ".icc .icm",
 }
 _OF_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
-_LONGEST_STEM = 60
+_LONGEST_STEM = 48  # Characters of up to four bytes, where a disk allows 255 bytes for a name.
 
 
 def kind_of(path: Path) -> Kind:
@@ -88,7 +88,7 @@ def edits_for(version: DraftVersion, within: Key, kind: Kind, name: str) -> Edit
         return {("video", "soundtrack"): name}
     if kind == "profile":
         return {("poster", "profile"): name}
-    recipe = version.recipe.parts[within] if within else version.recipe
+    recipe = version.recipe.part(within)
     edits = _with_font(recipe, name) if kind == "font" else _with_picture(recipe, kind, name)
     return {(*within, *key): value for key, value in edits.items()}
 

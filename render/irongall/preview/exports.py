@@ -61,6 +61,7 @@ FORMATS: dict[ProductName, dict[str, Format]] = {
     },
 }
 _PRODUCTS = {"poster": POSTER, "film": FILM}
+_UNFORESEEN = {"problem": "The terminal has the details."}
 
 
 def describe_formats(recipe: Recipe) -> dict[str, Any]:
@@ -162,13 +163,15 @@ class Estimator:
         found: dict[str, Any] = {"product": request.product, "format": request.format}
         with self._turn, suppress(_Cancelled):
             report()
-            with _telling_failure(found, request.stack), self._workers.another() as workers:
-                context = JobContext(workers, _ProgressOnPage(report))
-                product = _PRODUCTS[request.product]
-                cost = product.estimate(request.recipe, request.output.suffix, context)
-                found |= {"time": in_time(cost.seconds), "size": in_bytes(cost.file_bytes)}
-            report()
-            self._publish("estimate", found)
+            try:
+                with _telling_failure(found, request.stack), self._workers.another() as workers:
+                    context = JobContext(workers, _ProgressOnPage(report))
+                    product = _PRODUCTS[request.product]
+                    cost = product.estimate(request.recipe, request.output.suffix, context)
+                    found |= {"time": in_time(cost.seconds), "size": in_bytes(cost.file_bytes)}
+            finally:
+                if request is self._latest:
+                    self._publish("estimate", ({} if "time" in found else _UNFORESEEN) | found)
 
 
 class Export:
@@ -194,7 +197,7 @@ class Export:
 
     def _make(self, request: Request, workers: Workers) -> None:
         output, write = request.output, _PRODUCTS[request.product].write
-        ending: dict[str, Any] = {"state": "failed", "problem": "The terminal has the details."}
+        ending: dict[str, Any] = {"state": "failed"} | _UNFORESEEN
         try:
             with _telling_failure(ending, request.stack), workers:
                 self._report("Starting", 0.0)

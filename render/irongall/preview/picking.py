@@ -54,8 +54,8 @@ def can_draw(sim: System, kind: str) -> bool:
 def picked(version: DraftVersion, role: Role, within: Key = ()) -> str:
     """The bundled style that a version, or a part of it, has on top in a role; or "its own"."""
     offered, holder = bundled_styles(role), _holder(version, role, within)
-    within = within if holder == within else ()
-    style = (version.recipe.parts[within] if within else version.recipe).style
+    within = within if holder[: len(within)] == within else ()
+    style = version.recipe.part(within).style
     own = f"{_OWN}: {', '.join(style.layers)}" if role == "drawing" and style.layers else _OWN
     if role == "medium":  # Its own keys may have changed the kind.
         kind = style.medium_of(None).kind
@@ -67,7 +67,7 @@ def picked(version: DraftVersion, role: Role, within: Key = ()) -> str:
 
 def suited(version: DraftVersion, role: Role, within: Key = ()) -> list[str]:
     """The bundled styles in a role that a version, or a part of it, can take."""
-    sim = (version.recipe.parts[within] if within else version.recipe).sim
+    sim = version.recipe.part(within).sim
     return [
         name
         for name, style in sorted(bundled_styles(role).items())
@@ -113,20 +113,16 @@ def _holder(version: DraftVersion, role: Role, within: Key) -> Key:
 
     Figures are all on their page's paper, in its medium.
     """
+    key = ("style", {"drawing": "layers", "theme": "paper", "medium": "medium"}[role])
     if within and (role == "drawing" or version.recipe.is_filled_by_parts):
-        return within
-    name = {"drawing": "layers", "theme": "paper", "medium": "medium"}[role]
-    return version.stack.trait_that_sets(("style", name))
+        return (*within, *version.option_of_part(within, key))
+    return version.stack.trait_that_sets(key)
 
 
 def pick_system(draft: Draft, kind: str, within: Key = ()) -> None:
     """Simulate another system, with a drawing, a camera and cues for notes of its own."""
-    if within:  # It keeps only its place.
-        lasting = (
-            type(draft.now.recipe.entry(within)).model_fields.keys() - Part.model_fields.keys()
-        )
-        own = {name: each for name, each in draft.now.table_at(within).items() if name in lasting}
-        draft.become(draft.now.with_values([(within, own | {"sim": {"kind": kind}})]))
+    if within:
+        _pick_system_of_part(draft, kind, within)
         return
     now = draft.now
 
@@ -138,6 +134,24 @@ def pick_system(draft: Draft, kind: str, within: Key = ()) -> None:
 
     leaving, wanted = ("system", now.recipe.sim.kind), ("system", kind)
     _pick(draft, leaving, wanted, again, lambda: again({"sim": {"kind": kind}}))
+
+
+def _pick_system_of_part(draft: Draft, kind: str, within: Key) -> None:
+    """A figure or a shot keeps only its place and its name."""
+    now, entry = draft.now, draft.now.recipe.entry(within)
+    lasting = type(entry).model_fields.keys() - Part.model_fields.keys()
+    place = {name: each for name, each in now.table_at(within).items() if name in lasting}
+    place |= {"name": name} if (name := getattr(entry, "name", "")) else {}
+
+    def again(earlier: Table) -> DraftVersion:
+        shown = (Part.longhand(lookup(earlier, within)) or {}).items()
+        return now.with_own_table(within, {k: v for k, v in shown if k not in lasting} | place)
+
+    def anew() -> DraftVersion:
+        return now.with_own_table(within, place | {"sim": {"kind": kind}})
+
+    leaving = now.recipe.parts[within].sim.kind
+    _pick(draft, (*within, "system", leaving), (*within, "system", kind), again, anew)
 
 
 def pick_kind(draft: Draft, key: Key, kind: str) -> None:

@@ -35,7 +35,11 @@ class RecipeFile:
         self.is_own = not self.is_bundled and source.folder is not None  # and so can be saved to
         if not self.is_own:  # It will be saved in the working folder, and find its files there.
             source = replace(source, folder=source.folder and Path())
-        self.draft = Draft(DraftVersion.of(source))
+        version = DraftVersion.of(source)
+        if source.folder is None and version.table != (resolved := version.recipe.table()):
+            # It may yet be let read files, so no draw or trait may be left that names one.
+            version = version.with_table(resolved)
+        self.draft = Draft(version)
         self.fault: str | None = None  # why the file, as it now is, cannot be used
         self._seen: dict[Path, _Signature] = {}
 

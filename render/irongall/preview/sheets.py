@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from PIL import Image
 
@@ -17,6 +17,7 @@ from irongall.kernels.workers import Workers
 from irongall.preview.screen import Publish
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.sizes import shrunk
+from irongall.registry.files import fault_in_plugin
 from irongall.timeline.timeline import Timeline
 
 SIDE = 320  # Pixels along a picture's longer side.
@@ -40,10 +41,17 @@ class Cell:
 
     label: str
     take: Callable[[], object]
-    picture: Path | Callable[[], Subject] | bytes | None  # The last two are once it is painted.
+    source: Path | Callable[[], Subject]  # of its picture: a JPEG, or what is to be painted
     note: str = ""
     group: str = ""
     is_picked: bool = False
+    painted: bytes | None = None  # It is empty if it could not be.
+
+    @property
+    def state(self) -> Literal["waiting", "ready", "none"]:
+        if isinstance(self.source, Path) or self.painted:
+            return "ready"
+        return "waiting" if self.painted is None else "none"
 
 
 @dataclass
@@ -62,23 +70,27 @@ class Sheet:
         """Paint the pictures that are lacking, in short pieces. The page is told of each."""
         publish("sheet", self._describe())
         for cell in self.cells:
-            if callable(make := cell.picture):
+            if callable(make := cell.source) and cell.state == "waiting":
                 yield 0.0
                 try:
                     with muted():
                         subject = make()
                     cell.note = subject.note or cell.note
-                    cell.picture = yield from _painted(subject, workers)
+                    cell.painted = yield from _painted(subject, workers)
                 except (IrongallError, SettingError) as error:
-                    cell.picture, cell.note = None, str(error)
+                    cell.painted, cell.note = b"", str(error)
+                except Exception as error:  # The other cells are still worth painting.
+                    cell.painted, cell.note = b"", fault_in_plugin(error) or repr(error)
                 publish("sheet", self._describe())
         if self.rehearsal:
             yield from _painted(self.rehearsal(), workers)
 
     def picture(self, name: str, index: int) -> bytes | None:
         """A cell's JPEG, if it has one by now."""
-        found = self.cells[index].picture if name == self.name and index < len(self.cells) else None
-        return found.read_bytes() if isinstance(found, Path) else None if callable(found) else found
+        if name != self.name or index >= len(self.cells):
+            return None
+        cell = self.cells[index]
+        return cell.source.read_bytes() if isinstance(cell.source, Path) else cell.painted or None
 
     def _describe(self) -> dict[str, Any]:
         cells = [
@@ -87,11 +99,7 @@ class Sheet:
                 "note": each.note,
                 "group": each.group,
                 "picked": each.is_picked,
-                "state": "waiting"
-                if callable(each.picture)
-                else "ready"
-                if each.picture
-                else "none",
+                "state": each.state,
             }
             for each in self.cells
         ]

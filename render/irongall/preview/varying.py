@@ -130,11 +130,11 @@ def with_keyframe_moved(version: DraftVersion, key: Key, index: int, time: float
 def keyframe_at(version: DraftVersion, key: Key, time: float) -> int | None:
     times = (float(each) for each, _ in _keyframes(version, key)["keys"])
     gaps = [abs(playhead_time(version.recipe, key, each) - time) for each in times]
-    return (
-        gaps.index(min(gaps))
-        if min(gaps) < _NEAR * version.recipe.video.clock.usual_speed
-        else None
-    )
+    return gaps.index(min(gaps)) if min(gaps) < _near(version.recipe) else None
+
+
+def _near(recipe: Recipe) -> float:
+    return _NEAR * recipe.video.clock.usual_speed
 
 
 def lanes(recipe: Recipe, focus: Key) -> Iterator[dict[str, Any]]:
@@ -142,7 +142,8 @@ def lanes(recipe: Recipe, focus: Key) -> Iterator[dict[str, Any]]:
     for key, each in _animations(recipe, focus):
         if isinstance(each, Curve):
             times = [playhead_time(recipe, key, time) for time in each.times]
-            yield {"key": key, "id": dotted(key), "times": times, "ease": each.ease}
+            lane = {"key": key, "id": dotted(key), "times": times, "ease": each.ease}
+            yield lane | {"near": _near(recipe)}
 
 
 def animated_values(recipe: Recipe, focus: Key, time: float) -> Iterator[tuple[str, Any]]:

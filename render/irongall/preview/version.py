@@ -25,6 +25,8 @@ from irongall.recipe.tables.declarations import file_keys
 from irongall.recipe.tables.parts import Part
 from irongall.recipe.tables.recipe import Recipe
 
+_LAYERS = ("style", "layers")
+
 
 class DraftVersion(NamedTuple):
     """One sound state of a draft."""
@@ -79,6 +81,20 @@ class DraftVersion(NamedTuple):
         within, _ = owner_of(self.recipe, key)
         return lookup(self.stack_of(within).table, key[len(within) :])
 
+    def place_of(self, key: Key) -> Key:
+        """Where in its table a change to a key is written. That may be in a trait's option."""
+        within, _ = owner_of(self.recipe, key)
+        if not within:
+            return (*self.stack.trait_that_sets(key), *key)
+        key = key[len(within) :]
+        own_option = self.option_of_part(within, key)
+        return (*self._option_with_part(within, key), *within, *own_option, *key)
+
+    def option_of_part(self, within: Key, key: Key) -> Key:
+        """The option that sets a key, among the traits that a part's own table has; or none."""
+        option = self.stack_of(within).trait_that_sets(key)
+        return option[len(within) :] if option[: len(within) + 1] == (*within, "traits") else ()
+
     def stack_of(self, within: Key) -> SourceStack:
         """The sources of a part. A detail that adds nothing has none of its own."""
         return self.stack.parts.get(within, self.stack) if within else self.stack
@@ -94,11 +110,16 @@ class DraftVersion(NamedTuple):
         own = with_style(replace(self.source, table=self.table_at(holder)), name)
         if name in bundled_styles("drawing"):
             own.pop("layers", None)  # A part's choice among the old ones.
-        return (
-            self.with_values([(holder, own)])
-            if holder[0] != "traits"
-            else self._with_option_of_trait(holder, own)
-        )
+        return self.with_own_table(holder, own)
+
+    def with_own_table(self, holder: Key, own: Table) -> "DraftVersion":
+        """This version with another table for a part, or for a trait's option."""
+        if holder in self.recipe.parts:
+            return self.with_values([(holder, own)])
+        within, (_, name, chosen) = holder[:-3], map(str, holder[-3:])
+        outer = self.table_at(within) if within else self.table
+        outer = outer | {"traits": outer["traits"] | {name: outer["traits"][name] | {chosen: own}}}
+        return self.with_own_table(within, outer) if within else self.with_table(outer)
 
     def table_at(self, holder: Key) -> Table:
         """The table of a part or of a trait's option, as it is written."""
@@ -112,32 +133,32 @@ class DraftVersion(NamedTuple):
         layers = self.stack.table["style"]["layers"]
         return self.with_table(with_layers(self.source, {name: layers[name] for name in names}))
 
-    def _with_option_of_trait(self, key: Key, option: Table) -> "DraftVersion":
-        traits, (_, name, chosen) = self.table["traits"], map(str, key)
-        return self.with_table(
-            self.table | {"traits": traits | {name: traits[name] | {chosen: option}}}
-        )
-
     def _with_value(self, table: Table, key: Key, value: Any) -> Table:
-        within, owner = owner_of(self.recipe, key)
-        inner, holder = key[len(within) :], self.stack.trait_that_sets(within or key)
-        stack, own = (
-            self.stack_of(within),
-            _table_at(table, (*holder, *within)) if within else table,
-        )
-        if inner[0] == "style" and not isinstance(own.get("style", {}), dict):
-            own = own | {"style": own_style(own)}
-        is_of_a_layer = inner[:2] == ("style", "layers")
-        if not within:
-            source = replace(self.source, table=own)
-            own = with_drawing_named(source, self.recipe.seed) if is_of_a_layer else own
-            return put_within(own, holder, key, value, self.recipe)
-        if is_of_a_layer and stack.default_drawing:
-            own = own | {
-                "style": merged(default_style(stack.default_drawing), own.get("style", {}))
-            }
-        own = put_over(own, stack.table, inner, value, owner)
-        return put_within(table, holder, within, own, self.recipe)
+        if within := owner_of(self.recipe, key)[0]:
+            return self._with_value_in_part(table, within, key[len(within) :], value)
+        table = _with_style_written_out(table, key)
+        if key[:2] == _LAYERS:
+            table = with_drawing_named(replace(self.source, table=table), self.recipe.seed)
+        return put_within(table, self.stack.trait_that_sets(key), key, value, self.recipe)
+
+    def _with_value_in_part(self, table: Table, within: Key, key: Key, value: Any) -> Table:
+        stack, part = self.stack_of(within), self.recipe.parts[within]
+        option = self._option_with_part(within, key)
+        own = _with_style_written_out(_table_at(table, (*option, *within)), key)
+        if key[:2] == _LAYERS and stack.default_drawing:
+            drawing = default_style(stack.default_drawing)
+            own = own | {"style": merged(drawing, own.get("style", {}))}
+        if own_option := self.option_of_part(within, key):
+            own = put_within(own, own_option, key, value, part)
+        else:
+            own = put_over(own, stack.table, key, value, part)
+        return put_within(table, option, within, own, self.recipe)
+
+    def _option_with_part(self, within: Key, key: Key) -> Key:
+        """The trait's option that sets a key of a part, or that lists the part; or none."""
+        listing = self.stack.trait_that_sets(within)
+        is_listed = isinstance(lookup(self.table, (*listing, within[0])), list)
+        return self.stack.trait_that_sets((*within, *key)) or (listing if is_listed else ())
 
     def with_option(self, option: Source) -> "DraftVersion":
         """This version with a command-line option, whose paths start from the working folder."""
@@ -169,6 +190,12 @@ class DraftVersion(NamedTuple):
         is_elsewhere = folder is not None and folder.resolve() != Path.cwd().resolve()
         is_file = isinstance(name, str) and len(name) < 1000 and Path(name).is_file()
         return str(Path(name).absolute()) if is_elsewhere and is_file else name
+
+
+def _with_style_written_out(table: Table, key: Key) -> Table:
+    """A table whose `style` is no mere name, if a key is to go into that."""
+    is_short = key[0] == "style" and not isinstance(table.get("style", {}), dict)
+    return table | {"style": own_style(table)} if is_short else table
 
 
 def _table_at(table: Table, key: Key) -> Table:

@@ -26,7 +26,7 @@ class Arranging(ActionsBase):
         """Have a shot start or end some seconds later."""
         self.file.draft.become(composing.trimmed(self.file.draft.now, index, end, by))
 
-    def arrange(self, is_on: bool) -> None:
+    def show_outlines(self, is_on: bool) -> None:
         """Send the outlines of maps and type with each picture, or stop."""
         self._player.screen.has_handles = is_on
         self._player.serial += 1

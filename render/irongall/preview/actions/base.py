@@ -1,6 +1,7 @@
 """What all the page's actions share: the open recipes, and the ways to change a draft."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -8,9 +9,7 @@ from pydantic import Field
 from irongall.core.errors import Key
 from irongall.core.log import logger
 from irongall.kernels.workers import Workers
-from irongall.preview import (
-    varying,
-)
+from irongall.preview import varying
 from irongall.preview.exports import Estimator, Export
 from irongall.preview.handwork import Handwork
 from irongall.preview.player import Player
@@ -49,11 +48,7 @@ class ActionsBase:
         self._last_put: tuple[Key, DraftVersion, DraftVersion] | None = None  # before and after
         self._player, self._workers, self._publish = player, workers, publish
         self._screen = player.screen
-        self._files = {file.argument: file}  # Unsaved changes wait in each recipe visited.
-
-    @property
-    def visited(self) -> list[RecipeFile]:
-        return list(self._files.values())
+        self.visited = [file]  # Unsaved changes wait in each of them.
 
     @property
     def _recipe(self) -> Recipe:
@@ -97,14 +92,19 @@ class ActionsBase:
 
     def _open(self, name: str) -> None:
         """Turn to a recipe, whose unsaved changes are still there if it was open before."""
-        self._files = {file.argument: file for file in self._files.values()}
-        if name not in self._files:
-            self._files[name] = RecipeFile(name)
-        self.file, self.locks, self._player.focus = self._files[name], {}, ()
+        if not (file := self._visited_as(name)):
+            self.visited.append(file := RecipeFile(name))
+        self.file, self.locks, self._player.focus = file, {}, ()
         self._rewind()
         self._player.play()
+
+    def _visited_as(self, name: str) -> RecipeFile | None:
+        """The recipe that a name stands for, however its path is spelled, if it has been open."""
+        path = (library.find("recipes", name, Path()) or Path(name)).resolve()
+        return next((each for each in self.visited if each.path.resolve() == path), None)
 
     def _offered(self) -> list[str]:
         """The recipes that the page may name."""
         own = [each.argument for each in self.visited if not each.is_bundled]
-        return list(dict.fromkeys([*own, *own_recipes(), *library.bundled("recipes")]))
+        others = [name for name in own_recipes() if not self._visited_as(name)]
+        return [*own, *others, *library.bundled("recipes")]

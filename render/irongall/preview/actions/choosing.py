@@ -78,12 +78,15 @@ class Choosing(ActionsBase):
 
     def _recipe_cell(self, topic: str, name: str) -> Cell:
         def subject() -> Subject:
-            visited = (each for each in self.visited if each.argument == name)
-            recipe = (next(visited, None) or RecipeFile(name)).draft.now.recipe
+            # A figure or a shot shows a recipe as it is saved.
+            visited = self._visited_as(name) if topic == "recipes" or is_open else None
+            recipe = (visited or RecipeFile(name)).draft.now.recipe
             timeline = Timeline(plan_of(recipe, is_still=True), self._workers)
             return Subject(recipe, timeline, recipe.poster.at, recipe.poster_size)
 
-        take = partial(self._open, name) if topic == "recipes" else partial(self._add, topic, name)
+        is_open = self._visited_as(name) is self.file
+        add = partial(self._add, topic, None if is_open else name)
+        take = partial(self._open, name) if topic == "recipes" else add
         if path := library.bundled("recipes").get(name):
             picture = library.bundled("thumbnails").get(name, subject)
             return Cell(name, take, picture, library.summary(path), "Bundled")
@@ -93,9 +96,9 @@ class Choosing(ActionsBase):
         recipe = RecipeFile(dropping.FOR_A_PICTURE).draft.now.recipe
         return Subject(recipe, Timeline(plan_of(recipe), self._workers), 0.05, recipe.video.size)
 
-    def _add(self, parts: Any, name: str) -> None:
+    def _add(self, parts: Any, name: str | None) -> None:
         draft = self.file.draft
-        draft.become(composing.with_part(draft.now, parts, self.file.naming(name)))
+        draft.become(composing.with_part(draft.now, parts, name and self.file.naming(name)))
         self._player.focus = (parts, len(self._recipe.parts) - 1)
         self._rewind()
 
@@ -132,7 +135,7 @@ class Choosing(ActionsBase):
 
     def _variations(self, page: int) -> list[Cell]:
         within, cells = self._player.focus, []
-        recipe = self._recipe.parts[within] if within else self._recipe
+        recipe = self._recipe.part(within)
         for changes in neighbours(recipe, _CELLS * (page + 1) + 1, _NUDGE)[-_CELLS:]:
             keys = {
                 tuple(int(p) if p.isdecimal() else p for p in k.split(".")): v

@@ -12,7 +12,7 @@ class Keeping(ActionsBase):
 
     def open(self, name: str) -> None:
         if name not in self._offered():
-            raise InputError(f"There is no bundled recipe {name}.")
+            raise InputError(f"The recipe {name} is not on offer.")
         self._open(name)
 
     def save(self, name: str | None = None) -> None:
@@ -53,6 +53,9 @@ class Keeping(ActionsBase):
     def estimate(self, product: ProductName, format: str = "") -> None:
         """Turn to what would be made, and start to estimate its time and size."""
         self.estimator.ask(self._request(product, format))
+
+    def stop_estimating(self) -> None:
+        self.estimator.drop()
 
     def _request(self, product: ProductName, format: str) -> Request:
         self._player.is_playing = False

@@ -19,7 +19,8 @@ class Receiving(ActionsBase):
         starts_anew = bool(
             self.sheet and self.sheet.topic == "recipes" and kind in ("image", "svg")
         )
-        earlier = self.file, self.locks, self._player.focus
+        player = self._player
+        earlier = self.file, self.locks, player.focus, player.time, player.is_playing
         try:
             if starts_anew:
                 self._open(dropping.FOR_A_PICTURE)
@@ -28,8 +29,12 @@ class Receiving(ActionsBase):
                     self._open(str(path))
                 else:
                     self._put_to_use(path.name, kind, key)
-        except InputError:
-            self.file, self.locks, self._player.focus = earlier
+        except (InputError, OSError):
+            if self.file is not earlier[0]:
+                self.file, self.locks, player.focus, time, was_playing = earlier
+                self._rewind()
+                player.seek(time)
+                player.is_playing = was_playing
             raise
         self.sheet = None
         logger.info("%s is kept in %s.", path.name, path.parent.absolute())

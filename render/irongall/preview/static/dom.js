@@ -1,5 +1,7 @@
 // Small helpers. Text always goes in as text, never as markup.
 
+export const DRAG_SLACK = 3; // Pixels that a pointer may move in what is still a click.
+
 export const find = (selector) => document.querySelector(selector);
 export const findAll = (selector) => [...document.querySelectorAll(selector)];
 

@@ -1,10 +1,9 @@
 // The outlines on the picture: of maps and type, which are dragged, scaled and typed in; and of figures.
 
-import { find, make, onDrag, replaceKeepingFocus } from "./dom.js";
+import { DRAG_SLACK, find, make, onDrag, replaceKeepingFocus } from "./dom.js";
 import { ask, latest, on } from "./line.js";
 import { entry } from "./typing.js";
 
-const DRAG_SLACK = 3; // Pixels.
 const picture = find("#picture");
 const overlay = find("#handles");
 const outline = find("#picked-figure");

@@ -1,11 +1,10 @@
 // A lane under the timeline for each keyed value, in which its keyframes are dragged and deleted.
 
-import { find, make, newStroke, onDrag, percent, replaceKeepingFocus } from "./dom.js";
+import { DRAG_SLACK, find, make, newStroke, onDrag, percent, replaceKeepingFocus } from "./dom.js";
 import { ask, keepLater, latest, on } from "./line.js";
 import { shareAt, timeAt } from "./transport.js";
 
 const EASES = ["linear", "smooth", "in", "out", "hold"];
-const DRAG_SLACK = 3; // Pixels.
 const list = find("#key-lanes");
 let layout = null;
 

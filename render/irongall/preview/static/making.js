@@ -55,4 +55,5 @@ on("connection", ({ isOpen }) => isOpen || dialog.close());
 
 for (const each of ["poster", "film"]) afterTyping(find(`#make-${each}`), () => open(each));
 afterTyping(find("#make"), async () => (await ask("make", request())) || dialog.close());
+dialog.addEventListener("close", () => latest.connection?.isOpen && ask("stop_estimating"));
 find("#make-cancel").onclick = () => dialog.close();

@@ -1,10 +1,9 @@
 // The figures or the shots of a recipe: the list that picks one to tune, and the lane of shots.
 
-import { find, make, onDrag, percent, replaceKeepingFocus } from "./dom.js";
+import { DRAG_SLACK, find, make, onDrag, percent, replaceKeepingFocus } from "./dom.js";
 import { ask, latest, on } from "./line.js";
 import { shareAt, timeAt } from "./transport.js";
 
-const DRAG_SLACK = 4; // Pixels.
 const track = find("#shots .track");
 
 const isPicked = (key) => key.join() === latest.recipe.focus.join();

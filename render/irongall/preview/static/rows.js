@@ -67,8 +67,8 @@ export function row(control) {
 
   function animate(value, time) {
     if (now.varies === "animated") show(value, now);
-    const times = form === "keys" && latest.recipe.lanes.find((lane) => lane.id === id)?.times;
-    if (times) keyer.ariaPressed = times.some((each) => Math.abs(each - time) < 0.02);
+    const lane = form === "keys" && latest.recipe.lanes.find((each) => each.id === id);
+    if (lane) keyer.ariaPressed = lane.times.some((each) => Math.abs(each - time) < lane.near);
   }
 
   function update(changed, isForced) {

@@ -161,6 +161,8 @@ def _put(written: Any, key: Key, depth: int, value: Any, built: Any) -> Any:
         if part == len(built):
             members, built = [*members, {}], (*built, None)
         member = _put(members[part], key, depth + 1, value, built[part])
+        if is_table(written) and str(part) in written and member is not REMOVED:
+            return written | {str(part): member}  # A list would replace the one that it changes.
         return [*members[:part], *([] if member is REMOVED else [member]), *members[part + 1 :]]
 
     table = _written_out(written, built, pins_kind=isinstance(key[depth - 1], int) and depth > 0)

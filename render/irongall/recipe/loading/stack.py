@@ -193,7 +193,13 @@ class SourceStack:
         *styles, own = self._with_styles(self.recipe)
         self._add([*styles, *self._theme, own])  # Its own keys come last, and so win.
         self.own_sources = len(self.sources)  # How many come from the recipe's file.
-        self._add_options([*self.chooser.trait_sources(), *self._options])
+        options, place = self._options, self._place_of_traits()
+        self._add_options([*options[:place], *self.chooser.trait_sources(), *options[place:]])
+
+    def _place_of_traits(self) -> int:
+        """How many options come before the traits. A part that names no recipe is its options."""
+        declaring = (n for n, each in enumerate(self._options, 1) if "traits" in each.table)
+        return 0 if self.recipe.table else next(declaring, 0)
 
     def _add_options(self, options: Iterable[Source]) -> None:
         for option in options:

@@ -98,6 +98,10 @@ class Recipe(Section):
         """The recipe that each figure or shot shows, under a key such as ("figures", 0)."""
         return self._parts
 
+    def part(self, key: Key) -> "Recipe":
+        """A figure's or a shot's recipe; or for no key, this one."""
+        return self.parts[key] if key else self
+
     def entry(self, key: Key) -> Part:
         """What it says of one of its parts."""
         return (self.figures or self.shots)[int(key[1])]

@@ -1,0 +1,169 @@
+"""What the studio's actions do to series, figures and shots, with no page."""
+
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+import irongall
+from helpers import resolved, write
+from irongall.core.errors import InputError
+from irongall.preview import composing
+from irongall.preview.controls import describe
+from irongall.preview.recipe_file import RecipeFile
+from irongall.preview.sheets import Cell, Sheet
+from mapping import PHOTOGRAPHS
+from studio import CLOUD, PAVANE, leaves, now, upload
+
+SERIES = f"""{CLOUD}
+[traits.mood]
+day = {{ weight = 0.0001, style.use = "ink" }}
+night = {{ style.use = "nocturne" }}
+
+[traits.size]
+few = {{ sim.count = 100 }}
+many = {{ weight = 0.0001, sim.count = 200 }}
+"""
+COUNT = ("sim", "count")
+
+
+def add(page, parts, name):
+    now(page)
+    page.browse(parts)
+    page.take(page.sheet.name, [cell.label for cell in page.sheet.cells].index(name))
+
+
+def counts(page):
+    return [part.sim.count for part in now(page).recipe.parts.values()]
+
+
+@pytest.mark.parametrize("parts", ["figures", "shots"])
+@pytest.mark.parametrize("seed", [12, 13, 14, 15])
+def test_a_series_keeps_its_artworks_as_the_first_part(parts, seed):
+    series = RecipeFile("currents").draft.now
+    whole = composing.with_part(series, parts, "chain")
+    alone, whole = (each.with_values([(("seed",), seed)]).recipe for each in (series, whole))
+    first = whole.parts[parts, 0]
+    assert whole.traits == first.traits == alone.traits
+    assert first.style.table() == alone.style.table() and first.camera == alone.camera
+    assert first.sim.table() == alone.sim.table()
+
+
+def test_a_parts_traits_overrule_the_keys_that_are_written_beside_them():
+    part = 'sim = { kind = "dipoles", count = 300 }\ntraits.size.few.sim.count = 100\n'
+    page = write(f"[[figures]]\n{part}", "page.toml")
+    assert resolved(page)["figures"][0]["sim"]["count"] == 100
+
+
+@pytest.mark.parametrize("within", [(), ("figures", 0), ("shots", 0)])
+def test_a_value_that_a_trait_sets_is_changed_and_reset_there(actions, within):
+    page, key = actions(SERIES), (*within, *COUNT)
+    if within:
+        add(page, within[0], "chain")
+        page.save()
+    page.set(key, 150)
+    (control,) = (each for each in leaves(describe(page.file.draft, within)) if each["key"] == key)
+    assert control["changed"] and now(page).recipe.part(within).sim.count == 150
+    page.reset(key)
+    assert now(page).recipe.part(within).sim.count == 100 and not page.file.draft.is_changed
+
+
+def test_a_theme_can_be_picked_for_a_shot_whose_trait_sets_one(actions):
+    page = actions(SERIES)
+    add(page, "shots", "chain")
+    page.focus(("shots", 0))
+    page.style("cyanotype")
+    assert now(page).recipe.parts["shots", 0].style.paper.table()["color"] == "#17457c"
+
+
+def test_a_member_that_a_trait_changes_keeps_its_siblings(actions):
+    magnets = "[[sim.magnets]]\nangle = 5\n[[sim.magnets]]\nangle = 6\n"
+    page = actions(f'sim.kind = "filings"\ntraits.s.a.sim.magnets.0.angle = 60\n{magnets}')
+    page.set(("sim", "magnets", 0, "angle"), 70)
+    assert [each.angle for each in now(page).recipe.sim.magnets] == [70, 6]
+
+
+def test_a_figure_that_a_trait_changes_can_be_tuned(actions):
+    page = actions('figures = ["chain", "chain"]\ntraits.s.a.figures.0.sim.count = 60\n')
+    page.set(("figures", 0, *COUNT), 70)
+    page.set(("figures", 1, *COUNT), 80)
+    assert counts(page) == [70, 80]
+    assert now(page).table["traits"]["s"]["a"] == {"figures": {"0": {"sim": {"count": 70}}}}
+
+
+def test_a_shot_has_no_control_that_its_film_overrules(actions):
+    page = actions(CLOUD)
+    add(page, "shots", "chain")
+    keys = {each["key"][2:] for each in leaves(describe(page.file.draft, ("shots", 1)))}
+    assert {("duration",), ("video", "start")} <= keys
+    assert not keys & {("video", "duration"), ("video", "offset"), ("video", "size")}
+
+
+def test_a_figures_system_comes_back_as_it_was_tuned(actions):
+    page, kind = actions('figures = ["whorls", { detail_of = "whorls" }]'), ("sim", "kind")
+    page.set(("figures", 0, *COUNT), 500)
+    tuned = now(page).recipe.parts["figures", 0].table()
+    page.set(("figures", 0, *kind), "chain")
+    assert now(page).recipe.parts["figures", 1].sim.kind == "chain"
+    page.set(("figures", 0, *kind), "dipoles")
+    assert now(page).recipe.parts["figures", 0].table() == tuned
+
+
+def test_a_recipe_is_added_as_its_picture_shows_it(actions):
+    write(CLOUD, "other.toml")
+    page = actions(CLOUD)
+    page.open("other.toml")
+    page.set(COUNT, 77)
+    page.open("mine.toml")
+    page.set(COUNT, 55)
+    page.browse("figures")
+    shown = {cell.label: cell.source().recipe.sim.count for cell in page.sheet.cells[:2]}
+    assert shown == {"mine.toml": 55, "other.toml": 300}
+    add(page, "figures", "other.toml")
+    assert counts(page) == [55, 300]
+
+
+def test_the_open_recipe_is_added_as_a_copy(actions):
+    page = actions(CLOUD)
+    add(page, "figures", "mine.toml")
+    page.save()
+    assert counts(page) == [300, 300]
+
+
+def test_a_file_has_one_draft_however_its_path_is_spelled(actions):
+    page = actions(CLOUD, Path("mine.toml").absolute())
+    page.browse("recipes")
+    assert [cell.label for cell in page.sheet.cells if cell.group == "Yours"] == ["mine.toml"]
+
+
+def test_what_cannot_be_removed_is_refused_with_the_reason(actions):
+    page = actions('figures = ["portrait"]')
+    with pytest.raises(InputError, match="comes with another recipe"):
+        page.remove(("figures", 0, "maps", "subject"))
+    with pytest.raises(InputError, match="only one"):
+        page.remove(("figures", 0))
+    assert not page.file.draft.is_changed
+
+
+def test_no_later_seed_makes_an_outputs_recipe_read_a_file(actions):
+    page, private = actions(CLOUD), str(PHOTOGRAPHS / "astronaut.png")
+    with Image.open(irongall.load("mine.toml").poster("made.png", at=0, size="64x64")) as image:
+        record = json.loads(image.text["irongall"])
+        choice = {"choice": ["ammonite", private], "weights": [1000, 1]}
+        record["recipe"]["maps"] = {"m": {"image": choice}}
+        (text := PngInfo()).add_itxt("irongall", json.dumps(record))
+        image.save("theirs.png", pnginfo=text)
+    page.receive(upload(Path("theirs.png")), ())
+    page.receive(upload(PAVANE), ())
+    assert private not in repr(now(page).table)
+
+
+def test_a_cell_that_fails_does_not_stop_the_others(workers):
+    def fail():
+        raise MemoryError
+
+    sheet = Sheet("seeds", "Seeds", [Cell("a", print, fail), Cell("b", print, fail)])
+    list(sheet.work(workers, print))
+    assert [(cell.state, cell.note) for cell in sheet.cells] == [("none", "MemoryError()")] * 2
