@@ -12,6 +12,8 @@ NAMES = (
     "basins",
     "rattleback",
     "slime",
+    "films",
+    "released",
     "posters",
     "media",
     "studio",

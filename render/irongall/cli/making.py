@@ -16,6 +16,7 @@ from irongall.cli.options import (
 )
 from irongall.core.errors import InputError
 from irongall.core.log import logger
+from irongall.core.log import logger
 
 if TYPE_CHECKING:
     from irongall.jobs.products import Product
@@ -110,6 +111,9 @@ def _make(
 
     edition = parse_seeds(seeds, options["seed"])
     loaded = load_recipe(**options)
+    is_for_a_plot = any(each for name, each in options.items() if name.startswith("poster__plot__"))
+    if is_for_a_plot and not loaded.recipe.poster.plotter:
+        logger.warning("--weight, --hatch and --single-stroke need --plotter.")
     if dry_run:
         click.echo(loaded.estimate_in_words(product, output, copies=len(edition) or 1))
     elif edition:

@@ -81,7 +81,7 @@ class FreeText(Lettered, Layer):
 
     @classmethod
     def first_values(cls, previous: Any) -> dict[str, Any]:
-        return {"text": "A title"}
+        return {"text": "A title", "at": [0.5, 0.88], "size": 0.09, "clear": 0.3}
 
     def check(self) -> None:
         if self.show and not 0 <= self.show[0] < self.show[1]:

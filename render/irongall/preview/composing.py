@@ -58,10 +58,12 @@ def trimmed(
     if key not in version.recipe.parts:
         raise InputError("There is no such shot.")
     video = version.recipe.parts[key].video
+    before = version.recipe.shots[max(index - 1, 0) : index]  # That may dissolve into this one.
+    shortest = max([_SHORTEST_SHOT, *(each.dissolve for each in before)])
     if end == "end":
-        duration = max(video.duration + by, _SHORTEST_SHOT)
+        duration = max(video.duration + by, shortest)
         return version.with_values([((*key, "duration"), round(duration, 2))])
-    by = min(max(by, video.clock.film_time(0.0)), video.duration - _SHORTEST_SHOT)
+    by = min(max(by, video.clock.film_time(0.0)), video.duration - shortest)
     start, duration = max(round(video.clock.time_at(by), 2), 0.0), round(video.duration - by, 2)
     return version.with_values([((*key, "video", "start"), start), ((*key, "duration"), duration)])
 

@@ -1,7 +1,7 @@
 """The page's controls, described from the declarations of whatever the recipe holds."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -25,6 +25,7 @@ from irongall.core.signals import Wave, is_signal
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
 from irongall.preview import varying
+from irongall.layers.layer import Layer
 from irongall.preview.composing import PARTS_OWN_FILM
 from irongall.preview.draft import Draft
 from irongall.preview.picking import can_draw
@@ -75,6 +76,12 @@ def describe(draft: Draft, focus: Key = ()) -> list[Control]:
     return [own, *(each for each in groups if each["name"] not in of_the_whole)]
 
 
+def _with_minor(controls: list[Control], names: Container[str]) -> list[Control]:
+    """Some controls, with those of some names put last and under "more"."""
+    minor = [each | {"minor": True} for each in controls if each["name"] in names]
+    return [*(each for each in controls if each["name"] not in names), *minor]
+
+
 class _Describer:
     def __init__(self, draft: Draft) -> None:
         self._now, self._saved = draft.now, draft.saved
@@ -88,7 +95,7 @@ class _Describer:
         if len(foremost) > 1:
             by_name = {each["name"]: each for each in sim["members"]}
             first = [by_name.pop(name) for name in foremost if name in by_name]
-            sim["members"] = [*first, *(each | {"minor": True} for each in by_name.values())]
+            sim["members"] = _with_minor([*first, *by_name.values()], by_name)
         groups = [style.pop("layers"), found.pop("maps"), *style.values(), *found.values()]
         return [sim, *groups] if recipe.has_system else groups
 
@@ -117,6 +124,8 @@ class _Describer:
             group["help"] = group["help"] or str(value.__doc__).splitlines()[0].replace("`", "")
             group["buttons"] = list(value.buttons())
             group["members"] = list(self.contents(value, table, key))
+            if isinstance(value, Layer):  # What all layers share matters less than a layer's own.
+                group["members"] = _with_minor(group["members"], Layer.model_fields)
         else:
             members = sections_in(value).items()
             group["members"] = [self.group(None, (*key, n), v, table[n]) for (n,), v in members]

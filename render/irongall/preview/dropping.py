@@ -2,6 +2,7 @@
 
 import filecmp
 import itertools
+import mimetypes
 import re
 import shutil
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from irongall.core.errors import InputError, Key
+from irongall.core.errors import InputError, InputError, Key
 from irongall.core.log import logger
 from irongall.core.settings import canonical
 from irongall.formats.embedded import record_reader
@@ -46,6 +47,9 @@ def kind_of(path: Path) -> Kind:
     except NoRecord:
         pass
     suffix = path.suffix.lower()
+    if mimetypes.types_map.get(suffix, "").startswith(("text/", "application/zip")):
+        cure = "Give a picture, an SVG, a font, a sound, a printer's profile or a recipe."
+        raise InputError(f"irongall has no use for {path.name}. {cure}")
     return next((kind for kind, each in _SUFFIXES.items() if suffix in each.split()), "image")
 
 

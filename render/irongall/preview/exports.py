@@ -161,6 +161,7 @@ class Estimator:
                 raise _Cancelled
 
         found: dict[str, Any] = {"product": request.product, "format": request.format}
+        found |= {"at": request.recipe.poster.at} if request.product == "poster" else {}
         with self._turn, suppress(_Cancelled):
             report()
             try:

@@ -69,7 +69,7 @@ class Waiting:
 def _is_sound_alone(now: DraftVersion, key: Key, value: Any) -> bool:
     holder = built_at(now.recipe, key[:-1])
     if not isinstance(holder, Section):
-        return holder is not None  # A member of a list, or a layer.
+        return holder is not None and value is not REMOVED  # A new member of a list, or a layer.
     field = type(holder).model_fields.get(str(key[-1]))
     if field is None or value is REMOVED:
         return field is not None

@@ -58,6 +58,8 @@ class Keeping(ActionsBase):
         self.estimator.drop()
 
     def _request(self, product: ProductName, format: str) -> Request:
+        if product == "poster" and self._player.is_playing:  # No moment has been chosen.
+            self._player.pause_at(self._recipe.poster.at)
         self._player.is_playing = False
         self._player.turn_to(product)  # The two may be framed quite differently.
         at = None if self._player.shows_own_moments else self._player.time

@@ -6,7 +6,7 @@ import { ask, latest, on } from "./line.js";
 import { row } from "./rows.js";
 import { afterTyping } from "./typing.js";
 
-const USUAL = { poster: ["paper", "orientation", "dpi", "bleed"], film: ["size", "duration", "quality"] };
+const USUAL = { poster: ["paper", "orientation", "cut", "dpi", "bleed"], film: ["size", "duration", "quality"] };
 const MORE = { pdf: ["marks"], separations: ["inks", "screen"], "separations-pdf": ["inks", "screen"], plotter: ["inks", "pen", "plot.hatch"] };
 const dialog = find("#making");
 const picked = {}; // The format last made, for each product.
@@ -37,6 +37,7 @@ function choice([format, label]) {
 
 async function open(wanted) {
   product = wanted;
+  find("#estimate").textContent = "Estimating…";
   await ask("focus", { key: [] });
   await ask("look"); // By its reply, the controls of the whole have come.
   find("#making h2").textContent = `Make a ${product}`;
@@ -47,9 +48,10 @@ async function open(wanted) {
 }
 
 on("recipe", () => dialog.open && showSettings());
-on("estimate", ({ time, size, problem, ...asked }) => {
+on("estimate", ({ time, size, problem, at, ...asked }) => {
   const isCurrent = product && JSON.stringify([asked.product, asked.format]) === JSON.stringify(Object.values(request()));
-  find("#estimate").textContent = (isCurrent && (problem ?? (time && `About ${time}, and ${size}.`))) || "Estimating…";
+  const moment = at === undefined ? "" : ` It shows the moment at ${at.toFixed(2)} s.`;
+  find("#estimate").textContent = (isCurrent && (problem ?? (time && `About ${time}, and ${size}.${moment}`))) || "Estimating…";
 });
 on("connection", ({ isOpen }) => isOpen || dialog.close());
 

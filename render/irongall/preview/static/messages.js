@@ -20,7 +20,7 @@ function showProblem() {
 
 /** Notices that come together are shown together, so that the last does not hide the first. */
 function say(words, className = "") {
-  const isTogether = !className && !notice.className && !notice.hidden && performance.now() < saidAt + 400;
+  const isTogether = !className && !notice.className && !notice.hidden && !notice.textContent.endsWith("…") && performance.now() < saidAt + 400;
   const text = [...new Set([...(isTogether ? notice.textContent.split("\n") : []), words])].join("\n");
   saidAt = performance.now();
   Object.assign(notice, { textContent: text, className, hidden: false });
@@ -30,6 +30,7 @@ function say(words, className = "") {
 
 on("recipe", () => notice.className === "refusal" && (notice.hidden = true));
 on("reply", ({ did, refusal }) => ["undo", "redo"].includes(did) && !refusal && (notice.hidden = true));
+on("reply", ({ did }) => ["open", "take"].includes(did) && ENDINGS.includes(latest.export?.state) && (exportBox.hidden = true));
 on("problem", showProblem);
 on("connection", showProblem);
 on("notice", ({ text }) => say(text));

@@ -30,8 +30,8 @@ _WIDEST = 72  # A longer list gets a line for each member.
 
 def rewritten(content: str, wanted: Table) -> str:
     """Text that reads back as `wanted`. Raises InputError if there is none in this layout."""
-    changed = content if content.endswith("\n") else f"{content}\n"
-    for key, _ in differences(_read(content), wanted):
+    changed = _with_new_layers(content if content.endswith("\n") else f"{content}\n", wanted)
+    for key, _ in differences(_read(changed), wanted):
         changed = _with_key_of(wanted, key, changed)
     if _layer_order(_read(changed)) != _layer_order(wanted):
         changed = _with_layers_of(wanted, changed)
@@ -47,6 +47,18 @@ def _read(content: str) -> Table:
 
 def _layer_order(table: Table) -> list[str]:
     return list(lookup(table, _LAYERS) or ())
+
+
+def _with_new_layers(content: str, wanted: Table) -> str:
+    """The text with a heading for each layer that is to go on top, if its layers have headings."""
+    old, new = _layer_order(_read(content)), _layer_order(wanted)
+    if re.search(r"(?m)^\[style\.layers\.", content) and new[: len(old)] == old:
+        for key in ((*_LAYERS, name) for name in new[len(old) :]):
+            if isinstance(layer := lookup(wanted, key), dict):
+                with suppress(*_WILL_NOT_FIT):
+                    _read(changed := _with_heading(content, key, layer))
+                    content = changed
+    return content
 
 
 def _with_key_of(wanted: Table, key: Key, content: str) -> str:

@@ -11,8 +11,7 @@ from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.device import Device
 from irongall.kernels.exact import unit_vectors
 from irongall.sims.pendulum.on_device import settle_on
-from irongall.sims.pendulum.settling import REST_ENERGY, STEPS_PER_CHECK, Clock, Traps, settle
-from irongall.sims.pendulum.splitting import stages_of
+from irongall.sims.pendulum.settling import REST_ENERGY, Clock, Traps, settle
 from irongall.sims.pendulum.table import Table, longest_step, pull_and_potential
 from irongall.sims.pendulum.wells import find_wells, lowest_potential
 
@@ -64,7 +63,7 @@ class Basins:
 
     pull: Pull
     ring_radius: float
-    splits: bool = False  # whether bobs are followed as splitting.py does, where that is sound
+    is_adaptive: bool = False  # whether bobs are followed as adaptive.py does, where that is sound
     device: Device | None = field(default=None, compare=False)  # It changes no bit.
 
     @property
@@ -127,9 +126,8 @@ def _prepare(basins: Basins) -> tuple[Traps, Clock]:
     decay = min(table.friction, 2 * table.restoring / max(table.friction, 1e-9))
     time = max(_E_FOLDS / max(decay, _SLOWEST), _PLAIN_TIME)
     # The plain rule for a tie looks at every short step.
-    splits = basins.splits and len(wells) and not any(well.is_tied for well in wells)
-    stages = stages_of(STEPS_PER_CHECK * step, table.friction) if splits else np.empty((0, 3))
-    return traps, Clock(step, int(time / step), stages)
+    can_adapt = bool(wells) and not any(well.is_tied for well in wells)
+    return traps, Clock(step, int(time / step), basins.is_adaptive and can_adapt)
 
 
 @functools.lru_cache(maxsize=8)

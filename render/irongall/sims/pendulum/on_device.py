@@ -11,12 +11,13 @@ from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.device import Device, Launch
 from irongall.kernels.exact import ARTANH, EXPONENTIAL
 from irongall.kernels.power import LN2
+from irongall.sims.pendulum.adaptive import RADIANS, WEIGHTS, WELL_WEIGHT, slow_rate_squared
 from irongall.sims.pendulum.settling import REST_SPEED, Clock, Traps, judge_endings, settle
 from irongall.sims.pendulum.table import Table
 
 _AT_ONCE = 1 << 20  # Bobs. A desktop stops a kernel that holds its screen's GPU for seconds.
 _TRIAL_BOBS = 256
-_STAGES, _ENDING = (6, 3), 5  # The shapes of the kernel's structs.
+_ENDING = 5  # Numbers in the kernel's struct of that name.
 
 
 def settle_on(
@@ -28,7 +29,7 @@ def settle_on(
         return None
     defined = {
         "IS_DOUBLE": int(real == np.float64),
-        "SPLITS": int(bool(len(clock.stages))),
+        "IS_ADAPTIVE": int(clock.is_adaptive),
         "POWER_FORM": {1.5: 3, 2.5: 5}.get(table.power, 0),
         "MOST_WELLS": 4 * (len(traps.x) // 4 + 1),
     }
@@ -74,10 +75,12 @@ def _blank_fates(count: int) -> tuple[Integers, Floats]:
 def _constants(table: Table, clock: Clock) -> Floats:
     """The kernel's struct `Constants`."""
     _, restoring, friction, height, power = table
-    stages = clock.stages if len(clock.stages) else np.zeros(_STAGES)
     of_the_table = restoring, restoring / 2, friction, height * height, power, 0.5 / (power - 1)
     numbers = clock.step, 1 / 6, clock.most_steps, math.sqrt(2), 2 / LN2, LN2
-    return np.array([*of_the_table, *numbers, *ARTANH, *EXPONENTIAL, *stages.ravel()])
+    pace = RADIANS, WELL_WEIGHT, slow_rate_squared(restoring, friction), 1 / clock.step, 1 / 24
+    scaling = friction / 2, friction / 8, friction * friction / 4
+    series = *ARTANH, *EXPONENTIAL, *WEIGHTS.ravel()
+    return np.array([*of_the_table, *numbers, *pace, *scaling, *series])
 
 
 def _trap_rows(traps: Traps) -> Floats:

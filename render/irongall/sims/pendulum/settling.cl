@@ -1,7 +1,7 @@
 // Follows one bob until its fate is certain, as settling.py does for eight at once.
 //
-// Every sum and product is that of table.py, splitting.py and kernels/power.py, in the same order,
-// so the bits are the same. The host defines IS_DOUBLE, SPLITS, POWER_FORM and MOST_WELLS.
+// Every sum and product is that of table.py, adaptive.py and kernels/power.py, in the same order,
+// so the bits are the same. The host defines IS_DOUBLE, IS_ADAPTIVE, POWER_FORM and MOST_WELLS.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -29,16 +29,16 @@ typedef float2 pair;
 #endif
 
 #define STEPS_PER_CHECK 4
-#define STAGES 6
+#define STAGES 5
 #define FREE -1
 
 // The host has rounded each of these once, as the CPU's lanes do.
-typedef struct { real kick, drift, slowing; } Stage;
 typedef struct {
     real restoring, half_restoring, friction, height_squared, power, depth_scale;
     real step, sixth, most_steps, root_two, twice_per_ln2, ln2;
+    real radians, well_weight, slow_rate_squared, per_step, twenty_fourth, g, quarter_g, g_squared;
     real artanh[11], exponential[14];  // Highest power first.
-    Stage stages[STAGES];
+    real weights[STAGES + 2][STAGES];
 } Constants;
 typedef struct { real x, y, strength; } Magnet;
 typedef struct { real x, y, radius_squared, floor, per_depth, is_tied, plain_steps, stop_speed; } Trap;
@@ -50,6 +50,7 @@ typedef struct {
     int magnet_count;
 } Table;
 typedef struct { pair place, velocity; } Bob;
+typedef struct { pair pull; real potential, stiffness, nearest_squared; } Surroundings;
 
 real polynomial(global const real *coefficients, int count, real x) {
     real total = x * 0;
@@ -81,55 +82,70 @@ real falloff(global const Constants *c, real square) {
 
 real squared(pair vector) { return vector.x * vector.x + vector.y * vector.y; }
 
-// The acceleration of a bob at rest. It also gives the potential energy.
-pair pull(Table table, pair place, real *potential) {
+Surroundings surroundings(Table table, pair place) {
     global const Constants *c = table.constants;
-    pair total = place * -c->restoring;
+    Surroundings found = {place * -c->restoring, 0, 0, 0x1p100f};
     real depth = place.x * 0;
     for (int i = 0; i < table.magnet_count; i++) {
         Magnet magnet = table.magnets[i];
         pair toward = (pair)(magnet.x, magnet.y) - place;
         real square = squared(toward) + c->height_squared;
         real strength = magnet.strength * falloff(c, square);
-        total += strength * toward;
+        found.pull += strength * toward;
         depth += strength * square;
+        found.stiffness += fabs(strength);
+        found.nearest_squared = min(found.nearest_squared, square);
     }
-    *potential = squared(place) * c->half_restoring - depth * c->depth_scale;
-    return total;
+    found.potential = squared(place) * c->half_restoring - depth * c->depth_scale;
+    return found;
 }
 
 // Moves a bob on by one step, and returns its energy before that.
 real runge_kutta(Table table, Bob *bob, real step) {
-    real middle = step * (real)0.5f, friction = table.constants->friction, potential, unused;
+    real middle = step * (real)0.5f, friction = table.constants->friction;
     pair x = bob->place, v1 = bob->velocity;
-    pair a1 = pull(table, x, &potential) - friction * v1;
+    Surroundings here = surroundings(table, x);
+    pair a1 = here.pull - friction * v1;
     pair v2 = v1 + middle * a1;
-    pair a2 = pull(table, x + middle * v1, &unused) - friction * v2;
+    pair a2 = surroundings(table, x + middle * v1).pull - friction * v2;
     pair v3 = v1 + middle * a2;
-    pair a3 = pull(table, x + middle * v2, &unused) - friction * v3;
+    pair a3 = surroundings(table, x + middle * v2).pull - friction * v3;
     pair v4 = v1 + step * a3;
-    pair a4 = pull(table, x + step * v3, &unused) - friction * v4;
+    pair a4 = surroundings(table, x + step * v3).pull - friction * v4;
     real sixth = step * table.constants->sixth;
     bob->place = x + sixth * (v1 + v4 + 2 * (v2 + v3));
     bob->velocity = v1 + sixth * (a1 + a4 + 2 * (a2 + a3));
-    return potential + squared(v1) * (real)0.5f;
+    return here.potential + squared(v1) * (real)0.5f;
 }
 
-// The same for one long step of kicks and drifts.
-real split_step(Table table, Bob *bob, bool is_first) {
-    real energy = 0, potential;
-    for (int i = 0; i < STAGES; i++) {
-        Stage stage = table.constants->stages[i];
-        pair force = pull(table, bob->place, &potential);
-        if (i == 0) {
-            bob->velocity += force * (is_first ? 0 : stage.kick);
-            energy = potential + squared(bob->velocity) * (real)0.5f;
-        }
-        bob->velocity += force * stage.kick;
-        bob->place += bob->velocity * stage.drift;
-        bob->velocity *= stage.slowing;
+pair weighted(global const real *weights, const pair *pushes, int stages) {
+    pair total = pushes[0] * weights[0];
+    for (int i = 1; i < stages; i++) total += pushes[i] * weights[i];
+    return total;
+}
+
+// The same for a step of the length that suits the bob's place, which it also gives.
+real adaptive_step(Table table, Bob *bob, real *length) {
+    global const Constants *c = table.constants;
+    Surroundings here = surroundings(table, bob->place);
+    real speed_squared = squared(bob->velocity);
+    real swinging = here.stiffness * c->well_weight + c->slow_rate_squared;
+    real step = *length = c->radians / sqrt(swinging + speed_squared / here.nearest_squared);
+    real z = step * c->quarter_g, grown = 1, shrunk = 1;
+    real even = 1 + z * z * ((real)0.5f + z * z * c->twenty_fourth), odd = z + z * z * z * c->sixth;
+    pair rate = bob->velocity + c->g * bob->place, pushes[STAGES];
+    pushes[0] = here.pull + bob->place * c->g_squared;
+    for (int i = 1; i < STAGES; i++) {
+        grown *= even + odd;
+        shrunk *= even - odd;
+        pair moved = step * (rate * (i * (real)0.25f) + step * weighted(c->weights[i], pushes, i));
+        pair place = (bob->place + moved) * shrunk;
+        pushes[i] = (surroundings(table, place).pull + place * c->g_squared) * grown;
     }
-    return energy;
+    pair scaled = bob->place + step * (rate + step * weighted(c->weights[STAGES], pushes, STAGES));
+    rate += step * weighted(c->weights[STAGES + 1], pushes, STAGES);
+    *bob = (Bob){scaled * shrunk, (rate - c->g * scaled) * shrunk};
+    return here.potential + speed_squared * (real)0.5f;
 }
 
 kernel void settle(
@@ -142,24 +158,27 @@ kernel void settle(
     Table table = {constants, magnets, magnet_count};
     Bob bob = {vload2(id, release), (pair)0};
     real counted[MOST_WELLS], taken = 0, limit = constants->most_steps, stop_speed = 0;
-    real energy = 0, first_energy = 0;
+    real energy = 0, first_energy = 0, steps = 0, checks = 1;
     for (int i = 0; i < trap_count; i++) counted[i] = 0;
     int well = FREE;
     while (true) {
-        for (int i = 0; i < (SPLITS ? 1 : STEPS_PER_CHECK); i++) {
-#if SPLITS
-            energy = split_step(table, &bob, taken < 1);
+#if IS_ADAPTIVE
+        real step, earlier = steps;
+        energy = adaptive_step(table, &bob, &step);
+        if (taken == 0) first_energy = energy;
+        taken += steps = step * constants->per_step;
+        checks = (earlier + steps) * ((real)0.5f / STEPS_PER_CHECK);
 #else
+        for (int i = 0; i < STEPS_PER_CHECK; i++, taken += 1) {
             if (squared(bob.velocity) < stop_speed) limit = 0;
             energy = runge_kutta(table, &bob, taken < limit ? constants->step : 0);
-#endif
-            if (taken < 1) first_energy = energy;
-            taken += SPLITS ? STEPS_PER_CHECK : 1;
+            if (taken == 0) first_energy = energy;
         }
+#endif
         for (int i = 0; i < trap_count; i++) {
             Trap trap = traps[i];
             real excess = (energy - trap.floor) * trap.per_depth - 1, share = clamped(excess, 0, 1);
-            counted[i] += share * share * (3 - 2 * share);
+            counted[i] += share * share * (3 - 2 * share) * checks;
             if (squared(bob.place - (pair)(trap.x, trap.y)) < trap.radius_squared && excess < 0) well = i;
         }
         if (taken >= limit || (well != FREE && !traps[well].is_tied)) break;

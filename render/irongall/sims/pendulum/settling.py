@@ -15,8 +15,8 @@ from irongall.kernels import exact
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import inline, kernel
 from irongall.kernels.lanes import LANES, Lanes, load, maximum, minimum, spread, store, where
-from irongall.sims.pendulum.splitting import DRIFT, KICK, SLOWING, drifted, kicked
-from irongall.sims.pendulum.table import Table, X, Y, load_bob, pull, runge_kutta, store_bob
+from irongall.sims.pendulum.adaptive import ENERGY, STEP, WEIGHTS, WORK_ROWS, adaptive_step
+from irongall.sims.pendulum.table import Table, X, Y, load_bob, runge_kutta, store_bob
 
 REST_SPEED = 0.025
 REST_ENERGY = REST_SPEED * REST_SPEED / 2
@@ -24,7 +24,7 @@ REST_ENERGY = REST_SPEED * REST_SPEED / 2
 _BATCH = 4 * LANES  # Enough independent work to hide the latency of square roots.
 STEPS_PER_CHECK = 4  # Between checks of the traps. A swing's energy ripples over about 13 steps.
 # Rows of the batch, after those of the bobs.
-_ENERGY, _FIRST_ENERGY, _TAKEN, _LIMIT, _STOP_SPEED, _TRAP = range(4, 10)
+_ENERGY, _FIRST_ENERGY, _TAKEN, _LIMIT, _STOP_SPEED, _CHECKS, _LAST_STEPS, _TRAP = range(4, 12)
 _FREE = -1
 
 
@@ -47,7 +47,7 @@ class Clock(NamedTuple):
 
     step: float
     most_steps: int  # when a bob that was never trapped takes the closest magnet
-    stages: Floats  # of one long step that stands for those between two checks; or none, for RK4
+    is_adaptive: bool = False  # If so each bob takes steps of its own, and these only count time.
 
 
 @kernel
@@ -60,7 +60,7 @@ def settle(
     release_in_lane = np.full(_BATCH, _FREE)
     # Rounded once here, and not again at every pull.
     rounded = Table(table.magnets.astype(release.dtype), *table[1:])
-    stages = clock.stages.astype(release.dtype)
+    weights, work = WEIGHTS.astype(release.dtype), np.zeros((WORK_ROWS, _BATCH), release.dtype)
     next_release, unfinished = 0, len(release)
     while unfinished:
         for lane in range(_BATCH):
@@ -81,10 +81,11 @@ def settle(
                 batch[:, lane], counted[:, lane] = 0, 0
                 batch[X, lane], batch[Y, lane] = release[next_release, 0], release[next_release, 1]
                 batch[_LIMIT, lane], batch[_TRAP, lane] = clock.most_steps, _FREE
+                batch[_CHECKS, lane] = 1
                 release_in_lane[lane] = next_release
                 next_release += 1
-        if len(stages):
-            _split_step(rounded, batch, stages)
+        if clock.is_adaptive:
+            _advance_adaptively(rounded, clock, weights, batch, work)
         else:
             _advance(rounded, batch, clock.step)
         _check_traps(traps, batch, counted)
@@ -121,31 +122,22 @@ def _fate(
 
 
 @kernel
-def _split_step(table: Table, batch: Floats, stages: Floats) -> None:
-    """Each stage goes through the whole batch, since one bob's stages must wait for one another."""
-    kick, drift, slowing = stages[0, KICK], stages[0, DRIFT], stages[0, SLOWING]
+def _advance_adaptively(table: Table, clock: Clock, weights: Floats, batch: Floats, work: Floats) -> None:
+    """Take one step. Time is still counted in the clock's steps and in checks of that length."""
+    adaptive_step(table, weights, batch, work)
     for i in range(0, _BATCH, LANES):
-        bob, taken = load_bob(batch, i), load(batch, (_TAKEN, i))
-        pull_x, pull_y, potential = pull(table, bob.x, bob.y)
-        bob = kicked(
-            bob, pull_x, pull_y, where(taken < 1, 0, spread(kick))
-        )  # It ends the last step.
-        energy = potential + (bob.u * bob.u + bob.v * bob.v) * 0.5
-        store_bob(batch, i, drifted(kicked(bob, pull_x, pull_y, kick), drift, slowing))
-        _note(batch, i, energy, taken, STEPS_PER_CHECK)
-    for stage in range(1, len(stages)):
-        kick, drift, slowing = stages[stage, KICK], stages[stage, DRIFT], stages[stage, SLOWING]
-        for i in range(0, _BATCH, LANES):
-            bob = load_bob(batch, i)
-            pull_x, pull_y, _ = pull(table, bob.x, bob.y)
-            store_bob(batch, i, drifted(kicked(bob, pull_x, pull_y, kick), drift, slowing))
+        steps, earlier = load(work, (STEP, i)) * (1 / clock.step), load(batch, (_LAST_STEPS, i))
+        _note(batch, i, load(work, (ENERGY, i)), steps)
+        store(batch, (_CHECKS, i), (earlier + steps) * (0.5 / STEPS_PER_CHECK))  # Trapezoids.
+        store(batch, (_LAST_STEPS, i), steps)
 
 
 @inline
-def _note(batch: Floats, i: int, energy: Lanes, taken: Lanes, steps: int) -> None:
+def _note(batch: Floats, i: int, energy: Lanes, steps: Lanes) -> None:
     """Record the energy that eight bobs had before some more steps."""
+    taken = load(batch, (_TAKEN, i))
     store(batch, (_ENERGY, i), energy)
-    store(batch, (_FIRST_ENERGY, i), where(taken < 1, energy, load(batch, (_FIRST_ENERGY, i))))
+    store(batch, (_FIRST_ENERGY, i), where(taken > 0, load(batch, (_FIRST_ENERGY, i)), energy))
     store(batch, (_TAKEN, i), taken + steps)
 
 
@@ -160,7 +152,7 @@ def _advance(table: Table, batch: Floats, step: float) -> None:
                 table, bob, where(taken < limit, spread(batch.dtype.type(step)), 0)
             )
             store_bob(batch, i, bob)
-            _note(batch, i, energy, taken, 1)
+            _note(batch, i, energy, taken * 0 + 1)
             store(batch, (_LIMIT, i), limit)
 
 
@@ -169,11 +161,12 @@ def _check_traps(traps: Traps, batch: Floats, counted: Floats) -> None:
     """Note which bobs are trapped, and count this stretch of time toward each well."""
     for i in range(0, _BATCH, LANES):
         x, y, energy = load(batch, (X, i)), load(batch, (Y, i)), load(batch, (_ENERGY, i))
-        trap = load(batch, (_TRAP, i))
+        trap, checks = load(batch, (_TRAP, i)), load(batch, (_CHECKS, i))
         for well in range(len(traps.x)):
             excess = (energy - traps.floor[well]) * (1 / traps.depth[well]) - 1
             share = minimum(maximum(excess, 0), 1)
-            store(counted, (well, i), load(counted, (well, i)) + share * share * (3 - 2 * share))
+            share = share * share * (3 - 2 * share)
+            store(counted, (well, i), load(counted, (well, i)) + share * checks)
             dx, dy = x - traps.x[well], y - traps.y[well]
             inside = dx * dx + dy * dy < traps.radius[well] * traps.radius[well]
             trap = where(inside & (excess < 0), well, trap)

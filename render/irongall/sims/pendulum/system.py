@@ -37,7 +37,7 @@ class Pendulum(System):
 
     steps_per_second: ClassVar = 40
     drawing: ClassVar = "pendulum"
-    splits: ClassVar[bool] = False  # See `Basins`.
+    has_adaptive_map: ClassVar[bool] = False  # See `Basins`.
     foremost: ClassVar = ("friction", "height", "restoring", "layout")
     samplers: ClassVar = ("basins", "pull")
     pointer_uses: ClassVar = PointerUses(click="Click to release a bob and its twin")
@@ -145,7 +145,7 @@ class Pendulum(System):
     def sample(self, state: State, time: float) -> Mapping[str, Any]:
         now = self.as_of(time)
         pull = now._pull(state["homes"])
-        return {"pull": pull, "basins": Basins(pull, now.ring_radius, self.splits)}
+        return {"pull": pull, "basins": Basins(pull, now.ring_radius, self.has_adaptive_map)}
 
     def on_device(self, samplers: Mapping[str, Any], device: Device) -> Mapping[str, Any]:
         return {**samplers, "basins": replace(samplers["basins"], device=device)}
@@ -170,7 +170,7 @@ class Pendulum(System):
         measures = dict(zip(self.measure_names(), own, strict=False))
         if measures.keys() >= set(names):
             return measures
-        shares = Basins(pull, float(state["constants"][-1]), self.splits).shares().tolist()
+        shares = Basins(pull, float(state["constants"][-1]), self.has_adaptive_map).shares().tolist()
         return dict(zip(self.measure_names(), [*own, *shares], strict=True))
 
     def clicked(self, touch: Touch) -> Edits:
@@ -210,7 +210,7 @@ class Pendulum(System):
 class QuickPendulum(Pendulum, revision=2):
     """The same pendulum, whose basin map takes under half as long."""
 
-    splits: ClassVar = True
+    has_adaptive_map: ClassVar = True
 
 
 def _pull_of(layout: State) -> Pull:

@@ -12,13 +12,14 @@ import numpy as np
 from irongall.kernels import exact, lanes
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import inline, kernel
-from irongall.kernels.lanes import LANES, Lanes, load, sqrt, store
+from irongall.kernels.lanes import LANES, Lanes, absolute, load, minimum, sqrt, store
 from irongall.kernels.power import power
 
 # Rows of a table of bobs, which has a column for each.
 X, Y, U, V = range(4)
 
 _RADIANS_PER_STEP = 0.36  # Of the fastest swing. The usual table is within this at a step of 0.03.
+_FAR = 2.0**100
 
 
 class Table(NamedTuple):
@@ -65,7 +66,15 @@ def _falloff(square: Lanes, exponent: float) -> Lanes:
 @inline
 def pull(table: Table, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The acceleration of a bob at rest, and its potential energy."""
+    pull_x, pull_y, potential, _, _ = surroundings(table, x, y)
+    return pull_x, pull_y, potential
+
+
+@inline
+def surroundings(table: Table, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes]:
+    """What `pull` gives, the magnets' stiffness, and the squared distance to the nearest one."""
     pull_x, pull_y, depth = x * -table.restoring, y * -table.restoring, x * 0
+    stiffness, nearest_squared = x * 0, x * 0 + _FAR
     for i in range(len(table.magnets)):
         dx, dy = table.magnets[i, 0] - x, table.magnets[i, 1] - y
         square = dx * dx + dy * dy + table.height * table.height
@@ -73,11 +82,10 @@ def pull(table: Table, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
         pull_x += strength * dx
         pull_y += strength * dy
         depth += strength * square
-    return (
-        pull_x,
-        pull_y,
-        (x * x + y * y) * (table.restoring / 2) - depth * (0.5 / (table.power - 1)),
-    )
+        stiffness += absolute(strength)
+        nearest_squared = minimum(nearest_squared, square)
+    potential = (x * x + y * y) * (table.restoring / 2) - depth * (0.5 / (table.power - 1))
+    return pull_x, pull_y, potential, stiffness, nearest_squared
 
 
 @inline

@@ -60,10 +60,6 @@ def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter
             "Only an SVG is made for a plotter, so this file shows the whole picture.",
         ),
         (
-            poster.plot.has_choices and not poster.plotter,
-            "--weight, --hatch and --single-stroke need --plotter.",
-        ),
-        (
             poster.paths and kind is not VectorWriter and not is_plot,
             "This file has no paths, so --paths changes nothing.",
         ),
