@@ -99,6 +99,7 @@ def gradient(start: str, end: str, shares: Floats) -> Floats:
     return from_oklab(first + shares[:, None] * (last - first))
 
 
+@functools.lru_cache(maxsize=1024)
 def mix(start: str, end: str, share: float) -> str:
     return from_rgb(gradient(start, end, np.array([share]))[0])
 

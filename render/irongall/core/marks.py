@@ -56,7 +56,7 @@ def strokes(
     """Make `Strokes`, unchecked. Each has two vertices or more; two in one place make a dot."""
     return Strokes(
         np.array(starts, np.int64),
-        np.array(point, np.float64, order="C"),
+        np.require(point, np.float64, ["C", "W"]),
         np.full(len(point), width, np.float32),
         np.full(len(point), opacity, np.float32),
         np.array(color, np.float32, order="C").reshape(-1, 3),
@@ -81,7 +81,7 @@ def checked_strokes(
         raise ValueError(f"starts must rise from 0 to len(point), {count}, by 2 or more at a time.")
     widths = checks.each_or_all(width, "width", count)
     opacities = checks.each_or_all(opacity, "opacity", count, high=1)
-    return strokes(firsts, points, widths, opacities, checks.colors(color, "color", count))
+    return strokes(firsts, points.copy(), widths, opacities, checks.colors(color, "color", count))
 
 
 class Field(ABC):

@@ -254,3 +254,17 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
     fits = array.layout == "C" and _lanes_of(array) == lanes
     return (types.none(array, index, lanes), lower) if fits else None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring a place in an array into the cache. It may lie out of bounds."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, whole = _address(context, builder, signature, values), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [builder.bitcast(address, cgutils.voidptr_t), *map(whole, (0, 3, 1))])
+        return context.get_dummy_value()
+
+    return types.none(array, index), lower

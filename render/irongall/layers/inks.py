@@ -124,6 +124,6 @@ def _look_up(ramp: Floats, shares: Floats) -> Floats:
     return colors
 
 
-@functools.lru_cache(maxsize=32)
+@functools.lru_cache(maxsize=1024)  # A sweep has an ink for each run.
 def _ramp(start: str, end: str) -> Floats:
     return np.ascontiguousarray(color.gradient(start, end, np.linspace(0, 1, _SHADES)), np.float32)

@@ -191,8 +191,7 @@ class Layer(Revised):
 
     def _has_ours(self, key: str) -> bool:
         """Whether a key means what it does here. A plugin may have taken its name."""
-        declarer = next(each for each in type(self).__mro__ if key in get_annotations(each))
-        return declarer is Layer
+        return _declarer(type(self), key) is Layer
 
     @property
     def own_medium(self) -> Medium | None:
@@ -275,3 +274,8 @@ class Layer(Revised):
 def _warn_of_no_strokes(kind: str, key: str) -> None:
     notice = "A map cannot change the %s of the layer %s, which draws no strokes. Try its opacity."
     logger.warning(notice, key, kind)
+
+
+@functools.lru_cache(maxsize=512)
+def _declarer(kind: type, key: str) -> type:
+    return next(each for each in kind.__mro__ if key in get_annotations(each))

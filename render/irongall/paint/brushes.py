@@ -91,11 +91,15 @@ class Brushes:
 
         def brush(canvas: Canvas, part: Tile) -> None:
             chosen = index.touching(part, canvas.tile)
-            for first, lines in parts if len(chosen) else ():
+            if not (inked := len(chosen) and index.narrowed(part, chosen)):
+                return
+            for first, lines in parts:
                 if self.painter == "ink":
-                    canvas.lay_ink(ink_tile(lines, chosen, part, blend), part, blend, first)
+                    ink = ink_tile(lines, index.runs, chosen, inked, blend)
+                    canvas.lay_ink(ink, inked, blend, first)
                 else:
-                    canvas.lay(cairo_tile(lines, chosen, part), part, blend, first)
+                    whole_strokes = np.unique(index.runs.stroke[chosen])
+                    canvas.lay(cairo_tile(lines, whole_strokes, part), part, blend, first)
 
         return brush
 

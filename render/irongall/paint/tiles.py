@@ -6,15 +6,18 @@ import numpy as np
 
 from irongall.core.marks import Strokes
 from irongall.core.page import Box
-from irongall.kernels.arrays import Integers
+from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import kernel
 from irongall.kernels.workers import Workers
+from irongall.paint.coverage import area_correction
 
 # Fixed, because cairo's antialiasing can differ between two tilings of one page.
 # A tile's floats stay in cache, and a band of the widest poster is still small.
 TILE_WIDTH = 2048
 BAND_HEIGHT = 64
-_BATCH_SIZE = 25_000  # Strokes that one task sorts.
+_BATCH_SIZE = 25_000  # Runs that one task sorts.
+RUN_SEGMENTS = 8
+_NO_RUNS = np.empty(0, np.int32)
 
 
 class Tile(NamedTuple):
@@ -57,70 +60,118 @@ class Tile(NamedTuple):
         ]
 
 
+class Runs(NamedTuple):
+    """Strokes in runs of a few segments, so that a tile need not look along all of a long one."""
+
+    stroke: Integers
+    first: Integers  # vertex
+    last: Integers
+    weight: Floats  # for each stroke, and not each run: the correction of its opacity
+
+
 class StrokeIndex:
-    """Strokes sorted into bands once, so that a tile looks only at those that may touch it."""
+    """Runs sorted into bands once, so that a tile looks only at those that may touch it."""
 
     def __init__(self, strokes: Strokes, whole: Tile, workers: Workers, margin: int = 0) -> None:
-        """Sort the strokes for tiles that each have a margin of so many pixels."""
+        """Sort the runs for tiles that each have a margin of so many pixels."""
         self._top, self._one_tile_wide = whole.top - margin, whole.width <= TILE_WIDTH
-        count = len(strokes.starts) - 1
-        self._bounds = np.empty((count, 4), np.int32)
-        self._batches: dict[int, tuple[Integers, Integers]] = {}
+        self.runs = runs = _cut_into_runs(strokes.starts)
+        self._bounds = np.empty((len(runs.stroke), 4), np.int32)
+        batches: dict[int, tuple[Integers, Integers]] = {}
 
         def sort_batch(start: int, stop: int) -> None:
-            _bound(strokes, whole, margin, self._bounds, start, stop)
-            self._batches[start] = _sort_into_bands(self._bounds, whole.band_count, start, stop)
+            _bound(strokes, runs, whole, margin, self._bounds, start, stop)
+            batches[start] = _sort_into_bands(self._bounds, whole.band_count, start, stop)
 
-        workers.split(sort_batch, count, _BATCH_SIZE)
+        workers.split(sort_batch, len(runs.stroke), _BATCH_SIZE)
+        self._batches = [batch for _, batch in sorted(batches.items())]
 
     def touching(self, part: Tile, tile: Tile) -> Integers:
-        """The strokes that may touch part of a tile, in drawing order. It includes the margin."""
+        """The runs that may touch part of a tile, in drawing order. It includes the margin."""
         band = (tile.top - self._top) // BAND_HEIGHT
-        batches = (batch for _, batch in sorted(self._batches.items()))
-        in_band = [members[starts[band] : starts[band + 1]] for starts, members in batches]
-        members = np.concatenate([np.empty(0, np.int32), *in_band])
+        in_band = [members[starts[band] : starts[band + 1]] for starts, members in self._batches]
+        members = in_band[0] if len(in_band) == 1 else np.concatenate([_NO_RUNS, *in_band])
         if self._one_tile_wide:
             return members
         left, right = self._bounds[members, 0], self._bounds[members, 1]
         return members[(left < part.left + part.width) & (right >= part.left)]
 
+    def narrowed(self, part: Tile, chosen: Integers) -> Tile | None:
+        """A part of a tile without the columns at its sides that some runs cannot touch."""
+        left, right = _span(self._bounds, chosen, part.left, part.left + part.width)
+        return part._replace(left=left, width=right - left) if left < right else None
+
+
+@kernel
+def _cut_into_runs(starts: Integers) -> Runs:
+    """Their weights are left for `_bound` to find."""
+    strokes, count = len(starts) - 1, 0
+    for stroke in range(strokes):
+        count += (starts[stroke + 1] - starts[stroke] + RUN_SEGMENTS - 2) // RUN_SEGMENTS
+    owners, weights = np.empty(count, np.int32), np.empty(strokes, np.float64)
+    firsts, lasts, run = np.empty(count, np.int64), np.empty(count, np.int64), 0
+    for stroke in range(strokes):
+        first, last = starts[stroke], starts[stroke + 1] - 1
+        while first < last:
+            owners[run], firsts[run], lasts[run] = stroke, first, min(first + RUN_SEGMENTS, last)
+            first, run = first + RUN_SEGMENTS, run + 1
+    return Runs(owners, firsts, lasts, weights)
+
 
 @kernel
 def _bound(
-    strokes: Strokes, whole: Tile, margin: int, bounds: Integers, start: int, stop: int
+    strokes: Strokes, runs: Runs, whole: Tile, margin: int, bounds: Integers, start: int, stop: int
 ) -> None:
-    """Find each stroke's left, right, first band and last band. Off the page, bands are (0, -1)."""
+    """Find each run's left, right, first band and last band, and weigh the strokes that begin.
+
+    Off the page, bands are (0, -1).
+    """
     starts, point, width = strokes.starts, strokes.point, strokes.width
     scale, begin, end = whole.scale, whole.left - margin, whole.left + whole.width + margin
-    for stroke in range(start, stop):
+    for run in range(np.uint64(start), np.uint64(stop)):
+        stroke, first = np.uint64(runs.stroke[run]), runs.first[run]
+        if first == starts[stroke]:
+            last = starts[stroke + np.uint64(1)] - 1
+            pointed = strokes.pointed if last == first + 1 else 0.0
+            runs.weight[stroke] = area_correction(point, width, first, last, pointed, scale)
         left = top = np.inf
         right = bottom = -np.inf
-        for i in range(np.uint64(starts[stroke]), np.uint64(starts[stroke + 1])):
+        for i in range(np.uint64(first), np.uint64(runs.last[run] + 1)):
             x, y, reach = point[i, 0] * scale, point[i, 1] * scale, width[i] * scale / 2 + 1
             left, right = min(left, x - reach), max(right, x + reach)
             top, bottom = min(top, y - reach), max(bottom, y + reach)
-        bounds[stroke, 2], bounds[stroke, 3] = 0, -1
+        bounds[run, 2], bounds[run, 3] = 0, -1
         top, bottom = top - whole.top - margin, bottom - whole.top + margin
         if left < end and right > begin and top < whole.height and bottom > 0:
-            bounds[stroke, 0], bounds[stroke, 1] = max(left - 1, begin), min(right + 1, end)
-            bounds[stroke, 2] = max(top, 0.0) / BAND_HEIGHT
-            bounds[stroke, 3] = min(bottom, whole.height - 1) / BAND_HEIGHT
+            bounds[run, 0], bounds[run, 1] = max(left - 1, begin), min(right + 1, end)
+            bounds[run, 2] = max(top, 0.0) / BAND_HEIGHT
+            bounds[run, 3] = min(bottom, whole.height - 1) / BAND_HEIGHT
+
+
+@kernel
+def _span(bounds: Integers, chosen: Integers, begin: int, end: int) -> tuple[int, int]:
+    left, right = end, begin
+    for run in chosen:
+        left, right = min(left, bounds[run, 0]), max(right, bounds[run, 1] + 1)
+        if left <= begin and right >= end:
+            break
+    return max(left, begin), min(right, end)
 
 
 @kernel
 def _sort_into_bands(
     bounds: Integers, bands: int, start: int, stop: int
 ) -> tuple[Integers, Integers]:
-    """Sort strokes into bands by counting: band b holds members[starts[b] : starts[b + 1]]."""
+    """Sort runs into bands by counting: band b holds members[starts[b] : starts[b + 1]]."""
     starts = np.zeros(bands + 2, np.int64)
-    for stroke in range(start, stop):
-        for band in range(bounds[stroke, 2], bounds[stroke, 3] + 1):
+    for run in range(start, stop):
+        for band in range(bounds[run, 2], bounds[run, 3] + 1):
             starts[band + 2] += 1
     for band in range(bands):
         starts[band + 2] += starts[band + 1]
     members = np.empty(starts[-1], np.int32)
-    for stroke in range(start, stop):
-        for band in range(bounds[stroke, 2], bounds[stroke, 3] + 1):
-            members[starts[band + 1]] = stroke
+    for run in range(start, stop):
+        for band in range(bounds[run, 2], bounds[run, 3] + 1):
+            members[starts[band + 1]] = run
             starts[band + 1] += 1
     return starts, members

@@ -24,9 +24,10 @@ class LayerMemory:
 
     def past(self, position: float) -> list[PastStep]:
         """The steps in the window at a position, oldest first."""
+        kept, rate = self.kept, self._rate
         return [
-            PastStep((position - step) / self._rate, self.kept[source])
-            for step, source in self._window(position).items()
+            PastStep((position - step) / rate, kept[step if step > 0 else 0])
+            for step in self._window(position)
         ]
 
     def lacking(self, position: float, budget_bytes: int) -> set[int]:
@@ -34,7 +35,8 @@ class LayerMemory:
 
         It also forgets steps outside the window, until those fit in `budget_bytes`.
         """
-        wanted = set(self._window(position).values())
+        window = self._window(position)
+        wanted = {max(step, 0) for step in window} if window.start < 0 else set(window)
         spare = budget_bytes // max(self._step_bytes, _LEAST_STEP_BYTES)
         if len(self.kept) > spare:
             unwanted = [step for step in self.kept if step not in wanted]
@@ -60,13 +62,13 @@ class LayerMemory:
     def _step_bytes(self) -> int:
         return _bytes_in(next(iter(self.kept.values()), None))
 
-    def _window(self, position: float) -> dict[int, int]:
-        """The steps that the layer remembers, each with the step that stands for it.
+    def _window(self, position: float) -> range:
+        """The steps that the layer remembers.
 
-        They are multiples of one stride, whatever the frames. Before step 0 the world stood still.
+        They are multiples of one stride, whatever the frames. Step 0 stands for all before it.
         """
         first = (math.floor((position - self._span) / self._stride) + 1) * self._stride
-        return {step: max(step, 0) for step in range(first, math.floor(position) + 1, self._stride)}
+        return range(first, math.floor(position) + 1, self._stride)
 
 
 def _bytes_in(note: Any) -> int:

@@ -36,9 +36,9 @@ def trajectories(
     if len(steps) == 1:
         steps *= 2
     ages, rows = zip(*steps, strict=True)
-    history = np.stack(rows, axis=1, dtype=np.float64)
+    history = np.array(rows, np.float64)
     starts, curve = _interpolate(history, np.array(ages), tolerance / view.scale)
-    return Trajectories(starts, view.points(curve[:, :2]), curve[:, 2], curve[:, 3])
+    return Trajectories(starts, view.points(curve[:2].T), curve[2], curve[3])
 
 
 def bobs_and_twins(snapshot: Snapshot) -> Floats:
@@ -57,29 +57,30 @@ def path_of(scene: Scene, bob: int, view: View, tolerance: float, *, is_twin: bo
 
 @kernel
 def _interpolate(history: Floats, ages: Floats, tolerance: float) -> tuple[Integers, Floats]:
-    """Cubic Hermite curves, with rows of x, y, age and speed."""
-    starts = np.zeros(len(history) + 1, np.int64)
-    for bob in range(len(history)):
-        starts[bob + 1] = starts[bob] + 1
-        for step in range(len(ages) - 1):
-            starts[bob + 1] += _pieces(history, bob, step, ages[step] - ages[step + 1], tolerance)
+    """Cubic Hermite curves through (steps, bobs, 4) values, as rows of x, y, age and speed."""
+    steps, bobs = len(ages) - 1, history.shape[1]
+    pieces, starts = np.empty((steps, bobs), np.uint8), np.ones(bobs + 1, np.int64)
+    for step in range(np.uint64(steps)):
+        for bob in range(np.uint64(bobs)):
+            pieces[step, bob] = _pieces(history, bob, step, ages[step] - ages[step + 1], tolerance)
+            starts[bob + 1] += pieces[step, bob]
+    starts = starts.cumsum() - 1
 
-    curve, vertex = np.empty((starts[-1], 4)), 0
-    for bob in range(len(history)):
-        for step in range(len(ages) - 1):
-            span = ages[step] - ages[step + 1]
-            pieces = _pieces(history, bob, step, span, tolerance)
-            for piece in range(1 if step else 0, pieces + 1):
-                t, squared_speed = piece / pieces, 0.0
+    curve, vertex = np.empty((4, starts[-1])), np.uint64(0)
+    for bob in range(np.uint64(bobs)):
+        for step in range(steps):
+            i, j = np.uint64(step), np.uint64(step + 1)
+            span, count = ages[i] - ages[j], np.int64(pieces[i, bob])
+            for piece in range(1 if step else 0, count + 1):
+                t, squared_speed = piece / count, 0.0
                 for axis in range(2):
-                    start, end = history[bob, step, axis], history[bob, step + 1, axis]
-                    leaving = history[bob, step, 2 + axis]
-                    arriving = history[bob, step + 1, 2 + axis]
+                    start, end = history[i, bob, axis], history[j, bob, axis]
+                    leaving, arriving = history[i, bob, 2 + axis], history[j, bob, 2 + axis]
                     swerve = span * t * (1 - t) * ((1 - t) * leaving - t * arriving)
-                    curve[vertex, axis] = start + t * t * (3 - 2 * t) * (end - start) + swerve
+                    curve[axis, vertex] = start + t * t * (3 - 2 * t) * (end - start) + swerve
                     squared_speed += (leaving + t * (arriving - leaving)) ** 2
-                curve[vertex, 2], curve[vertex, 3] = ages[step] - t * span, math.sqrt(squared_speed)
-                vertex += 1
+                curve[2, vertex], curve[3, vertex] = ages[i] - t * span, math.sqrt(squared_speed)
+                vertex += np.uint64(1)
     return starts, curve
 
 
@@ -89,6 +90,7 @@ def _pieces(history: Floats, bob: int, step: int, span: float, tolerance: float)
 
     A chord misses its arc by an eighth of the change in velocity times the time.
     """
-    du = history[bob, step + 1, 2] - history[bob, step, 2]
-    dv = history[bob, step + 1, 3] - history[bob, step, 3]
-    return int(min(math.sqrt(math.hypot(du, dv) * span / 8 / tolerance) + 1, _MOST_PIECES))
+    du = history[step + 1, bob, 2] - history[step, bob, 2]
+    dv = history[step + 1, bob, 3] - history[step, bob, 3]
+    gap = math.sqrt(du * du + dv * dv) * (span / 8 / tolerance)
+    return int(min(math.sqrt(gap) + 1, _MOST_PIECES))

@@ -13,9 +13,10 @@ from irongall.core.marks import strokes
 from irongall.kernels import chance
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import kernel
+from irongall.kernels.workers import Workers
 from irongall.paint.ink import ink_tile
 from irongall.paint.textures.noise import Patch, hashed
-from irongall.paint.tiles import Tile
+from irongall.paint.tiles import StrokeIndex, Tile
 
 _SHAPES, _VERTICES = 256, 7
 _SHORTEST, _LONGEST, _WIDTH = 0.9, 3.2, 0.065  # Millimeters.
@@ -63,8 +64,10 @@ def _stamps(per_mm: float) -> _Stamps:
 
     reach = math.ceil(_LONGEST / 2 * per_mm) + 1
     offsets, covers = [], []
-    for shape in np.arange(_SHAPES, dtype=np.int32).reshape(-1, 1):
-        ink = ink_tile(lines, shape, Tile(0, 0, 0, 0, per_mm).outset(reach))
+    tile = Tile(0, 0, 0, 0, per_mm).outset(reach)
+    runs = StrokeIndex(lines, tile, Workers(1)).runs
+    for shape in range(_SHAPES):
+        ink = ink_tile(lines, runs, np.flatnonzero(runs.stroke == shape).astype(np.int32), tile)
         cover = 1 - ink.planes[0, :, ink.inset : ink.inset + 2 * reach]
         offsets.append(np.argwhere(cover).astype(np.int32) - reach)
         covers.append(cover[cover != 0])

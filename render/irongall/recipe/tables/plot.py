@@ -29,3 +29,7 @@ class Plot(Section):
         ge=1,
         le=2,
     )
+
+    @property
+    def has_choices(self) -> bool:
+        return self.weight or self.hatch or self.single_stroke

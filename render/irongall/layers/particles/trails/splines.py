@@ -52,14 +52,15 @@ def splines(history: Floats, ages: Floats, oldest: float, detail: Detail) -> Spl
         for sample in range(first, samples - 1):
             span = ages[sample] - ages[sample + 1]
             cut = max(ages[sample] - oldest, 0.0) / span
-            for piece in range(0 if sample == first else 1, pieces[i, sample] + 1):
-                t = cut + (1 - cut) * piece / pieces[i, sample]
-                for channel in range(channels):
-                    chord, leaving, arriving = _swerves(history, ages, sample, i, channel)
+            begin, stop = int(sample != first), int(pieces[i, sample]) + 1
+            for channel in range(np.uint64(channels)):
+                chord, leaving, arriving = _swerves(history, ages, sample, i, channel)
+                for piece in range(begin, stop):
+                    t, at = cut + (1 - cut) * piece / (stop - 1), np.uint64(vertex + piece - begin)
                     along = chord + (1 - t) * ((1 - t) * leaving - t * arriving)
-                    value[vertex, channel] = history[sample, i, channel] + t * along
-                age[vertex] = ages[sample] - t * span
-                vertex += 1
+                    value[at, channel] = history[sample, i, channel] + t * along
+                    age[at] = ages[sample] - t * span
+            vertex += stop - begin
     return Splines(starts, value, age)
 
 

@@ -1,0 +1,120 @@
+"""How much ink a stroke's segment puts on a pixel: the share of the pixel's area that it covers.
+
+Segments are worked out eight at a time, in a table with a column for each. Lengths are in pixels.
+"""
+
+import math
+
+import numpy as np
+
+from irongall.core.marks import Strokes
+from irongall.kernels.arrays import Floats
+from irongall.kernels.jit import inline
+from irongall.kernels.lanes import (
+    LANES,
+    Lanes,
+    absolute,
+    floor,
+    load,
+    maximum,
+    minimum,
+    sqrt,
+    store,
+    where,
+)
+
+# The rows that say where a segment lies. No pixel center beyond REACH of its axis is touched.
+X, Y, LEFT, RIGHT, TOP, BOTTOM, REACH, SLOPE, SWAY = range(9)
+# Those that `alpha_at` reads, in single precision. A gain is from its start to its end.
+_ALONG_X, _ALONG_Y, _LENGTH, _PER_LENGTH, _RADIUS, _RADIUS_GAIN = range(9, 15)
+_OPACITY, _OPACITY_GAIN, Y_FRACTION = range(15, 18)
+ROWS = 18
+
+
+@inline
+def note_segment(table: Floats, column: int, strokes: Strokes, vertex: int, weight: float) -> None:
+    """Copy in the segment from a vertex, in page units, for `work_out` to finish."""
+    i, j, at = np.uint64(vertex), np.uint64(vertex + 1), np.uint64(column)
+    table[X, at], table[Y, at] = strokes.point[i, 0], strokes.point[i, 1]
+    table[_ALONG_X, at], table[_ALONG_Y, at] = strokes.point[j, 0], strokes.point[j, 1]
+    table[_RADIUS, at], table[_RADIUS_GAIN, at] = strokes.width[i], strokes.width[j]
+    table[_OPACITY, at] = strokes.opacity[i] * weight
+    table[_OPACITY_GAIN, at] = (strokes.opacity[j] - strokes.opacity[i]) * weight
+
+
+@inline
+def work_out(table: Floats, single: Floats, count: int, scale: float) -> None:
+    """Finish the first columns of a table, and copy them into one of single precision."""
+    for i in range(0, count, LANES):
+        x, y = load(table, (X, i)), load(table, (Y, i))
+        dx, dy = (load(table, (_ALONG_X, i)) - x) * scale, (load(table, (_ALONG_Y, i)) - y) * scale
+        x, y, length = x * scale, y * scale, sqrt(dx * dx + dy * dy)
+        along_x = where(length > 1e-6, dx / length, 1)
+        along_y, length = where(length > 1e-6, dy / length, 0), maximum(length, 1e-6)
+        radius = load(table, (_RADIUS, i)) * scale * 0.5
+        end_radius = load(table, (_RADIUS_GAIN, i)) * scale * 0.5
+        run_x, run_y, reach = along_x * length, along_y * length, maximum(radius, end_radius) + 0.5
+        left, right = (
+            floor(x + minimum(run_x, 0) - reach + 0.5),
+            x + maximum(run_x, 0) + reach - 0.5,
+        )
+        # Only the stretch of its axis within reach of eight columns can ink them.
+        is_steep = absolute(run_x) < LANES / 2
+        slope = where(is_steep, 0, run_y / run_x)
+        sway = where(is_steep, np.inf, absolute(slope) * (LANES / 2 - 0.5 + reach))
+        place = x, y, left, right, y + minimum(run_y, 0), y + maximum(run_y, 0), reach, slope, sway
+        found = (*place, along_x, along_y, length, 1 / length, radius, end_radius - radius)
+        for row in range(len(found)):
+            store(table, (row, i), found[row])
+        store(table, (Y_FRACTION, i), 0.5 - (y - floor(y)))
+    for row in range(_ALONG_X, ROWS):
+        for i in range(np.uint64(count)):
+            single[row, i] = table[row, i]
+
+
+@inline
+def segment_in(single: Floats, column: int) -> tuple[float, ...]:
+    """What `alpha_at` needs of one column."""
+    i = np.uint64(column)
+    axis = single[_ALONG_X, i], single[_ALONG_Y, i], single[_LENGTH, i], single[_PER_LENGTH, i]
+    radius = single[_RADIUS, i], single[_RADIUS_GAIN, i]
+    return (*axis, *radius, single[_OPACITY, i], single[_OPACITY_GAIN, i])
+
+
+@inline
+def alpha_at(segment: tuple[float, ...], pointed: float | None, x: Lanes, y: Lanes) -> Lanes:
+    """The ink on pixels whose centers are (x, y) from the segment's start."""
+    along_x, along_y, length, per_length, first_radius, radius_gain, opacity, opacity_gain = segment
+    ahead, aside = x * along_x + y * along_y, x * along_y - y * along_x
+    nearest = minimum(maximum(ahead, 0), length)
+    beyond = ahead - nearest
+    distance = sqrt(aside * aside + beyond * beyond)
+    share = nearest * per_length
+    radius = first_radius + share * radius_gain
+    if pointed is not None:
+        radius *= 1 - (share - 0.5) * (share - 0.5) * (4 * pointed)
+    # The overlap of a unit pixel with a band 2 radius wide, whose middle is `distance` away.
+    covered = minimum(maximum(radius + 0.5 - distance, 0), minimum(radius + radius, 1))
+    return covered * (opacity + share * opacity_gain)
+
+
+@inline
+def area_correction(
+    point: Floats, width: Floats, first: int, last: int, pointed: float, scale: float
+) -> float:
+    """A stroke's true area over the area that `alpha_at` gives it.
+
+    The two differ at the round ends, where a hairline is smeared half a pixel too far. Left alone,
+    short fine strokes would make a small picture darker than a large one.
+    """
+    area = excess = 0.0
+    for i in range(first, last):
+        dx, dy = point[i + 1, 0] - point[i, 0], point[i + 1, 1] - point[i, 1]
+        area += math.sqrt(dx * dx + dy * dy) * (width[i] + width[i + 1]) / 2 * scale * scale
+    area *= 1 - pointed / 3
+    for end in (first, last):
+        radius = width[end] * scale / 2 * (1 - pointed)
+        area += math.pi / 2 * radius * radius
+        thin = min(radius, 0.5)
+        excess += math.pi * thin * (0.25 + thin * thin / 3 - thin / 2)
+    return area / (area + excess) if area > 0 else 0.0
