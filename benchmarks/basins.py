@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 import irongall
 from benchmarks.plain_pendulum import plain_solver, square_grid
-from benchmarks.timing import at_least, note, race
+from benchmarks.timing import at_least, at_most, best_times, note, race
 from irongall.compose.composer import Composer
 from irongall.core.page import Size
+from irongall.kernels.arrays import Array
 from irongall.kernels.workers import Workers
 from irongall.paint.raster import Raster
 from irongall.timeline.plan import Plan
@@ -34,3 +37,22 @@ def run() -> Iterator[bool]:
     note("irongall, shaded pixels", f"{alone:.2f} s; {agreement:.2%} of basins agree")
     yield at_least("Per core", peer / alone, 15, aim=30)
     yield at_least("Two threads over one", alone / threaded, 1.8)
+    for name in ("low-friction", "strong-magnet"):
+        yield from _film_under_revision_2(name)
+
+
+def _film_under_revision_2(name: str) -> Iterator[bool]:
+    """Three of its frames at half size. Errors are against revision 1 at 64 samples a pixel."""
+    times, video = (0.5, 3.0, 5.5), irongall.load(name)._recipe.video
+    size = video.size.width // 2, video.size.height // 2
+
+    def frames(threads: int = 1, **overrides: int) -> Array:
+        art = irongall.load(name, overrides=overrides, threads=threads, device="cpu")
+        return np.array([art.frame(at=time, size=size) for time in times], float)
+
+    truth, quick = frames(2, **{"style.layers.basin.samples": 64}), {"sim.revision": 2}
+    first, second = (np.abs(frames(**each) - truth).mean() for each in ({}, quick))
+    slower, quicker = best_times(2, frames, lambda: frames(**quick))
+    note(f"{name}: mean errors, in levels", f"{first:.3f} under revision 1, {second:.3f} under 2")
+    yield at_most("The second error over the first", second / first, 1)
+    yield at_least("Per core, revision 2 over 1", slower / quicker, 2, aim=4)

@@ -1,4 +1,4 @@
-"""100,000 strokes, 9 px by 1.2 px, on a 1920x1080 page, against cairo and Skia."""
+"""Short strokes, and long colored trails, on a 1920x1080 page, against cairo and Skia."""
 
 from collections.abc import Iterator
 
@@ -15,11 +15,65 @@ from irongall.kernels.workers import Workers
 from irongall.paint.raster import Raster
 
 COUNT, LENGTH, WIDTH, OPACITY = 100_000, 9.0, 1.2, 0.7
+TRAILS, VERTICES, STEP = 2000, 100, 7.0
 SIZE = Size(1920, 1080)
 COLOR = (0.1, 0.08, 0.05)
 
 
 def run() -> Iterator[bool]:
+    yield from short_strokes()
+    yield from long_trails()
+
+
+def long_trails() -> Iterator[bool]:
+    """Each winds across the page, and changes color as it goes. Skia takes a gradient for that."""
+    start = np.stack([chance.uniform(2, axis, TRAILS) for axis in "xy"], axis=1) * SIZE
+    turns = chance.uniform(2, "turn", TRAILS * VERTICES).reshape(TRAILS, VERTICES) - 0.5
+    heading = 2 * np.pi * chance.uniform(2, "heading", TRAILS)[:, None] + 0.4 * turns.cumsum(1)
+    points = start[:, None] + STEP * np.stack([np.cos(heading), np.sin(heading)], -1).cumsum(1)
+    ends = chance.uniform(2, "color", 6 * TRAILS).reshape(TRAILS, 2, 1, 3)
+    colors = ends[:, 0] + (ends[:, 1] - ends[:, 0]) * np.linspace(0, 1, VERTICES)[:, None]
+    starts, scale = VERTICES * np.arange(TRAILS + 1), min(SIZE)
+    marks = strokes(starts, points.reshape(-1, 2) / scale, WIDTH / scale, OPACITY, colors)
+
+    paths, shaders = [], []
+    for line, (first, last) in zip(points.tolist(), ends[:, :, 0].tolist(), strict=True):
+        vertices = [skia.Point(*each) for each in line]
+        paths.append(skia.Path().addPoly(vertices, False))
+        inks = [skia.Color4f(*each, 1).toColor() for each in (first, last)]
+        shaders.append(skia.GradientShader.MakeLinear([vertices[0], vertices[-1]], inks))
+
+    def with_skia() -> Array:
+        """One call for each trail, with its path and gradient made beforehand."""
+        pixels, paint = np.zeros((SIZE.height, SIZE.width, 4), np.uint8), _skia_pen()
+        with skia.Surface(pixels, alphaType=skia.kPremul_AlphaType) as canvas:
+            for path, shader in zip(paths, shaders, strict=True):
+                paint.setShader(shader)
+                canvas.drawPath(path, paint)
+        return pixels.view(np.uint32)[..., 0]
+
+    def ink() -> Array:
+        return Raster([marks], SIZE).whole()
+
+    apart = np.abs((ink() >> 24).astype(int) - (with_skia() >> 24)).mean()
+    peer, own = race(8, with_skia, ink)
+    note("Long trails: Skia", f"{peer * 1e3:.0f} ms; {apart:.1f} levels of 255 from irongall")
+    note("irongall", f"{own * 1e3:.1f} ms")
+    yield at_least("Per core", peer / own, 10, aim=20)
+
+
+def _skia_pen() -> skia.Paint:
+    return skia.Paint(
+        Color4f=skia.Color4f(*COLOR, OPACITY),
+        AntiAlias=True,
+        Style=skia.Paint.kStroke_Style,
+        StrokeWidth=WIDTH,
+        StrokeCap=skia.Paint.kRound_Cap,
+        StrokeJoin=skia.Paint.kRound_Join,
+    )
+
+
+def short_strokes() -> Iterator[bool]:
     middle = np.stack([chance.uniform(1, axis, COUNT) for axis in "xy"], axis=1) * SIZE
     half = chance.directions(1, "heading", COUNT) * LENGTH / 2
     ends = np.hstack([middle - half, middle + half])
@@ -43,14 +97,7 @@ def run() -> Iterator[bool]:
 
     def with_skia() -> Array:
         """On the CPU, in one call, which is its quickest way."""
-        pixels = np.zeros((SIZE.height, SIZE.width, 4), np.uint8)
-        paint = skia.Paint(
-            Color4f=skia.Color4f(*COLOR, OPACITY),
-            AntiAlias=True,
-            Style=skia.Paint.kStroke_Style,
-            StrokeWidth=WIDTH,
-            StrokeCap=skia.Paint.kRound_Cap,
-        )
+        pixels, paint = np.zeros((SIZE.height, SIZE.width, 4), np.uint8), _skia_pen()
         with skia.Surface(pixels, alphaType=skia.kPremul_AlphaType) as canvas:
             canvas.drawPoints(skia.Canvas.kLines_PointMode, points, paint)
         return pixels.view(np.uint32)[..., 0]
@@ -70,5 +117,5 @@ def run() -> Iterator[bool]:
         apart = np.abs(coverage - (peer() >> 24)).mean()
         note(name, f"{seconds * 1e3:.0f} ms; {apart:.1f} levels of 255 from irongall on average")
     note("irongall", f"{alone * 1e3:.1f} ms")
-    yield at_least("Per core, over the faster", min(peer_times) / alone, 12, aim=25)
+    yield at_least("Per core, over the faster", min(peer_times) / alone, 18, aim=25)
     yield at_least("Two threads over one", alone / threaded, 1.7)

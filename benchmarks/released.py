@@ -1,0 +1,51 @@
+"""The first release's films, as whole commands in CPU time, against that release."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.timing import at_least
+
+ROOT, FIRST_RELEASE = Path(__file__).parent.parent, "9f86e6c"
+TUNED = ("galaxy", "encounter", "ribbon", "corolla", "tangle")
+# The rest are timed over their first seconds. The two animated maps cost seconds a frame.
+SECONDS, MAP_SECONDS = 2, {"low-friction": 0.1, "strong-magnet": 0.1}
+NOISE = 0.95  # Two runs of one version differ by up to so much.
+
+
+def cpu_time(checkout: Path, core: int, words: str) -> float:
+    """Of one film by the code in a checkout, with its encoder, on one core."""
+    with TemporaryDirectory() as folder:
+        command = ["taskset", "-c", str(core), sys.executable, "-m", "irongall", "render", "-q"]
+        environment = os.environ | {"PYTHONPATH": str(checkout / "render")}
+        with subprocess.Popen(
+            [*command, *words.split()], cwd=folder, env=environment, stdout=subprocess.DEVNULL
+        ) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return usage.ru_utime + usage.ru_stime
+
+
+def run() -> Iterator[bool]:
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    with TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        old = Path(folder)
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=archive, cwd=old, check=True)
+
+        def side_by_side(words: str) -> list[float]:
+            """Both at once, so that both meet the same machine."""
+            return list(pool.map(cpu_time, (old, ROOT), cores, (words, words)))
+
+        others = sorted({path.stem for path in old.glob("recipes/*.toml")} - set(TUNED))
+        for name in (*TUNED, *others):
+            side_by_side(f"{name} --duration 0.04 --size 320x240")  # Compiles the kernels.
+            seconds = "" if name in TUNED else f"--duration {MAP_SECONDS.get(name, SECONDS)}"
+            then, now = side_by_side(f"{name} {seconds}")
+            what = f"{name}: {then:.1f} s then, {now:.1f} s now"
+            target = (1.5, 2) if name in TUNED else (NOISE, None)
+            yield at_least(what, then / now, *target)
