@@ -56,6 +56,10 @@ Every bundled recipe, at its poster's moment. Each is a short, commented file, a
 `irongall new mine --from NAME` makes a copy to change. In a checkout, `scripts/run` stands for
 `irongall`. `scripts/regenerate gallery` writes this page and its pictures.
 
+| [A sunprint](#seaweed) | [A pen drawing](#portrait) | [A wash](#estuary) |
+|---|---|---|
+| ![Frond](gallery/seaweed.jpg) | ![Shell](gallery/portrait.jpg) | ![Map](gallery/estuary.jpg) |
+
 ![Every recipe on one sheet](gallery/sheet.jpg)
 """
 

@@ -167,3 +167,17 @@ def test_a_cell_that_fails_does_not_stop_the_others(workers):
     sheet = Sheet("seeds", "Seeds", [Cell("a", print, fail), Cell("b", print, fail)])
     list(sheet.work(workers, print))
     assert [(cell.state, cell.note) for cell in sheet.cells] == [("none", "MemoryError()")] * 2
+
+
+def test_a_removal_that_is_refused_does_not_wait(actions):
+    page = actions('figures = ["chain", "whorls", { detail_of = "whorls" }]')
+    with pytest.raises(InputError, match="no earlier figure is called whorls"):
+        page.remove(("figures", 1))
+    page.remove(("figures", 2))
+    assert len(now(page).recipe.parts) == 2
+
+
+def test_a_shot_is_trimmed_no_shorter_than_the_dissolve_into_it(actions):
+    page = actions('shots = [{ recipe = "chain", duration = 3, dissolve = 1 }, "chain"]')
+    page.trim(1, "end", -100)
+    assert now(page).recipe.parts["shots", 1].video.duration == 1

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import irongall
-from helpers import difference, resolved, write
+from helpers import ROOT, difference, resolved, write
 from irongall.core.errors import InputError
 from irongall.jobs.simulating import plan_of
 from irongall.lettering.fonts import garamond_file
@@ -306,3 +306,16 @@ def test_a_loop_plays_the_frames_of_its_film(workers, seam, start):
         shown = np.array(Image.open(write(renderer.sketch(recipe, blend), "a.jpg")))
         assert difference(shown, np.array(Image.open(frames[frame]))).mean() < 3.5, frame
     assert in_seam > 12
+
+
+def test_saving_a_new_layer_leaves_the_others_as_they_were_written(actions):
+    text = (ROOT / "recipes" / "portrait.toml").read_text(encoding="utf-8")
+    page = actions(text)
+    page.add_layer("text")
+    page.save()
+    assert Path("mine.toml").read_text(encoding="utf-8").startswith(text)
+
+
+def test_a_file_of_text_is_refused_as_that(actions):
+    with pytest.raises(InputError, match=r"no use for notes\.txt"):
+        actions(CLOUD).receive(upload("Buy ink.", "notes.txt"), ())

@@ -16,7 +16,6 @@ from irongall.cli.options import (
 )
 from irongall.core.errors import InputError
 from irongall.core.log import logger
-from irongall.core.log import logger
 
 if TYPE_CHECKING:
     from irongall.jobs.products import Product

@@ -24,8 +24,8 @@ from irongall.core.settings import (
 from irongall.core.signals import Wave, is_signal
 from irongall.layers import LAYERS
 from irongall.layers.inks import IS_INK, ROLES
-from irongall.preview import varying
 from irongall.layers.layer import Layer
+from irongall.preview import varying
 from irongall.preview.composing import PARTS_OWN_FILM
 from irongall.preview.draft import Draft
 from irongall.preview.picking import can_draw
@@ -123,9 +123,9 @@ class _Describer:
         if isinstance(value, Section):
             group["help"] = group["help"] or str(value.__doc__).splitlines()[0].replace("`", "")
             group["buttons"] = list(value.buttons())
-            group["members"] = list(self.contents(value, table, key))
-            if isinstance(value, Layer):  # What all layers share matters less than a layer's own.
-                group["members"] = _with_minor(group["members"], Layer.model_fields)
+            # What all layers share matters less than a layer's own.
+            shared = Layer.model_fields if isinstance(value, Layer) else ()
+            group["members"] = _with_minor(list(self.contents(value, table, key)), shared)
         else:
             members = sections_in(value).items()
             group["members"] = [self.group(None, (*key, n), v, table[n]) for (n,), v in members]

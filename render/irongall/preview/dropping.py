@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from irongall.core.errors import InputError, InputError, Key
+from irongall.core.errors import InputError, Key
 from irongall.core.log import logger
 from irongall.core.settings import canonical
 from irongall.formats.embedded import record_reader

@@ -9,15 +9,7 @@ from helpers import write
 from irongall.kernels import lanes
 from irongall.sims.pendulum.basins import _prepare
 from irongall.sims.pendulum.table import swing
-
-
-def snapshot(**values):
-    overrides = {f"sim.{name}": value for name, value in values.items()}
-    return irongall.load(write('sim.kind = "pendulum"'), overrides=overrides).snapshot(0)
-
-
-def placed(*magnets):
-    return [{"at": [x, y], "strength": strength} for x, y, strength in magnets]
+from tables import LAYOUTS, placed, snapshot
 
 
 @pytest.mark.parametrize("precise", [False, True])
@@ -25,28 +17,6 @@ def test_the_default_map_agrees_with_a_plain_rk4(precise):
     table, release = snapshot(), square_grid(120)
     found = table.samplers["basins"](release, precise=precise).basin
     assert (found == plain_solver(table["magnets"])(release)).mean() >= 0.995
-
-
-LAYOUTS = {
-    "uneven": {"magnets": placed((0, 1, 2), (-0.9, -0.4, 0.3), (1.2, -0.8, 0.8))},
-    "repelling": {
-        "magnets": placed((0, 1, 1), (-0.9, -0.5, -1.5), (0.8, -0.6, 1), (0.3, 0.1, -0.2))
-    },
-    "merged": {"magnets": placed((0.5, 0, 1), (0.72, 0.05, 0.7), (-1, 0.3, 1))},
-    "a well away from all": {"magnets": placed((2.2, 0, 0.25), (-1.6, 1.9, 0.3))},
-    "all repel": {"magnets": placed((0, 1, -1), (-0.8, -0.5, -0.7), (0.9, -0.4, -1.2))},
-    "narrow": {
-        "magnets": placed((-0.492, -1.049, -0.678), (-0.808, -1.344, 0.085)),
-        "height": 0.1,
-        "friction": 2,
-    },
-    "one far off": {"magnets": [{}, {}, {}, {"at": [1e4, 0]}]},
-    "nearly logarithmic": {"power": 1.001, "height": 0.1, "friction": 0.5},
-    "dipole law": {"power": 2.5, "height": 0.5},
-    "odd power": {"power": 1.2, "height": 0.35},
-    "heavy friction": {"friction": 3.0},
-    "many": {"magnets": 9, "layout": "scatter", "friction": 0.3, "ring_radius": 1.5},
-}
 
 
 @pytest.mark.parametrize("name", LAYOUTS)

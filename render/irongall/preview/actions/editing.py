@@ -89,7 +89,9 @@ class Editing(ActionsBase):
         if key in self._recipe.parts and len(self._recipe.parts) == 1:
             raise InputError("That is the only one. Add another before removing it.")
         is_a_parts_map = key[2:-1] == ("maps",)
-        if is_a_parts_map and built_at(self._checked(self.file.draft.now, {key: REMOVED}).recipe, key):
+        if is_a_parts_map and built_at(
+            self._checked(self.file.draft.now, {key: REMOVED}).recipe, key
+        ):
             raise InputError("That map comes with another recipe. Open that one to take it out.")
         self._put(key, REMOVED)
         if isinstance(key[-1], int):

@@ -24,10 +24,10 @@ WEIGHTS = np.array(
         [7 / 90, 32 / 90, 12 / 90, 32 / 90, 7 / 90],
     ]
 )
-"""Of each stage's acceleration: in the place at each stage, and then in the last place and speed."""
+"""Of each stage's acceleration: in the place at each stage, then in the last place and speed."""
 
 # A step is so many radians of the fastest motion nearby. That is a swing of the whole pendulum, a
-# swing in a magnet's well, or a pass by the nearest magnet. The weights gave the fewest wrong fates.
+# swing in a magnet's well, or a pass by the nearest magnet. These give the fewest wrong fates.
 RADIANS, SLOW_WEIGHT, WELL_WEIGHT = 0.48, 8.0, 0.5
 
 # Rows of the work table, which has a column for each bob.

@@ -122,7 +122,9 @@ def _fate(
 
 
 @kernel
-def _advance_adaptively(table: Table, clock: Clock, weights: Floats, batch: Floats, work: Floats) -> None:
+def _advance_adaptively(
+    table: Table, clock: Clock, weights: Floats, batch: Floats, work: Floats
+) -> None:
     """Take one step. Time is still counted in the clock's steps and in checks of that length."""
     adaptive_step(table, weights, batch, work)
     for i in range(0, _BATCH, LANES):

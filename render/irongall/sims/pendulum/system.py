@@ -170,7 +170,9 @@ class Pendulum(System):
         measures = dict(zip(self.measure_names(), own, strict=False))
         if measures.keys() >= set(names):
             return measures
-        shares = Basins(pull, float(state["constants"][-1]), self.has_adaptive_map).shares().tolist()
+        shares = (
+            Basins(pull, float(state["constants"][-1]), self.has_adaptive_map).shares().tolist()
+        )
         return dict(zip(self.measure_names(), [*own, *shares], strict=True))
 
     def clicked(self, touch: Touch) -> Edits:

@@ -1,0 +1,37 @@
+"""Revision 2, whose map follows each bob in steps of its own."""
+
+import numpy as np
+import pytest
+
+from benchmarks.plain_pendulum import plain_solver, square_grid
+from irongall.sims.pendulum.basins import _prepare
+from tables import LAYOUTS, snapshot
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_its_fates_are_those_of_rk4_with_a_far_shorter_step(name):
+    table, release = snapshot(revision=2, **LAYOUTS[name]), square_grid(30) + 0.013
+    basins = table.samplers["basins"]
+    pull, (traps, clock) = basins.pull, _prepare(basins)
+    if (traps.magnet < 0).any():  # A tie is left to revision 1's rule.
+        first = snapshot(**LAYOUTS[name]).samplers["basins"]
+        assert np.array_equal(basins(release, precise=True), first(release, precise=True))
+        return
+    constants = (pull.restoring, pull.friction, pull.height, pull.power)
+    solve = plain_solver(table["magnets"], *constants, clock.step / 4, stops_early=False, until=100)
+    assert clock.is_adaptive
+    assert (basins(release, precise=False).basin == solve(release)).mean() >= 0.995
+
+
+def test_it_has_no_more_wrong_fates_than_revision_1():
+    tables, release = [snapshot(revision=each, friction=0.15) for each in (1, 2)], square_grid(70)
+    solve = plain_solver(tables[0]["magnets"], 0.5, 0.15, 0.25, 1.5, 0.005, False, 120)
+    first, second = (each.samplers["basins"](release + 0.013, precise=False) for each in tables)
+    truth = solve(release + 0.013)
+    assert (second.basin != truth).sum() <= (first.basin != truth).sum()
+    assert np.median(np.abs(first.settle_time - second.settle_time)) < 0.05
+
+
+def test_its_bobs_move_as_those_of_revision_1():
+    first, second = (snapshot(at=3, revision=each) for each in (1, 2))
+    assert np.array_equal(first["bob"], second["bob"])
