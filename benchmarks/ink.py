@@ -26,7 +26,9 @@ def run() -> Iterator[bool]:
 
 
 def long_trails() -> Iterator[bool]:
-    """Each winds across the page, and changes color as it goes. Skia takes a gradient for that."""
+    """Each winds across the page, and changes color as it goes. Skia's gradient is straight,
+    so only the two coverages are compared.
+    """
     start = np.stack([chance.uniform(2, axis, TRAILS) for axis in "xy"], axis=1) * SIZE
     turns = chance.uniform(2, "turn", TRAILS * VERTICES).reshape(TRAILS, VERTICES) - 0.5
     heading = 2 * np.pi * chance.uniform(2, "heading", TRAILS)[:, None] + 0.4 * turns.cumsum(1)

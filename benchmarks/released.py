@@ -31,7 +31,7 @@ def cpu_time(checkout: Path, core: int, words: str) -> float:
 
 
 def run() -> Iterator[bool]:
-    cores = sorted(os.sched_getaffinity(0))[:2]
+    cores = (sorted(os.sched_getaffinity(0)) * 2)[:2]
     with TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         old = Path(folder)
         archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
@@ -39,11 +39,13 @@ def run() -> Iterator[bool]:
 
         def side_by_side(words: str) -> list[float]:
             """Both at once, so that both meet the same machine."""
-            return list(pool.map(cpu_time, (old, ROOT), cores, (words, words)))
+            cores.reverse()
+            return list(pool.map(cpu_time, (old, ROOT), cores, (words, f"{words} --device cpu")))
 
         others = sorted({path.stem for path in old.glob("recipes/*.toml")} - set(TUNED))
         for name in (*TUNED, *others):
             side_by_side(f"{name} --duration 0.04 --size 320x240")  # Compiles the kernels.
+            cores.reverse()  # The versions change cores from one film to the next.
             seconds = "" if name in TUNED else f"--duration {MAP_SECONDS.get(name, SECONDS)}"
             then, now = side_by_side(f"{name} {seconds}")
             what = f"{name}: {then:.1f} s then, {now:.1f} s now"

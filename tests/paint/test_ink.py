@@ -1,5 +1,6 @@
 import gc
 
+import numba
 import numpy as np
 import pytest
 
@@ -8,8 +9,8 @@ from helpers import difference
 from irongall import plugin
 from irongall.core.marks import strokes
 from irongall.core.page import Size
-from irongall.paint import tiles
-from irongall.paint.ink import _lay_strokes, _most_patches
+from irongall.kernels.workers import Workers
+from irongall.paint import coverage, ink, tiles
 from irongall.paint.pixels import to_rgb
 from irongall.paint.raster import Raster
 from irongall.paint.tiles import Tile
@@ -50,8 +51,10 @@ def test_a_stroke_lays_its_own_area_of_ink(width, length):
 @pytest.mark.parametrize("painter", ["ink", "cairo"])
 def test_crossings_darken_but_joints_do_not(painter):
     bent = [(20, 100), (60, 100), (100, 100), (150, 140)]
-    ink = alpha(paint([bent, [(40, 20), (40, 180)]], 8, 0.5, painter=painter))
-    assert [ink[100, 60], ink[100, 100], ink[100, 40]] == pytest.approx([0.5, 0.5, 0.75], abs=0.01)
+    laid = alpha(paint([bent, [(40, 20), (40, 180)]], 8, 0.5, painter=painter))
+    assert [laid[100, 60], laid[100, 100], laid[100, 40]] == pytest.approx(
+        [0.5, 0.5, 0.75], abs=0.01
+    )
 
 
 @pytest.mark.parametrize("painter", ["ink", "cairo"])
@@ -92,6 +95,15 @@ def test_tiles_leave_no_seams(monkeypatch):
     assert (paint(lines, 1.7, 0.7, colors) == whole).all()
 
 
+def test_long_strokes_of_many_colors_leave_no_seams(monkeypatch):
+    random = np.random.default_rng(5)
+    lines = random.uniform(0, SIDE, (40, 1, 2)) + random.normal(1, 1.5, (40, 150, 2)).cumsum(1)
+    colors = random.random((40 * 150, 3))
+    whole = paint(list(lines), 1.2, 0.9, colors)
+    monkeypatch.setattr(tiles, "TILE_WIDTH", 37)
+    assert (paint(list(lines), 1.2, 0.9, colors) == whole).all()
+
+
 def test_bands_leave_no_seams():
     lines = [line * 0.3 + 20 for line in scribbles(200, 5)]
     here = paint(lines, 1.7, 0.7)[:110]
@@ -100,8 +112,8 @@ def test_bands_leave_no_seams():
 
 
 def test_strokes_far_off_the_page_are_harmless():
-    ink = alpha(paint([[(-1e12, -1e12), (-1e11, 1e13)], [(-1e5, 100), (1e5, 100)]], 2))
-    assert ink.sum() == pytest.approx(2 * SIDE, rel=0.01)
+    laid = alpha(paint([[(-1e12, -1e12), (-1e11, 1e13)], [(-1e5, 100), (1e5, 100)]], 2))
+    assert laid.sum() == pytest.approx(2 * SIDE, rel=0.01)
 
 
 def test_a_painted_frame_is_freed_without_the_cycle_collector(small):
@@ -115,28 +127,41 @@ def test_a_painted_frame_is_freed_without_the_cycle_collector(small):
         gc.enable()
 
 
+@numba.njit
+def first_patches(lines, runs, chosen, tile):
+    """The patches of the first batch, and how many each of its segments is allowed."""
+    table, owners = np.zeros((coverage.ROWS, 1000)), np.zeros((1000, 2), np.int64)
+    _, count = ink._take_batch(table, owners, lines, runs, chosen, 0, tile)
+    coverage.work_out(table, table.astype(np.float32), count, tile.scale)
+    patches = np.empty((1_000_000, 6), np.int64)
+    listed = ink._list_patches(patches, 0, table, owners, count, tile)
+    return patches[:listed], ink._most_patches(tile)
+
+
+def assert_stays_within(lines, tile):
+    runs = tiles.StrokeIndex(lines, tile, Workers(1)).runs
+    chosen = np.arange(len(runs.stroke), dtype=np.int32)
+    patches, allowed = first_patches(lines, runs, chosen, tile)
+    column, first, stop, _, segment, _ = patches.T
+    assert 0 < np.bincount(segment).max() <= allowed
+    assert segment.max() < ink._BATCH + tiles.RUN_SEGMENTS
+    assert column.min() > 0 and column.max() < tile.width + 8
+    assert first.min() >= 0 and stop.max() <= tile.height
+    room = np.full((6, tile.height, tile.width + 16), 0.5, np.float32)
+    ink._lay_strokes(room[2:4], lines, runs, chosen, tile, None)
+    assert (room[:2] == 0.5).all() and (room[4:] == 0.5).all()
+
+
 @pytest.mark.parametrize("width", [0.1, 9, 5000])
 def test_a_stroke_far_larger_than_the_page_stays_within_its_tables(width):
-    lines = strokes(
-        np.array([0, 200]), np.random.default_rng(1).normal(0, 30, (200, 2)), width / 64, 1.0
-    )
-    tile, chosen = Tile(0, 0, 2048, 64, 64.0), np.zeros(1, np.int32)
-    sheet = np.ones((2, 64, 2048 + 16), np.float32)
-    patches = np.full((_most_patches(lines, chosen, tile) + 9, 4), -1, np.int32)
-    _lay_strokes(sheet, lines, chosen, tile, patches, None)
-    assert (patches[0] >= 0).all()
-    assert (patches[-9:] == -1).all()
+    points = np.random.default_rng(1).normal(0, 30, (200, 2))
+    assert_stays_within(strokes([0, 200], points, width / 64, 1.0), Tile(0, 0, 2048, 64, 64.0))
 
 
 @pytest.mark.parametrize("far", np.geomspace(1e17, 1e22, 12))
 def test_a_stroke_from_absurdly_far_stays_within_its_tile(far):
     lines = strokes(np.array([0, 3]), np.array([[-far, 0.5], [far, 0.5], [far, 0.6]]), 0.5, 0.9)
-    tile, chosen = Tile(2048, 0, 2048, 64, 64.0), np.zeros(1, np.int32)
-    room = np.ones((6, 64, 2048 + 16), np.float32)
-    patches = np.full((8 * _most_patches(lines, chosen, tile), 4), -1, np.int32)
-    _lay_strokes(room[2:4], lines, chosen, tile, patches, None)
-    assert (patches[patches[:, 1] >= 0, 0] > 0).all()
-    assert (patches[len(patches) // 8 :] == -1).all()
+    assert_stays_within(lines, Tile(2048, 0, 2048, 64, 64.0))
 
 
 @pytest.mark.parametrize(

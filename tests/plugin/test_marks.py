@@ -143,9 +143,7 @@ def test_any_array_is_drawn_or_refused(points, size, which, medium):
                 lambda: plugin.polylines([points], size),
                 lambda: plugin.shape(points),
                 lambda: plugin.text("a", points.ravel()[:2], size),
-                lambda: plugin.image(
-                    np.eye(3), scene.view, (size, size), center=points.ravel()[:2]
-                ),
+                lambda: plugin.image(np.eye(3), scene.view, (size, size), at=points.ravel()[:2]),
             ][which]()
         except ValueError:
             return []

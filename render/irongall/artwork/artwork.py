@@ -166,12 +166,12 @@ class Artwork:
             return still.lines()
 
     def to_page(
-        self, points: ArrayLike, at: float | None = None, size: SizeLike | None = None
+        self, position: ArrayLike, at: float | None = None, size: SizeLike | None = None
     ) -> Floats:
         """Where (n, 2) points of the world, or one point, lie in that `frame`, in page units."""
         try:
-            world = checks.numbers(points, "points")
-            rows = checks.points(world[None] if world.shape == (2,) else world, "points")
+            world = checks.numbers(position, "position")
+            rows = checks.points(world[None] if world.shape == (2,) else world, "position")
         except ValueError as error:
             raise InputError(str(error)) from None
         with self._still(at, size or self._recipe.video.size) as still:

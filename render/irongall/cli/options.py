@@ -154,7 +154,7 @@ def load_recipe(
     recipe: str,
     threads: int | None,
     cluster: str | None = None,
-    device: Any = "auto",
+    device: Any = "cpu",  # for the commands that do not offer a choice
     **options: Any,
 ) -> "LoadedRecipe":
     from irongall.jobs.execution.context import JobOptions

@@ -40,7 +40,7 @@ class Revised(Section):
         """The class of a revision. Raises SettingError if it is a later one than there is."""
         if revision not in cls.revisions:
             problem = f"this irongall knows {kind} up to revision {max(cls.revisions)}"
-            raise SettingError(("revision",), f"{problem}. Upgrade irongall.")
+            raise SettingError(("revision",), f"{problem}. Upgrade irongall, or leave it out.")
         return cls.revisions[revision]
 
     @classmethod

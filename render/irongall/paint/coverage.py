@@ -29,6 +29,8 @@ X, Y, LEFT, RIGHT, TOP, BOTTOM, REACH, SLOPE, SWAY = range(9)
 _ALONG_X, _ALONG_Y, _LENGTH, _PER_LENGTH, _RADIUS, _RADIUS_GAIN = range(9, 15)
 _OPACITY, _OPACITY_GAIN, Y_FRACTION = range(15, 18)
 ROWS = 18
+# Until `work_out` has run, these hold the place and the widths of the two ends.
+_END_X, _END_Y, _WIDTH, _END_WIDTH = _ALONG_X, _ALONG_Y, _RADIUS, _RADIUS_GAIN
 
 
 @inline
@@ -36,8 +38,8 @@ def note_segment(table: Floats, column: int, strokes: Strokes, vertex: int, weig
     """Copy in the segment from a vertex, in page units, for `work_out` to finish."""
     i, j, at = np.uint64(vertex), np.uint64(vertex + 1), np.uint64(column)
     table[X, at], table[Y, at] = strokes.point[i, 0], strokes.point[i, 1]
-    table[_ALONG_X, at], table[_ALONG_Y, at] = strokes.point[j, 0], strokes.point[j, 1]
-    table[_RADIUS, at], table[_RADIUS_GAIN, at] = strokes.width[i], strokes.width[j]
+    table[_END_X, at], table[_END_Y, at] = strokes.point[j, 0], strokes.point[j, 1]
+    table[_WIDTH, at], table[_END_WIDTH, at] = strokes.width[i], strokes.width[j]
     table[_OPACITY, at] = strokes.opacity[i] * weight
     table[_OPACITY_GAIN, at] = (strokes.opacity[j] - strokes.opacity[i]) * weight
 
@@ -47,12 +49,12 @@ def work_out(table: Floats, single: Floats, count: int, scale: float) -> None:
     """Finish the first columns of a table, and copy them into one of single precision."""
     for i in range(0, count, LANES):
         x, y = load(table, (X, i)), load(table, (Y, i))
-        dx, dy = (load(table, (_ALONG_X, i)) - x) * scale, (load(table, (_ALONG_Y, i)) - y) * scale
+        dx, dy = (load(table, (_END_X, i)) - x) * scale, (load(table, (_END_Y, i)) - y) * scale
         x, y, length = x * scale, y * scale, sqrt(dx * dx + dy * dy)
         along_x = where(length > 1e-6, dx / length, 1)
         along_y, length = where(length > 1e-6, dy / length, 0), maximum(length, 1e-6)
-        radius = load(table, (_RADIUS, i)) * scale * 0.5
-        end_radius = load(table, (_RADIUS_GAIN, i)) * scale * 0.5
+        radius = load(table, (_WIDTH, i)) * scale * 0.5
+        end_radius = load(table, (_END_WIDTH, i)) * scale * 0.5
         run_x, run_y, reach = along_x * length, along_y * length, maximum(radius, end_radius) + 0.5
         left, right = (
             floor(x + minimum(run_x, 0) - reach + 0.5),
@@ -64,7 +66,7 @@ def work_out(table: Floats, single: Floats, count: int, scale: float) -> None:
         sway = where(is_steep, np.inf, absolute(slope) * (LANES / 2 - 0.5 + reach))
         place = x, y, left, right, y + minimum(run_y, 0), y + maximum(run_y, 0), reach, slope, sway
         found = (*place, along_x, along_y, length, 1 / length, radius, end_radius - radius)
-        for row in range(len(found)):
+        for row in range(len(found)):  # They are in the order of the rows.
             store(table, (row, i), found[row])
         store(table, (Y_FRACTION, i), 0.5 - (y - floor(y)))
     for row in range(_ALONG_X, ROWS):

@@ -58,7 +58,7 @@ def _lay_strokes(
 ) -> None:
     table = np.zeros((coverage.ROWS, _BATCH + RUN_SEGMENTS))
     single, owners = table.astype(np.float32), np.empty((table.shape[1], 2), np.int64)
-    batch_patches = len(owners) * (tile.width // LANES + 3)
+    batch_patches = len(owners) * _most_patches(tile)
     patches = np.empty((2 * batch_patches, 6), np.int64)
     taken = pending = 0  # Runs; and patches of a stroke that the last batch did not finish.
     while taken < len(chosen):
@@ -71,6 +71,12 @@ def _lay_strokes(
             planes, patches, pending, listed, table, single, strokes, tile, glazes
         )
     _deposit_pending(planes, patches, 0, pending, strokes.color, glazes)
+
+
+@inline
+def _most_patches(tile: Tile) -> int:
+    """That one segment can have."""
+    return tile.width // LANES + 3
 
 
 @inline

@@ -8,6 +8,7 @@ from irongall.core.marks import Strokes
 from irongall.core.page import Box
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import kernel
+from irongall.kernels.lanes import LANES
 from irongall.kernels.workers import Workers
 from irongall.paint.coverage import area_correction
 
@@ -140,6 +141,7 @@ def _bound(
             x, y, reach = point[i, 0] * scale, point[i, 1] * scale, width[i] * scale / 2 + 1
             left, right = min(left, x - reach), max(right, x + reach)
             top, bottom = min(top, y - reach), max(bottom, y + reach)
+        right += LANES  # Its last patch gives its color to whatever the next runs ink there.
         bounds[run, 2], bounds[run, 3] = 0, -1
         top, bottom = top - whole.top - margin, bottom - whole.top + margin
         if left < end and right > begin and top < whole.height and bottom > 0:

@@ -24,7 +24,7 @@ def image(
     view: View,
     size: ArrayLike,
     *,
-    center: ArrayLike = (0.0, 0.0),
+    at: ArrayLike = (0.0, 0.0),
     color: ColorLike = INK,
     opacity: ArrayLike = (0.0, 1.0),
     smooth: bool = True,
@@ -38,11 +38,11 @@ def image(
     grid = checks.numbers(values, "values", 0, 1).astype(np.float32)
     if grid.ndim != 2 or not grid.size:
         raise ValueError(f"values must be (rows, columns), but its shape is {grid.shape}.")
-    if np.shape(size) != (2,) or np.shape(center) != (2,):
-        raise ValueError("size must be one (width, height), and center one (x, y).")
+    if np.shape(size) != (2,) or np.shape(at) != (2,):
+        raise ValueError("size must be one (width, height), and at one (x, y).")
     (width, height), (rows, columns) = checks.numbers(size, "size", 1e-12), grid.shape
     # The page's origin and its two unit steps, in cells.
-    world = view.world(np.array([[0.0, 0], [1, 0], [0, 1]])) - checks.numbers(center, "center")
+    world = view.world(np.array([[0.0, 0], [1, 0], [0, 1]])) - checks.numbers(at, "at")
     origin, *steps = (world / (width, -height) + 0.5) * (columns, rows)
     (a, d), (b, e), (c, f) = (each.tolist() for each in (*(steps - origin), origin))
     return _Image(np.pad(grid, 2, "edge"), (a, b, c, d, e, f), _ramp(color, opacity), bool(smooth))

@@ -7,7 +7,7 @@ import numpy as np
 
 from irongall.plugin import Array, MapReader
 
-Edge = Literal["round", "square", "wrap"]
+Boundary = Literal["dish", "box", "wrap"]
 
 FASTEST = 6  # Cells in a step. A wall is thicker, so that none can step over it.
 STEPS_PER_SECOND = 60
@@ -29,7 +29,7 @@ class Dish(NamedTuple):
 
     columns: int
     rows: int
-    edge: Edge
+    boundary: Boundary
 
     @property
     def stride(self) -> int:
@@ -42,7 +42,7 @@ class Dish(NamedTuple):
     @property
     def half_sides(self) -> tuple[float, float]:
         """Of the part that is within its wall."""
-        if self.edge == "wrap":
+        if self.boundary == "wrap":
             return self.columns / 2, self.rows / 2
         width, height = (min(_RIM * side, side - FASTEST - 1) for side in self[:2])
         return width / 2, height / 2
@@ -65,7 +65,7 @@ class Dish(NamedTuple):
 @functools.lru_cache(maxsize=4)
 def solid_cells(dish: Dish, obstacles: tuple[tuple[MapReader, float], ...]) -> Array:
     """For each cell, whether it is beyond the wall, or in a map or that map's margin."""
-    is_solid = dish.outwardness(is_round=dish.edge == "round") > 1
+    is_solid = dish.outwardness(is_round=dish.boundary == "dish") > 1
     for reader, margin in obstacles:
         is_solid |= reader.distances(dish.centers()) < margin
     return is_solid

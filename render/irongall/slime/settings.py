@@ -4,7 +4,7 @@ from typing import Any
 
 from irongall import plugin
 from irongall.plugin import setting
-from irongall.slime.dish import FASTEST, MOST_SPECIES, Dish, Edge
+from irongall.slime.dish import FASTEST, MOST_SPECIES, Boundary, Dish
 from irongall.slime.starts import Facing, Start
 
 MOST_CELLS = 4096  # A side.
@@ -71,7 +71,9 @@ class SlimeSettings(plugin.System):
         512, "The grid's longer side.", ge=_LEAST_CELLS, le=MOST_CELLS, usual=(128, 1536)
     )
     aspect: float = setting(1.0, "The grid's width over its height.", ge=0.1, le=10, fixed=True)
-    edge: Edge = setting("round", 'The shape of its wall. With "wrap", opposite sides join.')
+    boundary: Boundary = setting(
+        "dish", 'A round or a square wall. With "wrap", opposite sides join.'
+    )
 
     reach: float = _length(
         9.0, "How far ahead an agent smells. It sets the size of a mesh.", (2, 60)
@@ -110,7 +112,7 @@ class SlimeSettings(plugin.System):
     def dish(self) -> Dish:
         shorter = max(round(self.cells * min(self.aspect, 1 / self.aspect)), _LEAST_CELLS // 2)
         columns, rows = (self.cells, shorter) if self.aspect >= 1 else (shorter, self.cells)
-        return Dish(columns, rows, self.edge)
+        return Dish(columns, rows, self.boundary)
 
     @property
     def kinds(self) -> tuple[Species, ...]:

@@ -68,11 +68,13 @@ class Slime(SlimeSettings):
     timed_lists: ClassVar = ("food",)
 
     def extent(self) -> plugin.Extent:
-        columns, rows, edge = self.dish
-        return plugin.Extent(columns, rows, math.sqrt(columns * rows / self.count), edge != "round")
+        columns, rows, boundary = self.dish
+        return plugin.Extent(
+            columns, rows, math.sqrt(columns * rows / self.count), boundary != "dish"
+        )
 
     def start_region(self) -> plugin.Region:
-        return plugin.Region(*self.dish.half_sides, self.edge == "round")
+        return plugin.Region(*self.dish.half_sides, self.boundary == "dish")
 
     def begin(self, seed: int, workers: Workers) -> State:
         dish, now = self.dish, self.as_of(0)
@@ -208,7 +210,7 @@ class Slime(SlimeSettings):
 
     @property
     def _has_solids(self) -> bool:
-        return self.edge != "wrap" or bool(self.obstacles)
+        return self.boundary != "wrap" or bool(self.obstacles)
 
     def _closed(self, crowd: Array, time: float) -> Array:
         """`Ground.is_closed`."""

@@ -29,7 +29,12 @@ def test_it_has_no_more_wrong_fates_than_revision_1():
     first, second = (each.samplers["basins"](release + 0.013, precise=False) for each in tables)
     truth = solve(release + 0.013)
     assert (second.basin != truth).sum() <= (first.basin != truth).sum()
-    assert np.median(np.abs(first.settle_time - second.settle_time)) < 0.05
+    assert 0 < np.median(np.abs(first.settle_time - second.settle_time)) < 0.05
+
+
+def test_a_bob_that_overflows_still_ends():
+    basins = snapshot(revision=2).samplers["basins"]
+    assert basins(np.array([[1e20, 0.0], [0, 1]]), precise=False).basin[1] == 0
 
 
 def test_its_bobs_move_as_those_of_revision_1():

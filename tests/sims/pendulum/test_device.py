@@ -54,18 +54,41 @@ def test_it_gives_the_cpus_bits(launches, caplog, revision, precise):
     "changes",
     [
         {},
+        {"sim.revision": 2},
         {"style.layers.basin.look": "engraved"},
         {"camera.zoom.keys": [[0, 1], [2, 3]]},
     ],
 )
-def test_a_picture_is_the_same_and_is_sent_whole(launches, changes):
+def test_a_picture_is_the_same(launches, changes):
     size = (120, 200)  # It is several bands high.
     on_cpu, on_opencl = (
         irongall.load("strong-magnet", overrides=changes, device=each).frame(at=1, size=size)
         for each in ("cpu", "opencl")
     )
-    assert np.array_equal(on_cpu, on_opencl)
-    assert max(launches) >= size[0] * size[1]
+    assert launches and np.array_equal(on_cpu, on_opencl)
+
+
+@pytest.mark.parametrize("zoom", [1, {"keys": [[0, 1], [2, 3]]}])
+def test_a_frame_is_sent_whole(launches, zoom):
+    changes = {"style.layers.basin.samples": 1, "camera.zoom": zoom}
+    irongall.load("strong-magnet", overrides=changes, device="opencl").frame(at=1, size=(240, 400))
+    assert max(launches) >= 240 * 400
+
+
+def test_a_device_that_fuses_float64_arithmetic_fails_its_trial(launches, monkeypatch, caplog):
+    source = on_device._source().replace(
+        "vector.x * vector.x + vector.y * vector.y", "fma(vector.x, vector.x, vector.y * vector.y)"
+    )
+    monkeypatch.setattr(on_device, "_source", lambda: source)
+    assert_gives_the_cpus_bits(Device("opencl"), precise=True, friction=1.0)
+    assert "does not give the CPU's bits" in caplog.text
+
+
+def test_a_device_that_later_gives_nonsense_is_given_up(launches, monkeypatch, caplog):
+    assert_gives_the_cpus_bits(chosen := Device("opencl"))
+    monkeypatch.setattr(pyopencl, "enqueue_copy", lambda _, output, __: output.fill(np.nan))
+    assert_gives_the_cpus_bits(chosen)
+    assert "impossible result" in caplog.text and not chosen.is_usable()
 
 
 def test_a_device_with_other_bits_fails_its_trial(launches, monkeypatch, caplog):
@@ -86,7 +109,10 @@ def test_a_deep_zoom_leaves_a_device_with_no_float64(launches, caplog):
     chosen = Device("opencl")
     chosen._queue = SimpleNamespace(device=SimpleNamespace(double_fp_config=0, name="Small"))
     assert_gives_the_cpus_bits(chosen, precise=True)
-    assert "Small has no float64" in caplog.text and not launches and chosen.is_usable()
+    assert "Small has no float64" in caplog.text and not launches
+    basins = replace(snapshot().samplers["basins"], device=chosen)
+    assert basins.wants_large_batches(precise=False)
+    assert not basins.wants_large_batches(precise=True)
 
 
 def test_the_cpu_carries_on_when_a_device_is_lost(launches, monkeypatch, caplog):

@@ -68,24 +68,26 @@ class Exposure(Layer):
         if _subject(scene.snapshot).is_loop:
             tolerance = max(scene.tolerance, _LEAST_TOLERANCE) / scene.view.scale
             loops = _smoothed(figures, tolerance, self._most_points(scene.snapshot))
-            weight = _LINE * _crowding(loops) ** self.swell
             # Where the moments shrink their lines close up, so they are drawn finer.
-            weight *= np.sqrt(0.35 + 0.65 * (1 - self.shrink * oldness))[:, None]
-            figures, weight = (np.concatenate([each, each[:, :1]], 1) for each in (loops, weight))
+            weight = _LINE * np.sqrt(0.35 + 0.65 * (1 - self.shrink * oldness))[:, None]
+            weight = weight * _closed(_crowding(loops) ** self.swell) if self.swell else weight
+            figures = _closed(loops)
             vertices = figures.shape[1]
         else:
             figures, vertices = np.repeat(figures, 2, axis=1), 2
-            weight = np.full(figures.shape, _DOT)
+            weight = np.array(_DOT)
 
-        placed = self._placed(figures, oldness[:, None])
-        age = np.repeat(oldness, figures.shape[1])
+        def at_each_vertex(values: Floats) -> Floats:
+            return np.broadcast_to(values.astype(np.float32), figures.shape).ravel()
+
+        age = oldness[:, None]
         lines = strokes(
-            np.arange(0, len(age) + 1, vertices),
-            scene.view.points(placed),
-            self.width * weight.ravel(),
-            self.opacity * (1 - self.fade * age),
+            np.arange(0, figures.size + 1, vertices),
+            scene.view.points(self._placed(figures, age)),
+            at_each_vertex(self.width * weight),
+            at_each_vertex(self.opacity * (1 - self.fade * age)),
         )
-        return scene.inks.lay(lines, self.old_color, self.color, 1 - age)
+        return scene.inks.lay(lines, self.old_color, self.color, at_each_vertex(1 - age))
 
     def _most_points(self, snapshot: Snapshot) -> int:
         wanted = len(_subject(snapshot).points) * self.moments
@@ -116,10 +118,10 @@ class Exposure(Layer):
     def _placed(self, figures: Array, oldness: Floats) -> Floats:
         """(moments x points, 2) world positions, with each moment shrunk, turned and moved."""
         turn = np.exp(1j * np.radians(self.rotate) * oldness)
-        turned = figures * (1 - self.shrink * oldness) * turn
-        x = turned.real + self.drift[0] * oldness
-        y = turned.imag * np.cos(np.radians(self.tilt)) + self.drift[1] * oldness
-        return np.stack([x.ravel(), y.ravel()], axis=1)
+        placed = figures * ((1 - self.shrink * oldness) * turn)
+        placed.imag *= np.cos(np.radians(self.tilt))
+        placed += complex(*self.drift) * oldness
+        return placed.view(np.float64).reshape(-1, 2)
 
 
 def _subject(snapshot: Snapshot) -> Subject:
@@ -130,12 +132,17 @@ def _subject(snapshot: Snapshot) -> Subject:
 def _smoothed(loops: Array, tolerance: float, most_points: int) -> Array:
     """Halve the chords, by the cubic through four points, until their corners do not show."""
     for _ in range(_MOST_HALVINGS):
-        after = np.roll(loops, -1, axis=1)
-        bulge = (loops + after - np.roll(loops, 1, axis=1) - np.roll(after, -1, axis=1)) / 16
+        ring = loops.take(range(-1, loops.shape[1] + 2), axis=1, mode="wrap")
+        pairs = loops + ring[:, 2:-1]
+        bulge = (pairs - ring[:, :-3] - ring[:, 3:]) * (1 / 16)
         if np.abs(bulge).max() < tolerance or 2 * loops.size > most_points:
             break
-        loops = np.stack([loops, (loops + after) / 2 + bulge], axis=2).reshape(len(loops), -1)
+        loops = np.stack([loops, pairs * 0.5 + bulge], axis=2).reshape(len(loops), -1)
     return loops
+
+
+def _closed(loops: Array) -> Array:
+    return np.concatenate([loops, loops[:, :1]], axis=1)
 
 
 def _crowding(loops: Array) -> Floats:

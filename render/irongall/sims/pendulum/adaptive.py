@@ -79,7 +79,7 @@ def _begin(table: Table, bob: Bob, work: Floats, i: int) -> None:
     even, odd = 1 + z * z * (0.5 + z * z * (1 / 24)), z + z * z * z * (1 / 6)
     one = z * 0 + 1
     found = step, potential + speed_squared * 0.5, even + odd, even - odd, one, one
-    for row in range(len(found)):
+    for row in range(len(found)):  # They are in the order of the rows.
         store(work, (row, i), found[row])
     store(work, (_RATE_X, i), bob.u + g * bob.x)
     store(work, (_RATE_Y, i), bob.v + g * bob.y)

@@ -70,18 +70,17 @@ class Basins:
     def count(self) -> int:
         return len(self.pull.magnets)
 
-    @property
-    def wants_large_batches(self) -> bool:
-        return bool(self.device and self.device.is_usable())
+    def wants_large_batches(self, *, precise: bool) -> bool:
+        if not (self.device and self.count):
+            return False
+        return self.device.is_usable(needs_double=precise or _is_delicate(self))
 
     def __call__(self, release: Floats, *, precise: bool) -> Fates:
         fates = Fates(np.full(len(release), -1, np.int16), np.zeros(len(release), np.float32))
         if not self.count:
             return fates
         table, (traps, clock) = self.pull.table, _prepare(self)
-        # float32 can neither break a tie nor see into a very shallow well.
-        is_delicate = (traps.magnet < 0) | (traps.depth < _SHALLOW * np.abs(traps.floor))
-        precision = np.float64 if precise or is_delicate.any() else np.float32
+        precision = np.float64 if precise or _is_delicate(self) else np.float32
         release = np.array(release, precision, order="C")
         if found := self.device and settle_on(self.device, table, traps, clock, release):
             fates = Fates(*found)
@@ -148,3 +147,9 @@ def _statistics(basins: Basins) -> tuple[Floats, float, float]:
     soon, median, late = np.percentile(settle_time, [15, 50, 85]).tolist()
     shares = np.bincount(basin + 1, minlength=basins.count + 1)[1:] / len(basin)
     return shares, median, max(late - soon, 0.02 * median, 1e-9)
+
+
+def _is_delicate(basins: Basins) -> bool:
+    """Whether it needs float64, as float32 can neither break a tie nor see into a shallow well."""
+    traps, _ = _prepare(basins)
+    return bool(((traps.magnet < 0) | (traps.depth < _SHALLOW * np.abs(traps.floor))).any())

@@ -8,14 +8,16 @@ import numpy as np
 
 from irongall.kernels import chance
 from irongall.kernels.arrays import Floats, Integers
-from irongall.kernels.device import Device, Launch
+from irongall.kernels.device import Device, Launch, Unfit
 from irongall.kernels.exact import ARTANH, EXPONENTIAL
 from irongall.kernels.power import LN2
 from irongall.sims.pendulum.adaptive import RADIANS, WEIGHTS, WELL_WEIGHT, slow_rate_squared
 from irongall.sims.pendulum.settling import REST_SPEED, Clock, Traps, judge_endings, settle
 from irongall.sims.pendulum.table import Table
 
-_AT_ONCE = 1 << 20  # Bobs. A desktop stops a kernel that holds its screen's GPU for seconds.
+# Bobs times steps times magnets, which is a million bobs on the usual table. A desktop stops a
+# kernel that holds its screen's GPU for seconds.
+_WORK_AT_ONCE = 1 << 33
 _TRIAL_BOBS = 256
 _ENDING = 5  # Numbers in the kernel's struct of that name.
 
@@ -39,28 +41,29 @@ def settle_on(
         *(_trap_rows(traps).astype(real, order="C"), np.int32(len(traps.x))),
     )
 
-    def fates_of(points: Floats, launch: Launch) -> tuple[Integers, Floats]:
-        endings, fates = np.empty((len(points), _ENDING), real), _blank_fates(len(points))
-        for first in range(0, len(points), _AT_ONCE):
-            some = slice(first, first + _AT_ONCE)
+    at_once = max(_WORK_AT_ONCE // (clock.most_steps * len(table.magnets)), _TRIAL_BOBS)
+
+    def fates_of(points: Floats, times: type, launch: Launch) -> tuple[Integers, Floats]:
+        endings, fates = np.empty((len(points), _ENDING), real), _blank_fates(len(points), times)
+        for first in range(0, len(points), at_once):
+            some = slice(first, first + at_once)
             launch(len(points[some]), (points[some], *inputs), endings[some])
         if not ((endings[:, 2] >= -1) & (endings[:, 2] < len(traps.x))).all():
-            endings[:, 2] = -1  # Only a faulty device does that, and then it fails its trial.
+            raise Unfit("The OpenCL device gave an impossible result.")
         judge_endings(table, traps, clock, endings, *fates)
         return fates
 
     def trial(launch: Launch) -> bool:
+        """Its times are in float64, or their rounding would hide a wrong last bit."""
         span = 3 * max(float(np.abs(table.magnets[:, :2]).max()), table.height)
         points = span * (2 * chance.uniform(0, "trial", 2 * _TRIAL_BOBS).reshape(-1, 2) - 1)
-        points, wanted = points.astype(real), _blank_fates(_TRIAL_BOBS)
+        points, wanted = points.astype(real), _blank_fates(_TRIAL_BOBS, np.float64)
         settle(table, traps, clock, points, *wanted)
-        return all(
-            a.tobytes() == b.tobytes()
-            for a, b in zip(fates_of(points, launch), wanted, strict=True)
-        )
+        found = fates_of(points, np.float64, launch)
+        return all(a.tobytes() == b.tobytes() for a, b in zip(found, wanted, strict=True))
 
     options = [f"-D{name}={value}" for name, value in defined.items()]
-    return device.run(_source(), options, functools.partial(fates_of, release), trial)
+    return device.run(_source(), options, functools.partial(fates_of, release, np.float32), trial)
 
 
 @functools.cache
@@ -68,19 +71,39 @@ def _source() -> str:
     return Path(__file__).with_name("settling.cl").read_text(encoding="utf-8")
 
 
-def _blank_fates(count: int) -> tuple[Integers, Floats]:
-    return np.full(count, -1, np.int16), np.zeros(count, np.float32)
+def _blank_fates(count: int, times: type) -> tuple[Integers, Floats]:
+    return np.full(count, -1, np.int16), np.zeros(count, times)
 
 
 def _constants(table: Table, clock: Clock) -> Floats:
-    """The kernel's struct `Constants`."""
+    """The kernel's struct `Constants`, in the order of its fields."""
     _, restoring, friction, height, power = table
-    of_the_table = restoring, restoring / 2, friction, height * height, power, 0.5 / (power - 1)
-    numbers = clock.step, 1 / 6, clock.most_steps, math.sqrt(2), 2 / LN2, LN2
-    pace = RADIANS, WELL_WEIGHT, slow_rate_squared(restoring, friction), 1 / clock.step, 1 / 24
-    scaling = friction / 2, friction / 8, friction * friction / 4
-    series = *ARTANH, *EXPONENTIAL, *WEIGHTS.ravel()
-    return np.array([*of_the_table, *numbers, *pace, *scaling, *series])
+    fields = {
+        "restoring": restoring,
+        "half_restoring": restoring / 2,
+        "friction": friction,
+        "height_squared": height * height,
+        "power": power,
+        "depth_scale": 0.5 / (power - 1),
+        "step": clock.step,
+        "sixth": 1 / 6,
+        "most_steps": clock.most_steps,
+        "root_two": math.sqrt(2),
+        "twice_per_ln2": 2 / LN2,
+        "ln2": LN2,
+        "radians": RADIANS,
+        "well_weight": WELL_WEIGHT,
+        "slow_rate_squared": slow_rate_squared(restoring, friction),
+        "per_step": 1 / clock.step,
+        "twenty_fourth": 1 / 24,
+        "g": friction / 2,
+        "quarter_g": friction / 8,
+        "g_squared": friction * friction / 4,
+        "artanh": ARTANH,
+        "exponential": EXPONENTIAL,
+        "weights": WEIGHTS.ravel(),
+    }
+    return np.hstack([np.array(each) for each in fields.values()])
 
 
 def _trap_rows(traps: Traps) -> Floats:

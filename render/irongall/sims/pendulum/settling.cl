@@ -5,6 +5,9 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 
+#define MOST_ARTANH_TERMS 11
+#define MOST_EXPONENTIAL_TERMS 14
+
 #if IS_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
@@ -14,8 +17,8 @@ typedef double2 pair;
 #define BITS_OF as_long
 #define OF_BITS(whole) as_double((long)(whole) << MANTISSA_BITS)
 #define LARGE 0x1.8p52
-#define ARTANH_TERMS 11
-#define EXPONENTIAL_TERMS 14
+#define ARTANH_TERMS MOST_ARTANH_TERMS
+#define EXPONENTIAL_TERMS MOST_EXPONENTIAL_TERMS
 #else
 typedef float real;
 typedef float2 pair;
@@ -30,6 +33,7 @@ typedef float2 pair;
 
 #define STEPS_PER_CHECK 4
 #define STAGES 5
+#define LEAST_STEPS 0.125f
 #define FREE -1
 
 // The host has rounded each of these once, as the CPU's lanes do.
@@ -37,7 +41,7 @@ typedef struct {
     real restoring, half_restoring, friction, height_squared, power, depth_scale;
     real step, sixth, most_steps, root_two, twice_per_ln2, ln2;
     real radians, well_weight, slow_rate_squared, per_step, twenty_fourth, g, quarter_g, g_squared;
-    real artanh[11], exponential[14];  // Highest power first.
+    real artanh[MOST_ARTANH_TERMS], exponential[MOST_EXPONENTIAL_TERMS];  // Highest power first.
     real weights[STAGES + 2][STAGES];
 } Constants;
 typedef struct { real x, y, strength; } Magnet;
@@ -72,10 +76,10 @@ real falloff(global const Constants *c, real square) {
     int doublings = (int)(BITS_OF(square * c->root_two) >> MANTISSA_BITS) - BIAS;
     real mantissa = square * OF_BITS(BIAS - doublings);
     real ratio = (mantissa - 1) / (mantissa + 1);
-    real series = polynomial(c->artanh + 11 - ARTANH_TERMS, ARTANH_TERMS, ratio * ratio);
+    real series = polynomial(c->artanh + MOST_ARTANH_TERMS - ARTANH_TERMS, ARTANH_TERMS, ratio * ratio);
     real log2 = clamped(((real)doublings + ratio * series * c->twice_per_ln2) * -c->power, -120, 120);
     real whole = (log2 + LARGE) - LARGE;
-    series = polynomial(c->exponential + 14 - EXPONENTIAL_TERMS, EXPONENTIAL_TERMS, (log2 - whole) * c->ln2);
+    series = polynomial(c->exponential + MOST_EXPONENTIAL_TERMS - EXPONENTIAL_TERMS, EXPONENTIAL_TERMS, (log2 - whole) * c->ln2);
     return series * OF_BITS(BIAS + (int)whole);
 #endif
 }
@@ -166,7 +170,8 @@ kernel void settle(
         real step, earlier = steps;
         energy = adaptive_step(table, &bob, &step);
         if (taken == 0) first_energy = energy;
-        taken += steps = step * constants->per_step;
+        steps = step * constants->per_step;
+        taken += steps > LEAST_STEPS ? steps : LEAST_STEPS;
         checks = (earlier + steps) * ((real)0.5f / STEPS_PER_CHECK);
 #else
         for (int i = 0; i < STEPS_PER_CHECK; i++, taken += 1) {

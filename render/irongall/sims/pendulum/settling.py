@@ -26,6 +26,7 @@ STEPS_PER_CHECK = 4  # Between checks of the traps. A swing's energy ripples ove
 # Rows of the batch, after those of the bobs.
 _ENERGY, _FIRST_ENERGY, _TAKEN, _LIMIT, _STOP_SPEED, _CHECKS, _LAST_STEPS, _TRAP = range(4, 12)
 _FREE = -1
+_LEAST_STEPS = 0.125  # That an adaptive one counts for, so that even an overflowing bob ends.
 
 
 class Traps(NamedTuple):
@@ -129,7 +130,7 @@ def _advance_adaptively(
     adaptive_step(table, weights, batch, work)
     for i in range(0, _BATCH, LANES):
         steps, earlier = load(work, (STEP, i)) * (1 / clock.step), load(batch, (_LAST_STEPS, i))
-        _note(batch, i, load(work, (ENERGY, i)), steps)
+        _note(batch, i, load(work, (ENERGY, i)), maximum(steps, _LEAST_STEPS))
         store(batch, (_CHECKS, i), (earlier + steps) * (0.5 / STEPS_PER_CHECK))  # Trapezoids.
         store(batch, (_LAST_STEPS, i), steps)
 

@@ -210,7 +210,7 @@ class Pendulum(System):
 
 
 class QuickPendulum(Pendulum, revision=2):
-    """The same pendulum, whose basin map takes under half as long."""
+    """The same pendulum, whose basin map takes about half as long."""
 
     has_adaptive_map: ClassVar = True
 

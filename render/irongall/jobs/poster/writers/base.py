@@ -59,7 +59,7 @@ class PosterWriter(ABC):
         if miss := choosing.missed(inks, self._colors(marks), mixes=self.mixes_inks):
             logger.warning(
                 "The inks (%s) cannot make %s, which prints as %s. Such colors are %.1f%% of the "
-                "picture's ink. Add an ink to poster.inks, or change those colors.",
+                "picture's ink. Add an ink to poster.inks, or change those colors in style.ink.",
                 ", ".join(inks.names),
                 miss.wanted,
                 miss.printed,

@@ -11,8 +11,8 @@ from irongall.kernels.arrays import Array, Floats
 Grid = Callable[[Array, Array], Floats]
 """The (rows, columns, 4) colors of pixels with some consecutive numbers."""
 
-KEPT = 4  # Areas.
-_PIXELS, _WIDEST = 2_400_000, 16_384  # A whole frame at 1080p is one area.
+KEPT = 8  # Areas, which is two rows of them across the widest poster.
+_PIXELS, _WIDEST = 2_400_000, 32_768  # A whole frame at 1080p is one area.
 
 
 class Areas(NamedTuple):

@@ -101,7 +101,7 @@ class _Map(Field):
         # A medium reads a little way past the frame.
         shown = Box(*(round(side / pixel) for side in self.view.frame.outset(self.bleed + _MARGIN)))
         asked = Box(columns[0], rows[0], len(columns), len(rows))
-        if self.shader.basins.wants_large_batches and asked.overlap(shown) == asked:
+        if self.shader.wants_large_batches and asked.overlap(shown) == asked:
             areas = Areas.covering(*map(int, shown))
             return areas.cut(grid, columns, rows, self.areas, (self.shader, pixel))
         return grid(columns, rows)

@@ -24,7 +24,7 @@ _FADE_FROM, _FADE_TO = 0.25, 0.7
 _PIECE = 256  # Columns resampled at once, so that a turned band's box stays small.
 _AREAS = Areas(0, 0, 8 * _BLOCK, 8 * _BLOCK)
 
-_latest_areas = SharedCache(24)  # Enough for the two levels across a wide frame.
+_latest_areas = SharedCache(48)  # Enough for the two levels across a wide frame.
 
 
 def blocks_for(pixels: int) -> int:
@@ -54,7 +54,7 @@ def _block(key: tuple[BasinShader, int, int, int]) -> Floats:
     shader, level, *place = key
     columns, rows = (each * _BLOCK + np.arange(_BLOCK) for each in place)
     grid = partial(shader.grid, pixel=2.0**level, to_world=lambda point: point)
-    if shader.basins.wants_large_batches:
+    if shader.wants_large_batches:
         colors = _AREAS.cut(grid, columns, rows, _latest_areas, (shader, level))
     else:
         colors = grid(columns, rows)

@@ -11,8 +11,7 @@ class BasinMap(Protocol):
     @property
     def count(self) -> int: ...
 
-    @property
-    def wants_large_batches(self) -> bool:
+    def wants_large_batches(self, *, precise: bool) -> bool:
         """Whether it is quick only when it is given a great many points at once, as a GPU is."""
 
     def __call__(self, release: Floats, *, precise: bool) -> tuple[Integers, Floats]:

@@ -14,7 +14,7 @@ _ROUGH = 0.04  # A bend in the tone from pixel to pixel that one sample cannot s
 _ON_THE_LINE = -2
 _PROBES = np.array([[0, 1], [-0.866, -0.5], [0.866, -0.5]])
 _FIRST_ROUND = 4
-_SAMPLES_AT_ONCE = 1 << 18
+_SAMPLES_AT_ONCE, _SAMPLES_FOR_A_GPU = 1 << 18, 1 << 21
 
 
 def _offsets() -> Floats:
@@ -39,6 +39,10 @@ class BasinShader:
     samples: int  # the most for one pixel
     precise: bool
 
+    @property
+    def wants_large_batches(self) -> bool:
+        return self.basins.wants_large_batches(precise=self.precise)
+
     def grid(
         self, columns: Array, rows: Array, pixel: float, to_world: Callable[[Floats], Floats]
     ) -> Floats:
@@ -57,7 +61,9 @@ class BasinShader:
         unsure = np.nonzero(_widened(_is_rough(basin, tone), apron - 1))
         inner = (slice(apron, -apron),) * 2
         colors, centers, basin = colors[inner].copy(), centers[inner], basin[inner]
-        chunk = _SAMPLES_AT_ONCE * (8 if self.basins.wants_large_batches else 1) // self.samples
+        chunk = (
+            _SAMPLES_FOR_A_GPU if self.wants_large_batches else _SAMPLES_AT_ONCE
+        ) // self.samples
         for start in range(0, len(unsure[0]), chunk):
             some = tuple(each[start : start + chunk] for each in unsure)
             colors[some] = self._refine(centers[some], basin[some], pixel, to_world)
