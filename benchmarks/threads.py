@@ -20,4 +20,4 @@ def run() -> Iterator[bool]:
         for words in COMMANDS:
             one, two = best_times(3, *(partial(command, words, Path(name), n) for n in (1, 2)))
             note(words.partition(" -o")[0], f"{one:.1f} s on one; {two:.1f} s on two")
-            yield at_least("Two over one", one / two, 1.7, aim=1.9)
+            yield at_least("Two over one", one / two, 1.8 if "poster" in words else 1.7, aim=1.9)

@@ -85,7 +85,7 @@ def test_a_wheel_carries_its_recipes_and_styles(tmp_path):
 
 
 def test_the_readme_shows_the_whole_recipe():
-    assert bundled("recipes")["whorls"].read_text() in (ROOT / "README.md").read_text()
+    assert bundled("recipes")["seaweed"].read_text() in (ROOT / "README.md").read_text()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The stand-in tools assume Linux.")

@@ -7,7 +7,7 @@ side is 1. They know nothing of pixels, so a thumbnail and an A0 print are the s
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -100,6 +100,20 @@ class Field(ABC):
     def unhatched(self) -> "Field":
         """The same as even tones, if it is made of lines."""
         return self
+
+
+@dataclass(frozen=True)
+class DerivedField(Field):
+    """A field that is made from another."""
+
+    field: Field
+
+    def coarse(self) -> Field | None:
+        coarse = self.field.coarse()
+        return coarse and replace(self, field=coarse)
+
+    def unhatched(self) -> Field:
+        return replace(self, field=self.field.unhatched())
 
 
 MOVE, LINE, CURVE = range(3)

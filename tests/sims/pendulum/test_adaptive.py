@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.plain_pendulum import plain_solver, square_grid
+from irongall.sims.pendulum.adaptive import STAGES, WEIGHTS
 from irongall.sims.pendulum.basins import _prepare
 from tables import LAYOUTS, snapshot
 
@@ -30,6 +31,22 @@ def test_it_has_no_more_wrong_fates_than_revision_1():
     truth = solve(release + 0.013)
     assert (second.basin != truth).sum() <= (first.basin != truth).sum()
     assert 0 < np.median(np.abs(first.settle_time - second.settle_time)) < 0.05
+
+
+def test_the_weights_are_of_the_sixth_order():
+    def error(steps):
+        """After a radian of a circular orbit, under an inverse-square pull."""
+        place, speed, step = 1 + 0j, 1j, 1 / steps
+        for _ in range(steps):
+            pushes = np.zeros(STAGES, complex)
+            for stage in range(STAGES):
+                here = place + step * (speed * stage / 4 + step * WEIGHTS[stage] @ pushes)
+                pushes[stage] = -here / abs(here) ** 3
+            place += step * (speed + step * WEIGHTS[STAGES] @ pushes)
+            speed += step * WEIGHTS[STAGES + 1] @ pushes
+        return abs(place - np.exp(1j))
+
+    assert np.log2(error(8) / error(16)) == pytest.approx(6, abs=0.3)
 
 
 def test_a_bob_that_overflows_still_ends():

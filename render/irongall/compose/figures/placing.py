@@ -2,12 +2,12 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from irongall.core.marks import Clipped, Field, Mark, Outline, Shape, Strokes
+from irongall.core.marks import Clipped, DerivedField, Field, Mark, Outline, Shape, Strokes
 from irongall.core.page import Box, Pair
 from irongall.kernels.arrays import Floats
 from irongall.layers.mapped.cutting import Boundary, cut
@@ -98,18 +98,10 @@ def _moved_outline(outline: Outline, scale: float, corner: Pair) -> Outline:
 
 
 @dataclass(frozen=True)
-class _MovedField(Field):
-    field: Field
+class _MovedField(DerivedField):
     scale: float
     corner: Pair
     opacity: float
-
-    def coarse(self) -> Field | None:
-        coarse = self.field.coarse()
-        return coarse and replace(self, field=coarse)
-
-    def unhatched(self) -> Field:
-        return replace(self, field=self.field.unhatched())
 
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
         # Fields number their pixels from their own corner, so that must lie between two.

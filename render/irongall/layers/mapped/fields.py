@@ -1,11 +1,11 @@
 """Fields whose pixels a map alters."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from irongall.core.marks import Field
+from irongall.core.marks import DerivedField
 from irongall.kernels.arrays import Floats
 
 
@@ -15,18 +15,10 @@ def pixel_centers(x: Floats, y: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class AlteredField(Field):
+class AlteredField(DerivedField):
     """Another field, whose (n, 4) premultiplied colors go through a function."""
 
-    field: Field
     alter: Callable[[Floats, Floats, float], Floats]  # given their points and the pixel's size too
-
-    def coarse(self) -> Field | None:
-        coarse = self.field.coarse()
-        return coarse and replace(self, field=coarse)
-
-    def unhatched(self) -> Field:
-        return replace(self, field=self.field.unhatched())
 
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
         rgba = self.field.sample(x, y, pixel)

@@ -1,8 +1,8 @@
 """A quicker way to follow bobs for a map: each takes the longest step that its place allows.
 
 With g = friction / 2, the scaled place q = r exp(g t) obeys q'' = exp(g t) (pull + g^2 r), which
-has no velocity in it. So a Nystrom method applies, and this is the sixth-order one with five
-stages (Albrecht, Zeitschrift fur Angewandte Mathematik und Mechanik 35, 1955).
+has no velocity in it. So a Nystrom method applies, and this is Albrecht's, which is of the
+sixth order and has five stages.
 """
 
 import numpy as np
