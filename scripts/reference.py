@@ -11,6 +11,7 @@ from irongall.core.settings import Section, hints, sections_in
 from irongall.layers.layer import Layer
 from irongall.recipe.loading.values import can_animate, describe_limits
 from irongall.recipe.tables.declarations import own_keys, tables
+from irongall.registry.installed import load_installed
 
 PAGE = Path(__file__).parent.parent / "docs" / "parameters.md"
 
@@ -24,6 +25,7 @@ revision is listed with only the keys that it changes, and a layer without those
 
 
 def page() -> str:
+    load_installed()  # The slime is added as a plugin is.
     every = list(tables())
     first_layer = next(n for n, (_, section) in enumerate(every) if issubclass(section, Layer))
     every.insert(first_layer, ("[style.layers.NAME], for any layer", Layer))

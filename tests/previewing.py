@@ -22,13 +22,13 @@ PATIENCE = 120_000  # Milliseconds. The first picture may have to wait for the c
 
 
 @contextmanager
-def served(recipe, *options):
+def served(*words):
     """The process, with its address as `url`."""
-    command = [sys.executable, "-m", "irongall", "preview", str(recipe), "--no-open"]
+    command = [sys.executable, "-m", "irongall", "preview", *map(str, words), "--no-open"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     # A shell's background job ignores Ctrl-C, and so would its children.
     heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen([*command, "--port", "0", *options], preexec_fn=heed, **pipes) as process:
+    with subprocess.Popen([*command, "--port", "0"], preexec_fn=heed, **pipes) as process:
         process.url = process.stdout.readline().strip()
         try:
             assert process.url, process.stderr.read()

@@ -148,7 +148,10 @@ def test_verify_passes_another_version_and_compression(cli, small, name, monkeyp
 def test_verify_sees_a_slight_change(cli, small, name, change, monkeypatch):
     honest = irongall.load(small)._recipe.table()
     with monkeypatch.context() as forger:
-        forger.setattr("irongall.jobs.simulating.Record", lambda _, *rest: Record(honest, *rest))
+        forger.setattr(
+            "irongall.jobs.simulating.Record",
+            lambda _, *rest, **more: Record(honest, *rest, **more),
+        )
         cli(f"poster {small} --set {change} -o {name}")
     outcome = cli(f"verify {name}")
     assert (outcome.code, "edited" in outcome.out) == (1, True), outcome

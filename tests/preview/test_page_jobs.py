@@ -177,6 +177,19 @@ def test_type_is_dragged_and_typed_in_place_and_shots_are_trimmed(preview):
     assert shots[1]["video"]["duration"] == pytest.approx(2, abs=0.1)
 
 
+def test_a_sheet_closes_only_when_the_file_really_changes(preview):
+    tab = preview(CLOUD)
+    tab.page.click("[data-browse=theme]")
+    tab.page.wait_for_selector("#sheet")
+    serial = tab.script("return latest.recipe.serial")
+    Path("mine.toml").write_text(f"# A remark.\n{CLOUD}")
+    tab.wait(f"latest.recipe.serial > {serial}")
+    tab.script('await ask("look")')
+    assert tab.page.is_visible("#sheet")
+    Path("mine.toml").write_text(f"seed = 7\n{CLOUD}")
+    tab.page.wait_for_selector("#sheet", state="hidden")
+
+
 def test_the_loupe_shows_one_ink_as_its_separation_prints(preview):
     inks = 'inks = { red = "#c02010", blue = "#1040c0" }\n[style.layers]\n'
     tab = preview(f'{CLOUD}{inks}dots.color = "#c02010"\nsegments.color = "#1040c0"\n')

@@ -281,7 +281,7 @@ def test_a_cell_shows_what_taking_it_gives(actions, workers, topic):
     page.take(sheet.name, 1)
     page.save()
     frame = irongall.load("mine.toml").frame(2.5)
-    gaps = [difference(np.array(Image.open(write(c.picture, "a.jpg"))), frame) for c in sheet.cells]
+    gaps = [difference(np.array(Image.open(write(c.painted, "a.jpg"))), frame) for c in sheet.cells]
     assert gaps[1].mean() < 4 and gaps[1].mean() < gaps[0].mean() / 1.5
 
 

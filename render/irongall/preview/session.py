@@ -151,12 +151,10 @@ class Session:
         versions = (draft.now, draft.saved, draft.waiting.refused, draft.can_undo, draft.can_redo)
         state = (*versions, actions.locks, player.focus)
         if not self._described or not all(map(operator.is_, state, self._described)):
-            if (
-                self._sheet is actions.sheet
-                and self._described
-                and draft.now is not self._described[0]
-            ):
-                actions.close_sheet()  # Its pictures are of what was.
+            # A sheet's pictures are of what was. Reading a saved file again changes nothing.
+            was_open = actions.sheet and self._sheet is actions.sheet and self._described
+            if was_open and draft.now.recipe.table() != self._described[0].recipe.table():
+                actions.close_sheet()
             self._described = state
             player.serial += 1
             self._publish("recipe", self._describe(file))
