@@ -53,7 +53,7 @@ class Session:
             queue.SimpleQueue()
         )
         self._work: Work | None = self._player.work()
-        self._described: tuple[object, ...] = ()
+        self._described: tuple[Any, ...] = ()
         self._plugins = PluginFiles()
         self._is_stopping = False
         self.is_watched = False  # Nothing is played while no tab is open.
