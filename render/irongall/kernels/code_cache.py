@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
@@ -20,6 +21,15 @@ class CheckedCache(caching.FunctionCache):  # type: ignore[misc]
         self._impl = _Compiled(function)
         self._cache_file = _Files(folder, function.__name__)
         self.enable()
+
+
+class QuickCache(CheckedCache):
+    """The same for our own kernels, which need nothing of numba's but its allocator to run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it can compile, and scipy: a fifth of a short command.
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 class _Compiled(caching.CompileResultCacheImpl):  # type: ignore[misc]

@@ -22,7 +22,7 @@ import numba
 import platformdirs
 from numba.core import event, serialize
 
-from irongall.kernels.code_cache import CheckedCache
+from irongall.kernels.code_cache import CheckedCache, QuickCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -45,8 +45,10 @@ def compiled(function: Function, *, checks_bounds: bool, cache: bool) -> Functio
     dispatcher = numba.njit(**_OPTIONS, boundscheck=checks_bounds or None)(function)
     path = Path(function.__code__.co_filename)
     if cache and path.is_file():  # A notebook's cell may use values from any other.
-        key = _sources_hash(path) if path.is_relative_to(_PACKAGE) else _plugin_hash(path)
-        dispatcher._cache = CheckedCache(function, _cache_root() / key)
+        if path.is_relative_to(_PACKAGE):
+            dispatcher._cache = QuickCache(function, _cache_root() / _sources_hash(path))
+        else:
+            dispatcher._cache = CheckedCache(function, _cache_root() / _plugin_hash(path))
     return cast(Function, dispatcher)
 
 
