@@ -10,7 +10,9 @@ from irongall import plugin
 from irongall.core.marks import strokes
 from irongall.core.page import Size
 from irongall.kernels.workers import Workers
-from irongall.paint import coverage, ink, tiles
+from irongall.paint import brushes, tiles
+from irongall.paint.ink import batches, patches, strips
+from irongall.paint.ink.evenness import is_evenly_colored
 from irongall.paint.pixels import to_rgb
 from irongall.paint.raster import Raster
 from irongall.paint.tiles import Tile
@@ -104,6 +106,59 @@ def test_long_strokes_of_many_colors_leave_no_seams(monkeypatch):
     assert (paint(list(lines), 1.2, 0.9, colors) == whole).all()
 
 
+@pytest.mark.parametrize("width", [0.2, 1.7, 9])
+def test_strokes_of_one_color_each_leave_no_seams(monkeypatch, width):
+    lines = [*scribbles(200, 5), *scribbles(200, 2), [(-50, 3), (260, 190)], [(9, 260), (12, -90)]]
+    lines += [[(-3e4, 50), (3e4, 70)], [(50, 50), (50, 50)]]
+    colors = np.random.default_rng(3).random((len(lines), 3)).repeat([*map(len, lines)], axis=0)
+    whole = paint(lines, width, 0.7, colors, pointed=0.5)
+    monkeypatch.setattr(tiles, "TILE_WIDTH", 37)
+    assert (paint(lines, width, 0.7, colors, pointed=0.5) == whole).all()
+
+
+def by_each_kernel(monkeypatch, *arguments, **options):
+    for is_even in (True, False):
+        monkeypatch.setattr(brushes, "is_evenly_colored", lambda *_, is_even=is_even: is_even)
+        yield paint(*arguments, **options).view(np.uint8)
+
+
+@pytest.mark.parametrize("vertices", [2, 3, 40])
+@pytest.mark.parametrize("opacity", [0.01, 1.0])
+@pytest.mark.parametrize("is_colored", [False, True])
+def test_both_kernels_give_one_picture(monkeypatch, vertices, opacity, is_colored):
+    random, lines = np.random.default_rng(4), [*scribbles(150, vertices), *scribbles(50, 2)]
+    lines += [[(-20, 30), (220, 30.01)], [(70, -20), (70, 220)], [(-900, 0), (900, 190)]]
+    counts = [*map(len, lines)]
+    widths = np.exp(random.uniform(-3, 2.5, sum(counts)))
+    color = random.random((len(lines), 3)).repeat(counts, axis=0) if is_colored else BLACK
+    pair = by_each_kernel(monkeypatch, lines, widths, opacity, color, pointed=0.7)
+    differences = difference(*pair)
+    assert differences.max() <= 1 and differences.mean() < 0.001
+
+
+@pytest.mark.parametrize(
+    ("change", "opacity", "is_even"),
+    [(3.5, 0.05, True), (3.5, 1, True), (10, 0.05, False), (60, 0.01, False)],
+)
+def test_colors_that_pass_as_even_stay_within_what_verify_allows(
+    monkeypatch, change, opacity, is_even
+):
+    """The worst case: the page is full of strokes that all change one way, going one way."""
+    across = np.linspace((0, 0), (40, 0), 21)
+    lines = np.random.default_rng(6).uniform(-40, SIDE, (12_000, 1, 2)) + across
+    colors = np.tile(np.linspace((0.4, 0.4, 0.4), 0.4 + change / 255, 21), (len(lines), 1))
+    mark = strokes(21 * np.arange(len(lines) + 1), np.vstack(lines) / SIDE, 0, opacity, colors)
+    assert is_evenly_colored(mark, SIDE) == is_even
+    differences = difference(*by_each_kernel(monkeypatch, list(lines), 2, opacity, colors))
+    assert (differences.max() <= 8 and differences.mean() <= 0.25) == is_even
+
+
+def test_a_leap_of_color_in_one_long_stroke_is_not_even():
+    points, colors = np.linspace((0, 0.5), (9, 0.5), 900), np.zeros((900, 3))
+    colors[450:] = 20 / 255
+    assert not is_evenly_colored(strokes([0, 900], points, 0.01, 1, colors), SIDE)
+
+
 def test_bands_leave_no_seams():
     lines = [line * 0.3 + 20 for line in scribbles(200, 5)]
     here = paint(lines, 1.7, 0.7)[:110]
@@ -128,28 +183,33 @@ def test_a_painted_frame_is_freed_without_the_cycle_collector(small):
 
 
 @numba.njit
-def first_patches(lines, runs, chosen, tile):
-    """The patches of the first batch, and how many each of its segments is allowed."""
-    table, owners = np.zeros((coverage.ROWS, 1000)), np.zeros((1000, 2), np.int64)
-    _, count = ink._take_batch(table, owners, lines, runs, chosen, 0, tile)
-    coverage.work_out(table, table.astype(np.float32), count, tile.scale)
-    patches = np.empty((1_000_000, 6), np.int64)
-    listed = ink._list_patches(patches, 0, table, owners, count, tile)
-    return patches[:listed], ink._most_patches(tile)
+def first_pieces(lines, runs, chosen, tile):
+    """The patches of the first batch, how many each of its segments is allowed, and its strips."""
+    batch, listed = batches.empty_batch(), strips.no_strips()
+    _, count = batches.take_batch(batch, lines, runs, chosen, 0, tile)
+    table, spans = np.empty((1_000_000, 6), np.int64), np.empty((6, batches.BATCH_ROOM))
+    stop = patches._list_patches(table, 0, batch, spans, count, tile)
+    cut = strips.cut(listed, batch, count, tile, tile.height // 2, tile.width // 4)
+    return table[:stop], patches._most_patches(tile), listed.numbers, cut
 
 
 def assert_stays_within(lines, tile):
     runs = tiles.StrokeIndex(lines, tile, Workers(1)).runs
     chosen = np.arange(len(runs.stroke), dtype=np.int32)
-    patches, allowed = first_patches(lines, runs, chosen, tile)
-    column, first, stop, _, segment, _ = patches.T
+    found, allowed, numbers, cut = first_pieces(lines, runs, chosen, tile)
+    column, first, stop, _, segment, _ = found.T
     assert 0 < np.bincount(segment).max() <= allowed
-    assert segment.max() < ink._BATCH + tiles.RUN_SEGMENTS
+    assert segment.max() < batches.BATCH_ROOM
     assert column.min() > 0 and column.max() < tile.width + 8
     assert first.min() >= 0 and stop.max() <= tile.height
     room = np.full((6, tile.height, tile.width + 16), 0.5, np.float32)
-    ink._lay_strokes(room[2:4], lines, runs, chosen, tile, None)
+    patches._lay_strokes(room[2:4], lines, runs, chosen, tile, None)
     assert (room[:2] == 0.5).all() and (room[4:] == 0.5).all()
+
+    assert 0 < cut <= numbers.shape[1] - 8
+    _, first_cell, last_step = numbers[:, :cut].astype(int)
+    row, column = np.divmod(first_cell, tile.width // 4)
+    assert row.max() < tile.height // 2 and (column + last_step).max() < tile.width // 4
 
 
 @pytest.mark.parametrize("width", [0.1, 9, 5000])

@@ -241,18 +241,19 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """Write eight values from an index tuple onward: the reverse of `load`."""
+    """Write eight values from an index tuple onward, in the array's type: the reverse of `load`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values)
-        if array.dtype == types.uint8:
-            whole = builder.fptosi(values[2], ir.VectorType(ir.IntType(32), LANES))
-            builder.store(builder.trunc(whole, address.type.pointee), address, align=1)
-        else:
-            builder.store(values[2], address, align=4)
+        address, stored = _address(context, builder, signature, values), values[2]
+        if isinstance(array.dtype, types.Integer):
+            whole = builder.fptosi(stored, ir.VectorType(ir.IntType(32), LANES))
+            stored = builder.trunc(whole, address.type.pointee)
+        elif array.dtype != lanes.dtype:
+            stored = builder.fptrunc(stored, address.type.pointee)
+        builder.store(stored, address, align=min(array.dtype.bitwidth // 8, 4))
         return context.get_dummy_value()
 
-    fits = array.layout == "C" and _lanes_of(array) == lanes
+    fits = array.layout == "C" and array.dtype.bitwidth <= lanes.dtype.bitwidth
     return (types.none(array, index, lanes), lower) if fits else None
 
 

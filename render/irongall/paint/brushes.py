@@ -16,7 +16,9 @@ from irongall.kernels.workers import Workers
 from irongall.paint.cairo_strokes import cairo_tile
 from irongall.paint.canvas import COVER, GLAZE, MULTIPLY, Canvas, Ink
 from irongall.paint.fields import field_tile
-from irongall.paint.ink import ink_tile
+from irongall.paint.ink.cells import ink_in_cells
+from irongall.paint.ink.evenness import is_evenly_colored
+from irongall.paint.ink.patches import ink_in_patches
 from irongall.paint.shapes import Stencil, pixel_bounds, stencil
 from irongall.paint.tiles import StrokeIndex, Tile
 
@@ -88,15 +90,17 @@ class Brushes:
             for first, color in _in_threes(strokes.color)
             if blend != GLAZE or color.any()
         ]
+        # A medium, or more bits, could bring out how the two kernels differ.
+        is_plain = self.dtype == np.uint8 and is_evenly_colored(strokes, self.whole.scale)
+        ink_in = ink_in_cells if is_plain else functools.partial(ink_in_patches, blend=blend)
 
         def brush(canvas: Canvas, part: Tile) -> None:
-            chosen = index.touching(part, canvas.tile)
-            if not (inked := len(chosen) and index.narrowed(part, chosen)):
+            if not (touching := index.touching(part, canvas.tile)):
                 return
+            inked, chosen = touching
             for first, lines in parts:
                 if self.painter == "ink":
-                    ink = ink_tile(lines, index.runs, chosen, inked, blend)
-                    canvas.lay_ink(ink, inked, blend, first)
+                    canvas.lay_ink(ink_in(lines, index.runs, chosen, inked), inked, blend, first)
                 else:
                     whole_strokes = np.unique(index.runs.stroke[chosen])
                     canvas.lay(cairo_tile(lines, whole_strokes, part), part, blend, first)

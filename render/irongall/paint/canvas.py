@@ -29,8 +29,10 @@ from irongall.paint.tiles import Tile
 # The ways to lay a mark. A glaze adds its absorption to what is there, and hides nothing.
 COVER, MULTIPLY, GLAZE = range(3)
 
-# Where a mark goes: its top, left and width in pixels, its first color's plane, and its blend.
-_Placing = tuple[int, int, int, int, int]
+CELL_WIDTH, CELL_HEIGHT = 4, 2  # Pixels that fill the lanes.
+
+# Where a mark goes: its top, left, width and height, its first color's plane, and its blend.
+_Placing = tuple[int, int, int, int, int, int]
 _Place = tuple[int, int, int]  # A plane, a row and a column.
 
 
@@ -45,9 +47,13 @@ def padded(width: int) -> int:
 
 
 class Ink(NamedTuple):
-    """One mark on part of a tile, in a single color or in many."""
+    """One mark on part of a tile, in a single color or in many.
 
-    planes: Array  # the share of what lies beneath that still shows; then any three colors
+    As (planes, rows, columns), its first plane is the share of what lies beneath that still shows.
+    In cells it is (rows, columns, planes, lanes), and its first plane is its alpha.
+    """
+
+    planes: Array  # the first, and then any three colors
     color: Floats  # (3,) the single color, if there is only the one plane
     inset: int  # spare columns on the left
 
@@ -66,24 +72,26 @@ class Canvas(NamedTuple):
         _lay_ink(self.planes, ink.planes, ink.color, ink.inset, self._placing(part, first, blend))
 
     def _placing(self, part: Tile, first: int, blend: int) -> _Placing:
-        return part.top - self.tile.top, part.left - self.tile.left, part.width, first, blend
+        top, left = part.top - self.tile.top, part.left - self.tile.left
+        return top, left, part.width, part.height, first, blend
 
 
 @kernel
 def _lay_ink(canvas: Array, ink: Array, color: Floats, inset: int, placing: _Placing) -> None:
-    top, left, width, first, blend = placing
-    full = _full(canvas)
-    for row in range(ink.shape[1]):
+    top, left, width, height, first, blend = placing
+    full, is_single = _full(canvas), ink.shape[0 if ink.ndim == 3 else 2] == 1
+    for row in range(height):
         for x in range(0, width, LANES):
-            clear = where(lane_numbers() < width - x, _read(ink, (0, row, inset + x), 1), 1)
+            clear = where(lane_numbers() < width - x, _read_ink(ink, (0, row, inset + x), 1), 1)
             if not anywhere(clear < 1):
                 continue
             alpha = _rounded(canvas, full - full * clear)
             for channel in range(3):
-                if len(ink) == 1:
+                if is_single:
                     level = full * color[channel] - full * color[channel] * clear
                 else:
-                    level = where(clear < 1, _read(ink, (1 + channel, row, inset + x), full), 0)
+                    level = _read_ink(ink, (1 + channel, row, inset + x), full)
+                    level = where(clear < 1, level, 0)
                 place = (first + channel, top + row, left + x)
                 _blend(canvas, place, _rounded(canvas, level), alpha, blend)
             _blend_alpha(canvas, (first + 3, top + row, left + x), alpha, blend)
@@ -91,9 +99,9 @@ def _lay_ink(canvas: Array, ink: Array, color: Floats, inset: int, placing: _Pla
 
 @kernel
 def _lay_planes(canvas: Array, planes: Array, placing: _Placing) -> None:
-    top, left, width, first, blend = placing
+    top, left, width, height, first, blend = placing
     colors, full = len(planes) - 1, _full(canvas)
-    for row in range(planes.shape[1]):
+    for row in range(height):
         for x in range(0, width, LANES):
             is_inside = lane_numbers() < width - x
             alpha = where(is_inside, _read(planes, (colors, row, x), full), 0)
@@ -139,6 +147,19 @@ def _full(planes: Array) -> np.float32:
 def _read(planes: Array, place: _Place, full: Any) -> Lanes:
     """Eight values, scaled to run from 0 to `full`."""
     return load(planes, place) * (full / _full(planes))
+
+
+@inline
+def _read_ink(ink: Array, place: _Place, full: Any) -> Lanes:
+    """The same from either layout of an `Ink`."""
+    if ink.ndim == 3:
+        return _read(ink, place, full)
+    plane, y, x = place
+    row, column, lane = y // CELL_HEIGHT, x // CELL_WIDTH, y % CELL_HEIGHT * CELL_WIDTH
+    left = load(ink, (row, column, plane, lane))
+    right = load(ink, (row, column + 1, plane, lane - CELL_WIDTH))
+    values = where(lane_numbers() < CELL_WIDTH, left, right)
+    return (values if plane else 1 - values) * full
 
 
 @inline

@@ -10,7 +10,7 @@ from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import kernel
 from irongall.kernels.lanes import LANES
 from irongall.kernels.workers import Workers
-from irongall.paint.coverage import area_correction
+from irongall.paint.ink.coverage import area_correction
 
 # Fixed, because cairo's antialiasing can differ between two tilings of one page.
 # A tile's floats stay in cache, and a band of the widest poster is still small.
@@ -18,7 +18,7 @@ TILE_WIDTH = 2048
 BAND_HEIGHT = 64
 _BATCH_SIZE = 25_000  # Runs that one task sorts.
 RUN_SEGMENTS = 8
-_NO_RUNS = np.empty(0, np.int32)
+_START, _STOP, _LEFT, _RIGHT = range(4)
 
 
 class Tile(NamedTuple):
@@ -70,6 +70,10 @@ class Runs(NamedTuple):
     weight: Floats  # for each stroke, and not each run: the correction of its opacity
 
 
+_Bands = tuple[Integers, Integers]
+"""Runs in order of band, and a row for each band: where its runs are listed, and their span."""
+
+
 class StrokeIndex:
     """Runs sorted into bands once, so that a tile looks only at those that may touch it."""
 
@@ -78,7 +82,7 @@ class StrokeIndex:
         self._top, self._one_tile_wide = whole.top - margin, whole.width <= TILE_WIDTH
         self.runs = runs = _cut_into_runs(strokes.starts)
         self._bounds = np.empty((len(runs.stroke), 4), np.int32)
-        batches: dict[int, tuple[Integers, Integers]] = {}
+        batches: dict[int, _Bands] = {}
 
         def sort_batch(start: int, stop: int) -> None:
             _bound(strokes, runs, whole, margin, self._bounds, start, stop)
@@ -87,20 +91,26 @@ class StrokeIndex:
         workers.split(sort_batch, len(runs.stroke), _BATCH_SIZE)
         self._batches = [batch for _, batch in sorted(batches.items())]
 
-    def touching(self, part: Tile, tile: Tile) -> Integers:
-        """The runs that may touch part of a tile, in drawing order. It includes the margin."""
-        band = (tile.top - self._top) // BAND_HEIGHT
-        in_band = [members[starts[band] : starts[band + 1]] for starts, members in self._batches]
-        members = in_band[0] if len(in_band) == 1 else np.concatenate([_NO_RUNS, *in_band])
-        if self._one_tile_wide:
-            return members
-        left, right = self._bounds[members, 0], self._bounds[members, 1]
-        return members[(left < part.left + part.width) & (right >= part.left)]
+    def touching(self, part: Tile, tile: Tile) -> tuple[Tile, Integers] | None:
+        """The runs that may touch part of a tile, in drawing order. It includes the margin.
 
-    def narrowed(self, part: Tile, chosen: Integers) -> Tile | None:
-        """A part of a tile without the columns at its sides that some runs cannot touch."""
-        left, right = _span(self._bounds, chosen, part.left, part.left + part.width)
-        return part._replace(left=left, width=right - left) if left < right else None
+        With them comes that part without the columns at its sides that they cannot touch.
+        """
+        band = (tile.top - self._top) // BAND_HEIGHT
+        in_band, left, right = [], part.left + part.width, part.left
+        for members, table in self._batches:
+            start, stop, begin, end = table[band].tolist()
+            if start < stop:
+                in_band.append(members[start:stop])
+                left, right = min(left, begin), max(right, end)
+        left, right = max(left, part.left), min(right, part.left + part.width)
+        if left >= right:
+            return None
+        chosen = in_band[0] if len(in_band) == 1 else np.concatenate(in_band)
+        if not self._one_tile_wide:
+            chosen = chosen[(self._bounds[chosen, 0] < right) & (self._bounds[chosen, 1] >= left)]
+        narrowed = Tile(left, part.top, right - left, part.height, part.scale)
+        return (narrowed, chosen) if len(chosen) else None
 
 
 @kernel
@@ -151,29 +161,25 @@ def _bound(
 
 
 @kernel
-def _span(bounds: Integers, chosen: Integers, begin: int, end: int) -> tuple[int, int]:
-    left, right = end, begin
-    for run in chosen:
-        left, right = min(left, bounds[run, 0]), max(right, bounds[run, 1] + 1)
-        if left <= begin and right >= end:
-            break
-    return max(left, begin), min(right, end)
-
-
-@kernel
-def _sort_into_bands(
-    bounds: Integers, bands: int, start: int, stop: int
-) -> tuple[Integers, Integers]:
-    """Sort runs into bands by counting: band b holds members[starts[b] : starts[b + 1]]."""
-    starts = np.zeros(bands + 2, np.int64)
-    for run in range(start, stop):
-        for band in range(bounds[run, 2], bounds[run, 3] + 1):
-            starts[band + 2] += 1
+def _sort_into_bands(bounds: Integers, bands: int, start: int, stop: int) -> _Bands:
+    """Sort some runs by counting."""
+    table, listed = np.zeros((bands, 4), np.int64), 0
     for band in range(bands):
-        starts[band + 2] += starts[band + 1]
-    members = np.empty(starts[-1], np.int32)
-    for run in range(start, stop):
-        for band in range(bounds[run, 2], bounds[run, 3] + 1):
-            members[starts[band + 1]] = run
-            starts[band + 1] += 1
-    return starts, members
+        table[band, _LEFT], table[band, _RIGHT] = 1 << 62, -1 << 62
+    for run in range(np.uint64(start), np.uint64(stop)):
+        for band in range(np.uint64(bounds[run, 2]), np.uint64(bounds[run, 3] + 1)):
+            table[band, _STOP] += 1
+            table[band, _LEFT] = min(table[band, _LEFT], bounds[run, 0])
+            table[band, _RIGHT] = max(table[band, _RIGHT], bounds[run, 1] + 1)
+    for band in range(bands):
+        table[band, _START], table[band, _STOP], listed = (
+            listed,
+            listed,
+            listed + table[band, _STOP],
+        )
+    members = np.empty(listed, np.int32)
+    for run in range(np.uint64(start), np.uint64(stop)):
+        for band in range(np.uint64(bounds[run, 2]), np.uint64(bounds[run, 3] + 1)):
+            members[np.uint64(table[band, _STOP])] = run
+            table[band, _STOP] += 1
+    return members, table

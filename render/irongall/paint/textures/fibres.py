@@ -14,7 +14,7 @@ from irongall.kernels import chance
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import kernel
 from irongall.kernels.workers import Workers
-from irongall.paint.ink import ink_tile
+from irongall.paint.ink.patches import ink_in_patches
 from irongall.paint.textures.noise import Patch, hashed
 from irongall.paint.tiles import StrokeIndex, Tile
 
@@ -67,7 +67,8 @@ def _stamps(per_mm: float) -> _Stamps:
     tile = Tile(0, 0, 0, 0, per_mm).outset(reach)
     runs = StrokeIndex(lines, tile, Workers(1)).runs
     for shape in range(_SHAPES):
-        ink = ink_tile(lines, runs, np.flatnonzero(runs.stroke == shape).astype(np.int32), tile)
+        chosen = np.flatnonzero(runs.stroke == shape).astype(np.int32)
+        ink = ink_in_patches(lines, runs, chosen, tile)
         cover = 1 - ink.planes[0, :, ink.inset : ink.inset + 2 * reach]
         offsets.append(np.argwhere(cover).astype(np.int32) - reach)
         covers.append(cover[cover != 0])

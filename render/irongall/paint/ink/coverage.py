@@ -4,6 +4,7 @@ Segments are worked out eight at a time, in a table with a column for each. Leng
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from irongall.kernels.jit import inline
 from irongall.kernels.lanes import (
     LANES,
     Lanes,
-    absolute,
     floor,
     load,
     maximum,
@@ -24,13 +24,14 @@ from irongall.kernels.lanes import (
 )
 
 # The rows that say where a segment lies. No pixel center beyond REACH of its axis is touched.
-X, Y, LEFT, RIGHT, TOP, BOTTOM, REACH, SLOPE, SWAY = range(9)
-# Those that `alpha_at` reads, in single precision. A gain is from its start to its end.
-_ALONG_X, _ALONG_Y, _LENGTH, _PER_LENGTH, _RADIUS, _RADIUS_GAIN = range(9, 15)
-_OPACITY, _OPACITY_GAIN, Y_FRACTION = range(15, 18)
-ROWS = 18
-# Until `work_out` has run, these hold the place and the widths of the two ends.
-_END_X, _END_Y, _WIDTH, _END_WIDTH = _ALONG_X, _ALONG_Y, _RADIUS, _RADIUS_GAIN
+X, Y, RUN_X, RUN_Y, LENGTH, REACH = range(6)
+# Those that only `work_out` reads. Until it has run, lengths are in page units.
+_END_X, _END_Y, _WIDTH, _END_WIDTH, _INK, _INK_GAIN = range(6, 12)
+ROWS = 12
+# The rows of the second table, which is in single precision. A gain is from start to end.
+_ALONG_X, _ALONG_Y, _LENGTH, _PER_LENGTH, _RADIUS, _RADIUS_GAIN, _OPACITY, _OPACITY_GAIN = range(8)
+X_FRACTION, Y_FRACTION = 8, 9  # From its start to the center of the pixel that holds it.
+SINGLE_ROWS = 10
 
 
 @inline
@@ -40,13 +41,13 @@ def note_segment(table: Floats, column: int, strokes: Strokes, vertex: int, weig
     table[X, at], table[Y, at] = strokes.point[i, 0], strokes.point[i, 1]
     table[_END_X, at], table[_END_Y, at] = strokes.point[j, 0], strokes.point[j, 1]
     table[_WIDTH, at], table[_END_WIDTH, at] = strokes.width[i], strokes.width[j]
-    table[_OPACITY, at] = strokes.opacity[i] * weight
-    table[_OPACITY_GAIN, at] = (strokes.opacity[j] - strokes.opacity[i]) * weight
+    table[_INK, at] = strokes.opacity[i] * weight
+    table[_INK_GAIN, at] = (strokes.opacity[j] - strokes.opacity[i]) * weight
 
 
 @inline
 def work_out(table: Floats, single: Floats, count: int, scale: float) -> None:
-    """Finish the first columns of a table, and copy them into one of single precision."""
+    """Finish the first columns of a table, and fill those of the one in single precision."""
     for i in range(0, count, LANES):
         x, y = load(table, (X, i)), load(table, (Y, i))
         dx, dy = (load(table, (_END_X, i)) - x) * scale, (load(table, (_END_Y, i)) - y) * scale
@@ -55,37 +56,35 @@ def work_out(table: Floats, single: Floats, count: int, scale: float) -> None:
         along_y, length = where(length > 1e-6, dy / length, 0), maximum(length, 1e-6)
         radius = load(table, (_WIDTH, i)) * scale * 0.5
         end_radius = load(table, (_END_WIDTH, i)) * scale * 0.5
-        run_x, run_y, reach = along_x * length, along_y * length, maximum(radius, end_radius) + 0.5
-        left, right = (
-            floor(x + minimum(run_x, 0) - reach + 0.5),
-            x + maximum(run_x, 0) + reach - 0.5,
-        )
-        # Only the stretch of its axis within reach of eight columns can ink them.
-        is_steep = absolute(run_x) < LANES / 2
-        slope = where(is_steep, 0, run_y / run_x)
-        sway = where(is_steep, np.inf, absolute(slope) * (LANES / 2 - 0.5 + reach))
-        place = x, y, left, right, y + minimum(run_y, 0), y + maximum(run_y, 0), reach, slope, sway
-        found = (*place, along_x, along_y, length, 1 / length, radius, end_radius - radius)
-        for row in range(len(found)):  # They are in the order of the rows.
-            store(table, (row, i), found[row])
-        store(table, (Y_FRACTION, i), 0.5 - (y - floor(y)))
-    for row in range(_ALONG_X, ROWS):
-        for i in range(np.uint64(count)):
-            single[row, i] = table[row, i]
+        store(table, (X, i), x)
+        store(table, (Y, i), y)
+        store(table, (RUN_X, i), along_x * length)
+        store(table, (RUN_Y, i), along_y * length)
+        store(table, (LENGTH, i), length)
+        store(table, (REACH, i), maximum(radius, end_radius) + 0.5)
+        store(single, (_ALONG_X, i), along_x)
+        store(single, (_ALONG_Y, i), along_y)
+        store(single, (_LENGTH, i), length)
+        store(single, (_PER_LENGTH, i), 1 / length)
+        store(single, (_RADIUS, i), radius)
+        store(single, (_RADIUS_GAIN, i), end_radius - radius)
+        store(single, (_OPACITY, i), load(table, (_INK, i)))
+        store(single, (_OPACITY_GAIN, i), load(table, (_INK_GAIN, i)))
+        store(single, (X_FRACTION, i), 0.5 - (x - floor(x)))
+        store(single, (Y_FRACTION, i), 0.5 - (y - floor(y)))
 
 
 @inline
-def segment_in(single: Floats, column: int) -> tuple[float, ...]:
+def segment_in(single: Floats, i: np.uint64) -> tuple[float, ...]:
     """What `alpha_at` needs of one column."""
-    i = np.uint64(column)
     axis = single[_ALONG_X, i], single[_ALONG_Y, i], single[_LENGTH, i], single[_PER_LENGTH, i]
     radius = single[_RADIUS, i], single[_RADIUS_GAIN, i]
     return (*axis, *radius, single[_OPACITY, i], single[_OPACITY_GAIN, i])
 
 
 @inline
-def alpha_at(segment: tuple[float, ...], pointed: float | None, x: Lanes, y: Lanes) -> Lanes:
-    """The ink on pixels whose centers are (x, y) from the segment's start."""
+def alpha_at(segment: tuple[float, ...], pointed: Any, x: Lanes, y: Lanes) -> Lanes:
+    """The ink on pixels whose centers are (x, y) from the segment's start. `pointed` may be None."""
     along_x, along_y, length, per_length, first_radius, radius_gain, opacity, opacity_gain = segment
     ahead, aside = x * along_x + y * along_y, x * along_y - y * along_x
     nearest = minimum(maximum(ahead, 0), length)
