@@ -95,7 +95,7 @@ class View:
 
     def _map(self, world: Floats, origin: Pair, middle: Pair) -> Floats:
         turn = (self.turn[0] * self.scale, self.turn[1] * self.scale)
-        x, y = (np.require(each, np.float64, ["C", "W"]) for each in world.T)  # To compile once.
+        x, y = world.T if world.dtype == np.float32 else np.asarray(world, np.float64).T
         return _to_page(x, y, (float(origin[0]), float(origin[1])), turn, middle)
 
 

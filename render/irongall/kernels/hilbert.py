@@ -52,7 +52,7 @@ def fill_keys(position: Floats, square: Square, keys: Array, start: int, stop: i
     half_side, last = square.half_side, (1 << LEVELS) - 1
     to_grid = last / (2 * half_side)
     digit = (1 << _LEVELS_PER_LOOKUP) - 1
-    for i in range(start, stop):
+    for i in range(np.uint64(start), np.uint64(stop)):
         x = min(max(int((position[i, 0] - square.x + half_side) * to_grid), 0), last)
         y = min(max(int((position[i, 1] - square.y + half_side) * to_grid), 0), last)
         place = orientation = 0
@@ -60,7 +60,7 @@ def fill_keys(position: Floats, square: Square, keys: Array, start: int, stop: i
             entry = int(_CURVE[orientation, x >> shift & digit, y >> shift & digit])
             place = place << 2 * _LEVELS_PER_LOOKUP | entry >> 2
             orientation = entry & 3
-        keys[i] = place << INDEX_BITS | i
+        keys[i] = place << INDEX_BITS | np.int64(i)
 
 
 @kernel

@@ -60,12 +60,8 @@ class Squares(NamedTuple):
 
 def build_quadtree(position: Floats, workers: Workers) -> Quadtree:
     """The tree over (points, 2) finite positions."""
-    count = len(position)
-    square = _root_square(position)
-    keys = np.empty(count, np.uint64)
-    workers.split(lambda *span: fill_keys(position, square, keys, *span), count, CHUNK)
-    keys = sorted_by_place(keys)
-    order = (keys & np.uint64((1 << INDEX_BITS) - 1)).view(np.int64)
+    keys = _sorted_keys(position, workers)
+    order = _indices_in(keys)
     first, stop, after = _divide(keys)
     cells = len(first)
     sorted_position = in_order(position, order, workers)
@@ -74,6 +70,21 @@ def build_quadtree(position: Floats, workers: Workers) -> Quadtree:
     )
     split_cells(tree, workers, lambda *span: _measure_cells(tree, *span))
     return tree
+
+
+def order_along_curve(position: Floats, workers: Workers) -> Integers:
+    """The `order` that their tree would have."""
+    return _indices_in(_sorted_keys(position, workers))
+
+
+def _sorted_keys(position: Floats, workers: Workers) -> Array:
+    square, keys = _root_square(position), np.empty(len(position), np.uint64)
+    workers.split(lambda *span: fill_keys(position, square, keys, *span), len(keys), CHUNK)
+    return sorted_by_place(keys)
+
+
+def _indices_in(keys: Array) -> Integers:
+    return (keys & np.uint64((1 << INDEX_BITS) - 1)).view(np.int64)
 
 
 def _root_square(position: Floats) -> Square:
@@ -145,21 +156,20 @@ def walk(
 
     Near cells are the leaves that are not far. Returns how many there are of each.
     """
-    near_count = far_count = cell = 0
-    while cell < len(tree.after):
+    near_count = far_count = cell = np.uint64(0)  # Unsigned, so that no index is tested for < 0.
+    one = np.uint64(1)
+    while cell < np.uint64(len(tree.after)):
         gap_x = max(abs(tree.center[cell, 0] - patch.x) - patch.half_width, 0.0)
         gap_y = max(abs(tree.center[cell, 1] - patch.y) - patch.half_height, 0.0)
-        radius = tree.radius[cell]
+        radius, after = tree.radius[cell], np.uint64(tree.after[cell])
         least = max(radius + far_if.reach, radius / far_if.angle + far_if.setback)
         if gap_x * gap_x + gap_y * gap_y > least * least:
             far[far_count] = cell
-            far_count += 1
-            cell = tree.after[cell]
+            far_count, cell = far_count + one, after
         else:
             near[near_count] = cell
-            near_count += tree.after[cell] == cell + 1
-            cell += 1
-    return near_count, far_count
+            near_count, cell = near_count + np.uint64(after == cell + one), cell + one
+    return int(np.int64(near_count)), int(np.int64(far_count))
 
 
 @kernel

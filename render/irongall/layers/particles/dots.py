@@ -1,5 +1,6 @@
 """Each particle as a round dot."""
 
+import functools
 from typing import ClassVar
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from irongall.core.marks import Mark, strokes
 from irongall.core.settings import setting
 from irongall.kernels import chance
+from irongall.kernels.arrays import Floats
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Scene
 from irongall.layers.particles.coloring import Colored, KeepsInks
@@ -28,9 +30,7 @@ class Dots(Colored):
         center = scene.view.points(scene.snapshot["position"])
         size = np.full(len(center), self.size * scene.spacing * scene.view.scale, np.float32)
         if self.variety:
-            commonness = chance.uniform(0, "dot size", len(center)) + _RAREST
-            magnitude = commonness ** (-self.variety / 3)
-            size *= magnitude / np.sqrt(np.mean(magnitude**2))  # The same ink in all.
+            size *= _magnitudes(len(center), self.variety)
         starts = 2 * np.arange(len(center) + 1)
         dots = strokes(starts, np.repeat(center, 2, axis=0), np.repeat(size, 2), self.opacity)
         if not self.color_array:
@@ -41,3 +41,9 @@ class Dots(Colored):
 
 class DotsInTrueInks(KeepsInks, Dots, revision=2):
     """A dot for each particle: from beads that touch to a stipple of stars."""
+
+
+@functools.lru_cache(maxsize=2)
+def _magnitudes(count: int, variety: float) -> Floats:
+    magnitude = (chance.uniform(0, "dot size", count) + _RAREST) ** (-variety / 3)
+    return magnitude / np.sqrt(np.mean(magnitude**2))  # The same ink in all.

@@ -10,6 +10,7 @@ from irongall.core.settings import Point, setting
 from irongall.core.snapshot import Snapshot, Subject
 from irongall.kernels import chance
 from irongall.kernels.arrays import Array, Floats
+from irongall.kernels.jit import kernel
 from irongall.kernels.workers import Workers
 from irongall.layers.inks import InkColor
 from irongall.layers.layer import Layer, Scene
@@ -132,13 +133,27 @@ def _subject(snapshot: Snapshot) -> Subject:
 def _smoothed(loops: Array, tolerance: float, most_points: int) -> Array:
     """Halve the chords, by the cubic through four points, until their corners do not show."""
     for _ in range(_MOST_HALVINGS):
-        ring = loops.take(range(-1, loops.shape[1] + 2), axis=1, mode="wrap")
-        pairs = loops + ring[:, 2:-1]
-        bulge = (pairs - ring[:, :-3] - ring[:, 3:]) * (1 / 16)
-        if np.abs(bulge).max() < tolerance or 2 * loops.size > most_points:
+        finer, bulge = _halved(loops)
+        if bulge < tolerance or 2 * loops.size > most_points:
             break
-        loops = np.stack([loops, pairs * 0.5 + bulge], axis=2).reshape(len(loops), -1)
+        loops = finer
     return loops
+
+
+@kernel
+def _halved(loops: Array) -> tuple[Array, float]:
+    """The loops with a point amid each chord, and the farthest that any lies from its chord."""
+    count, most = loops.shape[1], 0.0
+    finer = np.empty((len(loops), 2 * count), np.complex128)
+    for moment, loop in enumerate(loops):
+        before, start, end = loop[-1], loop[0], loop[1 % count]
+        for i in range(count):
+            after = loop[i + 2 if i + 2 < count else (i + 2) % count]
+            bulge = (start + end - before - after) * (1 / 16)
+            finer[moment, 2 * i], finer[moment, 2 * i + 1] = start, (start + end) * 0.5 + bulge
+            most = max(most, bulge.real * bulge.real + bulge.imag * bulge.imag)
+            before, start, end = start, end, after
+    return finer, np.sqrt(most)
 
 
 def _closed(loops: Array) -> Array:

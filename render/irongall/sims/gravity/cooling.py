@@ -5,7 +5,7 @@ Spiral arms stir a disc until it is too hot to make more. Cooling lets it go on 
 
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import kernel
-from irongall.kernels.quadtree import build_quadtree
+from irongall.kernels.quadtree import order_along_curve
 from irongall.kernels.workers import Workers
 
 _REACH = 3.0  # Spacings. Stars further apart than this do not meet.
@@ -16,7 +16,7 @@ def cool(position: Floats, velocity: Floats, share: float, workers: Workers) -> 
 
     Each star meets the next along the tree's curve, which is a close neighbour.
     """
-    _slow_approaches(position, velocity, build_quadtree(position, workers).order, share)
+    _slow_approaches(position, velocity, order_along_curve(position, workers), share)
 
 
 @kernel

@@ -66,23 +66,26 @@ class Trails(Colored):
         detail = Detail(tolerance, min(max(pieces, 1), _MOST_PIECES))
         starts, value, age = splines(history, ages, self.duration, detail)
 
-        youth = 1 - age / self.duration
+        youth = (1 - age / self.duration).clip(0, 1)
         life = (youth / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
         weight = self.width * _WIDTH * scene.spacing * view.scale
         width = weight * (_TAIL + (1 - _TAIL) * life)
-        lines = strokes(starts, view.points(value[:, :2]), width, self.opacity * life * (2 - life))
+        lines = strokes(starts, view.points(value[:2].T), width, self.opacity * life * (2 - life))
         if not self.color_array:
             return scene.inks.lay(lines, self.old_color, self.color, 1.5 * life)
         if self.color_by != "species":
-            return self.tinted(lines, self.colors(value[:, 2:], scene), scene)
-        colors = self.colors(scene.snapshot["species"][self._chosen(scene.snapshot)], scene)
-        return self.tinted(lines, np.repeat(colors, np.diff(starts), axis=0), scene)
+            return self.tinted(lines, self.colors(value[2:].T, scene), scene)
+        species = scene.snapshot["species"][self._chosen(scene.snapshot)]
+        return self.tinted(lines, self.colors(np.repeat(species, np.diff(starts)), scene), scene)
 
     def _kept_values(self, snapshot: Snapshot) -> Floats:
         """(trails, 2) positions, and beside them any vector that colors the trail as it goes."""
         names = ("position", *(name for name in self.chosen_arrays() if name != "species"))
         chosen = self._chosen(snapshot)
-        return np.hstack([np.take(snapshot[name], chosen, 0) for name in names], dtype=np.float32)
+        kept = [snapshot[name] for name in names]
+        if len(chosen) < len(kept[0]):
+            kept = [each.take(chosen, 0) for each in kept]
+        return np.hstack(kept, dtype=np.float32)
 
     def _share_of_budget(self, snapshot: Snapshot) -> float:
         samples = len(snapshot["position"]) * self.share * self.samples
