@@ -10,7 +10,7 @@ import numpy as np
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import inline, kernel
 from irongall.kernels.lanes import LANES, Lanes, load, sqrt, store
-from irongall.sims.pendulum.table import Bob, Table, X, Y, load_bob, pull, store_bob, surroundings
+from irongall.sims.pendulum.table import Bob, Table, X, Y, load_bob, store_bob, surroundings, toward_magnet
 
 STAGES = 5  # They are a quarter of a step apart.
 WEIGHTS = np.array(
@@ -31,7 +31,8 @@ WEIGHTS = np.array(
 RADIANS, SLOW_WEIGHT, WELL_WEIGHT = 0.48, 8.0, 0.5
 
 # Rows of the work table, which has a column for each bob.
-STEP, ENERGY, _GROWTH, _SHRINKAGE, _GROWN, _SHRUNK, _RATE_X, _RATE_Y, _PUSHES = range(9)
+STEP, ENERGY, _GROWTH, _SHRINKAGE, _GROWN, _SHRUNK, _RATE_X, _RATE_Y = range(8)
+_FASTEST_SQUARED, _STAGE_X, _STAGE_Y, _PULL_X, _PULL_Y, _PUSHES = range(8, 14)
 WORK_ROWS = _PUSHES + 2 * STAGES
 
 
@@ -42,17 +43,13 @@ def adaptive_step(table: Table, weights: Floats, bobs: Floats, work: Floats) -> 
     Each stage goes through all the bobs, since one bob's stages must wait for one another.
     """
     for i in range(0, bobs.shape[1], LANES):
-        _begin(table, load_bob(bobs, i), work, i)
-    for stage in range(1, STAGES):
-        for i in range(0, bobs.shape[1], LANES):
-            grown = load(work, (_GROWN, i)) * load(work, (_GROWTH, i))
-            shrunk = load(work, (_SHRUNK, i)) * load(work, (_SHRINKAGE, i))
-            x, y = _scaled_place(weights, bobs, work, i, stage, stage * 0.25)
-            x, y = x * shrunk, y * shrunk
-            pull_x, pull_y, _ = pull(table, x, y)
-            _store_push(table, work, i, stage, (pull_x, pull_y), (x, y), grown)
-            store(work, (_GROWN, i), grown)
-            store(work, (_SHRUNK, i), shrunk)
+        _first_stage(table, load_bob(bobs, i), work, i)
+    for i in range(0, bobs.shape[1], LANES):
+        _choose_step(table, work, i)
+    _stage(table, weights, bobs, work, 1)  # Written out, so that each has its sums unrolled.
+    _stage(table, weights, bobs, work, 2)
+    _stage(table, weights, bobs, work, 3)
+    _stage(table, weights, bobs, work, 4)
     for i in range(0, bobs.shape[1], LANES):
         step, shrunk, g = load(work, (STEP, i)), load(work, (_SHRUNK, i)), table.friction / 2
         x, y = _scaled_place(weights, bobs, work, i, STAGES, 1.0)
@@ -62,6 +59,30 @@ def adaptive_step(table: Table, weights: Floats, bobs: Floats, work: Floats) -> 
         store_bob(bobs, i, Bob(x * shrunk, y * shrunk, u * shrunk, v * shrunk))
 
 
+@inline
+def _stage(table: Table, weights: Floats, bobs: Floats, work: Floats, stage: int) -> None:
+    """Find a stage's places, and then their pushes. Short loops keep many roots under way."""
+    for i in range(0, bobs.shape[1], LANES):
+        shrunk = load(work, (_SHRUNK, i)) * load(work, (_SHRINKAGE, i))
+        x, y = _scaled_place(weights, bobs, work, i, stage, stage * 0.25)
+        store(work, (_GROWN, i), load(work, (_GROWN, i)) * load(work, (_GROWTH, i)))
+        store(work, (_SHRUNK, i), shrunk)
+        store(work, (_STAGE_X, i), x * shrunk)
+        store(work, (_STAGE_Y, i), y * shrunk)
+        store(work, (_PULL_X, i), x * shrunk * -table.restoring)
+        store(work, (_PULL_Y, i), y * shrunk * -table.restoring)
+    for magnet in range(len(table.magnets)):
+        for i in range(0, bobs.shape[1], LANES):
+            x, y = load(work, (_STAGE_X, i)), load(work, (_STAGE_Y, i))
+            dx, dy, _, strength = toward_magnet(table, magnet, x, y)
+            store(work, (_PULL_X, i), load(work, (_PULL_X, i)) + strength * dx)
+            store(work, (_PULL_Y, i), load(work, (_PULL_Y, i)) + strength * dy)
+    for i in range(0, bobs.shape[1], LANES):
+        pulled = load(work, (_PULL_X, i)), load(work, (_PULL_Y, i))
+        place = load(work, (_STAGE_X, i)), load(work, (_STAGE_Y, i))
+        _store_push(table, work, i, stage, pulled, place, load(work, (_GROWN, i)))
+
+
 @kernel
 def slow_rate_squared(restoring: float, friction: float) -> float:
     """What limits the step far from every magnet."""
@@ -69,21 +90,27 @@ def slow_rate_squared(restoring: float, friction: float) -> float:
 
 
 @inline
-def _begin(table: Table, bob: Bob, work: Floats, i: int) -> None:
-    """Choose the step, and take the first stage."""
+def _first_stage(table: Table, bob: Bob, work: Floats, i: int) -> None:
     pull_x, pull_y, potential, stiffness, nearest_squared = surroundings(table, bob.x, bob.y)
-    speed_squared, g = bob.u * bob.u + bob.v * bob.v, table.friction / 2
+    speed_squared, g, one = bob.u * bob.u + bob.v * bob.v, table.friction / 2, bob.x * 0 + 1
     swinging = stiffness * WELL_WEIGHT + slow_rate_squared(table.restoring, table.friction)
-    step = RADIANS / sqrt(swinging + speed_squared / nearest_squared)
-    z = step * (g / 4)  # It is under 0.03, so the series for exp(z) and exp(-z) are short.
-    even, odd = 1 + z * z * (0.5 + z * z * (1 / 24)), z + z * z * z * (1 / 6)
-    one = z * 0 + 1
-    found = step, potential + speed_squared * 0.5, even + odd, even - odd, one, one
-    for row in range(len(found)):  # They are in the order of the rows.
-        store(work, (row, i), found[row])
+    store(work, (_FASTEST_SQUARED, i), swinging + speed_squared / nearest_squared)
+    store(work, (ENERGY, i), potential + speed_squared * 0.5)
     store(work, (_RATE_X, i), bob.u + g * bob.x)
     store(work, (_RATE_Y, i), bob.v + g * bob.y)
+    store(work, (_GROWN, i), one)
+    store(work, (_SHRUNK, i), one)
     _store_push(table, work, i, 0, (pull_x, pull_y), (bob.x, bob.y), one)
+
+
+@inline
+def _choose_step(table: Table, work: Floats, i: int) -> None:
+    step = RADIANS / sqrt(load(work, (_FASTEST_SQUARED, i)))
+    z = step * (table.friction / 8)  # It is under 0.03, so the series for exp(z) are short.
+    even, odd = 1 + z * z * (0.5 + z * z * (1 / 24)), z + z * z * z * (1 / 6)
+    store(work, (STEP, i), step)
+    store(work, (_GROWTH, i), even + odd)
+    store(work, (_SHRINKAGE, i), even - odd)
 
 
 @inline

@@ -21,7 +21,7 @@ from irongall.sims.pendulum.table import Table, X, Y, load_bob, runge_kutta, sto
 REST_SPEED = 0.025
 REST_ENERGY = REST_SPEED * REST_SPEED / 2
 
-_BATCH = 4 * LANES  # Enough independent work to hide the latency of square roots.
+_BATCH = 8 * LANES  # Enough independent work to hide the latency of square roots.
 STEPS_PER_CHECK = 4  # Between checks of the traps. A swing's energy ripples over about 13 steps.
 # Rows of the batch, after those of the bobs.
 _ENERGY, _FIRST_ENERGY, _TAKEN, _LIMIT, _STOP_SPEED, _CHECKS, _LAST_STEPS, _TRAP = range(4, 12)
@@ -65,11 +65,11 @@ def settle(
     next_release, unfinished = 0, len(release)
     while unfinished:
         for lane in range(_BATCH):
-            i, well = release_in_lane[lane], int(batch[_TRAP, lane])
             is_at_limit = batch[_TAKEN, lane] >= batch[_LIMIT, lane]
+            if batch[_TRAP, lane] < 0 and not is_at_limit:  # It is still swinging.
+                continue
+            i, well = release_in_lane[lane], int(batch[_TRAP, lane])
             if i != _FREE:
-                if well == _FREE and not is_at_limit:
-                    continue
                 if well != _FREE and traps.magnet[well] < 0 and not is_at_limit:
                     _apply_plain_rule(batch, lane, traps, well)
                     continue
@@ -122,7 +122,7 @@ def _fate(
     return basin, swinging + _uncounted_time(traps, well, first_energy)
 
 
-@kernel
+@inline
 def _advance_adaptively(
     table: Table, clock: Clock, weights: Floats, batch: Floats, work: Floats
 ) -> None:
@@ -140,7 +140,7 @@ def _note(batch: Floats, i: int, energy: Lanes, steps: Lanes) -> None:
     """Record the energy that eight bobs had before some more steps."""
     taken = load(batch, (_TAKEN, i))
     store(batch, (_ENERGY, i), energy)
-    store(batch, (_FIRST_ENERGY, i), where(taken > 0, load(batch, (_FIRST_ENERGY, i)), energy))
+    store(batch, (_FIRST_ENERGY, i), load(batch, (_FIRST_ENERGY, i)) + where(taken > 0, 0, energy))
     store(batch, (_TAKEN, i), taken + steps)
 
 
@@ -159,21 +159,22 @@ def _advance(table: Table, batch: Floats, step: float) -> None:
             store(batch, (_LIMIT, i), limit)
 
 
-@kernel
+@inline
 def _check_traps(traps: Traps, batch: Floats, counted: Floats) -> None:
     """Note which bobs are trapped, and count this stretch of time toward each well."""
-    for i in range(0, _BATCH, LANES):
-        x, y, energy = load(batch, (X, i)), load(batch, (Y, i)), load(batch, (_ENERGY, i))
-        trap, checks = load(batch, (_TRAP, i)), load(batch, (_CHECKS, i))
-        for well in range(len(traps.x)):
-            excess = (energy - traps.floor[well]) * (1 / traps.depth[well]) - 1
+    for well in range(len(traps.x)):
+        middle_x, middle_y, radius = traps.x[well], traps.y[well], traps.radius[well]
+        floor, per_depth = traps.floor[well], 1 / traps.depth[well]
+        for i in range(0, _BATCH, LANES):
+            excess = (load(batch, (_ENERGY, i)) - floor) * per_depth - 1
             share = minimum(maximum(excess, 0), 1)
             share = share * share * (3 - 2 * share)
-            store(counted, (well, i), load(counted, (well, i)) + share * checks)
-            dx, dy = x - traps.x[well], y - traps.y[well]
-            inside = dx * dx + dy * dy < traps.radius[well] * traps.radius[well]
-            trap = where(inside & (excess < 0), well, trap)
-        store(batch, (_TRAP, i), trap)
+            store(counted, (well, i), load(counted, (well, i)) + share * load(batch, (_CHECKS, i)))
+            dx, dy = load(batch, (X, i)) - middle_x, load(batch, (Y, i)) - middle_y
+            is_trapped = (dx * dx + dy * dy < radius * radius) & (excess < 0)
+            trap = load(batch, (_TRAP, i))
+            # By a sum, since a masked store is slow on AMD.
+            store(batch, (_TRAP, i), trap + where(is_trapped, well - trap, 0))
 
 
 @inline

@@ -64,6 +64,14 @@ def _falloff(square: Lanes, exponent: float) -> Lanes:
 
 
 @inline
+def toward_magnet(table: Table, i: int, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The way to a magnet, its squared distance, and its pull for each unit of that way."""
+    dx, dy = table.magnets[i, 0] - x, table.magnets[i, 1] - y
+    square = dx * dx + dy * dy + table.height * table.height
+    return dx, dy, square, table.magnets[i, 2] * _falloff(square, table.power)
+
+
+@inline
 def pull(table: Table, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The acceleration of a bob at rest, and its potential energy."""
     pull_x, pull_y, potential, _, _ = surroundings(table, x, y)
@@ -76,9 +84,7 @@ def surroundings(table: Table, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes,
     pull_x, pull_y, depth = x * -table.restoring, y * -table.restoring, x * 0
     stiffness, nearest_squared = x * 0, x * 0 + _FAR
     for i in range(len(table.magnets)):
-        dx, dy = table.magnets[i, 0] - x, table.magnets[i, 1] - y
-        square = dx * dx + dy * dy + table.height * table.height
-        strength = table.magnets[i, 2] * _falloff(square, table.power)
+        dx, dy, square, strength = toward_magnet(table, i, x, y)
         pull_x += strength * dx
         pull_y += strength * dy
         depth += strength * square
