@@ -29,13 +29,15 @@ def take_snapshot(recipe: Recipe, context: JobContext) -> Snapshot:
 
 
 def about_traits(recipe: Recipe) -> dict[str, Any]:
-    """For JSON: the options that its traits and those of its parts took, and how rare each is."""
+    """For JSON: the option that each trait took, its rarity, and the names of any forced ones."""
     traits: dict[str, Trait] = {}
     for key, each in recipe.with_all_parts():
         traits |= named_within(key, each.traits)
     chosen = {name: trait.chosen for name, trait in traits.items()}
     rarity = {name: trait.rarity for name, trait in traits.items()}
-    return {"traits": chosen, "rarity": rarity} if traits else {}
+    forced = [name for name, trait in traits.items() if trait.forced]
+    about = {"traits": chosen, "rarity": rarity, "forced": forced}
+    return {name: each for name, each in about.items() if each}
 
 
 def write_data(recipe: Recipe, path: Path, context: JobContext) -> Snapshot:

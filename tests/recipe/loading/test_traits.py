@@ -101,11 +101,32 @@ def test_traits_are_shown_with_their_rarity(cli):
     assert all(stated.items() <= entry.items() for entry in manifest["edition"])
     again = irongall.load("a-1.png")
     assert again.traits == stated["traits"]
-    assert again._recipe.colophon().replace("\u00a0", " ") == "seed 1 · mood Deep <i> (25%)"
+    assert again._recipe.colophon().replace("\u00a0", " ") == "seed 1 · mood Deep <i> (25%, forced)"
     assert cli("verify a-1.png").code == 0
     assert "Use the recipe that it came from" in cli("show a-1.png --trait mood=day").err
     assert cli("explore", *forced, "--seeds", "1", "--cell", "64", "-o", "b.png").code == 0
-    assert "mood Deep &lt;i&gt; (25%)" in Path("b.html").read_text()
+    assert "mood Deep &lt;i&gt; (25%, forced)" in Path("b.html").read_text()
+
+
+def test_an_option_that_the_seed_would_not_draw_is_marked_as_forced(cli):
+    path = write(CLOUD + MOOD + STARS + "[plate]\ncolophon = true\n")
+    own = {seed: irongall.load(path, seed=seed).traits for seed in range(40)}
+    lucky, unlucky = (
+        next(seed for seed in own if own[seed]["stars"] == stars and own[seed]["mood"] == mood)
+        for mood, stars in (("night", "many"), ("day", "none"))
+    )
+    forcing = f"{path} --trait stars=many"
+    assert cli(f"show {forcing} --seed {lucky}").out == cli(f"show {path} --seed {lucky}").out
+    assert json.loads(cli(f"data {forcing} --seed {unlucky}").out)["forced"] == ["mood", "stars"]
+
+    assert cli(f"poster {forcing} --seeds {lucky},{unlucky} -o a.png").code == 0
+    entries = json.loads(Path("a-edition.png.json").read_text())["edition"]
+    assert [entry.get("forced") for entry in entries] == [None, ["mood", "stars"]]
+    colophon = irongall.load(f"a-{unlucky}.png")._recipe.colophon().replace("\u00a0", " ")
+    assert colophon.endswith("mood night (25%, forced) · stars many (19%, forced)")
+    assert cli(f"verify a-{unlucky}.png").code == 0
+    colophon = irongall.load(f"a-{lucky}.png")._recipe.colophon().replace("\u00a0", " ")
+    assert colophon.endswith("mood night (25%) · stars many (19%)")
 
 
 def test_explore_simulates_only_the_seeds_that_have_some_traits(cli, steps):
@@ -129,6 +150,8 @@ def test_explore_simulates_only_the_seeds_that_have_some_traits(cli, steps):
         ("[traits.a]\nx = { weight = -1 }", "traits.a.x.weight: this is not a weight"),
         ("[traits.a]\nx = { weight = 0 }", "every weight is 0"),
         ("[traits.a]\nx = 3", "an option is a table"),
+        ('[traits.a]\nx = {}\nforced = "x"', "an option is a table"),
+        ('[traits.a]\nchosen = "x"\nrarity = 2', "traits.a.rarity: 2 is out of range"),
         ("[traits.a]\nx = { seed = 3 }", "an option cannot set this"),
         ('[traits.a]\nx = { when.b = "y" }', "there is no trait b"),
         ('[traits.a]\nx.when.b = "y"\n[traits.b]\ny.when.a = "x"', "it depends on itself"),

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 from irongall.core.errors import Key, SettingError, dotted
 from irongall.core.settings import Section
 from irongall.recipe.loading import draws
-from irongall.recipe.loading.sources import Source
+from irongall.recipe.loading.sources import Source, Table
 from irongall.recipe.loading.traits import MAX_OPTIONS, Picks, Traits
 from irongall.recipe.tables import named_inks
 from irongall.recipe.tables.declarations import holds_by_name, likely_class, section_under
@@ -64,6 +64,12 @@ class Chooser:
         options = self.traits.options
         chosen = (options[name][self.picks[name]] for name in options if name in self.picks)
         return [source for option in chosen for source in option.sources]
+
+    def traits_record(self) -> Table:
+        """The resolved `[traits]`. One is marked as forced if the seed alone picks otherwise."""
+        unforced = self.traits.drawn(self.seed, {}) if self.traits.forced else self.picks
+        forced = [name for name, _ in self.picks.items() - (unforced or {}).items()]
+        return self.traits.record(self.picks, forced)
 
     def alternatives(self, known: set[object]) -> Iterator[Forced]:
         """Ways to force each option that was not taken, unless it is `known`, as it then is."""

@@ -53,7 +53,7 @@ def _resolved(stack: SourceStack, nesting: Nesting) -> Recipe:
     if "sim" in stack.table or not (entries or is_title_card):
         _check_is_for_the_page(stack.table, entries)
         stack.draw_by_default(default_drawing(stack, stack.seed))
-    table = stack.table | {"traits": stack.chooser.traits.record(stack.chooser.picks)}
+    table = stack.table | {"traits": stack.chooser.traits_record()}
     if entries:
         return Assembler(stack, nesting, resolve).assemble(entries, table)
     if table.get("grid"):

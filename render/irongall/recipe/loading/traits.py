@@ -3,7 +3,7 @@
 import functools
 import graphlib
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from irongall.core.errors import InputError, Key, SettingError, suggest
@@ -11,6 +11,7 @@ from irongall.core.settings import canonical
 from irongall.kernels import chance, exact
 from irongall.recipe.loading.draws import is_weight
 from irongall.recipe.loading.sources import Source, Table
+from irongall.recipe.tables.traits import Trait
 
 MAX_TRAITS, MAX_OPTIONS, MAX_OUTCOMES = 64, 500, 10_000
 MAX_SEEDS_SEARCHED = 100_000
@@ -18,7 +19,7 @@ MAX_SEEDS_SEARCHED = 100_000
 Picks = dict[str, str]
 """For some traits, the option that each takes. Both are spelled as `canonical` gives them."""
 
-_OWN_KEYS, _RECORDED = ("weight", "when"), ("chosen", "rarity")
+_OWN_KEYS = ("weight", "when")
 _NOT_FOR_OPTIONS = ("seed", "format", "traits")
 _NO_TRAITS = "The recipe has no traits. For a part's, set figures.0.traits.NAME or its like."
 _LONGEST_NAME = 60
@@ -74,12 +75,13 @@ class Traits:
         implied = {name: option for name, option in best.items() if name in needed}
         return self._drawn_freely(seed, self._order, implied | forced)
 
-    def record(self, picks: Picks) -> Table:
-        """The `[traits]` table of the resolved recipe."""
+    def record(self, picks: Picks, forced: Collection[str] = ()) -> Table:
+        """The `[traits]` table of the resolved recipe, in which some are marked as `forced`."""
         return self._recorded | {
             self._names[name]: {
                 "chosen": options[picks[name]].name,
                 "rarity": float(f"{self._rarity(name, picks[name]):.6g}"),
+                **({"forced": True} if name in forced else {}),
             }
             for name, options in self.options.items()
             if name in picks
@@ -184,7 +186,10 @@ class Traits:
     def _read_trait(self, source: Source, name: str, written: Any) -> None:
         key, trait = ("traits", name), _checked_name(name, ("traits",))
         table = written if isinstance(written, dict) else {"chosen": written}
-        record = {n: v for n, v in table.items() if n in _RECORDED and not isinstance(v, dict)}
+        plain = {n: v for n, v in table.items() if not isinstance(v, dict)}
+        # An output's record is told by its rarity. Without one, `chosen` forces an option.
+        allowed = Trait.model_fields if "rarity" in plain else ("chosen",)
+        record = {n: v for n, v in plain.items() if n in allowed}
         self._names.setdefault(trait, name)
         if "rarity" in record:
             self._recorded[name] = record

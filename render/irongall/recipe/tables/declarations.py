@@ -14,6 +14,7 @@ from irongall.layers.layer import Layer
 from irongall.maps.table import Map
 from irongall.recipe.tables.parts import Part
 from irongall.recipe.tables.recipe import Recipe
+from irongall.recipe.tables.traits import Trait
 
 
 def section_in(annotation: Any) -> type[Section] | None:
@@ -49,8 +50,9 @@ def likely_class(section: type[Section], table: dict[str, Any]) -> type[Section]
 def tables(section: type[Section] = Recipe, key: Key = ()) -> Iterator[tuple[str, type[Section]]]:
     """Every table that a recipe can have, under the heading that the manual gives it."""
     for kind, first in (section.classes_by_kind or {"": section}).items():
-        # A layer is named for its kind, and a map by its author.
-        own_key = (*key, kind) if section is Layer else (*key, "NAME") if section is Map else key
+        # A layer is named for its kind, and a map or a trait by its author.
+        own_key = (*key, "NAME") if section in (Map, Trait) else key
+        own_key = (*key, kind) if section is Layer else own_key
         heading = f"[{dotted(own_key)}]" if key else "the top of the file"
         heading = f"[{heading}]" if issubclass(section, Part) else heading
         for number, variant in revisions_of(first).items():
