@@ -127,6 +127,26 @@ def test_paths_start_from_the_file_that_has_them():
     assert art.frame(at=0.1, size=(90, 60))[30, 8].tolist() == pytest.approx([255, 238, 221], abs=9)
 
 
+def test_what_an_output_stores_of_its_parts_keeps_its_meaning():
+    stored = """seed = 4
+[[figures]]
+origin = "gone.toml"
+page_seed = 4
+seed = 10
+sim = { kind = "chain", count = 60 }
+traits.mood = { chosen = "night", rarity = 0.25, forced = true }
+
+[[figures]]
+origin = ""
+seed = 20
+sim = { kind = "chain", count = 60 }
+"""
+    first, second = resolved(write(stored), seed=6)["figures"]
+    assert (first["name"], first["seed"], first["page_seed"]) == ("gone", 12, 6)
+    assert first["traits"] == {"mood": {"chosen": "night", "rarity": 0.25, "forced": True}}
+    assert (second["seed"], "page_seed" in second) == (20, False)
+
+
 def test_set_reaches_a_part_and_can_replace_it_in_a_resolved_recipe():
     page = write(irongall.load(write('figures = ["ring", "cloud"]')).to_toml(), "whole.toml")
     assert resolved(page, overrides={"figures.1.sim.count": 77})["figures"][1]["sim"]["count"] == 77

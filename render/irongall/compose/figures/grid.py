@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from irongall.core.errors import SettingError
 from irongall.core.page import Box
+from irongall.recipe.tables.parts import MAX_CELLS
 
-_MOST_COLUMNS = 16
 _LEAST_SIDE = 0.02  # Page units.
 _MOST_STRETCH = 1.3  # How much taller than its figure a cell may be.
 
@@ -37,7 +37,7 @@ def cells_for(
     widest = max(each.span[0] for each in requests)
     if columns and columns < widest:
         raise SettingError(("grid", "columns"), f"a figure spans {widest}. Raise this.")
-    most = min(sum(each.span[0] for each in requests), _MOST_COLUMNS)
+    most = min(sum(each.span[0] for each in requests), MAX_CELLS)
     tries = (
         _boxes(requests, space, gap, n) for n in ([columns] if columns else range(widest, most + 1))
     )

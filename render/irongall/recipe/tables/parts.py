@@ -23,7 +23,7 @@ from irongall.lettering.blocks import Text
 
 MAX_FIGURES, MAX_SHOTS = 64, 200
 MAX_NESTING, MAX_PARTS = 3, 400
-_MOST_CELLS = 16  # Along a side of the grid.
+MAX_CELLS = 16  # Along a side of the grid.
 
 
 def _numbers(count: int, example: str, least: float, most: float, kind: type) -> Any:
@@ -43,7 +43,7 @@ def _as_span(value: object) -> object:
 
 Span = Annotated[
     tuple[int, int],
-    _numbers(2, "[COLUMNS, ROWS]", 1, _MOST_CELLS, int),
+    _numbers(2, "[COLUMNS, ROWS]", 1, MAX_CELLS, int),
     BeforeValidator(_as_span),
 ]
 Shares = Annotated[
@@ -70,8 +70,12 @@ class Part(Section):
         None, "Which of that recipe's layers to draw, in order; by default all.", max_length=64
     )
     # A resolved part is written out whole, and these two say what would otherwise be lost.
-    origin: Annotated[str | None, IS_HIDDEN] = setting(None, "")  # the name of its recipe
-    page_seed: Annotated[int | None, IS_HIDDEN] = setting(None, "", ge=0)  # that its seed goes with
+    origin: Annotated[str | None, IS_HIDDEN] = setting(
+        None, "In an output, the name of the recipe that this was copied from."
+    )
+    page_seed: Annotated[int | None, IS_HIDDEN] = setting(
+        None, "In an output, the seed of the whole. As that rises, this part's rises too.", ge=0
+    )
 
     def table(self) -> dict[str, Any]:
         return {name: each for name, each in super().table().items() if name != "recipe"}
@@ -81,9 +85,9 @@ class Figure(Part):
     """One of `[[figures]]`, which are recipes on one page."""
 
     name: Text = setting("", "What `over` and `detail_of` call it; by default its recipe's name.")
-    caption: Text | None = setting(None, "What follows its number; `false` for neither.")
+    caption: Text | None = setting(None, "The words after its number. `false` leaves out both.")
     numbered: bool = setting(
-        True, "Whether it has a number. One with no cell has none unless it has a caption."
+        True, "Whether it has a number. With `box` or `over`, by default only if it has a caption."
     )
     span: Span = setting((1, 1), "How many columns and rows of the grid it takes.")
     box: Shares | None = setting(
@@ -93,12 +97,12 @@ class Figure(Part):
     round: bool = setting(False, "Keep it within a circle.")
     border: bool = setting(True, "A hairline around it, in place of what `grid.border` says.")
     covers: bool = setting(
-        False, "Hide what earlier figures draw in its place, as a detail with no cell does."
+        False, "Hide what earlier figures draw in its place. A detail with a `box` does by default."
     )
-    opacity: float = setting(1.0, "Lower makes it pale.", ge=0, le=1, fixed=True)
+    opacity: float = setting(1.0, "Below 1, the figure is pale.", ge=0, le=1, fixed=True)
     detail_of: Text | None = setting(None, "An earlier figure, part of which it magnifies.")
     spot: Point = setting(
-        (0.5, 0.5), "The middle of that part.", unit="shares of that figure", fixed=True
+        (0.5, 0.5), "The middle of what a detail shows.", unit="shares of that figure", fixed=True
     )
     magnify: float = setting(4.0, "How many times larger a detail is.", ge=1, le=1000, fixed=True)
 
@@ -154,11 +158,24 @@ class Grid(Section):
     """The `[grid]` table, which lays out the figures that have no place of their own."""
 
     columns: int | None = setting(
-        None, "By default, as many as make the figures largest.", ge=1, le=_MOST_CELLS
+        None,
+        "How many columns; by default as many as make the figures largest.",
+        ge=1,
+        le=MAX_CELLS,
     )
-    gap: float = setting(0.03, "A share of the page's shorter side.", ge=0, le=0.5, fixed=True)
+    gap: float = setting(
+        0.03,
+        "The gap between figures, as a share of the page's shorter side.",
+        ge=0,
+        le=0.5,
+        fixed=True,
+    )
     margin: float = setting(
-        0.06, "In the same shares, on a page with no plate.", ge=0, le=0.4, fixed=True
+        0.06,
+        "The margin of a page with no plate, as a share of its shorter side.",
+        ge=0,
+        le=0.4,
+        fixed=True,
     )
     border: bool = setting(True, "A hairline around each figure.")
     label: Text = setting("Fig.", "The word before each number.")
@@ -177,7 +194,7 @@ class Shot(Part):
 
     duration: float | None = setting(
         None,
-        "From its start to the next one's. It is short for its `video.duration`.",
+        "The time from its start to the next shot's. This sets its `video.duration`.",
         unit="s",
         gt=0,
         le=MAX_TIME,
