@@ -7,9 +7,10 @@ from typing import Any, Literal
 from irongall.core.medium import Medium
 from irongall.recipe.loading import library
 from irongall.recipe.loading.building import default_drawing
+from irongall.recipe.loading.layers import drawing_in, with_drawing
 from irongall.recipe.loading.merge import merged
 from irongall.recipe.loading.sources import Source, Table
-from irongall.recipe.loading.stack import SourceStack, default_style, drawing_in, with_drawing
+from irongall.recipe.loading.stack import SourceStack, default_style
 
 Role = Literal["drawing", "theme", "medium"]
 """What a style is for. One with layers is a drawing, and one with only a medium is that."""

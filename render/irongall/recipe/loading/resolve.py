@@ -11,10 +11,11 @@ from irongall.formats.record import MAX_RECIPE_BYTES, compact_json
 from irongall.recipe.loading.assembling import Assembler, Nesting
 from irongall.recipe.loading.building import Builder, check_names, default_drawing
 from irongall.recipe.loading.choosing import Forced
+from irongall.recipe.loading.layers import drawing_in
 from irongall.recipe.loading.parts import Entry, entries_of
 from irongall.recipe.loading.signals import Playback
 from irongall.recipe.loading.sources import Source, Table, from_option
-from irongall.recipe.loading.stack import SourceStack, asks_for_any_seed, drawing_in
+from irongall.recipe.loading.stack import SourceStack, asks_for_any_seed
 from irongall.recipe.loading.values import checked
 from irongall.recipe.tables.recipe import FORMAT, Recipe
 from irongall.recipe.tables.sweep import Variation

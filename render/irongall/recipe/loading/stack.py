@@ -9,16 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from irongall.core.errors import InputError, Key, SettingError, dotted, suggest
-from irongall.core.log import logger
+from irongall.core.errors import InputError, Key, SettingError, suggest
 from irongall.core.settings import Section
-from irongall.layers import LAYERS
-from irongall.layers.layer import Layer
 from irongall.recipe.loading import library
 from irongall.recipe.loading.choosing import Chooser, Forced
+from irongall.recipe.loading.layers import drawing_in, layers_in, mention_changes, with_drawing
 from irongall.recipe.loading.merge import merged
 from irongall.recipe.loading.sources import Source, Table, from_option, read_file
-from irongall.recipe.loading.values import checked, is_mapped
+from irongall.recipe.loading.values import checked
 from irongall.recipe.tables.parts import describe_part
 from irongall.recipe.tables.recipe import Recipe
 from irongall.registry.installed import load_installed
@@ -210,35 +208,16 @@ class SourceStack:
     def _add_option(self, option: Source) -> None:
         """Merge an option in. If it names styles that draw, theirs replaces the drawing so far."""
         *styles, own = self._with_styles(option)
-        earlier = _layers(self.table)
+        earlier = layers_in(self.table)
         self._add(styles)
-        if any(drawing_in(_layers(style.table)) for style in styles):
-            layers = _layers(self.table)
-            named = [name for style in styles for name in _layers(style.table)]
+        if any(drawing_in(layers_in(style.table)) for style in styles):
+            layers = layers_in(self.table)
+            named = [name for style in styles for name in layers_in(style.table)]
             order = with_drawing(earlier, named)
             self.table["style"]["layers"] = {name: layers[name] for name in order if name in layers}
         if not option.within:  # What a trait or a figure does is its author's design.
-            self._mention_changes(earlier, styles, own)
+            mention_changes(earlier, layers_in(self.table), styles, own)
         self._add([own])
-
-    def _mention_changes(self, earlier: Table, styles: list[Source], own: Source) -> None:
-        """Say what an option does to the `earlier` layers that may not have been meant."""
-        layers = _layers(self.table)
-        _mention_lost_maps({name: each for name, each in earlier.items() if name not in layers})
-        self._mention_own_media(styles)
-        added = [name for name in _layers(own.table) if name not in layers]
-        if added and drawing_in(layers):
-            notice = "%s adds the layer %s on top, since the recipe has none of that name."
-            logger.info(notice, own.label, added[0])
-
-    def _mention_own_media(self, styles: list[Source]) -> None:
-        """Say so if some styles name a medium that a layer will not take."""
-        named = [style.table["style"].get("medium") for style in styles]
-        if any(each and not (isinstance(each, dict) and each.get("everywhere")) for each in named):
-            for name, layer in _layers(self.table).items():
-                if isinstance(layer, dict) and layer.get("medium"):
-                    notice = "The layer %s keeps its own medium. For this one, --set %s=false."
-                    logger.info(notice, name, dotted(("style", "layers", name, "medium")))
 
     def draw_by_default(self, style: str) -> None:
         """Merge a style in, if no source names a layer that draws the system."""
@@ -246,7 +225,7 @@ class SourceStack:
         layers = written.get("layers", {}) if isinstance(written, dict) else None
         if isinstance(layers, dict) and not drawing_in(layers):
             self._add_option(Source(style, {"style": default_style(style)}))
-            drawn, self.default_drawing = drawing_in(_layers(self.table)), style
+            drawn, self.default_drawing = drawing_in(layers_in(self.table)), style
             self.table["style"]["layers"] = drawn | layers
 
     def _add(self, sources: Iterable[Source]) -> None:
@@ -319,39 +298,9 @@ def asks_for_any_seed(table: Table) -> bool:
     return str(table.get("seed")).strip().lower() == "random"
 
 
-def _mention_lost_maps(replaced: Table) -> None:
-    for name, layer in replaced.items():
-        for key in (k for k, v in layer.items() if is_mapped(v)) if isinstance(layer, dict) else ():
-            notice = "The %s of %s followed a map. For the new drawing, set one such as %s."
-            logger.info(notice, key, name, f'{{ map = "{layer[key]["map"]}", range = [0, 1] }}')
-
-
 def default_style(drawing: str) -> Table:
     """The `[style]` table that gives a system's default drawing.
 
     A system from another package may name a layer in its place, since it has no bundled style.
     """
     return {"use": [drawing]} if drawing in library.bundled("styles") else {"layers": {drawing: {}}}
-
-
-def drawing_in(layers: Table) -> Table:
-    """Those of some layers, as they are written, that draw the system. Type and maps do not."""
-
-    def draws(name: str, written: Any) -> bool:
-        kind = written.get("kind", name) if isinstance(written, dict) else name
-        return LAYERS.get(str(kind).strip().lower(), Layer).draws_the_system
-
-    return {name: each for name, each in layers.items() if draws(name, each)}
-
-
-def with_drawing(layers: Table, drawing: Iterable[str]) -> list[str]:
-    """The names of some layers, with others in place of those that draw the system."""
-    old, names = drawing_in(layers), list(layers)
-    place = names.index(next(iter(old))) if old else 0
-    return [*names[:place], *drawing, *(name for name in names[place:] if name not in old)]
-
-
-def _layers(table: Table) -> Table:
-    style = table.get("style")
-    layers = style.get("layers") if isinstance(style, dict) else None
-    return layers if isinstance(layers, dict) else {}
