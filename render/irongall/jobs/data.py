@@ -99,10 +99,11 @@ def _rows(recipe: Recipe, timeline: Timeline) -> Iterator[Mapping[str, Any]]:
     runs = [_rows_of(run, is_named=bool(recipe.parts)) for run in _runs(recipe, timeline, end)]
     firsts = [next(rows) for rows in runs]
     blank = dict.fromkeys(name for row in firsts for name in row)
-    last = None
+    last = None  # Each row is held back until the next, since the very last takes the record.
     for first, rows in zip(firsts, runs, strict=True):
         for row in chain([first], rows):
-            yield from [last] if last else ()
+            if last:
+                yield last
             last = blank | row
     yield {**(last or {"time": end}), KEYWORD: record_at(recipe, timeline, end)}
 

@@ -65,7 +65,8 @@ def seeds_in(given: Iterable[int] | str, label: str) -> list[int]:
         seeds = []
     are_seeds = all(type(each) is int and 0 <= each <= MAX_SEED for each in seeds)
     if not (are_seeds and 0 < len(seeds) <= _MOST_SEEDS):
-        raise InputError(f"{label}: write a range or a list of up to 10,000, as 1..24 or 3,7,9.")
+        cure = f"write a range or a list of up to {_MOST_SEEDS:,}, as 1..24 or 3,7,9"
+        raise InputError(f"{label}: {cure}.")
     return list(dict.fromkeys(seeds))
 
 

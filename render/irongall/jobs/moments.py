@@ -59,7 +59,7 @@ class Still:
     @contextmanager
     def _timeline(self, *, drawn: bool) -> Iterator[Timeline]:
         plan = plan_of(self._recipe, is_still=True, drawn=drawn)
-        with self._kept.serving(plan, is_aside=not drawn) as timeline:
+        with self._kept.serving(plan, only_borrows=not drawn) as timeline:
             approach(timeline, self._time, self._context)
             yield timeline
 

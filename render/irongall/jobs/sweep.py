@@ -138,12 +138,11 @@ def _write(
 
 def _results(recipe: Recipe, variation: Variation) -> dict[str, Legend]:
     """The measures that sum a run up: those of the part that is varied, or else of the first."""
-    key = ".".join(map(str, variation.path))
-    for prefix, sim in sorted(
-        recipe.systems().items(), key=lambda each: -len(each[0]) * key.startswith(each[0])
-    ):
-        if names := sim.result_names():
-            return {prefix + name: sim.legend(name) for name in names}
+    key, systems = ".".join(map(str, variation.path)), recipe.systems()
+    innermost_first = sorted(filter(key.startswith, systems), key=len, reverse=True)
+    for prefix in (*innermost_first, *systems):
+        if names := systems[prefix].result_names():
+            return {prefix + name: systems[prefix].legend(name) for name in names}
     return {}
 
 

@@ -315,9 +315,8 @@ class Timeline:
 
     def _open_memories(self, observers: Mapping[Key, Observer], shared: float) -> None:
         known = {each.observer.memory_key(): each.kept for each in self._memories.values()}
-        alike: dict[
-            object, LayerMemory
-        ] = {}  # Equal ones are shared, as by a detail and its figure.
+        # Equal ones are shared, as by a detail and its figure.
+        alike: dict[object, LayerMemory] = {}
         self._memories = {}
         for key, observer in observers.items():
             if window := observer.memory():

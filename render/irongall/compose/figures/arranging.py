@@ -46,6 +46,7 @@ class Arrangement:
         self._type: dict[Key, list[Outline]] = {}
         for key, figure in self._figures.items():
             self._place(key, figure)
+            self._set_caption(key, figure)
         self._markers = {
             key: self._marker(key) for key in self.places if self._figures[key].detail_of
         }
@@ -83,11 +84,8 @@ class Arrangement:
 
     def _caption_height(self, key: Key, width: float) -> float:
         """The room that a figure's caption takes, with those of any figures over it."""
-        return sum(
-            self._captions.height(self._numbers.get(each), figure.caption or "", width)
-            for each, figure in self._figures.items()
-            if self._lowest(each) == key
-        )
+        stacked = (each for each in self._figures if self._lowest(each) == key)
+        return sum(self._height_of(each, width) for each in stacked)
 
     def _lowest(self, key: Key) -> Key:
         """The figure whose place one has, which is itself unless it lies over another."""
@@ -115,6 +113,10 @@ class Arrangement:
             place = replace(place, frame=Frame(grown), bleed=self._bleed)
         self.places[key] = place
 
+    def _set_caption(self, key: Key, figure: Figure) -> None:
+        """Set it below its figure's cell, and below those of any figures that it lies over."""
+        lowest = self._lowest(key)
+        cell = self._boxes[lowest]
         earlier = [each for each in self._type if self._lowest(each) == lowest]
         above = sum(self._height_of(each, cell.width) for each in earlier)
         top = cell.top + cell.height + above
@@ -131,9 +133,9 @@ class Arrangement:
         return np.clip(figure.spot, half, 1 - half)
 
     def _height_of(self, key: Key, width: float) -> float:
-        return self._captions.height(
-            self._numbers.get(key), self._figures[key].caption or "", width
-        )
+        """The room that one caption takes."""
+        words = self._figures[key].caption or ""
+        return self._captions.height(self._numbers.get(key), words, width)
 
     def _own_box(self, key: Key, shares: tuple[float, ...]) -> Box:
         """The part of a figure's own box that its caption leaves for its picture."""

@@ -28,20 +28,21 @@ class KeptTimeline:
         self._registrations = registrations()
 
     @contextmanager
-    def serving(self, plan: Plan, *, is_aside: bool = False) -> Iterator[Timeline]:
+    def serving(self, plan: Plan, *, only_borrows: bool = False) -> Iterator[Timeline]:
         """The timeline, changed to serve a plan. One thread has it at a time.
 
-        A plan that `is_aside` only borrows its checkpoints, so what layers remember stays.
+        A plan that `only_borrows` its checkpoints leaves it as it is, with what layers remember.
         """
         with self._lock, self._workers:
-            if is_aside and not plan.runs and (held := self.timeline) and held.has_physics_of(plan):
+            held = self.timeline
+            if only_borrows and not plan.runs and held and held.has_physics_of(plan):
                 self._mark_used()
                 yield held.branch(plan)
                 return
-            timeline, self._timeline = self.timeline, None  # In case the plan is refused.
-            if timeline:
-                timeline.revise(plan)
-            self._timeline = timeline = timeline or Timeline(plan, self._workers, BUDGET_BYTES)
+            self._timeline = None  # In case the plan is refused.
+            if held:
+                held.revise(plan)
+            self._timeline = timeline = held or Timeline(plan, self._workers, BUDGET_BYTES)
             self._registrations = registrations()
             self._mark_used()
             yield timeline

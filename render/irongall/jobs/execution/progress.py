@@ -37,9 +37,8 @@ class ProgressBars(Progress):
             unit=unit,
             delay=_DELAY,
             bar_format=_LAYOUT,
-            mininterval=0.2
-            if sys.stderr.isatty() or is_in_a_notebook()
-            else 5.0,  # A log keeps every update.
+            # A log keeps every update.
+            mininterval=0.2 if sys.stderr.isatty() or is_in_a_notebook() else 5.0,
         ) as bar:
             for item in items:
                 bar.update()

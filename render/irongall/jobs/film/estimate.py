@@ -84,5 +84,5 @@ def _of_its_parts(recipe: Recipe, suffix: str, context: JobContext) -> Estimate:
     with muted():
         costs = [estimate_film(part, suffix, context) for part in tried]
     times = video.duration / sum(part.video.duration for part in tried)
-    seconds, size = (times * sum(each[field] for each in costs) for field in (0, 2))
-    return Estimate(seconds, peak_memory(), round(size))
+    seconds, size = sum(each.seconds for each in costs), sum(each.file_bytes for each in costs)
+    return Estimate(times * seconds, peak_memory(), round(times * size))

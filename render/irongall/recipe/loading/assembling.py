@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from irongall.core import color
 from irongall.core.errors import InputError, Key, SettingError, errors_within, suggest
 from irongall.core.log import logger
+from irongall.layers.inks import Inks
 from irongall.recipe.loading import library
 from irongall.recipe.loading.building import Builder
 from irongall.recipe.loading.parts import Entry, HandedDown
@@ -48,7 +50,7 @@ class Nesting:
     offset: float = 0.0  # how far into that its own film begins
     resolved: list[Key] = field(default_factory=list)  # every part so far
 
-    def hearing(self, video: Video) -> Video:
+    def with_soundtrack(self, video: Video) -> Video:
         """A part's film, with the soundtrack of the whole if that has one."""
         heard = {"soundtrack": self.soundtrack, "offset": self.offset}
         return video.model_copy(update=heard) if self.soundtrack else video
@@ -86,13 +88,13 @@ class Assembler:
         return self._filled(page, part, figures=tuple(self._tables), poster=part.poster)
 
     def _film(self, entries: Sequence[Entry], shots: list[Shot], table: dict[str, Any]) -> Recipe:
-        video, begins = self._builder.video(table, self._nesting.hearing), 0.0
+        video, begins = self._builder.video(table, self._nesting.with_soundtrack), 0.0
         if video.speed != 1 or video.is_animated:
             cure = "Give it to a shot, as shots.0.video.speed."
             raise SettingError(("video", "speed"), f"each shot has a speed of its own. {cure}")
         for entry, shot in zip(entries, shots, strict=True):
-            heard = self._hearing(video, later=begins - video.start)
-            part = self._add(entry, shot, heard, lambda entry=entry: entry.stack(_TO_SHOTS))  # type: ignore[misc]
+            nesting = self._nesting_in(video, later=begins - video.start)
+            part = self._add(entry, shot, nesting, partial(entry.stack, _TO_SHOTS))
             begins += part.video.duration
         parts = list(self._parts.values())
         _check_transitions(shots, [part.video.duration for part in parts])
@@ -112,7 +114,9 @@ class Assembler:
     def _page(
         self, entries: Sequence[Entry], figures: list[Figure], table: dict[str, Any]
     ) -> Recipe:
-        page = self._builder.recipe(table, self._builder.video(table, self._nesting.hearing))
+        page = self._builder.recipe(
+            table, self._builder.video(table, self._nesting.with_soundtrack)
+        )
         for index, note in enumerate(page.plate.notes if page.plate else ()):
             if note.when and not page.has_system:
                 problem = "the page has no system to measure. Give the note a time."
@@ -143,7 +147,7 @@ class Assembler:
             found = entry.stack(handed_down, replace(own, table=fitted))
             return _with_inks_that_show(found, entry, page.style)
 
-        part = self._add(entry, figure, self._hearing(video), stack)
+        part = self._add(entry, figure, self._nesting_in(video), stack)
         if not (part.has_system or part.parts or part.style.layers):
             cure = 'Give it recipe = "NAME", or a system, as in sim.kind = "chain".'
             raise SettingError(entry.key, f"this figure has nothing to show. {cure}")
@@ -153,7 +157,9 @@ class Assembler:
         sources = enumerate(self._stack.sources)
         timed = (n for n, source in sources if source.depth_of(("poster", "at")) == 2)
         if max(timed, default=-1) > entry.last_to_set("poster", "at"):
-            self._parts[entry.key] = _at(part, video.same_moment(part.video, page.poster.at))
+            self._parts[entry.key] = _with_poster_at(
+                part, video.same_moment(part.video, page.poster.at)
+            )
 
     def _add_detail(self, entry: Entry, figure: Figure, page: Recipe) -> None:
         assert figure.detail_of
@@ -162,10 +168,9 @@ class Assembler:
         if self._tables[int(key[1])].detail_of:
             problem = "that is a detail itself. Name the whole figure, and raise magnify."
             raise SettingError((*entry.key, "detail_of"), problem)
-        given = [*(name for source in sources for name in source.table)]
-        for name in (
-            each for each in (*given, *["recipe"] * bool(figure.recipe)) if each != "style"
-        ):
+        given = [name for source in sources for name in source.table]
+        given += ["recipe"] if figure.recipe else []
+        for name in (each for each in given if each != "style"):
             cure = "Take it out, or give it to that one. To aim a detail, use spot and magnify."
             raise SettingError((*entry.key, name), f"a detail shares this with its figure. {cure}")
         if not (given or figure.layers):
@@ -178,7 +183,7 @@ class Assembler:
         has_drawing = any("use" in source.table.get("style", ()) for source in sources)
         figure = figure.model_copy(update={"layers": figure.layers if has_drawing else names})
         drawn = self._add(
-            entry, figure, self._hearing(page.video), lambda: stack.with_options(*sources, sheet)
+            entry, figure, self._nesting_in(page.video), lambda: stack.with_options(*sources, sheet)
         )
         self._parts[entry.key] = whole.model_copy(update={"style": drawn.style})
         layers = {"layers": tuple(drawn.style.layers), "page_seed": None}
@@ -222,7 +227,8 @@ class Assembler:
         except InputError as error:
             raise self._stack.error_in_part(key, origin, error) from None
 
-    def _hearing(self, video: Video, later: float = 0.0) -> Nesting:
+    def _nesting_in(self, video: Video, later: float = 0.0) -> Nesting:
+        """What to tell a part that begins so many seconds `later` than the film `video` does."""
         return replace(self._nesting, soundtrack=video.soundtrack, offset=video.offset + later)
 
     def _earlier_figure(self, name: str, key: Key) -> Key:
@@ -264,7 +270,7 @@ def _with_inks_that_show(stack: SourceStack, entry: Entry, page: Style) -> Sourc
     written = stack.table["style"].get("ink")
     ink = written.get("color") if isinstance(written, dict) else None
     try:
-        own = color.lightness(color.normalize(ink or "#1a150e"))
+        own = color.lightness(color.normalize(ink or Inks().color))
     except ValueError:  # It is drawn or animated.
         return stack
     paper, pages = color.lightness(page.paper.color), color.lightness(page.ink.color)
@@ -289,7 +295,9 @@ def _with_layers(part: Recipe, names: Sequence[str] | None, key: Key) -> Recipe:
     return part.model_copy(update={"style": style, "sweep": sweep})
 
 
-def _at(part: Recipe, time: float) -> Recipe:
+def _with_poster_at(part: Recipe, time: float) -> Recipe:
     """A figure with another moment for its poster, which any figures of its own take too."""
-    parts = {k: _at(v, part.video.same_moment(v.video, time)) for k, v in part.parts.items()}
+    parts = {
+        k: _with_poster_at(v, part.video.same_moment(v.video, time)) for k, v in part.parts.items()
+    }
     return part.with_parts(parts, poster=part.poster.model_copy(update={"at": float(time)}))

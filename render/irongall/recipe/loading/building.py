@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, TypeVar, cast, get_origin
 
 from pydantic.fields import FieldInfo
@@ -69,13 +70,7 @@ class Builder:
     def build(self, section: type[AnySection], written: Any, key: Key) -> AnySection:
         """The section for what is written at a key. One that no option has touched is reused."""
         earlier, folder = self._stack.built.get(key), self._stack.source_of(key).folder
-        is_same = earlier and (
-            earlier.written is written
-            or (earlier.folder == folder and repr(earlier.written) == repr(written))
-        )
-        is_same = earlier and is_same and earlier[1:3] == (section, self._seed)
-        is_same = earlier and is_same and earlier.registrations == registrations()
-        if not (earlier and is_same and earlier.playback in (None, self._playback)):
+        if not (earlier and self._can_reuse(earlier, section, written, folder)):
             built = self._build(section, written, key)
             has_signals = any(isinstance(each, Signal) for each in built.animations().values())
             playback = self._playback if has_signals else None
@@ -83,6 +78,19 @@ class Builder:
                 written, section, self._seed, built, folder, playback, registrations()
             )
         return cast(AnySection, self._stack.built[key].section)
+
+    def _can_reuse(
+        self, built: Built, section: type[Section], written: Any, folder: Path | None
+    ) -> bool:
+        is_written_alike = built.written is written or (
+            built.folder == folder and repr(built.written) == repr(written)
+        )
+        return (
+            is_written_alike
+            and (built.declared, built.seed) == (section, self._seed)
+            and built.registrations == registrations()
+            and built.playback in (None, self._playback)
+        )
 
     def class_of(self, family: type[AnySection], written: Any, key: Key) -> type[AnySection]:
         """The class that a table's `kind` and `revision` pick."""
@@ -224,6 +232,7 @@ def _kind(family: type[Section], table: Table, key: Key) -> str:
     kind = str(table.get("kind", family.model_fields["kind"].default or key[-1])).strip().lower()
     if kind not in kinds:
         problem = f'there is no {family.__name__.lower()} called "{kind}". {suggest(kind, kinds)}'
-        problem += " If it is a plugin's, add --plugin FILE." * issubclass(family, System | Layer)
+        if issubclass(family, System | Layer):
+            problem += " If it is a plugin's, add --plugin FILE."
         raise SettingError((*key, "kind") if "kind" in table else key, problem)
     return kind

@@ -10,7 +10,7 @@ from irongall.recipe.loading import library
 from irongall.recipe.loading.building import check_names, members_of
 from irongall.recipe.loading.merge import merged
 from irongall.recipe.loading.sources import Source, Table
-from irongall.recipe.loading.stack import SourceStack
+from irongall.recipe.loading.stack import READS_NO_FILES, SourceStack
 from irongall.recipe.tables.declarations import section_under
 from irongall.recipe.tables.parts import Part
 from irongall.recipe.tables.recipe import MAX_SEED, PART_KEYS, Recipe
@@ -67,7 +67,7 @@ class Entry(NamedTuple):
         if found := self.page.read("recipes", str(name), source):
             return found
         if source.folder is None:
-            raise SettingError(key, "a recipe inside a file may not read others. Use --set.")
+            raise SettingError(key, READS_NO_FILES)
         is_a_path = any(mark in str(name) for mark in "./")
         cure = "Its path starts from this recipe's folder." if is_a_path else suggest(name, bundled)
         raise SettingError(key, f"{name} is not a file or a bundled recipe. {cure}")
@@ -125,15 +125,9 @@ def _entry(page: SourceStack, key: Key) -> Entry:
     entry, (name, index) = Entry(page, key, {}), key
     for place, source in enumerate(page.sources):
         listed = source.table.get(str(name), {})
-        if isinstance(listed, dict) and all(map(str.isdecimal, listed)):
-            written = listed.get(str(index))
-        else:
-            if not isinstance(listed, dict):
-                entry.written.clear()  # A list replaces the one before it.
-            written = dict(enumerate(listed if isinstance(listed, list) else [listed])).get(
-                int(index)
-            )
-        if written is None:
+        if not isinstance(listed, dict):
+            entry.written.clear()  # A list replaces the one before it.
+        if (written := _by_index(listed).get(str(index))) is None:
             continue
         written = entry.section.longhand(written)
         if not isinstance(written, dict):
@@ -143,6 +137,14 @@ def _entry(page: SourceStack, key: Key) -> Entry:
             _forget_its_recipe(entry)
         entry.written[place] = written
     return entry if entry.written else entry._replace(written={page.own_sources - 1: {}})
+
+
+def _by_index(listed: Any) -> Table:
+    """A list's members by their index, whether it is a list, a lone member or such a table."""
+    if isinstance(listed, dict) and all(map(str.isdecimal, listed)):
+        return listed
+    members = listed if isinstance(listed, list) else [listed]
+    return {str(index): each for index, each in enumerate(members)}
 
 
 def _forget_its_recipe(entry: Entry) -> None:

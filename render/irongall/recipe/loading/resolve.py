@@ -59,13 +59,13 @@ def _resolved(stack: SourceStack, nesting: Nesting) -> Recipe:
         return Assembler(stack, nesting, resolve).assemble(entries, table)
     if table.get("grid"):
         raise SettingError(("grid",), "there are no figures to lay out. Add some, or take it out.")
-    recipe = builder.recipe(table, builder.video(table, nesting.hearing))
+    recipe = builder.recipe(table, builder.video(table, nesting.with_soundtrack))
     longer = _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
     if longer.video.duration == recipe.video.duration or not recipe.animations():
         return longer
     # Its signals were made for the shorter film.
     table |= {"video": table.get("video", {}) | {"duration": longer.video.duration}}
-    again = builder.recipe(table, builder.video(table, nesting.hearing))
+    again = builder.recipe(table, builder.video(table, nesting.with_soundtrack))
     return again.model_copy(update={"poster": longer.poster})
 
 
@@ -85,7 +85,7 @@ def _check_is_for_the_page(table: Table, entries: Sequence[Entry]) -> None:
 def _check_other_options(stack: SourceStack, nesting: Nesting) -> None:
     """Resolve the recipe with each option that this seed passed over, since another will not.
 
-    One that fails only with the command's options is let be, as they are meant for this seed.
+    One that fails only with the command's options is allowed, as they are meant for this seed.
     """
     known: set[object] = set()
     waiting = list(stack.chooser.alternatives(known))
@@ -103,8 +103,8 @@ def _check_other_options(stack: SourceStack, nesting: Nesting) -> None:
     with muted():
         for forced in waiting:
             error = tried(forced, has_options=True)
-            may_be_let_be = error and not nesting.files and stack.has_own_choice(forced)
-            if error and (not may_be_let_be or tried(forced, has_options=False)):
+            may_be_allowed = error and not nesting.files and stack.has_own_choice(forced)
+            if error and (not may_be_allowed or tried(forced, has_options=False)):
                 raise InputError(f"{error}\nThat happens with {forced.described}.")
 
 

@@ -24,6 +24,7 @@ from irongall.registry.installed import load_installed
 MAX_STYLES = 64
 MAX_FILE_BYTES = 64 << 20
 RANDOM_SEEDS = 1_000_000  # Short enough to read out and to put in a file name.
+READS_NO_FILES = "a recipe inside a file may not read others. Use --set."
 
 _USE = ("style", "use")
 
@@ -142,7 +143,7 @@ class SourceStack:
         if bundled := library.bundled_file((*section, key), name, is_recorded=folder is None):
             return bundled
         if folder is None:
-            raise SettingError((key,), "a recipe inside a file may not read others. Use --set.")
+            raise SettingError((key,), READS_NO_FILES)
         path = folder / os.path.expanduser(name)  # noqa: PTH111
         self.files_read.append(path)
         try:
