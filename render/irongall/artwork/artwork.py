@@ -16,6 +16,7 @@ from irongall.artwork.notebook import FilmPath
 from irongall.core import checks
 from irongall.core.errors import InputError
 from irongall.core.lines import Lines
+from irongall.core.log import logger
 from irongall.core.snapshot import Snapshot
 from irongall.jobs.data import about_traits, write_data
 from irongall.jobs.edition import make_edition, seeds_in
@@ -150,6 +151,8 @@ class Artwork:
             "poster.plot.", weight=weight, hatch=hatch, single_stroke=single_stroke
         )
         loaded = self._loaded.with_options([*from_arguments("poster.", **poster), *plot])
+        if (weight or hatch or single_stroke) and not loaded.recipe.poster.plotter:
+            logger.warning("weight, hatch and single_stroke need plotter=True.")
         return _make(loaded, POSTER, path, seeds, dry_run)
 
     def frame(self, at: float | None = None, size: SizeLike | None = None) -> Bytes:
@@ -191,6 +194,8 @@ class Artwork:
             with self._still(at) as still:
                 return still.snapshot()
         loaded = self._with("poster", at=at, size=size)
+        if size and not loaded.recipe.sim.has_map:
+            logger.warning("This system has no basin map, so size adds nothing.")
         with loaded.context() as context, loaded.output(save, (".npz", ".csv")).staging() as staged:
             return write_data(loaded.recipe, staged, context)
 
