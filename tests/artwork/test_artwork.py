@@ -106,6 +106,13 @@ def test_strokes_end_at_a_figures_frame():
         art.to_page([0, 0])
 
 
+def test_a_slice_of_lines_is_refused_with_a_cure():
+    lines = irongall.load(RECIPE).strokes(1)["tendrils"]
+    assert np.array_equal(lines[np.int64(2)], list(lines)[2])
+    with pytest.raises(TypeError, match=r"list\(lines\)"):
+        lines[::2]
+
+
 def test_lines_can_be_drawn_again_as_they_were():
     irongall.register("same", lambda lines, _: lines.changed(width=lines.width))
     art = irongall.load(RECIPE)
@@ -131,6 +138,16 @@ def test_options_mean_what_the_commands_do(small, cli):
     assert made.read_bytes() == made.with_name("a.svg").read_bytes()
     manifest = json.loads(art.poster("e.png", seeds=range(2, 4)).read_text())
     assert [each["file"] for each in manifest["edition"]] == ["e-2.png", "e-3.png"]
+
+
+def test_arguments_that_do_nothing_are_warned_of_as_options_are(small, caplog):
+    art = irongall.load(small)
+    art.poster("a.svg", plotter=True, hatch=True, dry_run=True)
+    art.snapshot(0, save="a.npz")
+    assert "plotter=True" not in caplog.text and "adds nothing" not in caplog.text
+    art.poster("a.png", hatch=True, dry_run=True)
+    art.snapshot(0, save="a.npz", size=(8, 8))
+    assert "need plotter=True" in caplog.text and "size adds nothing" in caplog.text
 
 
 def test_a_dry_run_only_estimates(small, capsys):

@@ -78,6 +78,9 @@ class Lines:
         return len(self._strokes.starts) - 1
 
     def __getitem__(self, index: int) -> Floats:
+        if not isinstance(index, int | np.integer):
+            cure = "For several, take them from list(lines)."
+            raise TypeError(f"lines[i] needs one whole number, and not {index!r:.40}. {cure}")
         index = range(len(self))[index]
         return self.point[self.starts[index] : self.starts[index + 1]]
 
