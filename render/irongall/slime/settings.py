@@ -21,14 +21,16 @@ def _length(default: float | None, help: str, usual: tuple[float, float]) -> Any
 
 
 def _strength(default: float) -> Any:
-    help = "Its smell, beside an even trail's. Below 0, it repels."
+    help = "How strongly it smells, where an even trail is 1. Below 0, it repels."
     return setting(default, help, ge=-1e4, le=1e4, usual=(0, 4 * default))
 
 
 class Species(plugin.Section):
     """One of `sim.species`. What it leaves out is as `[sim]` has it."""
 
-    share: float = setting(1.0, "Its number, beside the others'.", gt=0, le=1000, fixed=True)
+    share: float = setting(
+        1.0, "Its share of the agents, relative to the other species.", gt=0, le=1000, fixed=True
+    )
     reach: float | None = _length(None, "How far ahead it smells.", (2, 60))
     sensor_angle: float | None = _angle(None, "How far to each side it smells.")
     turn: float | None = _angle(None, "How far it turns in a step.")
@@ -45,8 +47,10 @@ class Species(plugin.Section):
 class Food(plugin.Section):
     """One of `sim.food`: a round morsel, which is never used up."""
 
-    at: plugin.Point = setting((0.0, 0.0), "Its place, from the middle.", unit="cells")
-    radius: float = setting(10.0, "How far it is smelt.", unit="cells", ge=1, le=MOST_CELLS)
+    at: plugin.Point = setting(
+        (0.0, 0.0), "Its place, measured from the middle of the grid.", unit="cells"
+    )
+    radius: float = setting(10.0, "How far its smell reaches.", unit="cells", ge=1, le=MOST_CELLS)
     strength: float = _strength(40.0)
     time: float = setting(0.0, "When it is put down.", unit="s", ge=0, le=86_400, fixed=True)
 
@@ -60,7 +64,7 @@ class FoodMap(plugin.MapUse):
 class Obstacle(plugin.MapUse):
     """One of `sim.obstacles`: a map, whose darker half no agent can enter."""
 
-    margin: float = _length(1.0, "How far off they stay.", (0, 12))
+    margin: float = _length(1.0, "How far from it the agents stay.", (0, 12))
 
 
 class SlimeSettings(plugin.System):
@@ -76,37 +80,60 @@ class SlimeSettings(plugin.System):
     )
 
     reach: float = _length(
-        9.0, "How far ahead an agent smells. It sets the size of a mesh.", (2, 60)
+        9.0, "How far ahead an agent smells. This sets the size of the network's holes.", (2, 60)
     )
     sensor_angle: float = _angle(45.0, "How far to each side it smells.")
     turn: float = _angle(45.0, "How far it turns in a step.")
     speed: float = setting(1.0, "How far it moves in a step.", unit="cells", ge=0, le=FASTEST)
     room: int = setting(
-        2, "None can enter a cell that holds so many. 0 is no limit.", ge=0, le=255, usual=(0, 12)
+        2,
+        "No agent can enter a cell that holds this many. 0 is no limit.",
+        ge=0,
+        le=255,
+        usual=(0, 12),
     )
     spread: float = setting(1.0, "How much of the trail spreads in a step.", ge=0, le=1)
-    fade: float = setting(0.1, "How much of it fades in a step.", ge=0.001, le=0.9)
+    fade: float = setting(0.1, "How much of the trail fades in a step.", ge=0.001, le=0.9)
 
     species: tuple[Species, ...] = setting(
         (), "Kinds of agent, each with a trail of its own.", max_length=MOST_SPECIES
     )
     others: float = setting(
-        -1.0, "How much each follows the others' trails. Below 0, it shuns them.", ge=-10, le=10
+        -1.0,
+        "How much a species follows the others' trails. Below 0, it avoids them.",
+        ge=-10,
+        le=10,
     )
 
-    food: tuple[Food, ...] = setting((), "Morsels, each in its place.", max_length=2000)
-    crumbs: int = setting(0, "More morsels, scattered by the seed.", ge=0, le=2000, usual=(0, 60))
-    crumb_radius: float = setting(10.0, "How far one is smelt.", unit="cells", ge=1, le=256)
+    food: tuple[Food, ...] = setting(
+        (), "Morsels of food, each with its own place and time.", max_length=2000
+    )
+    crumbs: int = setting(
+        0, "How many more morsels the seed scatters.", ge=0, le=2000, usual=(0, 60)
+    )
+    crumb_radius: float = setting(
+        10.0, "How far a crumb's smell reaches.", unit="cells", ge=1, le=256
+    )
     crumb_strength: float = _strength(40.0)
     food_maps: tuple[FoodMap, ...] = setting((), "Maps that smell of food.", max_length=16)
-    obstacles: tuple[Obstacle, ...] = setting((), "Maps that they cannot enter.", max_length=16)
+    obstacles: tuple[Obstacle, ...] = setting(
+        (), "Maps whose darker half no agent can enter.", max_length=16
+    )
 
-    start: Start = setting("box", "Where they begin, within the wall.")
-    start_size: float = setting(1.0, "Its share of the width.", ge=0.01, le=1, fixed=True)
-    hole: float = setting(0.7, "The share of a ring's radius left empty.", ge=0, lt=1, fixed=True)
-    clusters: int = setting(7, "How many, for that start.", ge=1, le=200, usual=(1, 24))
-    density: plugin.MapUse | None = setting(None, "A map: they start as dense as it is dark.")
-    facing: Facing = setting("random", "Which way they first face, as seen from the middle.")
+    start: Start = setting("box", "The shape in which the agents start.")
+    start_size: float = setting(
+        1.0, "The start's share of the width within the wall.", ge=0.01, le=1, fixed=True
+    )
+    hole: float = setting(
+        0.7, "The share of a ring's radius that is left empty.", ge=0, lt=1, fixed=True
+    )
+    clusters: int = setting(
+        7, "How many clusters, if they start in those.", ge=1, le=200, usual=(1, 24)
+    )
+    density: plugin.MapUse | None = setting(
+        None, "A map. The agents start densest where it is darkest."
+    )
+    facing: Facing = setting("random", "Which way the agents first face, as seen from the middle.")
 
     @property
     def dish(self) -> Dish:
@@ -131,7 +158,6 @@ class SlimeSettings(plugin.System):
         for index, food in enumerate(self.food):
             off = (abs(each) - side / 2 for each, side in zip(food.at, self.dish[:2], strict=True))
             if max(off) > food.radius and not food.is_animated:
-                cure = "Keep it within {:.0f} by {:.0f} of the middle.".format(
-                    *self.dish.half_sides
-                )
+                across, up = self.dish.half_sides
+                cure = f"Keep it within {across:.0f} by {up:.0f} of the middle."
                 raise plugin.SettingError(("food", index, "at"), f"this is off the grid. {cure}")

@@ -7,21 +7,20 @@ from itertools import accumulate, pairwise
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy import float32, uint32
 
 from irongall import plugin
 from irongall.plugin import Array, State, Workers
 from irongall.slime import starts
 from irongall.slime.agents import (
     SOLID,
-    Ground,
-    Habits,
+    SpeciesGrid,
+    Steering,
     count_crowd,
     count_movers,
     order_by_place,
     reordered,
-    single,
     step_agents,
-    whole,
 )
 from irongall.slime.dish import (
     FASTEST,
@@ -92,9 +91,9 @@ class Slime(SlimeSettings):
         half_width, half_height, is_round = self.start_region()
         well_within = plugin.Region(0.88 * half_width, 0.88 * half_height, is_round)
         return {
-            "agents": np.vstack([place.T, heading.T]).astype(single, order="C"),
-            "number": np.arange(self.count, dtype=whole)[None],  # of each, as they get sorted
-            "trail": np.zeros((len(self.kinds), dish.rows, dish.stride), single),
+            "agents": np.vstack([place.T, heading.T]).astype(float32, order="C"),
+            "number": np.arange(self.count, dtype=uint32)[None],  # of each, as they get sorted
+            "trail": np.zeros((len(self.kinds), dish.rows, dish.stride), float32),
             "crowd": np.zeros(dish.rows * dish.stride if self.room else 0, np.uint8),
             "crumbs": starts.spaced_out(well_within, self.crumbs, seed, "crumb"),
             "clock": np.array([0, seed]),  # The step, and the seed of every draw in it.
@@ -103,16 +102,16 @@ class Slime(SlimeSettings):
     def advance(self, state: State, step: int, workers: Workers) -> State:
         time = step / self.steps_per_second
         now, before, seed = self.as_of(time), state["agents"], int(state["clock"][1])
-        after, cell = np.empty_like(before), np.empty(self.count, whole)
-        chance = whole(plugin.uniform(seed, f"step {step}", 1)[0] * 2**32)
+        after, cell = np.empty_like(before), np.empty(self.count, uint32)
+        chance = uint32(plugin.uniform(seed, f"step {step}", 1)[0] * 2**32)
         food, is_closed = now._food_smell(state, time), now._closed(state["crowd"], time)
         for index, (species, first, last) in enumerate(now._members()):
-            ground = Ground(
+            grid = SpeciesGrid(
                 *self.dish[:2], self.dish.stride, now._smell(index, state["trail"], food), is_closed
             )
-            habits = now._habits(species)
+            steering = now._steering(species)
             move = functools.partial(
-                step_agents, before, after, cell, habits, ground, chance, _headings(), first
+                step_agents, before, after, cell, steering, grid, chance, _headings(), first
             )
             workers.split(move, last - first, _AGENTS_IN_A_TASK)
         crowd = np.zeros_like(state["crowd"])
@@ -130,15 +129,15 @@ class Slime(SlimeSettings):
         return {**state, **changed, "clock": np.array([step + 1, seed])}
 
     def export(self, state: State) -> State:
-        now, slot = self.as_of(self._time_of(state)), np.empty(self.count, whole)
-        slot[state["number"][0]] = np.arange(self.count, dtype=whole)
+        now, slot = self.as_of(self._time_of(state)), np.empty(self.count, uint32)
+        slot[state["number"][0]] = np.arange(self.count, dtype=uint32)
         x, y, *heading = reordered(state["agents"], slot)
         members = list(now._members())
         counts = [last - first for _, first, last in members]
-        speed = np.repeat([now._habits(species).speed for species, *_ in members], counts)
+        speed = np.repeat([now._steering(species).speed for species, *_ in members], counts)
         columns, rows, _ = self.dish
         return {
-            "position": np.stack([x - single(columns / 2), y - single(rows / 2)], axis=1),
+            "position": np.stack([x - float32(columns / 2), y - float32(rows / 2)], axis=1),
             "velocity": np.stack([speed * each for each in heading], axis=1),
             "species": np.repeat(np.arange(len(counts), dtype=np.uint8), counts),
             "trail": state["trail"][:, ::-1, :columns],
@@ -173,14 +172,14 @@ class Slime(SlimeSettings):
         ends = pairwise(round(self.count * (each / shares[-1])) for each in shares)
         return ((species, *own) for species, own in zip(self.kinds, ends, strict=True))
 
-    def _habits(self, species: Species) -> Habits:
+    def _steering(self, species: Species) -> Steering:
         reach, sensor, turn, speed = (
             getattr(self if getattr(species, name) is None else species, name)
             for name in ("reach", "sensor_angle", "turn", "speed")
         )
         farthest = min(self.dish[:2]) / 2  # Any farther is nearer the other way round.
         reach, speed = min(reach, farthest), min(speed, farthest)
-        return Habits(single(reach), _rotation(sensor), _rotation(turn), single(speed))
+        return Steering(float32(reach), _rotation(sensor), _rotation(turn), float32(speed))
 
     def _morsels(self, state: State, time: float) -> tuple[Morsel, ...]:
         crumb = self.crumb_radius, self.crumb_strength
@@ -199,7 +198,7 @@ class Slime(SlimeSettings):
         """What one species smells in each cell: each trail as much as it likes it, and food."""
         usual = [1.0 if other == species else self.others for other in range(len(trail))]
         liked = zip(self.kinds[species].likes or usual, trail.reshape(len(trail), -1), strict=True)
-        smells = [own if liking == 1 else single(liking) * own for liking, own in liked]
+        smells = [own if liking == 1 else float32(liking) * own for liking, own in liked]
         smell = functools.reduce(np.add, smells if food is None else [*smells, food])
         smell.flags.writeable = False  # As a lone trail is, so that one kernel serves both.
         return smell
@@ -213,7 +212,7 @@ class Slime(SlimeSettings):
         return self.boundary != "wrap" or bool(self.obstacles)
 
     def _closed(self, crowd: Array, time: float) -> Array:
-        """`Ground.is_closed`."""
+        """For each cell, whether it is solid or full. This is `SpeciesGrid.is_closed`."""
         if not (self.room or self._has_solids):
             return _NOTHING_CLOSED
         closed = SOLID * self._solid(time).view(np.uint8)
@@ -224,8 +223,8 @@ class Slime(SlimeSettings):
         for old, new, (_, first, last) in zip(trail, after, self._members(), strict=True):
             # One deposit is such that the trail, spread evenly, would settle at 1.
             deposit = self.fade / (1 - self.fade) * columns * rows / max(last - first, 1)
-            rates = single(deposit), single(self.spread), single(self.fade)
-            deposits = np.zeros(old.shape, whole)
+            rates = float32(deposit), float32(self.spread), float32(self.fade)
+            deposits = np.zeros(old.shape, uint32)
             count_movers(cell[first:last], deposits.reshape(-1))
             task = functools.partial(spread_and_fade, old, deposits, rates, columns, new)
             workers.split(task, len(old), _ROWS_IN_A_TASK)
@@ -234,9 +233,9 @@ class Slime(SlimeSettings):
         return after
 
 
-def _rotation(degrees: float) -> tuple[single, single]:
+def _rotation(degrees: float) -> tuple[float32, float32]:
     cosine, sine = plugin.cos_sin(degrees * (math.pi / 180))
-    return single(cosine), single(sine)
+    return float32(cosine), float32(sine)
 
 
 @functools.cache

@@ -20,7 +20,7 @@ class Tracks(plugin.Layer):
     needs: ClassVar = ("position", "species", "grid")
 
     count: int = setting(
-        12_000, "How many agents leave one, at the most.", ge=1, le=400_000, usual=(500, 100_000)
+        12_000, "The most agents that leave a track.", ge=1, le=400_000, usual=(500, 100_000)
     )
     duration: float = setting(
         0.6, "How long a track lasts.", unit="s", ge=0.05, le=60, fixed=True, usual=(0.1, 4)

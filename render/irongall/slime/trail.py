@@ -1,18 +1,19 @@
 """What the trail does in a step: it takes the deposits, spreads and fades."""
 
 import numpy as np
+from numpy import float32
 
 from irongall.plugin import Array
-from irongall.slime.agents import kernel, single
+from irongall.slime.agents import kernel
 
-_FAINTEST = single(1e-12)  # Any fainter trail is gone. Subnormal numbers would be slow.
+_FAINTEST = float32(1e-12)  # Any fainter trail is gone. Subnormal numbers would be slow.
 
 
 @kernel
 def spread_and_fade(
     trail: Array,
     deposits: Array,
-    rates: tuple[single, single, single],
+    rates: tuple[float32, float32, float32],
     columns: int,
     after: Array,
     start: int,
@@ -20,9 +21,12 @@ def spread_and_fade(
 ) -> None:
     """Some rows of the next trail. `rates` are of one deposit, of spreading and of fading."""
     rows, (deposit, spread, fade) = len(trail), rates
-    own_share, block_share = (single(1) - fade) * (single(1) - spread), (single(1) - fade) * spread
-    block_share /= single(9)
-    laid, summed = np.empty((3, columns), single), np.empty(columns + 2, single)
+    own_share, block_share = (
+        (float32(1) - fade) * (float32(1) - spread),
+        (float32(1) - fade) * spread,
+    )
+    block_share /= float32(9)
+    laid, summed = np.empty((3, columns), float32), np.empty(columns + 2, float32)
     for row in range(start - 1, stop + 1):
         _lay(trail[row % rows], deposits[row % rows], deposit, laid[row % 3])
         if row > start:
@@ -34,9 +38,9 @@ def spread_and_fade(
 
 
 @kernel
-def _lay(trail: Array, deposits: Array, deposit: single, laid: Array) -> None:
+def _lay(trail: Array, deposits: Array, deposit: float32, laid: Array) -> None:
     for i in range(len(laid)):
-        laid[i] = trail[i] + deposit * single(np.int32(deposits[i]))
+        laid[i] = trail[i] + deposit * float32(np.int32(deposits[i]))
 
 
 @kernel
@@ -46,7 +50,9 @@ def _add_up(above: Array, middle: Array, below: Array, summed: Array) -> None:
 
 
 @kernel
-def _blend(own: Array, summed: Array, own_share: single, block_share: single, after: Array) -> None:
+def _blend(
+    own: Array, summed: Array, own_share: float32, block_share: float32, after: Array
+) -> None:
     for i in range(len(own)):
         value = own_share * own[i] + block_share * (summed[i] + summed[i + 1] + summed[i + 2])
-        after[i] = value if value > _FAINTEST else single(0)
+        after[i] = value if value > _FAINTEST else float32(0)

@@ -17,18 +17,22 @@ class Veins(plugin.Layer):
     needs: ClassVar = ("trail", "food", "grid")
 
     level: float = setting(
-        1.0, "The trail at a vein's edge. An even one is 1.", ge=0.01, le=1000, usual=(0.2, 12)
+        1.0,
+        "The strength of the trail at a vein's edge. An even trail is 1.",
+        ge=0.01,
+        le=1000,
+        usual=(0.2, 12),
     )
-    softness: float = setting(0.02, "From a sharp edge (0) to none (1).", ge=0, le=1)
+    softness: float = setting(0.02, "How soft a vein's edge is. At 0 it is sharp.", ge=0, le=1)
     opacity: float = setting(0.95, "How much a vein hides.", ge=0, le=1)
     halo: float = setting(0.25, "How much the faint trail around it hides.", ge=0, le=1)
     color: plugin.InkColor = setting("ink", "The ink of the strongest trail.")
-    faint_color: plugin.InkColor = setting("wash", "The ink of the faintest.")
+    faint_color: plugin.InkColor = setting("wash", "The ink of the faintest trail.")
     palette: tuple[plugin.InkColor, ...] = setting(
         (), "An ink for each of several species, in place of the theme's.", max_length=MOST_SPECIES
     )
     food_color: plugin.InkColor = setting("accent", "The ink of a morsel.")
-    food_size: float = setting(0.45, "A morsel's dot, as a share of its smell.", ge=0, le=2)
+    food_size: float = setting(0.45, "A morsel's dot, as a share of its radius.", ge=0, le=2)
 
     def draw(self, scene: plugin.Scene) -> list[plugin.Mark]:
         trails, food, view = scene.snapshot["trail"], scene.snapshot["food"], scene.view
