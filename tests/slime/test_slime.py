@@ -158,6 +158,15 @@ def test_a_track_does_not_cross_the_page_when_its_agent_wraps():
     assert max(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines) < 37 / 128
 
 
+@pytest.mark.parametrize(
+    ("style", "boundary", "warnings"),
+    [("trails", "wrap", 1), ("trails", "box", 0), ("tracks", "wrap", 0)],
+)
+def test_trails_that_would_cross_the_page_are_warned_of_once(style, boundary, warnings, caplog):
+    slime({"style": style}, boundary=boundary).changed(seed=2)
+    assert caplog.text.count("wraps around an edge") == warnings
+
+
 def test_tracks_move_smoothly_between_samples():
     art = slime({"style": "tracks"}, count=50)
     points = [art.strokes(1 + n / 240, (200, 200))["tracks"].point for n in range(24)]

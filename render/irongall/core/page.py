@@ -65,6 +65,7 @@ class Extent(NamedTuple):
     height: float
     spacing: float  # The usual gap between particles. Strokes are sized by it.
     has_edge: bool = False  # If the picture ends at this rectangle, a plate's border hugs it.
+    wraps: bool = False  # Whether a particle that leaves by one side comes back by the other.
 
 
 @dataclass(frozen=True)

@@ -68,9 +68,8 @@ class Slime(SlimeSettings):
 
     def extent(self) -> plugin.Extent:
         columns, rows, boundary = self.dish
-        return plugin.Extent(
-            columns, rows, math.sqrt(columns * rows / self.count), boundary != "dish"
-        )
+        spacing, wraps = math.sqrt(columns * rows / self.count), boundary == "wrap"
+        return plugin.Extent(columns, rows, spacing, has_edge=boundary != "dish", wraps=wraps)
 
     def start_region(self) -> plugin.Region:
         return plugin.Region(*self.dish.half_sides, self.boundary == "dish")

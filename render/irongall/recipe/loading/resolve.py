@@ -8,6 +8,7 @@ from irongall.core.errors import InputError, SettingError, errors_within
 from irongall.core.log import logger, muted
 from irongall.core.settings import MAX_TIME
 from irongall.formats.record import MAX_RECIPE_BYTES, compact_json
+from irongall.layers.particles.trails.layer import Trails
 from irongall.recipe.loading.assembling import Assembler, Nesting
 from irongall.recipe.loading.building import Builder, check_names, default_drawing
 from irongall.recipe.loading.choosing import Forced
@@ -39,6 +40,7 @@ def resolve(stack: SourceStack, nesting: Nesting | None = None) -> Recipe:
         if not stack.was_resolved:
             _warn_if_drawn_once(stack, recipe)
             _warn_of_unused_maps(recipe)
+            _warn_of_wrapping_trails(recipe)
             stack.was_resolved = True
             _check_other_options(stack, nesting or Nesting())
         return recipe
@@ -134,6 +136,14 @@ def _warn_of_unused_maps(recipe: Recipe) -> None:
         cure = "Name it in a layer or under [sim]."
         cure = f"The recipe uses {' and '.join(f'maps.{each}' for each in used)}." if used else cure
         logger.warning("Nothing uses maps.%s. %s", name, cure)
+
+
+def _warn_of_wrapping_trails(recipe: Recipe) -> None:
+    for name, layer in recipe.style.layers.items():
+        if isinstance(layer, Trails) and recipe.sim.extent().wraps:
+            problem = "draws a line across the page for each particle that wraps around an edge"
+            cure = "Give the system a wall, or use another drawing, such as tracks for a slime."
+            logger.warning("The layer %s %s. %s", name, problem, cure)
 
 
 def _lengthened(recipe: Recipe, ends_at: float) -> Recipe:
