@@ -48,7 +48,8 @@ class Recipe(Section):
     seed: Annotated[int, IS_HIDDEN] = setting(1, "Decides every random draw.", ge=0, le=MAX_SEED)
     painter: Painter = setting("ink", "What draws strokes; cairo is the slow reference.")
     traits: Annotated[dict[str, Trait], IS_HIDDEN] = setting(
-        {}, "Named choices that the seed makes, each of which sets many keys."
+        {},
+        "Choices that the seed makes. An option sets any keys, and may have `weight` and `when`.",
     )
     maps: dict[str, Map] = setting({}, "Pictures, type and noise that other tables name.")
     sim: System
