@@ -29,13 +29,15 @@ def take_snapshot(recipe: Recipe, context: JobContext) -> Snapshot:
 
 
 def about_traits(recipe: Recipe) -> dict[str, Any]:
-    """For JSON: the options that its traits and those of its parts took, and how rare each is."""
+    """For JSON: the option that each trait took, its rarity, and the names of any forced ones."""
     traits: dict[str, Trait] = {}
     for key, each in recipe.with_all_parts():
         traits |= named_within(key, each.traits)
     chosen = {name: trait.chosen for name, trait in traits.items()}
     rarity = {name: trait.rarity for name, trait in traits.items()}
-    return {"traits": chosen, "rarity": rarity} if traits else {}
+    forced = [name for name, trait in traits.items() if trait.forced]
+    about = {"traits": chosen, "rarity": rarity, "forced": forced}
+    return {name: each for name, each in about.items() if each}
 
 
 def write_data(recipe: Recipe, path: Path, context: JobContext) -> Snapshot:
@@ -97,10 +99,11 @@ def _rows(recipe: Recipe, timeline: Timeline) -> Iterator[Mapping[str, Any]]:
     runs = [_rows_of(run, is_named=bool(recipe.parts)) for run in _runs(recipe, timeline, end)]
     firsts = [next(rows) for rows in runs]
     blank = dict.fromkeys(name for row in firsts for name in row)
-    last = None
+    last = None  # Each row is held back until the next, since the very last takes the record.
     for first, rows in zip(firsts, runs, strict=True):
         for row in chain([first], rows):
-            yield from [last] if last else ()
+            if last:
+                yield last
             last = blank | row
     yield {**(last or {"time": end}), KEYWORD: record_at(recipe, timeline, end)}
 

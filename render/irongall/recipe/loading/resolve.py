@@ -8,13 +8,15 @@ from irongall.core.errors import InputError, SettingError, errors_within
 from irongall.core.log import logger, muted
 from irongall.core.settings import MAX_TIME
 from irongall.formats.record import MAX_RECIPE_BYTES, compact_json
+from irongall.layers.particles.trails.layer import Trails
 from irongall.recipe.loading.assembling import Assembler, Nesting
 from irongall.recipe.loading.building import Builder, check_names, default_drawing
 from irongall.recipe.loading.choosing import Forced
+from irongall.recipe.loading.layers import drawing_in
 from irongall.recipe.loading.parts import Entry, entries_of
 from irongall.recipe.loading.signals import Playback
 from irongall.recipe.loading.sources import Source, Table, from_option
-from irongall.recipe.loading.stack import SourceStack, asks_for_any_seed, drawing_in
+from irongall.recipe.loading.stack import SourceStack, asks_for_any_seed
 from irongall.recipe.loading.values import checked
 from irongall.recipe.tables.recipe import FORMAT, Recipe
 from irongall.recipe.tables.sweep import Variation
@@ -38,6 +40,7 @@ def resolve(stack: SourceStack, nesting: Nesting | None = None) -> Recipe:
         if not stack.was_resolved:
             _warn_if_drawn_once(stack, recipe)
             _warn_of_unused_maps(recipe)
+            _warn_of_wrapping_trails(recipe)
             stack.was_resolved = True
             _check_other_options(stack, nesting or Nesting())
         return recipe
@@ -53,18 +56,18 @@ def _resolved(stack: SourceStack, nesting: Nesting) -> Recipe:
     if "sim" in stack.table or not (entries or is_title_card):
         _check_is_for_the_page(stack.table, entries)
         stack.draw_by_default(default_drawing(stack, stack.seed))
-    table = stack.table | {"traits": stack.chooser.traits.record(stack.chooser.picks)}
+    table = stack.table | {"traits": stack.chooser.traits_record()}
     if entries:
         return Assembler(stack, nesting, resolve).assemble(entries, table)
     if table.get("grid"):
         raise SettingError(("grid",), "there are no figures to lay out. Add some, or take it out.")
-    recipe = builder.recipe(table, builder.video(table, nesting.hearing))
+    recipe = builder.recipe(table, builder.video(table, nesting.with_soundtrack))
     longer = _lengthened(recipe, max(each.sim.ends_at() for each in (recipe, *swept(recipe))))
     if longer.video.duration == recipe.video.duration or not recipe.animations():
         return longer
     # Its signals were made for the shorter film.
     table |= {"video": table.get("video", {}) | {"duration": longer.video.duration}}
-    again = builder.recipe(table, builder.video(table, nesting.hearing))
+    again = builder.recipe(table, builder.video(table, nesting.with_soundtrack))
     return again.model_copy(update={"poster": longer.poster})
 
 
@@ -84,7 +87,7 @@ def _check_is_for_the_page(table: Table, entries: Sequence[Entry]) -> None:
 def _check_other_options(stack: SourceStack, nesting: Nesting) -> None:
     """Resolve the recipe with each option that this seed passed over, since another will not.
 
-    One that fails only with the command's options is let be, as they are meant for this seed.
+    One that fails only with the command's options is allowed, as they are meant for this seed.
     """
     known: set[object] = set()
     waiting = list(stack.chooser.alternatives(known))
@@ -102,8 +105,8 @@ def _check_other_options(stack: SourceStack, nesting: Nesting) -> None:
     with muted():
         for forced in waiting:
             error = tried(forced, has_options=True)
-            may_be_let_be = error and not nesting.files and stack.has_own_choice(forced)
-            if error and (not may_be_let_be or tried(forced, has_options=False)):
+            may_be_allowed = error and not nesting.files and stack.has_own_choice(forced)
+            if error and (not may_be_allowed or tried(forced, has_options=False)):
                 raise InputError(f"{error}\nThat happens with {forced.described}.")
 
 
@@ -133,6 +136,14 @@ def _warn_of_unused_maps(recipe: Recipe) -> None:
         cure = "Name it in a layer or under [sim]."
         cure = f"The recipe uses {' and '.join(f'maps.{each}' for each in used)}." if used else cure
         logger.warning("Nothing uses maps.%s. %s", name, cure)
+
+
+def _warn_of_wrapping_trails(recipe: Recipe) -> None:
+    for name, layer in recipe.style.layers.items():
+        if isinstance(layer, Trails) and recipe.sim.extent().wraps:
+            problem = "draws a line across the page for each particle that wraps around an edge"
+            cure = "Give the system a wall, or use another drawing, such as tracks for a slime."
+            logger.warning("The layer %s %s. %s", name, problem, cure)
 
 
 def _lengthened(recipe: Recipe, ends_at: float) -> Recipe:
