@@ -25,6 +25,7 @@ STILLS = [
     (".svg", "chain", {}),
     ("-plot.svg", "chain", {"poster.plotter": True}),
     ("-plot-2.svg", "filings", {"poster": {"plotter": True, "pen": 0.05, "plot": EVERY_WAY}}),
+    ("-plot.png", "filings", {"poster": {"plotter": True, "pen": 0.1, "proof": True}}),
     ("-spots.pdf", "true-inks", {"poster": {"inks": INKS, "marks": True}}),
     ("-separations/", "true-inks", {"poster": {"separations": True, "knockout": True}}),
     ("-screened.pdf", "basins", {"poster": {"separations": True, "screen": "dots", "inks": INKS}}),

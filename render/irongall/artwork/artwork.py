@@ -132,6 +132,7 @@ class Artwork:
         weight: bool | None = None,
         hatch: bool | None = None,
         single_stroke: bool | None = None,
+        proof: bool | None = None,
         seeds: Seeds | None = None,
         dry_run: bool = False,
     ) -> Path:
@@ -146,6 +147,7 @@ class Artwork:
         poster |= {"inks": inks, "separations": separations, "screen": screen, "lpi": lpi}
         poster |= {"knockout": knockout, "trap": trap, "profile": profile, "k_only": k_only}
         poster |= {"ink_limit": ink_limit, "paths": paths, "plotter": plotter, "pen": pen}
+        poster |= {"proof": proof}
         plot = from_arguments(
             "poster.plot.", weight=weight, hatch=hatch, single_stroke=single_stroke
         )

@@ -89,6 +89,7 @@ def render(**options: Any) -> None:
 @switch("--weight", "poster.plot.weight", "In a plot, build wide lines from several passes.")
 @switch("--hatch", "poster.plot.hatch", "In a plot, hatch fills and basins.")
 @switch("--single-stroke", "poster.plot.single_stroke", "In a plot, set type in single strokes.")
+@switch("--proof", "poster.proof", "Make a PNG of what the plot or the separations will print.")
 @_seeds
 @_dry_run
 @cluster_option

@@ -1,19 +1,22 @@
 """What a pen plotter is given."""
 
+import io
 import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import resvg_py
 import shapely
 import vpype
 import vpype_cli
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import irongall
-from helpers import resolved, write
+from helpers import difference, resolved, write
 from irongall.core.marks import Outline, Shape, strokes
 from irongall.core.medium import Ground
 from irongall.core.page import Box
@@ -267,3 +270,45 @@ def test_a_pen_that_is_too_wide_or_of_the_wrong_color_gets_a_notice(cli):
 def test_nothing_to_draw_is_an_empty_plot(cli):
     outcome = cli(f"poster {write(SPECIES)} --set camera.center=[1e6,0] --weight --hatch")
     assert (outcome.code, layers(outcome.out.strip())) == (0, {})
+
+
+def pixels(path):
+    with Image.open(path) as image:
+        return np.array(image.convert("RGB"))
+
+
+@pytest.mark.parametrize("options", ["--weight", "--set poster.plot.revision=1"])
+def test_a_proof_is_the_plot_as_another_program_paints_it(cli, options):
+    command = f"poster {write(SPECIES)} --paper 4x4in --dpi 300 --pen 0.5 {options}"
+    proved, plotted = cli(f"{command} --proof"), cli(command)
+    proof, plot = (Path(each.out.strip()) for each in (proved, plotted))
+    assert (proof.suffix, plot.suffix, proved.err) == (".png", ".svg", plotted.err)
+    painted = resvg_py.svg_to_bytes(svg_path=str(plot), background="#ffffff", dpi=300)
+    theirs = pixels(io.BytesIO(bytes(painted)))
+    assert theirs.std() > 20
+    assert difference(pixels(proof), theirs).mean() < 1
+
+
+def test_a_proof_verifies_and_gives_its_plot(cli):
+    command = f"poster {write(SPECIES)} --dpi 50"
+    cli(f"{command} --proof -o proof.png")
+    cli(f"{command} -o a.svg")
+    cli("poster proof.png -o b.svg")
+    assert str(layers("a.svg")) == str(layers("b.svg"))
+    assert cli("verify proof.png").code == 0
+
+
+def test_a_png_without_proof_is_still_the_poster_and_says_how_to_get_one(cli):
+    command = f"poster {write(SPECIES)} --dpi 50"
+    assert "--proof" in cli(f"{command} -o a.png").err
+    assert "needs --plotter" in cli(f"{command} --set poster.plotter=false --proof -o b.png").err
+    assert np.array_equal(pixels("a.png"), pixels("b.png"))
+
+
+@pytest.mark.parametrize(
+    ("style", "paper"), [("transparent", [255] * 3), ("nocturne", [0x0D, 0x0F, 0x16])]
+)
+def test_an_empty_proof_is_white_or_the_dark_paper(cli, style, paper):
+    options = f"--style {style} --set camera.center=[1e6,0] --inks gold --crop 5,5,40x30 --bleed 2"
+    proof = pixels(cli(f"poster {write(SPECIES)} --proof {options}").out.strip())
+    assert (proof.shape, np.unique(proof.reshape(-1, 3), axis=0).tolist()) == ((30, 40, 3), [paper])

@@ -335,3 +335,9 @@ def test_a_dry_run_knows_the_size(cli):
     assert float(said.split("File size: about ")[1].split()[0]) == pytest.approx(
         size / 1000, rel=0.5
     )
+
+
+def test_proof_makes_the_proof_alone(cli):
+    command = f"poster {write(SPECIES)} --separations"
+    alone, folder = (Path(cli(f"{command} {each}").out.strip()) for each in ("--proof", ""))
+    assert np.array_equal(pixels(alone), pixels(folder / "proof.png"))

@@ -87,6 +87,7 @@ class Poster(Section):
     paths: bool = setting(False, "In a PDF or an SVG, leave the medium out and keep the paths.")
     plotter: bool = setting(False, "Make an SVG for a pen plotter.")
     pen: Millimeters = setting(0.3, "The width of its pens.", unit="mm", ge=0.01, le=20, fixed=True)
+    proof: bool = setting(False, "Make a PNG of what the plot or the separations will print.")
     plot: Plot = setting(Plot(), "How a plot is drawn.")
 
     def check(self) -> None:

@@ -17,8 +17,10 @@ def poster_suffixes(recipe: Recipe) -> tuple[str, ...]:
     """The formats that a recipe's poster can have, the usual one first. "" is a folder."""
     poster = recipe.poster
     if poster.separations:
-        return "", ".pdf", ".png"
-    usual = ".svg" if poster.plotter else ".tif" if poster.profile else ".png"
+        return (".png", "", ".pdf") if poster.proof else ("", ".pdf", ".png")
+    usual = ".tif" if poster.profile else ".png"
+    if poster.plotter:
+        usual = ".png" if poster.proof else ".svg"
     return tuple(dict.fromkeys((usual, *POSTER_SUFFIXES)))
 
 
@@ -28,7 +30,7 @@ def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter
     kind: type[PosterWriter] = VectorWriter if suffix in VECTOR else ImageWriter
     if poster.separations:
         kind = SeparationsWriter
-    elif poster.plotter and suffix == ".svg":
+    elif poster.plotter and (suffix == ".svg" or (suffix == ".png" and poster.proof)):
         kind = PlotWriter
     writer = kind(recipe, suffix, context)
     is_cmyk, is_plot = bool(writer.cmyk), kind is PlotWriter
@@ -57,7 +59,12 @@ def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter
         ),
         (
             poster.plotter and not is_plot,
-            "Only an SVG is made for a plotter, so this file shows the whole picture.",
+            "Only an SVG is made for a plotter, so this file shows the whole picture. "
+            "To see what the pens will draw, make a PNG with --proof.",
+        ),
+        (
+            poster.proof and not (poster.plotter or poster.separations),
+            "--proof needs --plotter or --separations, so this file shows the whole picture.",
         ),
         (
             poster.paths and kind is not VectorWriter and not is_plot,

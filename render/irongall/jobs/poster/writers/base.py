@@ -46,6 +46,10 @@ class PosterWriter(ABC):
     def title(self) -> str:
         return " ".join(self.leading.plate.title.split()) if self.leading.plate else ""
 
+    @property
+    def bands(self) -> range:
+        return range(-(-self.sheet.size.height // BAND_HEIGHT))
+
     def inks(self, marks: Sequence[Mark]) -> InkSet:
         """The inks that are named, or else those of the theme that print some marks."""
         if named := self.recipe.poster.inks:
@@ -94,10 +98,6 @@ class PosterWriter(ABC):
 
 class BandWriter(PosterWriter):
     """A writer whose file is joined from bands, each of which can be painted anywhere."""
-
-    @property
-    def bands(self) -> range:
-        return range(-(-self.sheet.size.height // BAND_HEIGHT))
 
     @abstractmethod
     def packer(self, marks: Sequence[Mark]) -> Callable[[int], bytes]:

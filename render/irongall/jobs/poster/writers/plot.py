@@ -1,17 +1,21 @@
-"""A poster as an SVG of plain lines, for a pen plotter."""
+"""A poster as an SVG of plain lines, for a pen plotter, or as a PNG that proves it."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from irongall.compose.paper import paper_field
 from irongall.core import color
 from irongall.core.log import logger
-from irongall.core.marks import Clipped, Field, Mark
-from irongall.core.page import Box
-from irongall.formats import svg
+from irongall.core.marks import Clipped, Field, Mark, strokes
+from irongall.core.page import Box, page_box
+from irongall.formats import png, svg
 from irongall.formats.record import Record
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.poster.writers.base import PosterWriter
 from irongall.kernels.arrays import Floats
+from irongall.paint.pixels import to_rgb
 from irongall.paint.separating.choosing import Colors
 from irongall.recipe.tables.recipe import Recipe
 
@@ -21,7 +25,7 @@ _Pen = tuple[str, str, list[Floats]]  # Its name, its color and its lines.
 
 
 class PlotWriter(PosterWriter):
-    """Writes a layer of lines for each pen, and says how long they will take."""
+    """Writes a layer of lines for each pen, or their proof, and says how long they will take."""
 
     pixel_bytes = 0.0
     mixes_inks = False
@@ -53,8 +57,25 @@ class PlotWriter(PosterWriter):
         if _has_image(marks) and not (poster.plot.hatch or self.leading.has_map):
             logger.warning(_LEFT_OUT, "an image")
         pens = (self._first_pens if self._is_first_revision else self._pens)(marks, page, width)
-        svg.write_plot(path, sheet, self.title, record, poster.pen, pens)
+        if self.suffix == ".svg":
+            svg.write_plot(path, sheet, self.title, record, poster.pen, pens)
+        else:
+            self._write_proof(path, pens, width, record)
         self._report([pen for pen in pens if pen[2]], self._colors(marks).area, width)
+
+    def _write_proof(self, path: Path, pens: Sequence[_Pen], width: float, record: Record) -> None:
+        """Paint each pen's lines in turn, on white unless the pens are lighter than the paper."""
+        sheet, ground = self.sheet, self.composer.ground(self.recipe.poster.at)
+        paper = self.paper.flat(ground.paper if ground.limit else "#ffffff")
+        marks: list[Mark] = [paper_field(paper, page_box(sheet.trim))]
+        for _, ink, lines in (pen for pen in pens if pen[2]):
+            starts = np.cumsum([0, *map(len, lines)])
+            marks.append(strokes(starts, np.concatenate(lines), width, 1.0, color.rgb(ink)))
+        raster = self.composer.raster(marks, self.context.workers, window=sheet.window)
+        bands = self.stream(lambda band: png.deflate(to_rgb(raster.band(band))), self.bands)
+        png.write_png(
+            path, sheet.size, sheet.dpi, record._replace(shows="proof"), bands, channels=3
+        )
 
     def _colors(self, marks: Sequence[Mark]) -> Colors:
         return super()._colors(marks if self.recipe.poster.plot.hatch else _without_maps(marks))
