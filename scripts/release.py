@@ -26,6 +26,8 @@ STILLS = [
     ("-plot.svg", "chain", {"poster.plotter": True}),
     ("-plot-2.svg", "filings", {"poster": {"plotter": True, "pen": 0.05, "plot": EVERY_WAY}}),
     ("-plot.png", "filings", {"poster": {"plotter": True, "pen": 0.1, "proof": True}}),
+    ("-plot-unmixed.svg", "unmixed", {"poster.plotter": True}),
+    ("-unmixed/", "unmixed", {"poster.separations": True, "style.medium": "pen"}),
     ("-spots.pdf", "true-inks", {"poster": {"inks": INKS, "marks": True}}),
     ("-separations/", "true-inks", {"poster": {"separations": True, "knockout": True}}),
     ("-screened.pdf", "basins", {"poster": {"separations": True, "screen": "dots", "inks": INKS}}),

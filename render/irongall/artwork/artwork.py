@@ -118,6 +118,7 @@ class Artwork:
         crop: tuple[int, int, int, int] | str | None = None,
         depth: Literal[8, 16] | None = None,
         inks: Mapping[str, str] | str | None = None,
+        unmixed: bool | None = None,
         separations: bool | None = None,
         screen: Literal["none", "dots", "grain"] | None = None,
         lpi: float | None = None,
@@ -147,7 +148,7 @@ class Artwork:
         poster |= {"inks": inks, "separations": separations, "screen": screen, "lpi": lpi}
         poster |= {"knockout": knockout, "trap": trap, "profile": profile, "k_only": k_only}
         poster |= {"ink_limit": ink_limit, "paths": paths, "plotter": plotter, "pen": pen}
-        poster |= {"proof": proof}
+        poster |= {"unmixed": unmixed, "proof": proof}
         plot = from_arguments(
             "poster.plot.", weight=weight, hatch=hatch, single_stroke=single_stroke
         )

@@ -75,6 +75,7 @@ def render(**options: Any) -> None:
 @switch("--marks", "poster.marks", "Add crop marks.")
 @shortcut("--crop", "poster.crop", "X,Y,WxH", "Proof only this region, in pixels.")
 @shortcut("--inks", "poster.inks", "NAME=COLOR,...", "The inks or pens to print with, in order.")
+@switch("--unmixed", "poster.unmixed", "Draw in those inks, one at a time, and not in the theme's.")
 @switch("--separations", "poster.separations", "Write a grayscale picture for each ink.")
 @shortcut("--screen", "poster.screen", "none|dots|grain", "Break a separation's tone into ink.")
 @shortcut("--lpi", "poster.lpi", "N", "Rows of the screen's dots to an inch.")

@@ -73,7 +73,10 @@ class Composer:
         self.has_alpha = whole.is_transparent and not is_opaque
         self._page, self._named_inks = page_box(size), whole.poster.inks or {}
         inks = tuple(self._named_inks.values())
-        setting = Setting(self._page, min(size), is_film, bleed, inks, overprints, label)
+        self._is_unmixed = bool(inks) and whole.poster.unmixed
+        setting = Setting(
+            self._page, min(size), is_film, bleed, inks, overprints, label, self._is_unmixed
+        )
         self._drawing: Drawing = Drawing(recipe, setting, like._drawing if like else None)
         self.is_deep = self._drawing.is_deep
         self._schedule = Schedule(recipe) if recipe.is_filled_by_parts else None
@@ -215,8 +218,8 @@ class Composer:
         )
         has_paper = self.has_media if self.is_separated else not self.has_alpha
         paper = [field] if has_paper else []
-        if named and not self.is_separated:
-            inks = InkSet(tuple(named), tuple(named.values()), self.ground(time))
+        if self._is_unmixed or (named and not self.is_separated):
+            inks = InkSet(tuple(named), tuple(named.values()), self.ground(time), self._is_unmixed)
             drawn = [each.holding([recolored(mark, inks) for mark in each.marks]) for each in drawn]
         if self.has_media and self._surface:
             own = ((style.medium_of(each.layer), each.marks) for each in drawn)

@@ -9,6 +9,7 @@ from irongall.compose.figures.placing import Placement
 from irongall.compose.follower import CAMERA, Follower
 from irongall.compose.plate.layout import Layout, lay_out
 from irongall.compose.precision import check_resolution, needs_double_precision
+from irongall.compose.unmixing import unmixed
 from irongall.compose.warnings import warn_if_blank, warn_if_type_is_cut, warn_of_faint_ink
 from irongall.core.animation import Instant
 from irongall.core.cache import SharedCache
@@ -50,6 +51,7 @@ class Setting(NamedTuple):
     inks: tuple[str, ...] = ()  # those that it will be printed with, if they are named
     overprints: bool = True  # whether the theme may
     label: str = ""  # of a figure or a shot, for warnings
+    is_unmixed: bool = False  # whether those inks take the place of all the theme's
     magnified: float = 1.0  # if only a part of the page is seen
 
 
@@ -157,7 +159,8 @@ class Drawing:
         style, named = self.recipe.style.as_of(time), self._setting.inks
         ink = style.ink.adopting(named) if named else style.ink
         ink = ink if self._setting.overprints else ink.model_copy(update={"overprint": False})
-        return style if ink is style.ink else style.model_copy(update={"ink": ink})
+        style = style if ink is style.ink else style.model_copy(update={"ink": ink})
+        return unmixed(style, named) if self._setting.is_unmixed else style
 
     def picture(self, moment: Moment, theme: Style | None = None, held: int = 0) -> Picture:
         """Its marks at a moment, on a page that holds so many bytes of marks already.

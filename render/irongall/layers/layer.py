@@ -176,6 +176,20 @@ class Layer(Revised):
             marks = cut(marks, boundary, window)
         return marks
 
+    def shaded_in(self, inks: Sequence[str]) -> Self:
+        """The layer in each of some inks by turns, the last where a map makes it widest.
+
+        It stays as it is if its width follows no map, or if it has a color of its own.
+        """
+        width = self._drives.get("width")
+        own = self.table() if width else {}
+        is_plain = own.get("color") == own.get("color_by", "ink") == "ink"
+        if not (isinstance(width, Drive) and is_plain):
+            return self
+        shaded = self.model_copy()
+        shaded._drives = self._drives | {"color": ColorDrive.in_steps(width, inks)}
+        return shaded
+
     def open_its_files(self) -> None:
         """Open any file that it needs, before the simulation begins. Raises SettingError."""
 

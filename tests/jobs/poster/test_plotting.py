@@ -272,6 +272,31 @@ def test_nothing_to_draw_is_an_empty_plot(cli):
     assert (outcome.code, layers(outcome.out.strip())) == (0, {})
 
 
+def test_a_line_changes_pen_with_its_color_only_if_asked():
+    x = np.linspace(0.1, 0.9, 9)
+    point = np.column_stack([np.tile(x, 2), np.repeat([0.3, 0.6], 9)])
+    colors = np.array([*[BLACK] * 6, *[RED] * 3, RED, *[WHITE] * 2, *[BLACK] * 5, RED])
+    lines = strokes(np.array([0, 9, 18]), point, PEN, 1.0, colors)
+    assert [*map(length, drawn(lines))] == pytest.approx([1.6, 0])
+    assert [*map(length, drawn(lines, changes_pens=True))] == pytest.approx([1.1, 0.3])
+
+
+@pytest.mark.parametrize("inks", ["", "--inks yellow=#ffe800,pink=#ff48b0,teal=#00838a"])
+def test_unmixed_pens_keep_their_shares_and_others_get_a_notice(cli, inks):
+    recipe = """
+    sim = { kind = "dipoles", count = 1500, species = 3 }
+    poster = { paper = "A5", plotter = true, pen = 0.2 }
+    style = { use = ["risograph"], layers.tendrils = { revision = 2, color_by = "species" } }
+    """
+    mixed, unmixed = (cli(f"poster {write(recipe)} {inks} {each}") for each in ("", "--unmixed"))
+    assert re.search("The yellow pen draws .* Try --unmixed and --weight", mixed.err)
+    assert "pen draws" not in unmixed.err
+    before, after = (
+        np.array([*map(length, layers(each.out.strip()).values())]) for each in (mixed, unmixed)
+    )
+    assert before.min() / before.sum() < 0.15 < 0.25 < after.min() / after.sum()
+
+
 def pixels(path):
     with Image.open(path) as image:
         return np.array(image.convert("RGB"))

@@ -52,7 +52,8 @@ class PosterJob(Job):
             warn_of_fine_lines(marks, min(writer.sheet.millimeters))
         if writer.composer.is_separated:
             writer.warn_of_missed_colors(marks)
-        elif recipe.poster.inks:  # These marks have been brought within the inks' reach already.
+        elif recipe.poster.inks and not recipe.poster.unmixed:
+            # These marks have been brought within the inks' reach already.
             as_drawn = Composer(recipe, writer.sheet.trim, is_separated=True, like=writer.composer)
             writer.warn_of_missed_colors(as_drawn.marks(moment))
         return marks, record_at(recipe, timeline, time)

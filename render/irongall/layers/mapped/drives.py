@@ -85,6 +85,12 @@ class ColorDrive(MapUse):
         (), "Or blend these, from where the map is blank to where it is dark.", max_length=64
     )
 
+    @classmethod
+    def in_steps(cls, drive: Drive, inks: Sequence[str]) -> Self:
+        """Inks that share a drive's map equally and barely blend, the last where it gives most."""
+        stops = tuple(ink for ink in inks for _ in range(64 // len(inks)))
+        return cls(map=drive.map, range=stops if drive.range[0] <= drive.range[1] else stops[::-1])
+
     def check(self) -> None:
         if self.inks and self.range:
             raise SettingError(("range",), "give inks to choose from, or a range. Take one out.")

@@ -38,6 +38,7 @@ class Manner(NamedTuple):
     hatches: bool = False
     has_single_strokes: bool = False
     inks_hide: bool = True  # whether a solid ink hides another, as the paper's color always does
+    changes_pens: bool = False  # whether a line does where its color changes, or takes its mean
 
 
 class Tracer:
@@ -58,7 +59,7 @@ class Tracer:
                 continue
             traced: Iterable[Lines] = ()
             if isinstance(mark, Strokes) and len(mark.point):
-                traced = self._strokes(mark)
+                traced = self._strokes(self._by_pen(mark) if self._manner.changes_pens else mark)
             elif isinstance(mark, Shape) and mark.opacity > _FAINTEST:
                 traced = [self._shape(mark)]
             elif isinstance(mark, Field) and not mark.is_opaque:
@@ -70,6 +71,24 @@ class Tracer:
 
     def covers(self) -> Covers:
         return Covers(*map(np.concatenate, zip(*self._covers, strict=True)))
+
+    def _by_pen(self, strokes: Strokes) -> Strokes:
+        """The same lines, cut wherever another pen takes over. Each piece has a single color."""
+        if len(strokes.color) == 1:
+            return strokes
+        pens = self._pens(strokes.color)
+        is_cut = np.append(False, pens[1:] != pens[:-1])
+        is_cut[strokes.starts[:-1]] = is_cut[strokes.starts[1:] - 1] = False
+        vertex = np.repeat(np.arange(len(pens)), 1 + is_cut)  # A cut ends one piece and begins one.
+        firsts = np.union1d(strokes.starts[:-1], np.flatnonzero(is_cut))
+        starts = np.append(firsts + np.cumsum(is_cut)[firsts], len(vertex))
+        return strokes._replace(
+            starts=starts,
+            point=strokes.point[vertex],
+            width=strokes.width[vertex],
+            opacity=strokes.opacity[vertex],
+            color=np.repeat(strokes.color[firsts], np.diff(starts), axis=0),
+        )
 
     def _strokes(self, strokes: Strokes) -> list[Lines]:
         manner, first, lengths = self._manner, strokes.starts[:-1], np.diff(strokes.starts)

@@ -19,6 +19,7 @@ _NEAR_ENOUGH, _MISSED, _MISSED_BY_A_PEN = 0.03, 0.07, 0.13
 _MOST_CHOSEN, _LEAST_GAIN = 6, 0.15  # An ink must take this share off the error.
 _OFF_THEME = 1.5  # How much better than the theme's an ink must be that is not the theme's.
 _LEAST_SHARE = 0.002  # Of the ink, for a color to be worth a notice.
+_TRACE = 0.1  # So little of a second ink shows no fringe.
 _VERTICES, _FIELD_SIDE, _COLORS = 20_000, 40, 300
 # Names for the theme's inks. Each has the name of the nearest of these.
 _NAMES = {
@@ -54,6 +55,13 @@ class Miss(NamedTuple):
     wanted: str
     printed: str
     share: float  # of the inked area that has this color or another that is missed
+
+
+class Mixture(NamedTuple):
+    """A color that takes several inks, and their names."""
+
+    wanted: str
+    inks: list[str]
 
 
 def colors_of(marks: Iterable[Mark], page: Box, ground: Ground) -> Colors:
@@ -116,6 +124,15 @@ def missed(inks: InkSet, colors: Colors, *, mixes: bool) -> Miss | None:
         return None
     first = int(is_missed.argmax())
     return Miss(color.from_rgb(colors.srgb[first]), color.from_rgb(printed[first]), share)
+
+
+def mixture(inks: InkSet, colors: Colors) -> Mixture | None:
+    """The first of the theme's inks that a stroke or a shape has, and that takes several inks."""
+    for own in (each for each in inks.ground.inks if each in colors.exact):
+        (amounts,) = inks.amounts(color.rgb(own)[None])
+        if len(taken := np.flatnonzero(amounts > _TRACE)) > 1:
+            return Mixture(own, [inks.names[each] for each in taken])
+    return None
 
 
 def _error(inks: Sequence[str], colors: Colors, ground: Ground) -> float:

@@ -61,6 +61,7 @@ class Poster(Section):
     inks: NamedInks | None = setting(
         None, 'The inks to print with, in order, as { pink = "#ff48b0", blue = "#0078bf" }.'
     )
+    unmixed: bool = setting(False, "Draw in those inks, one at a time, and not in the theme's.")
     separations: bool = setting(False, "Write a grayscale picture for each ink.")
     screen: Screen = setting("none", "How a separation shows tone: as gray, or broken into ink.")
     lpi: float = setting(60.0, "Rows of a screen's dots to an inch.", ge=1, le=400, fixed=True)

@@ -67,6 +67,10 @@ def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter
             "--proof needs --plotter or --separations, so this file shows the whole picture.",
         ),
         (
+            poster.unmixed and not (poster.inks or is_plot),
+            "--unmixed needs --inks.",
+        ),
+        (
             poster.paths and kind is not VectorWriter and not is_plot,
             "This file has no paths, so --paths changes nothing.",
         ),

@@ -54,13 +54,16 @@ class PosterWriter(ABC):
         """The inks that are named, or else those of the theme that print some marks."""
         if named := self.recipe.poster.inks:
             ground = self.composer.ground(self.recipe.poster.at)
-            return InkSet(tuple(named), tuple(named.values()), ground)
+            return InkSet(tuple(named), tuple(named.values()), ground, self.recipe.poster.unmixed)
         return choosing.inks_for(self._colors(marks), self.composer.ground(self.recipe.poster.at))
 
     def warn_of_missed_colors(self, marks: Sequence[Mark]) -> None:
         """Warn if the inks cannot make some of the colors of marks that are to be separated."""
         inks = self.inks(marks)
-        if miss := choosing.missed(inks, self._colors(marks), mixes=self.mixes_inks):
+        if inks.is_unmixed:  # Other colors were asked for.
+            return
+        colors = self._colors(marks)
+        if miss := choosing.missed(inks, colors, mixes=self.mixes_inks):
             logger.warning(
                 "The inks (%s) cannot make %s, which prints as %s. Such colors are %.1f%% of the "
                 "picture's ink. Add an ink to poster.inks, or change those colors in style.ink.",
@@ -68,6 +71,13 @@ class PosterWriter(ABC):
                 miss.wanted,
                 miss.printed,
                 100 * miss.share,
+            )
+        if self.recipe.poster.inks and self.mixes_inks and (mix := choosing.mixture(inks, colors)):
+            logger.info(
+                "The theme's %s is mixed from %s, so any slip will fringe its lines. "
+                "To draw in the inks themselves, add --unmixed.",
+                mix.wanted,
+                " and ".join(mix.inks),
             )
 
     def _colors(self, marks: Sequence[Mark]) -> choosing.Colors:

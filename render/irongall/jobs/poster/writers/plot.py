@@ -17,10 +17,12 @@ from irongall.jobs.poster.writers.base import PosterWriter
 from irongall.kernels.arrays import Floats
 from irongall.paint.pixels import to_rgb
 from irongall.paint.separating.choosing import Colors
+from irongall.paint.separating.ink_set import InkSet
 from irongall.recipe.tables.recipe import Recipe
 
 _LEFT_OUT = "A pen cannot draw %s, so that is left out. To hatch it, add --hatch."
 _TOO_DARK, _CROWDED = 3.0, 0.08  # The second is an area, in page units.
+_OFF_BALANCE = 0.08  # The share of all the ink that one pen must lose, to be worth a notice.
 _Pen = tuple[str, str, list[Floats]]  # Its name, its color and its lines.
 
 
@@ -43,7 +45,7 @@ class PlotWriter(PosterWriter):
         if color.is_dark(self.paper.color):
             logger.info("These pens are for dark paper. For white, add --style ink.")
         self._is_first_revision = plot.revision == 1 and not (
-            plot.has_choices or recipe.poster.inks
+            plot.has_choices or recipe.poster.inks or recipe.poster.unmixed
         )
         # Inks that overprint would draw a line between them once in each.
         self.composer = self._composer(
@@ -82,19 +84,46 @@ class PlotWriter(PosterWriter):
 
     def _pens(self, marks: Sequence[Mark], page: Box, width: float) -> list[_Pen]:
         # shapely is slow to import, and only a plot needs it.
-        from irongall.paint.plotting.plan import plan
+        from irongall.paint.plotting.plan import Distances, plan
         from irongall.paint.plotting.tracing import Manner, Tracer
 
         inks, poster, plot = self.inks(marks), self.recipe.poster, self.recipe.poster.plot
         inks_hide = not self.leading.style.ink.overprint
-        manner = Manner(width, plot.weight, plot.hatch, plot.single_stroke, inks_hide)
+        manner = Manner(
+            width, plot.weight, plot.hatch, plot.single_stroke, inks_hide, poster.unmixed
+        )
         traced = Tracer(inks, manner, self.context.workers)
         traced.add(marks, page)
         if traced.unwritten:
             notice = 'The single-stroke font has only Latin letters, so "%s" is outlined.'
             logger.info(notice, traced.unwritten[0])
-        pens = zip(inks.names, inks.colors, plan(traced, len(inks), width), strict=True)
+        planned = plan(traced, len(inks), width)
+        self._mention_lost_balance(marks, inks, [Distances.of([own]).drawn for own in planned])
+        pens = zip(inks.names, inks.colors, planned, strict=True)
         return [pen for pen in pens if pen[2] or poster.inks]
+
+    def _mention_lost_balance(
+        self, marks: Sequence[Mark], inks: InkSet, lengths: Sequence[float]
+    ) -> None:
+        """Say so if the pens share the plot very differently from how they share the picture."""
+        colors, poster = self._colors(marks), self.recipe.poster
+        if not (sum(lengths) and len(colors.share)):
+            return
+        wanted = np.bincount(inks.nearest(colors.srgb)[0], colors.share, len(inks))
+        drawn = np.array(lengths) / sum(lengths)
+        if (lost := wanted - drawn).max() < _OFF_BALANCE:
+            return
+        pen = int(lost.argmax())
+        helps = {"--unmixed": poster.unmixed, "--weight": poster.plot.weight}
+        untried = " and ".join(option for option, is_taken in helps.items() if not is_taken)
+        logger.info(
+            "The %s pen draws %.0f%% of the plot, but has about %.0f%% of the picture's ink, since "
+            "a pen has one width and one tone. Try %s.",
+            inks.names[pen],
+            100 * drawn[pen],
+            100 * wanted[pen],
+            untried or "a finer pen or larger paper",
+        )
 
     def _first_pens(self, marks: Sequence[Mark], page: Box, width: float) -> list[_Pen]:
         from irongall.paint.plotting.first_revision import plot
