@@ -119,6 +119,7 @@ class Artwork:
         crop: tuple[int, int, int, int] | str | None = None,
         depth: Literal[8, 16] | None = None,
         inks: Mapping[str, str] | str | None = None,
+        unmixed: bool | None = None,
         separations: bool | None = None,
         screen: Literal["none", "dots", "grain"] | None = None,
         lpi: float | None = None,
@@ -133,6 +134,7 @@ class Artwork:
         weight: bool | None = None,
         hatch: bool | None = None,
         single_stroke: bool | None = None,
+        proof: bool | None = None,
         seeds: Seeds | None = None,
         dry_run: bool = False,
     ) -> Path:
@@ -147,6 +149,7 @@ class Artwork:
         poster |= {"inks": inks, "separations": separations, "screen": screen, "lpi": lpi}
         poster |= {"knockout": knockout, "trap": trap, "profile": profile, "k_only": k_only}
         poster |= {"ink_limit": ink_limit, "paths": paths, "plotter": plotter, "pen": pen}
+        poster |= {"unmixed": unmixed, "proof": proof}
         plot = from_arguments(
             "poster.plot.", weight=weight, hatch=hatch, single_stroke=single_stroke
         )

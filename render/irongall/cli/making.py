@@ -75,6 +75,7 @@ def render(**options: Any) -> None:
 @switch("--marks", "poster.marks", "Add crop marks.")
 @shortcut("--crop", "poster.crop", "X,Y,WxH", "Proof only this region, in pixels.")
 @shortcut("--inks", "poster.inks", "NAME=COLOR,...", "The inks or pens to print with, in order.")
+@switch("--unmixed", "poster.unmixed", "Draw in those inks, one at a time, and not in the theme's.")
 @switch("--separations", "poster.separations", "Write a grayscale picture for each ink.")
 @shortcut("--screen", "poster.screen", "none|dots|grain", "Break a separation's tone into ink.")
 @shortcut("--lpi", "poster.lpi", "N", "Rows of the screen's dots to an inch.")
@@ -89,6 +90,7 @@ def render(**options: Any) -> None:
 @switch("--weight", "poster.plot.weight", "In a plot, build wide lines from several passes.")
 @switch("--hatch", "poster.plot.hatch", "In a plot, hatch fills and basins.")
 @switch("--single-stroke", "poster.plot.single_stroke", "In a plot, set type in single strokes.")
+@switch("--proof", "poster.proof", "Make a PNG of what the plot or the separations will print.")
 @_seeds
 @_dry_run
 @cluster_option

@@ -1,27 +1,33 @@
-"""A poster as an SVG of plain lines, for a pen plotter."""
+"""A poster as an SVG of plain lines, for a pen plotter, or as a PNG that proves it."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from irongall.compose.paper import paper_field
 from irongall.core import color
 from irongall.core.log import logger
-from irongall.core.marks import Clipped, Field, Mark
-from irongall.core.page import Box
-from irongall.formats import svg
+from irongall.core.marks import Clipped, Field, Mark, strokes
+from irongall.core.page import Box, page_box
+from irongall.formats import png, svg
 from irongall.formats.record import Record
 from irongall.jobs.execution.context import JobContext
 from irongall.jobs.poster.writers.base import PosterWriter
 from irongall.kernels.arrays import Floats
+from irongall.paint.pixels import to_rgb
 from irongall.paint.separating.choosing import Colors
+from irongall.paint.separating.ink_set import InkSet
 from irongall.recipe.tables.recipe import Recipe
 
 _LEFT_OUT = "A pen cannot draw %s, so that is left out. To hatch it, add --hatch."
 _TOO_DARK, _CROWDED = 3.0, 0.08  # The second is an area, in page units.
+_OFF_BALANCE = 0.08  # The share of all the ink that one pen must lose, to be worth a notice.
 _Pen = tuple[str, str, list[Floats]]  # Its name, its color and its lines.
 
 
 class PlotWriter(PosterWriter):
-    """Writes a layer of lines for each pen, and says how long they will take."""
+    """Writes a layer of lines for each pen, or their proof, and says how long they will take."""
 
     pixel_bytes = 0.0
     mixes_inks = False
@@ -39,7 +45,7 @@ class PlotWriter(PosterWriter):
         if color.is_dark(self.paper.color):
             logger.info("These pens are for dark paper. For white, add --style ink.")
         self._is_first_revision = plot.revision == 1 and not (
-            plot.has_choices or recipe.poster.inks
+            plot.has_choices or recipe.poster.inks or recipe.poster.unmixed
         )
         # Inks that overprint would draw a line between them once in each.
         self.composer = self._composer(
@@ -53,27 +59,71 @@ class PlotWriter(PosterWriter):
         if _has_image(marks) and not (poster.plot.hatch or self.leading.has_map):
             logger.warning(_LEFT_OUT, "an image")
         pens = (self._first_pens if self._is_first_revision else self._pens)(marks, page, width)
-        svg.write_plot(path, sheet, self.title, record, poster.pen, pens)
+        if self.suffix == ".svg":
+            svg.write_plot(path, sheet, self.title, record, poster.pen, pens)
+        else:
+            self._write_proof(path, pens, width, record)
         self._report([pen for pen in pens if pen[2]], self._colors(marks).area, width)
+
+    def _write_proof(self, path: Path, pens: Sequence[_Pen], width: float, record: Record) -> None:
+        """Paint each pen's lines in turn, on white unless the pens are lighter than the paper."""
+        sheet, ground = self.sheet, self.composer.ground(self.recipe.poster.at)
+        paper = self.paper.flat(ground.paper if ground.limit else "#ffffff")
+        marks: list[Mark] = [paper_field(paper, page_box(sheet.trim))]
+        for _, ink, lines in (pen for pen in pens if pen[2]):
+            starts = np.cumsum([0, *map(len, lines)])
+            marks.append(strokes(starts, np.concatenate(lines), width, 1.0, color.rgb(ink)))
+        raster = self.composer.raster(marks, self.context.workers, window=sheet.window)
+        bands = self.stream(lambda band: png.deflate(to_rgb(raster.band(band))), self.bands)
+        png.write_png(
+            path, sheet.size, sheet.dpi, record._replace(shows="proof"), bands, channels=3
+        )
 
     def _colors(self, marks: Sequence[Mark]) -> Colors:
         return super()._colors(marks if self.recipe.poster.plot.hatch else _without_maps(marks))
 
     def _pens(self, marks: Sequence[Mark], page: Box, width: float) -> list[_Pen]:
         # shapely is slow to import, and only a plot needs it.
-        from irongall.paint.plotting.plan import plan
+        from irongall.paint.plotting.plan import Distances, plan
         from irongall.paint.plotting.tracing import Manner, Tracer
 
         inks, poster, plot = self.inks(marks), self.recipe.poster, self.recipe.poster.plot
         inks_hide = not self.leading.style.ink.overprint
-        manner = Manner(width, plot.weight, plot.hatch, plot.single_stroke, inks_hide)
+        manner = Manner(
+            width, plot.weight, plot.hatch, plot.single_stroke, inks_hide, poster.unmixed
+        )
         traced = Tracer(inks, manner, self.context.workers)
         traced.add(marks, page)
         if traced.unwritten:
             notice = 'The single-stroke font has only Latin letters, so "%s" is outlined.'
             logger.info(notice, traced.unwritten[0])
-        pens = zip(inks.names, inks.colors, plan(traced, len(inks), width), strict=True)
+        planned = plan(traced, len(inks), width)
+        self._mention_lost_balance(marks, inks, [Distances.of([own]).drawn for own in planned])
+        pens = zip(inks.names, inks.colors, planned, strict=True)
         return [pen for pen in pens if pen[2] or poster.inks]
+
+    def _mention_lost_balance(
+        self, marks: Sequence[Mark], inks: InkSet, lengths: Sequence[float]
+    ) -> None:
+        """Say so if the pens share the plot very differently from how they share the picture."""
+        colors, poster = self._colors(marks), self.recipe.poster
+        if not (sum(lengths) and len(colors.share)):
+            return
+        wanted = np.bincount(inks.nearest(colors.srgb)[0], colors.share, len(inks))
+        drawn = np.array(lengths) / sum(lengths)
+        if (lost := wanted - drawn).max() < _OFF_BALANCE:
+            return
+        pen = int(lost.argmax())
+        helps = {"--unmixed": poster.unmixed, "--weight": poster.plot.weight}
+        untried = " and ".join(option for option, is_taken in helps.items() if not is_taken)
+        logger.info(
+            "The %s pen draws %.0f%% of the plot, but has about %.0f%% of the picture's ink, since "
+            "a pen has one width and one tone. Try %s.",
+            inks.names[pen],
+            100 * drawn[pen],
+            100 * wanted[pen],
+            untried or "a finer pen or larger paper",
+        )
 
     def _first_pens(self, marks: Sequence[Mark], page: Box, width: float) -> list[_Pen]:
         from irongall.paint.plotting.first_revision import plot
