@@ -181,3 +181,65 @@ def test_a_shot_is_trimmed_no_shorter_than_the_dissolve_into_it(actions):
     page = actions('shots = [{ recipe = "chain", duration = 3, dissolve = 1 }, "chain"]')
     page.trim(1, "end", -100)
     assert now(page).recipe.parts["shots", 1].video.duration == 1
+
+
+NUMBERED = """\
+{parts} = [
+  {{ recipe = "chain", sim.count = 30 }},
+  {{ recipe = "chain", sim.count = 40 }},
+  {{ recipe = "chain", sim.count = 50 }},
+]
+
+[traits.size]
+usual = {{ {parts}.1.sim.count = 41 }}  # The one that is drawn.
+rare = {{ weight = 0, {parts}.0.sim.count = 32, {parts}.2.sim.count = 52, {parts}.3 = "whorls" }}
+"""
+
+
+@pytest.mark.parametrize("parts", ["figures", "shots"])
+@pytest.mark.parametrize("order", [[1, 2, 0], [1, 2], [0, 2], [0, 1]])
+def test_traits_follow_the_parts_that_they_name(actions, parts, order):
+    def saved_counts(option):
+        recipe = irongall.load("mine.toml", traits={"size": option})._recipe
+        return [part.sim.count for part in recipe.parts.values()]
+
+    page = actions(NUMBERED.format(parts=parts))
+    usual, rare = saved_counts("usual"), saved_counts("rare")
+    if len(order) == 3:
+        page.reorder(parts, 0, 2)
+    else:
+        page.remove((parts, *{0, 1, 2}.difference(order)))
+    page.save()
+    assert saved_counts("usual") == [usual[each] for each in order]
+    assert saved_counts("rare") == [rare[each] for each in (*order, 3)]
+    assert "# The one that is drawn." in Path("mine.toml").read_text()
+
+
+@pytest.mark.parametrize("within", [(), ("shots", 0)])
+def test_a_trait_follows_the_magnet_that_it_names(actions, within):
+    magnets = "sim.magnets = [{ angle = 5 }, { angle = 6 }, { angle = 7 }]\n"
+    text = f'sim.kind = "filings"\n{magnets}traits.s.a.sim.magnets.1.angle = 60\n'
+    page = actions(f"[[shots]]\n{text}" if within else text)
+    page.remove((*within, "sim", "magnets", 0))
+    assert [each.angle for each in now(page).recipe.part(within).sim.magnets] == [60, 7]
+
+
+def test_shots_that_a_trait_lists_are_reordered_there(actions):
+    page = actions('traits.s.a.shots = ["chain", "lodestone"]\n')
+    page.reorder("shots", 0, 1)
+    assert now(page).table == {"traits": {"s": {"a": {"shots": ["lodestone", "chain"]}}}}
+
+
+@pytest.mark.parametrize(
+    "traits",
+    [
+        'traits.s.a.shots.2 = "chain"',
+        'traits.s.a.shots.1.duration = 2\ntraits.s.b = { weight = 0, shots = ["chain", "chain"] }',
+    ],
+)
+def test_shots_that_differ_by_the_seed_are_not_renumbered(actions, traits):
+    page = actions(f'shots = ["chain", "lodestone"]\n{traits}\n')
+    for change in (lambda: page.reorder("shots", 0, 1), lambda: page.remove(("shots", 0))):
+        with pytest.raises(InputError, match="change that in the recipe's file"):
+            change()
+    assert not page.file.draft.is_changed

@@ -1,4 +1,4 @@
-"""Figures and shots, added, trimmed and reordered by hand."""
+"""Figures and shots, added and trimmed by hand."""
 
 from collections.abc import Callable
 from typing import Any, Literal
@@ -40,14 +40,6 @@ def with_part(version: DraftVersion, name: PartsName, recipe: str | None) -> Dra
         last = Part.longhand(entries[-1]).items()
         entry = {key: each for key, each in last if key not in ("name", "box", "over")}
     return version.with_table(table | {name: [*entries, entry]})
-
-
-def reordered(version: DraftVersion, name: PartsName, index: int, to: int) -> DraftVersion:
-    entries = _entries(version.table, name)
-    if not (0 <= index < len(entries) and 0 <= to < len(entries)):
-        raise InputError("There is no such member.")
-    entries.insert(to, entries.pop(index))
-    return version.with_table(version.table | {name: entries})
 
 
 def trimmed(

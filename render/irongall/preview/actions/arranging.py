@@ -3,7 +3,7 @@
 from typing import Literal
 
 from irongall.core.errors import InputError, Key
-from irongall.preview import composing, handles
+from irongall.preview import composing, handles, renumbering
 from irongall.preview.actions.base import ActionsBase, Finite, Index, Place, WholeKey, Zoom
 
 
@@ -18,7 +18,7 @@ class Arranging(ActionsBase):
 
     def reorder(self, name: composing.PartsName, index: Index, to: Index) -> None:
         draft = self.file.draft
-        draft.become(composing.reordered(draft.now, name, index, to))
+        draft.become(renumbering.reordered(draft.now, (name,), index, to))
         draft.forget_within((name,))
         self._player.focus = (name, to)
 

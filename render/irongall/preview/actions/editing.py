@@ -7,7 +7,7 @@ from typing import Any, Literal
 from irongall.core.errors import InputError
 from irongall.core.settings import Section
 from irongall.layers import LAYERS
-from irongall.preview import picking, seeding, varying
+from irongall.preview import picking, renumbering, seeding, varying
 from irongall.preview.actions.base import ActionsBase, WholeKey
 from irongall.recipe.editing.changes import REMOVED, built_at, owner_of, section_at
 from irongall.recipe.editing.restyling import ROLES, Role, bundled_styles
@@ -86,16 +86,18 @@ class Editing(ActionsBase):
         self._edit({(*key, name): value for name, value in values.items()})
 
     def remove(self, key: WholeKey) -> None:
+        draft, holder, last = self.file.draft, key[:-1], key[-1]
         if key in self._recipe.parts and len(self._recipe.parts) == 1:
             raise InputError("That is the only one. Add another before removing it.")
         is_a_parts_map = key[2:-1] == ("maps",)
-        if is_a_parts_map and built_at(
-            self._checked(self.file.draft.now, {key: REMOVED}).recipe, key
-        ):
+        if is_a_parts_map and built_at(self._checked(draft.now, {key: REMOVED}).recipe, key):
             raise InputError("That map comes with another recipe. Open that one to take it out.")
-        self._put(key, REMOVED)
-        if isinstance(key[-1], int):
-            self.file.draft.forget_within(key[:-1])
+        if isinstance(last, int) and renumbering.is_numbered_by_traits(draft.now, holder):
+            draft.become(renumbering.without_member(draft.now, holder, last))
+        else:
+            self._put(key, REMOVED)
+        if isinstance(last, int):
+            draft.forget_within(holder)
         if key == self._player.focus:
             self._player.focus = ()
 
