@@ -8,7 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
-from irongall.core.errors import InputError, IrongallError, dotted
+from irongall.core.errors import InputError, dotted
 from irongall.core.shell import command_line, program
 from irongall.jobs.estimate import in_time
 from irongall.jobs.execution.context import JobContext
@@ -20,6 +20,7 @@ from irongall.kernels.workers import Workers
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
 from irongall.preview.version import DraftVersion
+from irongall.preview.wording import UNFORESEEN, explanation
 from irongall.recipe.editing.changes import REMOVED, differences
 from irongall.recipe.editing.restyling import styles_used
 from irongall.recipe.editing.writing import inline
@@ -27,7 +28,7 @@ from irongall.recipe.loading.resolve import resolve
 from irongall.recipe.loading.sources import from_assignment, from_option
 from irongall.recipe.loading.stack import SourceStack
 from irongall.recipe.tables.recipe import Recipe
-from irongall.registry.files import fault_in_plugin, plugin_options
+from irongall.registry.files import plugin_options
 
 ProductName = Literal["poster", "film"]
 
@@ -61,7 +62,7 @@ FORMATS: dict[ProductName, dict[str, Format]] = {
     },
 }
 _PRODUCTS = {"poster": POSTER, "film": FILM}
-_UNFORESEEN = {"problem": "The terminal has the details."}
+_UNFORESEEN = {"problem": UNFORESEEN}
 
 
 def describe_formats(recipe: Recipe) -> dict[str, Any]:
@@ -165,7 +166,7 @@ class Estimator:
         with self._turn, suppress(_Cancelled):
             report()
             try:
-                with _telling_failure(found, request.stack), self._workers.another() as workers:
+                with _noting_failure(found, request.stack), self._workers.another() as workers:
                     context = JobContext(workers, _ProgressOnPage(report))
                     product = _PRODUCTS[request.product]
                     cost = product.estimate(request.recipe, request.output.suffix, context)
@@ -200,7 +201,7 @@ class Export:
         output, write = request.output, _PRODUCTS[request.product].write
         ending: dict[str, Any] = {"state": "failed"} | _UNFORESEEN
         try:
-            with _telling_failure(ending, request.stack), workers:
+            with _noting_failure(ending, request.stack), workers:
                 self._report("Starting", 0.0)
                 context = JobContext(workers, _ProgressOnPage(self._report))
                 self.path = output.make(request.recipe, write, context, resumes=False)
@@ -220,17 +221,15 @@ class Export:
 
 
 @contextmanager
-def _telling_failure(message: dict[str, Any], stack: SourceStack) -> Iterator[None]:
+def _noting_failure(message: dict[str, Any], stack: SourceStack) -> Iterator[None]:
     """Put any failure that can be explained into a message for the page."""
     try:
         with stack.locating_errors():
             yield
-    except (IrongallError, OSError, MemoryError) as error:
-        message["problem"] = str(error) or "Out of memory."
     except Exception as error:
-        if isinstance(error, _Cancelled) or not (fault := fault_in_plugin(error)):
+        if isinstance(error, _Cancelled) or not (problem := explanation(error)):
             raise
-        message["problem"] = fault
+        message["problem"] = problem
 
 
 def _options(saved: DraftVersion, now: DraftVersion, *, ignoring_time: bool) -> list[str] | None:

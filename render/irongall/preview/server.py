@@ -29,6 +29,7 @@ from irongall.preview.screen import LARGEST_SIDE
 from irongall.preview.session import Session
 from irongall.preview.sound import Track, Tracks
 from irongall.preview.tabs import Tab, Tabs
+from irongall.preview.wording import for_the_page
 
 USUAL_PORT = 8734
 
@@ -151,7 +152,7 @@ class Preview:
         try:
             return await asyncio.to_thread(self._tracks.track, soundtrack)
         except (SettingError, IrongallError) as error:
-            raise web.HTTPNotFound(text=str(error)) from None
+            raise web.HTTPNotFound(text=for_the_page(str(error))) from None
 
     async def _upload(self, request: web.Request) -> web.StreamResponse:
         """Take a file as the body of a request, and answer with any refusal."""
@@ -214,7 +215,7 @@ def _notices_to(tabs: Tabs) -> Iterator[None]:
 
     def divert(record: logging.LogRecord) -> bool:
         if record.levelno < logging.ERROR:
-            tabs.publish("notice", {"text": record.getMessage()})
+            tabs.publish("notice", {"text": for_the_page(record.getMessage())})
         return record.levelno >= logging.ERROR
 
     level = logger.level

@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic import ValidationError, validate_call
 
-from irongall.core.errors import InputError, IrongallError, Key
+from irongall.core.errors import InputError, Key
 from irongall.core.log import logger
 from irongall.kernels.workers import Workers
 from irongall.preview import composing, controls, dropping, picking, seeding, varying
@@ -27,10 +27,10 @@ from irongall.preview.pointer import perspective_layer
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
 from irongall.preview.sheets import Sheet
+from irongall.preview.wording import UNFORESEEN, explanation, for_the_page
 from irongall.recipe.editing.restyling import ROLES
 from irongall.recipe.loading import library
 from irongall.recipe.tables.video import Soundtrack, Video
-from irongall.registry.files import fault_in_plugin
 
 Reply = Callable[[dict[str, Any]], None]
 
@@ -38,7 +38,6 @@ _POLL_INTERVAL = 0.2  # Seconds between checks of the recipe's files.
 _ABOUT_FAVORITES = {"favor", "forget", "open", "save", "undo", "redo", "take", "receive"}
 _DURING_A_DRAG = {"drag", "look"}  # Any other message ends one.
 _SOUND_STEPS = 64
-_UNEXPECTED = "That went wrong in a way that irongall did not foresee."
 
 
 class Session:
@@ -181,9 +180,8 @@ class Session:
         return math.inf if failure else wait
 
     def _publish_problem(self, failure: str | None) -> None:
-        self._publish(
-            "problem", {"text": self._plugins.fault or self._actions.file.fault or failure}
-        )
+        fault = self._plugins.fault or self._actions.file.fault
+        self._publish("problem", {"text": for_the_page(fault) if fault else failure})
 
     def _attempt(self, task: Callable[[], Any]) -> tuple[Any, str | None]:
         """Run a task, and return its result or why there is none.
@@ -193,15 +191,11 @@ class Session:
         try:
             with self._actions.file.draft.now.stack.locating_errors():
                 return task(), None
-        except (IrongallError, OSError) as error:
-            return None, str(error)
-        except MemoryError:
-            return None, "Out of memory. Lower sim.count."
         except Exception as error:
-            if fault := fault_in_plugin(error):
-                return None, fault
+            if problem := explanation(error):
+                return None, problem
             logger.exception("The preview met a fault of its own.")
-            return None, f"{_UNEXPECTED} The terminal has the details."
+            return None, UNFORESEEN
 
     def _list_favorites(self) -> None:
         found = favorites_of(self._actions.file.name)

@@ -15,6 +15,7 @@ from irongall.core.log import muted
 from irongall.core.page import Box, Size
 from irongall.kernels.workers import Workers
 from irongall.preview.screen import Publish
+from irongall.preview.wording import for_the_page
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.sizes import shrunk
 from irongall.registry.files import fault_in_plugin
@@ -78,7 +79,7 @@ class Sheet:
                     cell.note = subject.note or cell.note
                     cell.painted = yield from _painted(subject, workers)
                 except (IrongallError, SettingError) as error:
-                    cell.painted, cell.note = b"", str(error)
+                    cell.painted, cell.note = b"", for_the_page(str(error))
                 except Exception as error:  # The other cells are still worth painting.
                     cell.painted, cell.note = b"", fault_in_plugin(error) or repr(error)
                 publish("sheet", self._describe())
