@@ -285,3 +285,28 @@ def test_a_click_feeds_the_slime(preview):
     tab.page.mouse.click(*tab.point("#picture", 0.5, 0.25))
     (food,) = tab.saved()["sim"]["food"]
     assert food["time"] == 1 and food["at"] == pytest.approx([0, 24], abs=3)
+
+
+def test_a_poster_is_of_the_paused_moment_or_else_of_its_own(preview):
+    tab = preview(f"{CLOUD}dpi = 50\n".replace("duration = 3", "duration = 3000"))
+
+    def moment_made():
+        tab.page.click("#make-poster")
+        said = tab.page.inner_text("#moment:not(:empty)")
+        tab.page.click("#make")
+        tab.page.wait_for_selector("#making", state="hidden")
+        at = resolved(tab.made())["poster"]["at"]
+        tab.page.click("#export-end")
+        tab.script('document.querySelector("#export").dataset.state = ""')
+        assert said == f"It shows the moment at {at:.2f} s." and tab.still()[0] == at
+        return at
+
+    tab.play_from(1.5)
+    assert moment_made() == 1
+    pause_at(tab, 2.25)
+    assert moment_made() == 2.25
+    tab.play_from(1.5)
+    tab.page.click("#make-film")  # That stops the film, but chooses no moment.
+    tab.page.click("#make-cancel")
+    assert moment_made() == 1
+    assert not tab.script("return latest.recipe.changed")

@@ -243,3 +243,11 @@ def test_shots_that_differ_by_the_seed_are_not_renumbered(actions, traits):
         with pytest.raises(InputError, match="change that in the recipe's file"):
             change()
     assert not page.file.draft.is_changed
+
+
+def test_a_poster_of_figures_has_their_own_moments_until_the_playhead_is_moved(actions):
+    page = actions('figures = ["chain", "whorls"]')
+    page.step(3)
+    assert page._request("poster", "png").at is None
+    page.seek(1.5)
+    assert page._request("poster", "png").at == 1.5

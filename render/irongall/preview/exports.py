@@ -101,12 +101,13 @@ class Request(NamedTuple):
     format: str
     recipe: Recipe
     stack: SourceStack
+    at: float | None  # a poster's one moment; None for a film, or if each figure has its own
     output: Output
     command: list[str] | None  # that would make the same, if any can without saving
 
     @classmethod
     def of(cls, product: ProductName, format: str, file: RecipeFile, at: float | None) -> "Request":
-        """A poster is of the time `at`, or else of its own. A blank `format` is the recipe's."""
+        """A blank `format` is the recipe's."""
         if format and format not in FORMATS[product]:
             raise InputError("There is no such format.")
         version, (_, suffix, switch) = (
@@ -128,7 +129,10 @@ class Request(NamedTuple):
         )
         options = _options(file.draft.saved, version, ignoring_time=product == "poster")
         command = None if options is None else [*words, *options]
-        return cls(product, format, recipe, version.stack, output, command)
+        return cls(product, format, recipe, version.stack, at, output, command)
+
+    def describe(self) -> dict[str, Any]:
+        return {"product": self.product, "format": self.format, "at": self.at}
 
     def command_line(self, written: Path | None = None) -> str | None:
         """The command that makes it. One that has been `written` can always be made from itself."""
@@ -150,19 +154,19 @@ class Estimator:
 
     def ask(self, request: Request) -> None:
         self._latest = request
-        self._publish("estimate", {"product": request.product, "format": request.format})
+        self._publish("estimate", request.describe())
         threading.Thread(target=self._estimate, args=(request,), daemon=True).start()
 
     def drop(self) -> None:
         self._latest = None
+        self._publish("estimate", {})  # Or the same request, made again, would not be sent.
 
     def _estimate(self, request: Request) -> None:
         def report(*_: object) -> None:
             if request is not self._latest:
                 raise _Cancelled
 
-        found: dict[str, Any] = {"product": request.product, "format": request.format}
-        found |= {"at": request.recipe.poster.at} if request.product == "poster" else {}
+        found = request.describe()
         with self._turn, suppress(_Cancelled):
             report()
             try:

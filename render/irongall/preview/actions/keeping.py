@@ -10,6 +10,8 @@ from irongall.preview.exports import Export, ProductName, Request
 class Keeping(ActionsBase):
     """What the header and the favorites ask for."""
 
+    _interrupted_at: float | None = None  # where making something, and not the artist, paused
+
     def open(self, name: str) -> None:
         if name not in self._offered():
             raise InputError(f"The recipe {name} is not on offer.")
@@ -58,12 +60,16 @@ class Keeping(ActionsBase):
         self.estimator.drop()
 
     def _request(self, product: ProductName, format: str) -> Request:
-        if product == "poster" and self._player.is_playing:  # No moment has been chosen.
-            self._player.pause_at(self._recipe.poster.at)
-        self._player.is_playing = False
-        self._player.turn_to(product)  # The two may be framed quite differently.
-        at = None if self._player.shows_own_moments else self._player.time
-        return Request.of(product, format, self.file, at)
+        """Show what would be made. A poster is of its own moment, unless one has been chosen."""
+        player = self._player
+        if player.is_playing:
+            player.is_playing, self._interrupted_at = False, player.time
+        if product == "poster" and player.time == self._interrupted_at:
+            player.pause_at(self._recipe.poster.at)
+            self._interrupted_at = None
+        player.turn_to(product)  # The two may be framed quite differently.
+        has_one_moment = product == "poster" and not player.shows_own_moments
+        return Request.of(product, format, self.file, player.time if has_one_moment else None)
 
     def cancel(self) -> None:
         if self.export:

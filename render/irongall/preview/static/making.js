@@ -37,6 +37,7 @@ function choice([format, label]) {
 
 async function open(wanted) {
   product = wanted;
+  find("#moment").textContent = "";
   find("#estimate").textContent = "Estimating…";
   await ask("focus", { key: [] });
   await ask("look"); // By its reply, the controls of the whole have come.
@@ -49,9 +50,11 @@ async function open(wanted) {
 
 on("recipe", () => dialog.open && showSettings());
 on("estimate", ({ time, size, problem, at, ...asked }) => {
-  const isCurrent = product && JSON.stringify([asked.product, asked.format]) === JSON.stringify(Object.values(request()));
-  const moment = at === undefined ? "" : ` It shows the moment at ${at.toFixed(2)} s.`;
-  find("#estimate").textContent = (isCurrent && (problem ?? (time && `About ${time}, and ${size}.${moment}`))) || "Estimating…";
+  if (asked.product !== product) return;
+  const moment = at === null ? "Each figure shows its own moment." : `It shows the moment at ${at.toFixed(2)} s.`;
+  const cost = problem ?? (time && `About ${time}, and ${size}.`);
+  find("#moment").textContent = product === "poster" ? moment : "";
+  find("#estimate").textContent = (asked.format === request().format && cost) || "Estimating…";
 });
 on("connection", ({ isOpen }) => isOpen || dialog.close());
 
