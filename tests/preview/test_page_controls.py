@@ -154,3 +154,32 @@ def test_the_loupe_charts_and_a_second_tab_leave_each_other_alone(preview, brows
         const { ticks, tickLabel } = await import("/static/ticks.js");
         return ticks(0.999e-4, 1.031e-4, 3.5).map(tickLabel);""")
     assert labels == ["1e−4", "1.01e−4", "1.02e−4", "1.03e−4"]
+
+
+CLIPPED_MENUS = """[...document.querySelectorAll("select")].filter((menu) => {
+    if (!menu.checkVisibility({ opacityProperty: true })) return false;
+    const copy = menu.cloneNode();
+    copy.append(new Option(menu.selectedOptions[0].text));
+    copy.style.cssText = "position: absolute; width: auto; max-width: none";
+    menu.after(copy);
+    const needed = copy.offsetWidth - 1; // Both are rounded.
+    copy.remove();
+    const edge = menu.closest("header, main, aside").getBoundingClientRect().right;
+    return menu.offsetWidth < needed || menu.getBoundingClientRect().right > edge;
+}).map((menu) => menu.ariaLabel ?? menu.id)"""
+
+
+def test_every_menu_shows_its_whole_choice(preview):
+    tab = preview(
+        'sim = { kind = "filings", count = 50 }\nstyle = ["cyanotype", "letterpress"]\n'
+        'poster.size = "300x200"\ntraits.mood."a stormy night at sea" = {}\n'
+    )
+    tab.script('await ask("look", { playing_side: 400 })')  # One that its menu has.
+    tab.page.keyboard.press("l")
+    tab.wait("latest.inks")
+    tab.control("seed")  # Which opens every group.
+    for width in (800, 1000, 1100, 1280, 1440):
+        tab.page.set_viewport_size({"width": width, "height": 720})
+        assert tab.page.evaluate(CLIPPED_MENUS) == [], width
+        if width >= 1280:  # Neither bar takes a second row.
+            assert tab.page.locator("#stage").bounding_box()["y"] < 110

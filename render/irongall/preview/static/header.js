@@ -11,7 +11,7 @@ function offer(selector, { names, picked }) {
   if (names.join("\n") !== [...menu.options].map((option) => option.value).join("\n")) {
     menu.replaceChildren(...names.map((name) => new Option(name, name)));
   }
-  menu.value = picked;
+  menu.value = menu.title = picked;
 }
 
 function show(recipe) {
