@@ -24,6 +24,7 @@ from irongall.preview.proofing import InkProof
 from irongall.preview.renderer import Page, Renderer
 from irongall.preview.screen import Caption, Publish, Purpose, Screen
 from irongall.preview.seam import Seam
+from irongall.preview.sound import soundtrack_of
 from irongall.preview.varying import animated_values
 from irongall.recipe.tables.recipe import Recipe
 from irongall.timeline.timeline import Moment, Timeline
@@ -223,7 +224,7 @@ class Player:
             yield from self._catch_up()
             blend = [(self.moment(), 1.0)]
         simulating, video = perf_counter() - began, self.recipe.video
-        if not (video.soundtrack and video.soundtrack.is_available):
+        if not soundtrack_of(self.recipe):
             self._sound_began = None
         elif self._sound_began is None:
             self._sound_began = perf_counter() - video.instant(self.time).film

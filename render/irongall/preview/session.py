@@ -16,28 +16,23 @@ from pydantic import ValidationError, validate_call
 from irongall.core.errors import InputError, Key
 from irongall.core.log import logger
 from irongall.kernels.workers import Workers
-from irongall.preview import composing, controls, dropping, picking, seeding, varying
 from irongall.preview.actions import MESSAGES, Actions
-from irongall.preview.exports import describe_formats
+from irongall.preview.description import describe
 from irongall.preview.favorites import favorites_of
-from irongall.preview.handwork import to_keep
 from irongall.preview.player import Player, Work
 from irongall.preview.plugin_files import PluginFiles
-from irongall.preview.pointer import perspective_layer
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.screen import Publish
 from irongall.preview.sheets import Sheet
+from irongall.preview.sound import soundtrack_of
 from irongall.preview.wording import UNFORESEEN, explanation, for_the_page
-from irongall.recipe.editing.restyling import ROLES
-from irongall.recipe.loading import library
-from irongall.recipe.tables.video import Soundtrack, Video
+from irongall.recipe.tables.video import Soundtrack
 
 Reply = Callable[[dict[str, Any]], None]
 
 _POLL_INTERVAL = 0.2  # Seconds between checks of the recipe's files.
 _ABOUT_FAVORITES = {"favor", "forget", "open", "save", "undo", "redo", "take", "receive"}
 _DURING_A_DRAG = {"drag", "look"}  # Any other message ends one.
-_SOUND_STEPS = 64
 
 
 class Session:
@@ -52,7 +47,7 @@ class Session:
             queue.SimpleQueue()
         )
         self._work: Work | None = self._player.work()
-        self._described: tuple[Any, ...] = ()
+        self._described: tuple[Any, ...] = ()  # the draft, and all else that the page was told of
         self._plugins = PluginFiles()
         self._is_stopping = False
         self.is_watched = False  # Nothing is played while no tab is open.
@@ -89,9 +84,7 @@ class Session:
 
     @property
     def soundtrack(self) -> Soundtrack | None:
-        """The present one, if its file is at hand."""
-        found = self._actions.file.draft.now.recipe.video.soundtrack
-        return found if found and found.is_available else None
+        return soundtrack_of(self._actions.file.draft.now.recipe)
 
     def offers(self, path: str) -> bool:
         """Whether the page may download a file."""
@@ -144,9 +137,8 @@ class Session:
 
     def _sync(self) -> None:
         """Update the player and the page, after anything that may change what is shown."""
-        player, file = self._player, self._actions.file
-        draft = file.draft
-        actions, player.recipe = self._actions, draft.now.recipe
+        player, actions, draft = self._player, self._actions, self._actions.file.draft
+        player.recipe = draft.now.recipe
         versions = (draft.now, draft.saved, draft.waiting.refused, draft.can_undo, draft.can_redo)
         state = (*versions, actions.locks, player.focus)
         if not self._described or not all(map(operator.is_, state, self._described)):
@@ -156,7 +148,7 @@ class Session:
                 actions.close_sheet()
             self._described = state
             player.serial += 1
-            self._publish("recipe", self._describe(file))
+            self._publish("recipe", describe(actions, player.focus) | {"serial": player.serial})
         if not actions.sheet:
             self._work = player.work()
             self._publish("sheet", {"topic": None})
@@ -201,57 +193,6 @@ class Session:
         found = favorites_of(self._actions.file.name)
         self.files = {each.path for each in found}
         self._publish("favorites", {"favorites": [each.describe() for each in found]})
-
-    def _describe(self, file: RecipeFile) -> dict[str, Any]:
-        draft = file.draft
-        recipe = draft.now.recipe
-        focus, track = self._player.focus, self.soundtrack
-        own = [each.argument for each in self._actions.visited if not each.is_bundled]
-        return {
-            "serial": self._player.serial,
-            "name": file.name,
-            "argument": file.argument,
-            "own": file.is_own,
-            "changed": draft.is_changed,
-            "can_undo": draft.can_undo,
-            "can_redo": draft.can_redo,
-            "seed": str(recipe.seed),
-            "recipes": [*own, *library.bundled("recipes")],
-            **{
-                role: picking.menu(draft, role, picking.suited(draft.now, role, focus), focus)
-                for role in ROLES
-            },
-            "focus": focus,
-            "parts": composing.describe_parts(recipe),
-            "traits": seeding.describe_traits(draft.now, self._actions.locks),
-            "lanes": list(varying.lanes(recipe, focus)),
-            "sound": track and _describe_sound(recipe.video, track),
-            "largest_file": dropping.MAX_BYTES,
-            "formats": describe_formats(recipe),
-            "film": [recipe.video.start, recipe.video.end],
-            "poster": {
-                "at": recipe.poster.at,
-                "size": recipe.poster_size,
-                "dpi": recipe.poster.dpi,
-            },
-            "handling": recipe.sim.pointer_uses._asdict(),
-            "orbits": bool(perspective_layer(recipe)),
-            "transparent": recipe.is_transparent,
-            "can_keep": bool(to_keep(recipe)),
-            "controls": controls.describe(draft, focus),
-        }
-
-
-def _describe_sound(video: Video, track: Soundtrack) -> dict[str, Any]:
-    """Which track it is, and the playhead's time at even steps through the film."""
-    films = (video.duration * step / _SOUND_STEPS for step in range(_SOUND_STEPS + 1))
-    timing = {"offset": video.offset, "duration": video.duration}
-    return {
-        "name": track.name,
-        "sha256": track.sha256,
-        **timing,
-        "times": [*map(video.clock.time_at, films)],
-    }
 
 
 def _dispatch(actions: Actions, name: str, arguments: dict[str, Any]) -> None:

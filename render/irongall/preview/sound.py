@@ -9,10 +9,17 @@ import numpy as np
 
 from irongall.formats import audio
 from irongall.imports.sound import MAX_SECONDS
+from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.video import Soundtrack
 
 _RATE, _PEAKS_A_SECOND = 8000, 50
 _MOST_PEAKS = 40_000
+
+
+def soundtrack_of(recipe: Recipe) -> Soundtrack | None:
+    """A recipe's soundtrack, if its file is at hand. That of an output may not be."""
+    found = recipe.video.soundtrack
+    return found if found and found.is_available else None
 
 
 class Track(NamedTuple):

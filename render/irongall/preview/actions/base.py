@@ -51,6 +51,11 @@ class ActionsBase:
         self.visited = [file]  # Unsaved changes wait in each of them.
 
     @property
+    def own_visited(self) -> list[str]:
+        """The recipes that have been open and are not bundled, as a command would name them."""
+        return [each.argument for each in self.visited if not each.is_bundled]
+
+    @property
     def _recipe(self) -> Recipe:
         return self.file.draft.now.recipe
 
@@ -105,6 +110,5 @@ class ActionsBase:
 
     def _offered(self) -> list[str]:
         """The recipes that the page may name."""
-        own = [each.argument for each in self.visited if not each.is_bundled]
         others = [name for name in own_recipes() if not self._visited_as(name)]
-        return [*own, *others, *library.bundled("recipes")]
+        return [*self.own_visited, *others, *library.bundled("recipes")]

@@ -4,7 +4,8 @@ from irongall.core.errors import InputError, dotted
 from irongall.core.log import logger
 from irongall.preview import favorites
 from irongall.preview.actions.base import ActionsBase
-from irongall.preview.exports import Export, ProductName, Request
+from irongall.preview.export_request import ProductName, Request
+from irongall.preview.exports import Export
 
 
 class Keeping(ActionsBase):
