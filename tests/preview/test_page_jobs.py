@@ -92,7 +92,7 @@ def test_a_keyed_and_a_sound_driven_value_become_a_film(preview):
     second.press("Delete")
     tab.wait("latest.recipe.lanes[0].times.length === 2")
     tab.control("sim.swim", "select.forms").select_option("sound")
-    tab.control("sim.swim", ".part select").select_option("bass")
+    tab.control("sim.swim", ".subcontrol select").select_option("bass")
     tab.make("film")
     film = tab.made()
 

@@ -1,4 +1,4 @@
-"""What the studio's actions do to series, figures and shots, with no page."""
+"""What the page's actions do to series, figures and shots, with no browser."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ from irongall.preview.controls import describe
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.sheets import Cell, Sheet
 from mapping import PHOTOGRAPHS
-from studio import CLOUD, PAVANE, leaves, now, upload
+from preview_actions import CLOUD, PAVANE, add, leaves, now, upload
 
 SERIES = f"""{CLOUD}
 [traits.mood]
@@ -27,12 +27,6 @@ few = {{ sim.count = 100 }}
 many = {{ weight = 0.0001, sim.count = 200 }}
 """
 COUNT = ("sim", "count")
-
-
-def add(page, parts, name):
-    now(page)
-    page.browse(parts)
-    page.take(page.sheet.name, [cell.label for cell in page.sheet.cells].index(name))
 
 
 def counts(page):

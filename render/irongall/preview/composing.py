@@ -85,7 +85,7 @@ def _as_a_page(version: DraftVersion) -> Table:
         style = by_role(version.source, table)
         drawing, style["drawing"] = style["drawing"], {"use": []}
         moments = {"video": ("start", "speed"), "poster": ("at", "cut")}
-        page, figure = _parted(without_cues(table), _OF_THE_PICTURE, **moments)
+        page, figure = _split_off(without_cues(table), _OF_THE_PICTURE, **moments)
         page |= {"style": joined(style)} if "style" in table else {}
         return page, figure | ({"style": drawing} if any(drawing.values()) else {})
 
@@ -98,8 +98,8 @@ def _as_a_film(version: DraftVersion) -> Table:
 
     def split(table: Table) -> tuple[Table, Table]:
         names = (*_OF_THE_PICTURE, "style", "plate")
-        film, shot = _parted(table, names, video=PARTS_OWN_FILM, poster=("at",))
-        return _parted(film, (), video=("duration",))[0], shot
+        film, shot = _split_off(table, names, video=PARTS_OWN_FILM, poster=("at",))
+        return _split_off(film, (), video=("duration",))[0], shot
 
     film, shot = _split_with_traits(version.table, split)
     return film | {"shots": [{"duration": version.recipe.video.duration} | shot]}
@@ -119,7 +119,7 @@ def _split_with_traits(
             chance: Table = {}
             shares = option, option
             if is_table(option):
-                keys, chance = _parted(option, _OF_AN_OPTION)
+                keys, chance = _split_off(option, _OF_AN_OPTION)
                 shares = split(keys)
             for own, share in zip(traits, shares, strict=True):
                 own.setdefault(name, {})[key] = chance | share if is_table(share) else share
@@ -130,7 +130,9 @@ def _split_with_traits(
     )
 
 
-def _parted(table: Table, names: tuple[str, ...], **keys: tuple[str, ...]) -> tuple[Table, Table]:
+def _split_off(
+    table: Table, names: tuple[str, ...], **keys: tuple[str, ...]
+) -> tuple[Table, Table]:
     """A recipe's table without some tables and some keys of others; and those."""
     left = {name: each for name, each in table.items() if name not in names}
     taken = {name: table[name] for name in names if name in table}

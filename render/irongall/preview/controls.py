@@ -57,16 +57,13 @@ def describe(draft: Draft, focus: Key = ()) -> list[Control]:
     recipe, describer = draft.now.recipe, _Describer(draft)
     if not focus:
         groups = describer.tables(recipe, ())
-        grid = (
-            [describer.group(None, ("grid",), recipe.grid, recipe.grid.table())]
-            if recipe.grid
-            else []
-        )
-        return [*({k: v for k, v in each.items() if k != "removable"} for each in grid), *groups]
+        if not recipe.grid:
+            return groups
+        grid = describer.group(None, ("grid",), recipe.grid, recipe.grid.table())
+        return [grid | {"removable": False}, *groups]
     entry = recipe.entry(focus)
-    own = describer.group(None, focus, entry, entry.table()) | {
-        "title": describe_part(focus, None).partition(" (")[0]
-    }
+    own = describer.group(None, focus, entry, entry.table())
+    own["title"] = describe_part(focus, None).partition(" (")[0]
     if getattr(entry, "detail_of", None):
         return [own]
     of_the_whole = () if recipe.is_filled_by_parts else ("paper", "medium")
@@ -164,10 +161,8 @@ class _Describer:
         elif is_mapped(written):
             control |= {"varies": "mapped", "expression": inline(written)}
         if "varies" in control:
-            control |= {
-                "form": varying.form_of(written),
-                "parts": list(self._parts(field, key, written)),
-            }
+            control["form"] = varying.form_of(written)
+            control["subcontrols"] = list(self._subcontrols(field, key, written))
         if key in self._waiting:
             held = self._waiting[key]
             control["waiting"] = {"text": "" if held is REMOVED else _as_text(held)}
@@ -180,7 +175,9 @@ class _Describer:
             control["expression"] = control.get("expression") or inline(list(value))
         return control | {"value": value}
 
-    def _parts(self, field: FieldInfo, key: Key, written: dict[str, Any]) -> Iterator[Control]:
+    def _subcontrols(
+        self, field: FieldInfo, key: Key, written: dict[str, Any]
+    ) -> Iterator[Control]:
         """The controls of a draw, a signal or a drive: which it is, and the ends of its range."""
         _, owner = owner_of(self._now.recipe, key)
         menus = {"wave": get_args(Wave), "sound": SOUNDS, "map": list(owner.maps)}
@@ -191,15 +188,15 @@ class _Describer:
             ends = written[name]
             if len(ends) == 2 and not any(map(is_varying, ends)):
                 for index, label in enumerate(("from", "to")):
-                    end = _part(field, (*key, name, index), ends[index], *ends) | {"name": label}
-                    yield end | {"swatch": owner.style.ink.named(ends[index])}
+                    end = _subcontrol(field, (*key, name, index), ends[index], *ends)
+                    yield end | {"name": label, "swatch": owner.style.ink.named(ends[index])}
         for form, keys, name in (("wave", WaveKeys, "period"), ("sound", SoundKeys, "release")):
             timing = keys.model_fields[name]
             if form in written and not is_varying(value := written.get(name, timing.default)):
-                yield _part(timing, (*key, name), value, value)
+                yield _subcontrol(timing, (*key, name), value, value)
 
 
-def _part(field: FieldInfo, key: Key, value: Any, *held: Any) -> Control:
+def _subcontrol(field: FieldInfo, key: Key, value: Any, *held: Any) -> Control:
     control = _named(key) | _declared(field) | {"value": value}
     return control | ({"slider": slider(field, *held)} if control["type"] == "number" else {})
 

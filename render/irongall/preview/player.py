@@ -108,7 +108,7 @@ class Player:
         return bool(self.recipe.figures) and is_at_rest and self.time == self.recipe.poster.at
 
     def turn_to(self, page: Page) -> None:
-        if page == "poster" != self.screen.page and self.recipe.figures:
+        if page == "poster" and self.screen.page != page and self.recipe.figures:
             self.pause_at(self.recipe.poster.at)
         self.screen.turn_to(page)
 
@@ -268,12 +268,12 @@ class Player:
                 self.seek(video.start)
                 self._sound_began = perf_counter() - min(heard - video.duration, FRAME)
                 return
-        is_held = clock.time_at(film + seconds) == clock.time_at(film)
-        if heard is None and self.time >= end and not (is_held and film < video.duration):
+        is_frozen = clock.time_at(film + seconds) == clock.time_at(film)
+        if heard is None and self.time >= end and not (is_frozen and film < video.duration):
             self.seek(video.start)
-        elif is_held and film < video.duration:  # Waves, sound and pulses go on meanwhile.
+        elif is_frozen and film < video.duration:  # Waves, sound and pulses go on meanwhile.
             self.time = Instant(self.time, film + seconds)
-        elif is_held:
+        elif is_frozen:
             self.time = min(self._rounded(self.time + seconds), end)
         else:
             later = min(self._rounded(clock.time_at(film + seconds)), end)

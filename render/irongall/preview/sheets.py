@@ -64,7 +64,7 @@ class Sheet:
     cells: Sequence[Cell]
     page: int = 0  # of seeds or variations, which never end
     resumes: bool = False  # whether the film was playing when it was opened
-    rehearsal: Callable[[], Subject] | None = None  # painted unseen, to load its kernels
+    warm_up: Callable[[], Subject] | None = None  # painted unseen, to load its kernels
     name: str = field(default_factory=lambda: secrets.token_hex(4))
 
     def work(self, workers: Workers, publish: Publish) -> Iterator[float]:
@@ -83,8 +83,8 @@ class Sheet:
                 except Exception as error:  # The other cells are still worth painting.
                     cell.painted, cell.note = b"", fault_in_plugin(error) or repr(error)
                 publish("sheet", self._describe())
-        if self.rehearsal:
-            yield from _painted(self.rehearsal(), workers)
+        if self.warm_up:
+            yield from _painted(self.warm_up(), workers)
 
     def picture(self, name: str, index: int) -> bytes | None:
         """A cell's JPEG, if it has one by now."""

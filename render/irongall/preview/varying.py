@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from irongall.core.animation import Curve, Instant
+from irongall.core.animation import EASES, Curve, Instant
 from irongall.core.errors import InputError, Key, dotted
 from irongall.core.settings import IS_COLOR, MAX_TIME, Point, Section
 from irongall.layers.layer import Layer
@@ -24,13 +24,19 @@ HERE = "here"
 
 _POINTS: tuple[Any, ...] = (Point, Point | None)
 _NEAR = 0.02  # Seconds within which the playhead is on a keyframe.
-_FORMS: dict[str, Form] = {"keys": "keys", "random": "draw", "choice": "draw"}
-_FORMS |= {"wave": "wave", "sound": "sound", "map": "map"}
+_FORMS_BY_KEY: dict[str, Form] = {
+    "keys": "keys",
+    "random": "draw",
+    "choice": "draw",
+    "wave": "wave",
+    "sound": "sound",
+    "map": "map",
+}
 
 
 def form_of(written: Any) -> Form:
     names = written if isinstance(written, dict) else ()
-    return next((form for name, form in _FORMS.items() if name in names), "plain")
+    return next((form for name, form in _FORMS_BY_KEY.items() if name in names), "plain")
 
 
 def forms_for(holder: Section, name: str) -> list[Form]:
@@ -143,7 +149,7 @@ def lanes(recipe: Recipe, focus: Key) -> Iterator[dict[str, Any]]:
         if isinstance(each, Curve):
             times = [playhead_time(recipe, key, time) for time in each.times]
             lane = {"key": key, "id": dotted(key), "times": times, "ease": each.ease}
-            yield lane | {"near": _near(recipe)}
+            yield lane | {"near": _near(recipe), "eases": list(EASES)}
 
 
 def animated_values(recipe: Recipe, focus: Key, time: float) -> Iterator[tuple[str, Any]]:
@@ -187,10 +193,9 @@ def _is_ordered(field: FieldInfo) -> bool:
 
 
 def _options(field: FieldInfo) -> list[Any]:
-    is_choice = get_origin(field.annotation) is Literal
-    return (
-        [*get_args(field.annotation)] if is_choice else [False, True] * (field.annotation is bool)
-    )
+    if field.annotation is bool:
+        return [False, True]
+    return [*get_args(field.annotation)] if get_origin(field.annotation) is Literal else []
 
 
 def _ends(written: Any, field: FieldInfo, value: Any, owner: Recipe) -> list[Any]:

@@ -26,8 +26,8 @@ class Arranging(ActionsBase):
         """Have a shot start or end some seconds later."""
         self.file.draft.become(composing.trimmed(self.file.draft.now, index, end, by))
 
-    def show_outlines(self, is_on: bool) -> None:
-        """Send the outlines of maps and type with each picture, or stop."""
+    def show_handles(self, is_on: bool) -> None:
+        """Send the handles of maps and type with each picture, or stop."""
         self._player.screen.has_handles = is_on
         self._player.serial += 1
 

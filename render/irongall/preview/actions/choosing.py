@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -53,7 +53,7 @@ class Choosing(ActionsBase):
         self.sheet = Sheet(topic, _TITLES[topic], cells, page, resumes)
         self._player.is_playing = False
         if topic == "recipes":  # A photograph is likely to be dropped next.
-            self.sheet.rehearsal = self._first_portrait
+            self.sheet.warm_up = self._first_portrait
 
     def take(self, name: str, index: Index) -> None:
         if not (self.sheet and self.sheet.name == name and index < len(self.sheet.cells)):
@@ -76,17 +76,22 @@ class Choosing(ActionsBase):
             self._edit({("seed",): seed})
         self.locks = locks
 
-    def _recipe_cell(self, topic: str, name: str) -> Cell:
+    def _recipe_cell(self, topic: Literal["recipes", composing.PartsName], name: str) -> Cell:
+        is_open = self._visited_as(name) is self.file
+
         def subject() -> Subject:
-            # A figure or a shot shows a recipe as it is saved.
+            # A figure or a shot shows a recipe as it is saved, unless it copies the open one.
             visited = self._visited_as(name) if topic == "recipes" or is_open else None
             recipe = (visited or RecipeFile(name)).draft.now.recipe
             timeline = Timeline(plan_of(recipe, is_still=True), self._workers)
             return Subject(recipe, timeline, recipe.poster.at, recipe.poster_size)
 
-        is_open = self._visited_as(name) is self.file
-        add = partial(self._add, topic, None if is_open else name)
-        take = partial(self._open, name) if topic == "recipes" else add
+        def take() -> None:
+            if topic == "recipes":
+                self._open(name)
+            else:
+                self._add(topic, None if is_open else self.file.naming(name))
+
         if path := library.bundled("recipes").get(name):
             picture = library.bundled("thumbnails").get(name, subject)
             return Cell(name, take, picture, library.summary(path), "Bundled")
@@ -96,16 +101,16 @@ class Choosing(ActionsBase):
         recipe = RecipeFile(dropping.FOR_A_PICTURE).draft.now.recipe
         return Subject(recipe, Timeline(plan_of(recipe), self._workers), 0.05, recipe.video.size)
 
-    def _add(self, parts: Any, name: str | None) -> None:
+    def _add(self, parts: composing.PartsName, recipe: str | None) -> None:
         draft = self.file.draft
-        draft.become(composing.with_part(draft.now, parts, name and self.file.naming(name)))
+        draft.become(composing.with_part(draft.now, parts, recipe))
         self._player.focus = (parts, len(self._recipe.parts) - 1)
         self._rewind()
 
     def _styles(self, role: Role) -> list[Cell]:
         draft, within = self.file.draft, self._player.focus
         menu = picking.menu(draft, role, picking.suited(draft.now, role, within), within)
-        time = self._telling_time()
+        time = self._time_to_show()
 
         def subject(name: str) -> Subject:
             recipe = picking.with_style(draft, role, name, within).recipe
@@ -150,7 +155,7 @@ class Choosing(ActionsBase):
 
     def _changed(self, label: str, edits: Edits) -> Cell:
         """A cell for the draft with some values changed."""
-        now, time = self.file.draft.now, self._telling_time()
+        now, time = self.file.draft.now, self._time_to_show()
 
         def subject() -> Subject:
             recipe = now.with_values(edits.items()).recipe
@@ -164,6 +169,6 @@ class Choosing(ActionsBase):
 
         return Cell(label, take, subject)
 
-    def _telling_time(self) -> float:
+    def _time_to_show(self) -> float:
         """The playhead's time, unless that is too early for a picture to have formed."""
         return max(self._player.time, min(self._recipe.poster.at, 2.0))

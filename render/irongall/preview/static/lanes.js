@@ -4,7 +4,6 @@ import { DRAG_SLACK, find, make, newStroke, onDrag, percent, replaceKeepingFocus
 import { ask, keepLater, latest, on } from "./line.js";
 import { shareAt, timeAt } from "./transport.js";
 
-const EASES = ["linear", "smooth", "in", "out", "hold"];
 const list = find("#key-lanes");
 let layout = null;
 
@@ -32,8 +31,8 @@ function keyframe({ id, key }, index) {
 }
 
 function lane(described) {
-  const { id, key, times } = described;
-  const ease = make("select", { ariaLabel: `Easing of ${id}` }, ...EASES.map((each) => new Option(each)));
+  const { id, key, times, eases } = described;
+  const ease = make("select", { ariaLabel: `Easing of ${id}` }, ...eases.map((each) => new Option(each)));
   ease.onchange = () => ask("set", { key: [...key, "ease"], value: ease.value });
   const track = make("div", { className: "track" }, ...times.map((_, index) => keyframe(described, index)));
   const name = make("span", { title: id }, key.slice(-2).join(" ").replace(/^sim /, "").replaceAll("_", " "));

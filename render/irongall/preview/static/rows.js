@@ -19,10 +19,10 @@ export function explain(element, { id, help, unit, limits }) {
 }
 
 /** A control of a draw, a signal or a drive, such as one end of its range. */
-function part(control) {
+function subcontrol(control) {
   const [inputs, show] = INPUTS[control.type](control);
   for (const input of inputs) input.ariaLabel = control.id;
-  const element = make("div", { className: "part" }, make("span", {}, title(control)), make("div", { className: "inputs" }, ...inputs));
+  const element = make("div", { className: "subcontrol" }, make("span", {}, title(control)), make("div", { className: "inputs" }, ...inputs));
   return { element, show };
 }
 
@@ -42,7 +42,7 @@ function formMenu({ id, key, forms, form }, type) {
 /** Returns the element, with functions that show a changed control and the playhead's value. */
 export function row(control) {
   const { id, key, form } = control;
-  // A keyed value stays in the hand: to move it is to key it at the playhead.
+  // A keyed value can still be moved, which keys it at the playhead.
   const [inputs, show] = INPUTS[control.type](form === "keys" ? { ...control, key: [...key, "here"] } : control);
   const reset = make("button", { className: "reset", ariaLabel: `Reset ${id}`, onclick: () => ask("reset", { key }) }, "↺");
   const expression = entry((text) => ask("type", { key, text }), { ariaLabel: `${id}, as it is written` });
@@ -57,9 +57,9 @@ export function row(control) {
   const label = make("label", { title: "Click to type any value", onclick: type }, title(control));
   const keyer = control.forms?.includes("keys") && make("button", { className: "keyer", ariaLabel: `Key ${id} at the playhead`, title: "Key it at the playhead", onclick: () => ask("key_here", { key }) });
   const tools = make("div", { className: "tools" }, keyer, control.forms?.length && formMenu(control, type), control.takes_file && filePicker(key, id), reset);
-  const parts = (control.parts ?? []).map(part);
+  const subcontrols = (control.subcontrols ?? []).map(subcontrol);
   const element = make("div", { className: "control" }, label, make("div", { className: "inputs" }, ...inputs), tools);
-  element.append(...parts.map((each) => each.element), varies, waiting);
+  element.append(...subcontrols.map((each) => each.element), varies, waiting);
   expression.addEventListener("blur", () => (varies.hidden = !now.varies));
   inputs.forEach((input) => (input.ariaLabel = input.placeholder?.length === 1 ? `${id} ${input.placeholder}` : id));
   let now = control;
@@ -85,12 +85,12 @@ export function row(control) {
     badge.textContent = now.varies ?? "";
     expression.show(now.expression ?? (Array.isArray(now.value) ? JSON.stringify(now.value) : now.value));
     show((now.varies === "animated" ? latest.frame?.values[id] : null) ?? now.value, now);
-    parts.forEach((each, i) => each.show(now.parts[i].value, now.parts[i]));
+    subcontrols.forEach((each, i) => each.show(now.subcontrols[i].value, now.subcontrols[i]));
   }
 
   return { element: explain(element, control), update, animate };
 }
 
-/** What must be the same for a control to be updated in place, under a hand that is on it. */
-export const shape = ({ id, type, members, parts, form, kinds, among, buttons, options, value, switch: isOn }) =>
-  [id, type, (members ?? parts)?.map(shape), form, kinds, among, buttons, options, isOn, Array.isArray(value) && type !== "point" && value.length];
+/** What must be the same for a control to be updated in place, so that a drag on it goes on. */
+export const shape = ({ id, type, members, subcontrols, form, kinds, among, buttons, options, value, switch: isOn }) =>
+  [id, type, (members ?? subcontrols)?.map(shape), form, kinds, among, buttons, options, isOn, Array.isArray(value) && type !== "point" && value.length];

@@ -60,13 +60,13 @@ on("inks", ({ names, picked }) => {
   find("#inks").value = picked ?? "";
 });
 find("#inks").onchange = ({ target }) => ask("loupe_ink", { name: target.value || null });
-on("connection", ({ isOpen }) => void (isOpen && tool === "arrange" && ask("show_outlines", { is_on: true })));
+on("connection", ({ isOpen }) => void (isOpen && tool === "arrange" && ask("show_handles", { is_on: true })));
 
 export function pickTool(name) {
   if (name === "hand" && !latest.recipe?.handling.drag) return;
   if (name === "loupe") lookAt([0.5, 0.5]);
   else if (tool === "loupe") ask("loupe", { at: null });
-  if ((name === "arrange") !== (tool === "arrange")) ask("show_outlines", { is_on: name === "arrange" });
+  if ((name === "arrange") !== (tool === "arrange")) ask("show_handles", { is_on: name === "arrange" });
   if (name === "arrange") ask("play", { playing: false });
   tool = name;
   showTool();

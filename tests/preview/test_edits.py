@@ -1,4 +1,4 @@
-"""What the studio's actions write into the recipe, with no page."""
+"""What the page's actions write into the recipe, with no browser."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from irongall.preview.renderer import Renderer
 from irongall.preview.seam import Seam
 from irongall.timeline.timeline import Timeline
 from mapping import PHOTOGRAPHS
-from studio import CLOUD, PAVANE, at, leaves, now, upload
+from preview_actions import CLOUD, PAVANE, add, at, leaves, now, upload
 
 SWIM, WIDTH = ("sim", "swim"), ("style", "layers", "tendrils", "width")
 
@@ -81,8 +81,8 @@ def test_a_signals_own_controls_change_it(actions):
         page.vary(SWIM, "sound")
     page.vary(SWIM, "wave")
     (control,) = (each for each in leaves(describe(page.file.draft)) if each["key"] == SWIM)
-    for part, value in zip(control["parts"], ("saw", 0.001, 0.02, 2), strict=True):
-        page.set(part["key"], value)
+    for each, value in zip(control["subcontrols"], ("saw", 0.001, 0.02, 2), strict=True):
+        page.set(each["key"], value)
     assert now(page).written(SWIM) == {"wave": "saw", "period": 2, "range": [0.001, 0.02]}
     page.vary(WIDTH, "map")
     page.set((*WIDTH, "range", 1), 3)
@@ -170,12 +170,6 @@ def test_a_map_and_type_follow_the_pointer(actions, camera):
         assert boxes()[key] == pytest.approx(box + np.array([0.1, -0.2, 0, 0]), abs=2e-3)
         page.place(key, factor=2)
         assert boxes()[key][2:] == pytest.approx(2 * box[2:], rel=0.01)
-
-
-def add(page, parts, name):
-    now(page)
-    page.browse(parts)
-    page.take(page.sheet.name, [cell.label for cell in page.sheet.cells].index(name))
 
 
 def test_a_figure_is_added_tuned_and_removed(actions):

@@ -1,4 +1,4 @@
-"""What the tests of the studio's actions share."""
+"""What the tests of the preview's actions share."""
 
 import shutil
 from pathlib import Path
@@ -26,6 +26,12 @@ def now(page):
 def at(page, time):
     now(page)
     page.seek(time)
+
+
+def add(page, parts, name):
+    now(page)
+    page.browse(parts)
+    page.take(page.sheet.name, [cell.label for cell in page.sheet.cells].index(name))
 
 
 def upload(source, name=None):
