@@ -245,3 +245,12 @@ def test_a_poster_of_figures_has_their_own_moments_until_the_playhead_is_moved(a
     assert page._request("poster", "png").at is None
     page.seek(1.5)
     assert page._request("poster", "png").at == 1.5
+
+
+def test_a_shot_is_added_whatever_the_traits_say_of_the_others(actions):
+    page = actions(NUMBERED.format(parts="shots"))
+    add(page, "shots", "lodestone")
+    assert list(now(page).table["traits"]["size"]["rare"]["shots"]) == ["0", "2", "4"]
+    page = actions('traits.s.a.shots = ["chain"]\n')
+    add(page, "shots", "lodestone")
+    assert [each.sim.kind for each in now(page).recipe.parts.values()] == ["chain", "filings"]

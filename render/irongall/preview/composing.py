@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from irongall.core.errors import InputError, Key
+from irongall.preview import renumbering
 from irongall.preview.picking import without_cues
 from irongall.preview.times import shot_starts
 from irongall.preview.version import DraftVersion
-from irongall.recipe.editing.changes import as_members, is_table
+from irongall.recipe.editing.changes import is_table
 from irongall.recipe.editing.restyling import by_role, joined
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.tables.parts import Part
@@ -28,18 +29,23 @@ def with_part(version: DraftVersion, name: PartsName, recipe: str | None) -> Dra
 
     A plain recipe first becomes the first of them.
     """
-    whole, table = version.recipe, version.table
+    whole = version.recipe
     if whole.parts and not getattr(whole, name):
         cure = "Save this, open the recipe that is to come first, and add this one to that."
         raise InputError(f"A recipe has figures or shots, and not both. {cure}")
-    if not whole.parts:
-        table = _as_a_page(version) if name == "figures" else _as_a_film(version)
-    entries = _entries(table, name)
-    entry: Table = {"recipe": recipe} | ({"duration": _NEW_SHOT} if name == "shots" else {})
+    if whole.parts:
+        entry = _new_entry(name, recipe, renumbering.members_of(version, (name,))[-1])
+        return renumbering.with_member(version, (name,), entry)
+    table = _as_a_page(version) if name == "figures" else _as_a_film(version)
+    (first,) = table[name]
+    return version.with_table(table | {name: [first, _new_entry(name, recipe, first)]})
+
+
+def _new_entry(name: PartsName, recipe: str | None, last: Any) -> Table:
     if recipe is None:
-        last = Part.longhand(entries[-1]).items()
-        entry = {key: each for key, each in last if key not in ("name", "box", "over")}
-    return version.with_table(table | {name: [*entries, entry]})
+        copied = Part.longhand(last).items()
+        return {key: each for key, each in copied if key not in ("name", "box", "over")}
+    return {"recipe": recipe} | ({"duration": _NEW_SHOT} if name == "shots" else {})
 
 
 def trimmed(
@@ -69,13 +75,6 @@ def describe_parts(recipe: Recipe) -> list[dict[str, Any]]:
         name = "detail" if getattr(entry, "detail_of", None) else name or part.sim.kind or "card"
         found.append({"key": key, "name": name, "times": starts[number : number + 2]})
     return found
-
-
-def _entries(table: Table, name: PartsName) -> list[Any]:
-    entries = as_members(table[name], (), Part) if name in table else []
-    if entries is None:
-        raise InputError(f"The seed chooses these {name}, so change them in the recipe's file.")
-    return list(entries)
 
 
 def _as_a_page(version: DraftVersion) -> Table:

@@ -1,4 +1,4 @@
-"""Members of a list reordered or removed, together with the traits that name them by number.
+"""Members of a list added, moved or removed, with the traits that name them by number.
 
 An option such as `shots.1.duration = 2` would otherwise pass to whichever shot came to be second.
 """
@@ -19,53 +19,72 @@ from irongall.recipe.editing.changes import (
 )
 from irongall.recipe.loading.sources import Table
 
+_Numbered = tuple[int | None, Any]
+"""A member as it is written, after the number that it had, if it had one."""
+
 
 def is_numbered_by_traits(version: DraftVersion, key: Key) -> bool:
     """Whether any trait's option names members of the list at a key by their numbers."""
-    return any(map(_is_numbered, dict(_in_options(version, key)).values()))
+    return any(_is_numbered(each) for _, each in _in_options(version, key))
+
+
+def members_of(version: DraftVersion, key: Key) -> list[Any]:
+    """A list's members as they are written. Raises InputError if they differ by the seed."""
+    section, built = section_at(version.recipe, key), built_at(version.recipe, key)
+    if not (section and built):
+        raise InputError("There is no such member.")
+    members = as_members(lookup(version.table, _place_of(version, key)), (), section)
+    # One option's numbers would mean other members along with another's list of its own.
+    forms = {_is_numbered(each) for _, each in _in_options(version, key)}
+    if members is None or len(members) != len(built) or len(forms) > 1:
+        cause = "A trait or the seed has a say in which members"
+        raise InputError(f"{cause} {dotted(key)} has, so change that in the recipe's file.")
+    return members
+
+
+def with_member(version: DraftVersion, key: Key, member: Any) -> DraftVersion:
+    return _with_members(version, key, [*enumerate(members_of(version, key)), (None, member)])
 
 
 def reordered(version: DraftVersion, key: Key, index: int, to: int) -> DraftVersion:
-    order = _numbers(version, key, index, to)
-    order.insert(to, order.pop(index))
-    return _in_order(version, key, order)
+    members = _numbered_members(version, key, index, to)
+    members.insert(to, members.pop(index))
+    return _with_members(version, key, members)
 
 
 def without_member(version: DraftVersion, key: Key, index: int) -> DraftVersion:
     """A version without one member of a list, nor what any trait says of that member."""
-    return _in_order(version, key, [n for n in _numbers(version, key, index) if n != index])
+    members = _numbered_members(version, key, index)
+    del members[index]
+    return _with_members(version, key, members)
 
 
-def _numbers(version: DraftVersion, key: Key, *needed: int) -> list[int]:
-    members = built_at(version.recipe, key)
-    numbers = list(range(len(members) if isinstance(members, tuple) else 0))
-    if not set(needed) <= set(numbers):
+def _numbered_members(version: DraftVersion, key: Key, *needed: int) -> list[_Numbered]:
+    members = members_of(version, key)
+    if not all(0 <= each < len(members) for each in needed):
         raise InputError("There is no such member.")
-    return numbers
+    return list(enumerate(members))
 
 
-def _in_order(version: DraftVersion, key: Key, order: Sequence[int]) -> DraftVersion:
-    """A version whose list has the members with some numbers, in that order."""
-    in_options, count = dict(_in_options(version, key)), len(_numbers(version, key))
-    numbered = {place: each for place, each in in_options.items() if _is_numbered(each)}
-    place = key if numbered else version.place_of(key)
-    section = section_at(version.recipe, key)
-    members = section and as_members(lookup(version.table, place), (), section)
-    # Where an option brings members of its own, one number means different members by the seed.
-    if not members or len(members) != count or (numbered and numbered != in_options):
-        cause = "A trait or the seed has a say in which members"
-        raise InputError(f"{cause} {dotted(key)} has, so change that in the recipe's file.")
-    table = _replaced(version.table, place, [members[old] for old in order])
-    for place, changes in numbered.items():
-        table = _replaced(table, place, _renumbered(changes, order, count) or REMOVED)
+def _with_members(version: DraftVersion, key: Key, members: Sequence[_Numbered]) -> DraftVersion:
+    table = _replaced(version.table, _place_of(version, key), [each for _, each in members])
+    order, count = [old for old, _ in members], len(built_at(version.recipe, key))
+    for place, changes in _in_options(version, key):
+        if _is_numbered(changes):
+            table = _replaced(table, place, _renumbered(changes, order, count) or REMOVED)
     return version.with_table(table)
 
 
-def _renumbered(changes: Table, order: Sequence[int], count: int) -> Table:
+def _renumbered(changes: Table, order: Sequence[int | None], count: int) -> Table:
     """An option's changes by their new numbers. Members that it adds stay after the others."""
     by_old = {int(number): each for number, each in changes.items()}
     added = range(count, max(by_old) + 1)
     return {str(new): by_old[old] for new, old in enumerate([*order, *added]) if old in by_old}
+
+
+def _place_of(version: DraftVersion, key: Key) -> Key:
+    """Where a list is written: in the present option, unless that only changes its members."""
+    return key if is_numbered_by_traits(version, key) else version.place_of(key)
 
 
 def _in_options(version: DraftVersion, key: Key) -> Iterator[tuple[Key, Any]]:
