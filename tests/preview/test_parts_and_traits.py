@@ -254,3 +254,16 @@ def test_a_shot_is_added_whatever_the_traits_say_of_the_others(actions):
     page = actions('traits.s.a.shots = ["chain"]\n')
     add(page, "shots", "lodestone")
     assert [each.sim.kind for each in now(page).recipe.parts.values()] == ["chain", "filings"]
+
+
+@pytest.mark.parametrize("focus", [(), ("figures", 1)])
+def test_variations_on_a_detail_change_its_figure(actions, focus):
+    page = actions('figures = ["chain", { detail_of = "chain" }]')
+    before = now(page).recipe.parts["figures", 0].sim
+    page.focus(focus)
+    page.browse("variations")
+    for cell in page.sheet.cells:
+        cell.take()
+        whole, detail = now(page).recipe.parts.values()
+        assert whole.sim == detail.sim != before
+        page.undo()

@@ -66,6 +66,14 @@ def trimmed(
     return version.with_values([((*key, "video", "start"), start), ((*key, "duration"), duration)])
 
 
+def past_detail(recipe: Recipe, key: Key) -> Key:
+    """A key; or for one of a detail, the same key of the figure whose run that shares."""
+    entry = recipe.entry(key[:2]) if key[:2] in recipe.parts else None
+    if not (name := getattr(entry, "detail_of", None)):
+        return key
+    return ("figures", [each.name for each in recipe.figures].index(name), *key[2:])
+
+
 def describe_parts(recipe: Recipe) -> list[dict[str, Any]]:
     """Each figure or shot as the page lists it. A shot has its times too."""
     starts, found = shot_starts(recipe), []

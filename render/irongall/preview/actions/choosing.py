@@ -146,7 +146,11 @@ class Choosing(ActionsBase):
                 tuple(int(p) if p.isdecimal() else p for p in k.split(".")): v
                 for k, v in changes.items()
             }
-            edits: Edits = {(*within, *key): each for key, each in keys.items() if key != ("seed",)}
+            edits: Edits = {
+                composing.past_detail(self._recipe, (*within, *key)): each
+                for key, each in keys.items()
+                if key != ("seed",)
+            }
             label = ", ".join(
                 f"{key[-1]} {each:g}".replace("_", " ") for key, each in edits.items()
             )
