@@ -313,3 +313,10 @@ def test_saving_a_new_layer_leaves_the_others_as_they_were_written(actions):
 def test_a_file_of_text_is_refused_as_that(actions):
     with pytest.raises(InputError, match=r"no use for notes\.txt"):
         actions(CLOUD).receive(upload("Buy ink.", "notes.txt"), ())
+
+
+def test_the_film_plays_on_once_a_file_has_closed_a_sheet(actions):
+    page = actions(CLOUD)
+    page.browse("theme")
+    page.receive(upload(garamond_file(), "mine.ttf"), ())
+    assert page.sheet is None and page._player.is_playing

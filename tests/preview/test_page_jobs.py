@@ -310,3 +310,13 @@ def test_a_poster_is_of_the_paused_moment_or_else_of_its_own(preview):
     tab.page.click("#make-cancel")
     assert moment_made() == 1
     assert not tab.script("return latest.recipe.changed")
+
+
+def test_a_drawn_value_can_be_made_plain_in_the_dialog(preview):
+    tab = preview(f"{CLOUD}dpi = {{ random = [40, 50] }}\n")
+    tab.page.click("#make-poster")
+    dpi = tab.page.locator('#making [data-id="poster.dpi"]')
+    dpi.locator(".varies input").fill("30")
+    dpi.locator(".varies input").press("Enter")
+    dpi.locator(".subcontrol").first.wait_for(state="detached")
+    assert dpi.locator(".figure").input_value() == "30"

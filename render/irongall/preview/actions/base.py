@@ -95,6 +95,11 @@ class ActionsBase:
         self._player.seek(self._recipe.video.start)
         self._player.plays_on = False
 
+    def _close_sheet(self) -> None:
+        if self.sheet and self.sheet.resumes:
+            self._player.play()
+        self.sheet = None
+
     def _open(self, name: str) -> None:
         """Turn to a recipe, whose unsaved changes are still there if it was open before."""
         if not (file := self._visited_as(name)):

@@ -62,9 +62,7 @@ class Choosing(ActionsBase):
         self.close_sheet()
 
     def close_sheet(self) -> None:
-        if self.sheet and self.sheet.resumes:
-            self._player.play()
-        self.sheet = None
+        self._close_sheet()
 
     def lock(self, trait: str, option: str | None) -> None:
         """Keep to the seeds that draw an option, and go to the next such if this one does not."""

@@ -36,7 +36,7 @@ class Receiving(ActionsBase):
                 player.seek(time)
                 player.is_playing = was_playing
             raise
-        self.sheet = None
+        self._close_sheet()
         logger.info("%s is kept in %s.", path.name, path.parent.absolute())
 
     def _put_to_use(self, name: str, kind: dropping.Kind, key: Key) -> None:

@@ -3,22 +3,26 @@
 import { controlsById } from "./controls.js";
 import { find, make } from "./dom.js";
 import { ask, latest, on } from "./line.js";
-import { row } from "./rows.js";
+import { row, shape } from "./rows.js";
 import { afterTyping } from "./typing.js";
 
 const USUAL = { poster: ["paper", "orientation", "cut", "dpi", "bleed"], film: ["size", "duration", "quality"] };
 const MORE = { pdf: ["marks"], separations: ["inks", "screen"], "separations-pdf": ["inks", "screen"], plotter: ["inks", "pen", "plot.hatch"] };
 const dialog = find("#making");
-const picked = {}; // The format last made, for each product.
+const picked = {}; // The format last picked, for each product.
 let product = null;
 let rows = [];
+let layout = null;
 
 const request = () => ({ product, format: picked[product] ?? latest.recipe.formats[product].usual });
 
 function showSettings() {
+  if (latest.recipe.focus.length) return dialog.close(); // Another tab has turned the controls to a part.
   const controls = controlsById();
   const ids = [...USUAL[product], ...(MORE[request().format] ?? [])].map((name) => `${product === "film" ? "video" : "poster"}.${name}`);
-  if (ids.join() !== rows.map(({ id }) => id).join()) {
+  const wanted = JSON.stringify(ids.map((id) => shape(controls.get(id))));
+  if (wanted !== layout) {
+    layout = wanted;
     rows = ids.map((id) => ({ id, ...row(controls.get(id)) }));
     find("#make-settings").replaceChildren(...rows.map(({ element }) => element));
   }

@@ -1,13 +1,13 @@
 // A seed's traits, each of which can be locked while new seeds are drawn.
 
 import { find, make, replaceKeepingFocus } from "./dom.js";
-import { ask, on } from "./line.js";
+import { ask, latest, on } from "./line.js";
 
 function trait({ name, chosen, rarity, options, locked }) {
   const lock = (option) => ask("lock", { trait: name, option });
   const menu = make("select", { ariaLabel: `Trait ${name}`, disabled: !options.length }, ...(options.length ? options : [chosen]).map((each) => new Option(each)));
   menu.value = chosen;
-  menu.onchange = () => lock(menu.value).then((refusal) => refusal && (menu.value = chosen));
+  menu.onchange = () => lock(menu.value);
   const box = make("input", { type: "checkbox", checked: locked, disabled: !options.length, ariaLabel: `Lock ${name}` });
   box.onchange = () => lock(box.checked ? chosen : null);
   const share = `${Number((100 * rarity).toPrecision(2))}%`;
@@ -16,4 +16,7 @@ function trait({ name, chosen, rarity, options, locked }) {
   return element;
 }
 
-on("recipe", ({ traits }) => replaceKeepingFocus(find("#traits"), traits.map(trait)));
+const show = () => replaceKeepingFocus(find("#traits"), latest.recipe.traits.map(trait));
+
+on("recipe", show);
+on("reply", ({ did, refusal }) => did === "lock" && refusal && show());
