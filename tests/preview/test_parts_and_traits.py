@@ -1,4 +1,4 @@
-"""What the studio's actions do to series, figures and shots, with no page."""
+"""What the page's actions do to series, figures and shots, with no browser."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ from irongall.preview.controls import describe
 from irongall.preview.recipe_file import RecipeFile
 from irongall.preview.sheets import Cell, Sheet
 from mapping import PHOTOGRAPHS
-from studio import CLOUD, PAVANE, leaves, now, upload
+from preview_actions import CLOUD, PAVANE, add, leaves, now, upload
 
 SERIES = f"""{CLOUD}
 [traits.mood]
@@ -27,12 +27,6 @@ few = {{ sim.count = 100 }}
 many = {{ weight = 0.0001, sim.count = 200 }}
 """
 COUNT = ("sim", "count")
-
-
-def add(page, parts, name):
-    now(page)
-    page.browse(parts)
-    page.take(page.sheet.name, [cell.label for cell in page.sheet.cells].index(name))
 
 
 def counts(page):
@@ -181,3 +175,95 @@ def test_a_shot_is_trimmed_no_shorter_than_the_dissolve_into_it(actions):
     page = actions('shots = [{ recipe = "chain", duration = 3, dissolve = 1 }, "chain"]')
     page.trim(1, "end", -100)
     assert now(page).recipe.parts["shots", 1].video.duration == 1
+
+
+NUMBERED = """\
+{parts} = [
+  {{ recipe = "chain", sim.count = 30 }},
+  {{ recipe = "chain", sim.count = 40 }},
+  {{ recipe = "chain", sim.count = 50 }},
+]
+
+[traits.size]
+usual = {{ {parts}.1.sim.count = 41 }}  # The one that is drawn.
+rare = {{ weight = 0, {parts}.0.sim.count = 32, {parts}.2.sim.count = 52, {parts}.3 = "whorls" }}
+"""
+
+
+@pytest.mark.parametrize("parts", ["figures", "shots"])
+@pytest.mark.parametrize("order", [[1, 2, 0], [1, 2], [0, 2], [0, 1]])
+def test_traits_follow_the_parts_that_they_name(actions, parts, order):
+    def saved_counts(option):
+        recipe = irongall.load("mine.toml", traits={"size": option})._recipe
+        return [part.sim.count for part in recipe.parts.values()]
+
+    page = actions(NUMBERED.format(parts=parts))
+    usual, rare = saved_counts("usual"), saved_counts("rare")
+    if len(order) == 3:
+        page.reorder(parts, 0, 2)
+    else:
+        page.remove((parts, *{0, 1, 2}.difference(order)))
+    page.save()
+    assert saved_counts("usual") == [usual[each] for each in order]
+    assert saved_counts("rare") == [rare[each] for each in (*order, 3)]
+    assert "# The one that is drawn." in Path("mine.toml").read_text()
+
+
+@pytest.mark.parametrize("within", [(), ("shots", 0)])
+def test_a_trait_follows_the_magnet_that_it_names(actions, within):
+    magnets = "sim.magnets = [{ angle = 5 }, { angle = 6 }, { angle = 7 }]\n"
+    text = f'sim.kind = "filings"\n{magnets}traits.s.a.sim.magnets.1.angle = 60\n'
+    page = actions(f"[[shots]]\n{text}" if within else text)
+    page.remove((*within, "sim", "magnets", 0))
+    assert [each.angle for each in now(page).recipe.part(within).sim.magnets] == [60, 7]
+
+
+def test_shots_that_a_trait_lists_are_reordered_there(actions):
+    page = actions('traits.s.a.shots = ["chain", "lodestone"]\n')
+    page.reorder("shots", 0, 1)
+    assert now(page).table == {"traits": {"s": {"a": {"shots": ["lodestone", "chain"]}}}}
+
+
+@pytest.mark.parametrize(
+    "traits",
+    [
+        'traits.s.a.shots.2 = "chain"',
+        'traits.s.a.shots.1.duration = 2\ntraits.s.b = { weight = 0, shots = ["chain", "chain"] }',
+    ],
+)
+def test_shots_that_differ_by_the_seed_are_not_renumbered(actions, traits):
+    page = actions(f'shots = ["chain", "lodestone"]\n{traits}\n')
+    for change in (lambda: page.reorder("shots", 0, 1), lambda: page.remove(("shots", 0))):
+        with pytest.raises(InputError, match="change that in the recipe's file"):
+            change()
+    assert not page.file.draft.is_changed
+
+
+def test_a_poster_of_figures_has_their_own_moments_until_the_playhead_is_moved(actions):
+    page = actions('figures = ["chain", "whorls"]')
+    page.step(3)
+    assert page._request("poster", "png").at is None
+    page.seek(1.5)
+    assert page._request("poster", "png").at == 1.5
+
+
+def test_a_shot_is_added_whatever_the_traits_say_of_the_others(actions):
+    page = actions(NUMBERED.format(parts="shots"))
+    add(page, "shots", "lodestone")
+    assert list(now(page).table["traits"]["size"]["rare"]["shots"]) == ["0", "2", "4"]
+    page = actions('traits.s.a.shots = ["chain"]\n')
+    add(page, "shots", "lodestone")
+    assert [each.sim.kind for each in now(page).recipe.parts.values()] == ["chain", "filings"]
+
+
+@pytest.mark.parametrize("focus", [(), ("figures", 1)])
+def test_variations_on_a_detail_change_its_figure(actions, focus):
+    page = actions('figures = ["chain", { detail_of = "chain" }]')
+    before = now(page).recipe.parts["figures", 0].sim
+    page.focus(focus)
+    page.browse("variations")
+    for cell in page.sheet.cells:
+        cell.take()
+        whole, detail = now(page).recipe.parts.values()
+        assert whole.sim == detail.sim != before
+        page.undo()

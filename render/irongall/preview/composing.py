@@ -1,13 +1,14 @@
-"""Figures and shots, added, trimmed and reordered by hand."""
+"""Figures and shots, added and trimmed by hand."""
 
 from collections.abc import Callable
 from typing import Any, Literal
 
 from irongall.core.errors import InputError, Key
+from irongall.preview import renumbering
 from irongall.preview.picking import without_cues
 from irongall.preview.times import shot_starts
 from irongall.preview.version import DraftVersion
-from irongall.recipe.editing.changes import as_members, is_table
+from irongall.recipe.editing.changes import is_table
 from irongall.recipe.editing.restyling import by_role, joined
 from irongall.recipe.loading.sources import Table
 from irongall.recipe.tables.parts import Part
@@ -28,26 +29,23 @@ def with_part(version: DraftVersion, name: PartsName, recipe: str | None) -> Dra
 
     A plain recipe first becomes the first of them.
     """
-    whole, table = version.recipe, version.table
+    whole = version.recipe
     if whole.parts and not getattr(whole, name):
         cure = "Save this, open the recipe that is to come first, and add this one to that."
         raise InputError(f"A recipe has figures or shots, and not both. {cure}")
-    if not whole.parts:
-        table = _as_a_page(version) if name == "figures" else _as_a_film(version)
-    entries = _entries(table, name)
-    entry: Table = {"recipe": recipe} | ({"duration": _NEW_SHOT} if name == "shots" else {})
+    if whole.parts:
+        entry = _new_entry(name, recipe, renumbering.members_of(version, (name,))[-1])
+        return renumbering.with_member(version, (name,), entry)
+    table = _as_a_page(version) if name == "figures" else _as_a_film(version)
+    (first,) = table[name]
+    return version.with_table(table | {name: [first, _new_entry(name, recipe, first)]})
+
+
+def _new_entry(name: PartsName, recipe: str | None, last: Any) -> Table:
     if recipe is None:
-        last = Part.longhand(entries[-1]).items()
-        entry = {key: each for key, each in last if key not in ("name", "box", "over")}
-    return version.with_table(table | {name: [*entries, entry]})
-
-
-def reordered(version: DraftVersion, name: PartsName, index: int, to: int) -> DraftVersion:
-    entries = _entries(version.table, name)
-    if not (0 <= index < len(entries) and 0 <= to < len(entries)):
-        raise InputError("There is no such member.")
-    entries.insert(to, entries.pop(index))
-    return version.with_table(version.table | {name: entries})
+        copied = Part.longhand(last).items()
+        return {key: each for key, each in copied if key not in ("name", "box", "over")}
+    return {"recipe": recipe} | ({"duration": _NEW_SHOT} if name == "shots" else {})
 
 
 def trimmed(
@@ -68,6 +66,14 @@ def trimmed(
     return version.with_values([((*key, "video", "start"), start), ((*key, "duration"), duration)])
 
 
+def past_detail(recipe: Recipe, key: Key) -> Key:
+    """A key; or for one of a detail, the same key of the figure whose run that shares."""
+    entry = recipe.entry(key[:2]) if key[:2] in recipe.parts else None
+    if not (name := getattr(entry, "detail_of", None)):
+        return key
+    return ("figures", [each.name for each in recipe.figures].index(name), *key[2:])
+
+
 def describe_parts(recipe: Recipe) -> list[dict[str, Any]]:
     """Each figure or shot as the page lists it. A shot has its times too."""
     starts, found = shot_starts(recipe), []
@@ -79,13 +85,6 @@ def describe_parts(recipe: Recipe) -> list[dict[str, Any]]:
     return found
 
 
-def _entries(table: Table, name: PartsName) -> list[Any]:
-    entries = as_members(table[name], (), Part) if name in table else []
-    if entries is None:
-        raise InputError(f"The seed chooses these {name}, so change them in the recipe's file.")
-    return list(entries)
-
-
 def _as_a_page(version: DraftVersion) -> Table:
     """A plain recipe as the one figure of a page, which keeps its plate, paper and medium."""
 
@@ -93,7 +92,7 @@ def _as_a_page(version: DraftVersion) -> Table:
         style = by_role(version.source, table)
         drawing, style["drawing"] = style["drawing"], {"use": []}
         moments = {"video": ("start", "speed"), "poster": ("at", "cut")}
-        page, figure = _parted(without_cues(table), _OF_THE_PICTURE, **moments)
+        page, figure = _split_off(without_cues(table), _OF_THE_PICTURE, **moments)
         page |= {"style": joined(style)} if "style" in table else {}
         return page, figure | ({"style": drawing} if any(drawing.values()) else {})
 
@@ -106,8 +105,8 @@ def _as_a_film(version: DraftVersion) -> Table:
 
     def split(table: Table) -> tuple[Table, Table]:
         names = (*_OF_THE_PICTURE, "style", "plate")
-        film, shot = _parted(table, names, video=PARTS_OWN_FILM, poster=("at",))
-        return _parted(film, (), video=("duration",))[0], shot
+        film, shot = _split_off(table, names, video=PARTS_OWN_FILM, poster=("at",))
+        return _split_off(film, (), video=("duration",))[0], shot
 
     film, shot = _split_with_traits(version.table, split)
     return film | {"shots": [{"duration": version.recipe.video.duration} | shot]}
@@ -127,7 +126,7 @@ def _split_with_traits(
             chance: Table = {}
             shares = option, option
             if is_table(option):
-                keys, chance = _parted(option, _OF_AN_OPTION)
+                keys, chance = _split_off(option, _OF_AN_OPTION)
                 shares = split(keys)
             for own, share in zip(traits, shares, strict=True):
                 own.setdefault(name, {})[key] = chance | share if is_table(share) else share
@@ -138,7 +137,9 @@ def _split_with_traits(
     )
 
 
-def _parted(table: Table, names: tuple[str, ...], **keys: tuple[str, ...]) -> tuple[Table, Table]:
+def _split_off(
+    table: Table, names: tuple[str, ...], **keys: tuple[str, ...]
+) -> tuple[Table, Table]:
     """A recipe's table without some tables and some keys of others; and those."""
     left = {name: each for name, each in table.items() if name not in names}
     taken = {name: table[name] for name in names if name in table}

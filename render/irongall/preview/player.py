@@ -24,6 +24,7 @@ from irongall.preview.proofing import InkProof
 from irongall.preview.renderer import Page, Renderer
 from irongall.preview.screen import Caption, Publish, Purpose, Screen
 from irongall.preview.seam import Seam
+from irongall.preview.sound import soundtrack_of
 from irongall.preview.varying import animated_values
 from irongall.recipe.tables.recipe import Recipe
 from irongall.timeline.timeline import Moment, Timeline
@@ -107,7 +108,7 @@ class Player:
         return bool(self.recipe.figures) and is_at_rest and self.time == self.recipe.poster.at
 
     def turn_to(self, page: Page) -> None:
-        if page == "poster" != self.screen.page and self.recipe.figures:
+        if page == "poster" and self.screen.page != page and self.recipe.figures:
             self.pause_at(self.recipe.poster.at)
         self.screen.turn_to(page)
 
@@ -223,7 +224,7 @@ class Player:
             yield from self._catch_up()
             blend = [(self.moment(), 1.0)]
         simulating, video = perf_counter() - began, self.recipe.video
-        if not (video.soundtrack and video.soundtrack.is_available):
+        if not soundtrack_of(self.recipe):
             self._sound_began = None
         elif self._sound_began is None:
             self._sound_began = perf_counter() - video.instant(self.time).film
@@ -267,12 +268,12 @@ class Player:
                 self.seek(video.start)
                 self._sound_began = perf_counter() - min(heard - video.duration, FRAME)
                 return
-        is_held = clock.time_at(film + seconds) == clock.time_at(film)
-        if heard is None and self.time >= end and not (is_held and film < video.duration):
+        is_frozen = clock.time_at(film + seconds) == clock.time_at(film)
+        if heard is None and self.time >= end and not (is_frozen and film < video.duration):
             self.seek(video.start)
-        elif is_held and film < video.duration:  # Waves, sound and pulses go on meanwhile.
+        elif is_frozen and film < video.duration:  # Waves, sound and pulses go on meanwhile.
             self.time = Instant(self.time, film + seconds)
-        elif is_held:
+        elif is_frozen:
             self.time = min(self._rounded(self.time + seconds), end)
         else:
             later = min(self._rounded(clock.time_at(film + seconds)), end)

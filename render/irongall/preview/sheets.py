@@ -15,6 +15,7 @@ from irongall.core.log import muted
 from irongall.core.page import Box, Size
 from irongall.kernels.workers import Workers
 from irongall.preview.screen import Publish
+from irongall.preview.wording import for_the_page
 from irongall.recipe.tables.recipe import Recipe
 from irongall.recipe.tables.sizes import shrunk
 from irongall.registry.files import fault_in_plugin
@@ -63,7 +64,7 @@ class Sheet:
     cells: Sequence[Cell]
     page: int = 0  # of seeds or variations, which never end
     resumes: bool = False  # whether the film was playing when it was opened
-    rehearsal: Callable[[], Subject] | None = None  # painted unseen, to load its kernels
+    warm_up: Callable[[], Subject] | None = None  # painted unseen, to load its kernels
     name: str = field(default_factory=lambda: secrets.token_hex(4))
 
     def work(self, workers: Workers, publish: Publish) -> Iterator[float]:
@@ -78,12 +79,12 @@ class Sheet:
                     cell.note = subject.note or cell.note
                     cell.painted = yield from _painted(subject, workers)
                 except (IrongallError, SettingError) as error:
-                    cell.painted, cell.note = b"", str(error)
+                    cell.painted, cell.note = b"", for_the_page(str(error))
                 except Exception as error:  # The other cells are still worth painting.
                     cell.painted, cell.note = b"", fault_in_plugin(error) or repr(error)
                 publish("sheet", self._describe())
-        if self.rehearsal:
-            yield from _painted(self.rehearsal(), workers)
+        if self.warm_up:
+            yield from _painted(self.warm_up(), workers)
 
     def picture(self, name: str, index: int) -> bytes | None:
         """A cell's JPEG, if it has one by now."""

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from irongall.core.errors import InputError, Key
-from irongall.preview import composing, handles
+from irongall.preview import composing, handles, renumbering
 from irongall.preview.actions.base import ActionsBase, Finite, Index, Place, WholeKey, Zoom
 
 
@@ -18,7 +18,7 @@ class Arranging(ActionsBase):
 
     def reorder(self, name: composing.PartsName, index: Index, to: Index) -> None:
         draft = self.file.draft
-        draft.become(composing.reordered(draft.now, name, index, to))
+        draft.become(renumbering.reordered(draft.now, (name,), index, to))
         draft.forget_within((name,))
         self._player.focus = (name, to)
 
@@ -26,8 +26,8 @@ class Arranging(ActionsBase):
         """Have a shot start or end some seconds later."""
         self.file.draft.become(composing.trimmed(self.file.draft.now, index, end, by))
 
-    def show_outlines(self, is_on: bool) -> None:
-        """Send the outlines of maps and type with each picture, or stop."""
+    def show_handles(self, is_on: bool) -> None:
+        """Send the handles of maps and type with each picture, or stop."""
         self._player.screen.has_handles = is_on
         self._player.serial += 1
 

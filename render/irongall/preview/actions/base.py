@@ -51,6 +51,11 @@ class ActionsBase:
         self.visited = [file]  # Unsaved changes wait in each of them.
 
     @property
+    def own_visited(self) -> list[str]:
+        """The recipes that have been open and are not bundled, as a command would name them."""
+        return [each.argument for each in self.visited if not each.is_bundled]
+
+    @property
     def _recipe(self) -> Recipe:
         return self.file.draft.now.recipe
 
@@ -90,6 +95,11 @@ class ActionsBase:
         self._player.seek(self._recipe.video.start)
         self._player.plays_on = False
 
+    def _close_sheet(self) -> None:
+        if self.sheet and self.sheet.resumes:
+            self._player.play()
+        self.sheet = None
+
     def _open(self, name: str) -> None:
         """Turn to a recipe, whose unsaved changes are still there if it was open before."""
         if not (file := self._visited_as(name)):
@@ -105,6 +115,5 @@ class ActionsBase:
 
     def _offered(self) -> list[str]:
         """The recipes that the page may name."""
-        own = [each.argument for each in self.visited if not each.is_bundled]
         others = [name for name in own_recipes() if not self._visited_as(name)]
-        return [*own, *others, *library.bundled("recipes")]
+        return [*self.own_visited, *others, *library.bundled("recipes")]
