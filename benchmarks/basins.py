@@ -1,6 +1,8 @@
 """The default basin map, 512 px square at one sample a pixel, against a plain compiled RK4."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from irongall.core.page import Size
 from irongall.kernels.arrays import Array
 from irongall.kernels.workers import Workers
 from irongall.paint.raster import Raster
+from irongall.sims.pendulum import basins, table
 from irongall.timeline.plan import Plan
 from irongall.timeline.timeline import Timeline
 
@@ -42,7 +45,11 @@ def run() -> Iterator[bool]:
 
 
 def _film_under_revision_2(name: str) -> Iterator[bool]:
-    """Three of its frames at half size. Errors are against revision 1 at 64 samples a pixel."""
+    """Three of its frames at half size.
+
+    Errors are against 64 samples a pixel by revision 1 at a third of its step. At its own step, that
+    reference would repeat revision 1's mistakes and count them as right. That figure is given too.
+    """
     times, video = (0.5, 3.0, 5.5), irongall.load(name)._recipe.video
     size = video.size.width // 2, video.size.height // 2
 
@@ -50,9 +57,29 @@ def _film_under_revision_2(name: str) -> Iterator[bool]:
         art = irongall.load(name, overrides=overrides, threads=threads, device="cpu")
         return np.array([art.frame(at=time, size=size) for time in times], float)
 
-    truth, quick = frames(2, **{"style.layers.basin.samples": 64}), {"sim.revision": 2}
-    first, second = (np.abs(frames(**each) - truth).mean() for each in ({}, quick))
+    fine, quick = {"style.layers.basin.samples": 64}, {"sim.revision": 2}
+    with _steps_shortened(3):
+        truth = frames(2, **fine)
+    both, own_step = (frames(2), frames(2, **quick)), frames(2, **fine)
+    first, second = (np.abs(each - truth).mean() for each in both)
+    favored, other = (np.abs(each - own_step).mean() for each in both)
     slower, quicker = best_times(2, frames, lambda: frames(**quick))
     note(f"{name}: mean errors, in levels", f"{first:.3f} under revision 1, {second:.3f} under 2")
+    note("Their ratio against revision 1's own step", f"{other / favored:.2f}x")
     yield at_most("The second error over the first", second / first, 1)
     yield at_least("Per core, revision 2 over 1", slower / quicker, 2, aim=4)
+
+
+@contextmanager
+def _steps_shortened(times: int) -> Iterator[None]:
+    def forget() -> None:
+        basins._prepare.cache_clear()
+        basins._statistics.cache_clear()
+
+    def longest_step(each: table.Table) -> float:
+        return table.longest_step(each) / times
+
+    forget()
+    with mock.patch.multiple(basins, MAP_STEP=basins.MAP_STEP / times, longest_step=longest_step):
+        yield
+    forget()

@@ -1,5 +1,6 @@
 """The first release's films, as whole commands in CPU time, against that release."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import at_least
+from irongall.kernels.jit import _cache_root
 
 ROOT, FIRST_RELEASE = Path(__file__).parent.parent, "9f86e6c"
 TUNED = ("galaxy", "encounter", "ribbon", "corolla", "tangle")
@@ -30,24 +32,37 @@ def cpu_time(checkout: Path, core: int, words: str) -> float:
         return usage.ru_utime + usage.ru_stime
 
 
+def _kernel_count() -> int:
+    return sum(1 for _ in _cache_root().rglob("*"))
+
+
 def run() -> Iterator[bool]:
     cores = (sorted(os.sched_getaffinity(0)) * 2)[:2]
     with TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         old = Path(folder)
         archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
         subprocess.run(["tar", "-x"], input=archive, cwd=old, check=True)
+        for checkout in (old, ROOT):  # As an installation does, whatever the environment says.
+            compileall.compile_dir(checkout / "render", quiet=1)
 
         def side_by_side(words: str) -> list[float]:
             """Both at once, so that both meet the same machine."""
             cores.reverse()
             return list(pool.map(cpu_time, (old, ROOT), cores, (words, f"{words} --device cpu")))
 
+        def when_compiled(words: str) -> list[float]:
+            """The same, timed again if either version had a kernel to compile."""
+            while True:
+                kernels, times = _kernel_count(), side_by_side(words)
+                if _kernel_count() == kernels:
+                    return times
+
         others = sorted({path.stem for path in old.glob("recipes/*.toml")} - set(TUNED))
         for name in (*TUNED, *others):
-            side_by_side(f"{name} --duration 0.04 --size 320x240")  # Compiles the kernels.
-            cores.reverse()  # The versions change cores from one film to the next.
+            if name in TUNED:
+                side_by_side(f"{name} --duration 0.1")  # Compiles most kernels at less cost.
             seconds = "" if name in TUNED else f"--duration {MAP_SECONDS.get(name, SECONDS)}"
-            then, now = side_by_side(f"{name} {seconds}")
+            then, now = when_compiled(f"{name} {seconds}")
             what = f"{name}: {then:.1f} s then, {now:.1f} s now"
             target = (1.5, 2) if name in TUNED else (NOISE, None)
             yield at_least(what, then / now, *target)
