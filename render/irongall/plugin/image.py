@@ -12,11 +12,16 @@ from irongall.core.marks import Field, Mark
 from irongall.core.page import View
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import LANES, Lanes, load, store
 from irongall.maps.grid import Affine
 from irongall.plugin.marks import INK
 
 _MOST_SAMPLES = 16  # Across one pixel.
 _SHADES = 1024
+# The cubic B-spline's weights for four cells in a row, by powers of the way from the second cell.
+_WEIGHTS = np.zeros((4, LANES), np.float32)
+_WEIGHTS[:, :4] = np.divide([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]], 6)
+_PADDING = (2, 2), (2, LANES - 2)  # Cells. On the right, there is room for the spare lanes too.
 
 
 def image(
@@ -45,7 +50,8 @@ def image(
     world = view.world(np.array([[0.0, 0], [1, 0], [0, 1]])) - checks.numbers(at, "at")
     origin, *steps = (world / (width, -height) + 0.5) * (columns, rows)
     (a, d), (b, e), (c, f) = (each.tolist() for each in (*(steps - origin), origin))
-    return _Image(np.pad(grid, 2, "edge"), (a, b, c, d, e, f), _ramp(color, opacity), bool(smooth))
+    padded = np.ascontiguousarray(np.pad(grid, _PADDING, "edge"))
+    return _Image(padded, (a, b, c, d, e, f), _ramp(color, opacity), bool(smooth))
 
 
 def _ramp(color: ColorLike, opacity: ArrayLike) -> Floats:
@@ -62,7 +68,7 @@ def _ramp(color: ColorLike, opacity: ArrayLike) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class _Image(Field):
-    padded: Floats  # by two cells on each side
+    padded: Floats  # by _PADDING
     to_cells: Affine  # from the page. Cell (0, 0) lies between 0 and 1
     ramp: Floats
     is_smooth: bool
@@ -88,41 +94,47 @@ def _paint(
     offsets: Floats,
 ) -> Floats:
     a, b, c, d, e, f = to_cells
-    rows, columns = padded.shape[0] - 4, padded.shape[1] - 4
+    rows, columns = padded.shape[0] - 4, padded.shape[1] - LANES
     rgba, share = np.zeros((len(y), len(x), 4), np.float32), np.float32(1 / len(offsets) ** 2)
+    terms, shares = np.zeros((len(x), LANES), np.float32), np.empty(len(x), np.float32)
     for j in range(len(y)):
         for down in offsets:
             for across in offsets:
                 for i in range(len(x)):
                     page_x, page_y = x[i] + across, y[j] + down
                     column, row = a * page_x + b * page_y + c, d * page_x + e * page_y + f
-                    if 0 <= column < columns and 0 <= row < rows:
-                        if is_smooth:
-                            value = _spline(padded, column + 1.5, row + 1.5)
-                        else:
-                            value = padded[np.uint64(row + 2), np.uint64(column + 2)]
-                        shade = np.uint64(value * (_SHADES - 1) + 0.5)
-                        for channel in range(4):
-                            rgba[j, i, channel] += share * ramp[shade, channel]
+                    if not (0 <= column < columns and 0 <= row < rows):
+                        shares[i] = 0
+                    elif is_smooth:
+                        shares[i] = share
+                        store(terms, (i, 0), _spline_terms(padded, column + 0.5, row + 0.5))
+                    else:
+                        shares[i], terms[i, 0] = share, padded[int(row) + 2, int(column) + 2]
+                for i in range(len(x)):
+                    value = (terms[i, 0] + terms[i, 1]) + (terms[i, 2] + terms[i, 3])
+                    shade = np.uint64(int(value * (_SHADES - 1) + 0.5))
+                    for channel in range(4):
+                        rgba[j, i, channel] += shares[i] * ramp[shade, channel]
     return rgba
 
 
 @inline
-def _spline(values: Floats, column: float, row: float) -> np.float32:
-    """The cubic B-spline of a grid, whose slope and curvature never jump at a cell's edge."""
-    left, top = np.uint64(column - 1), np.uint64(row - 1)
-    across, down = _weights(np.float32(column - 1 - left)), _weights(np.float32(row - 1 - top))
-    total = np.float32(0)
-    for j in range(4):
-        line = np.float32(0)
-        for i in range(4):
-            line += across[i] * values[top + np.uint64(j), left + np.uint64(i)]
-        total += down[j] * line
-    return total
+def _spline_terms(values: Floats, column: float, row: float) -> Lanes:
+    """Four columns' parts of a grid's cubic B-spline, whose curvature never jumps at a cell's edge.
 
-
-@inline
-def _weights(t: np.float32) -> tuple[np.float32, np.float32, np.float32, np.float32]:
-    s, sixth, middle = np.float32(1) - t, np.float32(1 / 6), np.float32(2 / 3)
-    t2, s2, half = t * t, s * s, np.float32(0.5)
-    return sixth * s2 * s, middle - t2 + half * t2 * t, middle - s2 + half * s2 * s, sixth * t2 * t
+    The place is that of the first of the four by four cells.
+    """
+    left, top = int(column), int(row)
+    across, t = np.float32(column - left), np.float32(row - top)
+    s, sixth, middle, half = (
+        np.float32(1) - t,
+        np.float32(1 / 6),
+        np.float32(2 / 3),
+        np.float32(0.5),
+    )
+    total = load(values, (top, left)) * (sixth * s * s * s)
+    total += load(values, (top + 1, left)) * (middle + t * t * (half * t - np.float32(1)))
+    total += load(values, (top + 2, left)) * (middle + s * s * (half * s - np.float32(1)))
+    total += load(values, (top + 3, left)) * (sixth * t * t * t)
+    weights = load(_WEIGHTS, (2, 0)) + load(_WEIGHTS, (3, 0)) * across
+    return total * (load(_WEIGHTS, (0, 0)) + (load(_WEIGHTS, (1, 0)) + weights * across) * across)

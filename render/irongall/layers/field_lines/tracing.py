@@ -14,6 +14,7 @@ import numpy as np
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.easing import smoothstep
 from irongall.kernels.jit import inline, kernel
+from irongall.kernels.lanes import LANES, load, minimum, sqrt, store
 
 SAMPLES_PER_GAP = 2  # Of the field.
 _CELLS_PER_GAP = 4  # Of the map of clearance, which is the distance to the nearest line.
@@ -27,6 +28,7 @@ _RECOVERY, _DECAY = 1.06, 0.004  # Per step. Past a narrow place a line revives,
 _FIRM = 0.45
 _TAPER = 3.5
 _SEEDS_PER_GAP = 2
+_ACROSS = np.arange(float(LANES))  # The lanes span a gap to either side.
 
 
 class Streamlines(NamedTuple):
@@ -60,7 +62,7 @@ def _seeds(rows: int, columns: int) -> Floats:
 @kernel
 def _trace(grid: Floats, seeds: Floats, is_headless: bool, least_vigor: float) -> Streamlines:
     finer = _CELLS_PER_GAP // SAMPLES_PER_GAP
-    clearance = np.ones((finer * grid.shape[0], finer * grid.shape[1], 1))
+    clearance = np.ones((finer * grid.shape[0], max(finer * grid.shape[1], LANES), 1))
     line = np.empty((2 * _MOST_STEPS + 1, 3))  # x, y and vigor, with the seed in the middle
     most = 4 * clearance.size + len(line)  # Several times what lines half a gap apart would take.
     starts, point = np.zeros(len(seeds) + 1, np.int64), np.empty((most, 2))
@@ -137,17 +139,19 @@ def _advance(
     return tip + sign
 
 
-@kernel
+@inline
 def _reduce_clearance(clearance: Floats, line: Floats, i: int) -> None:
     """Lower the clearance near a line's point to the distance from it. A faint line yields some."""
     x, y = line[i, 0] * _CELLS_PER_GAP, line[i, 1] * _CELLS_PER_GAP
     yielded = (1 - line[i, 2]) ** 4
     rows, columns, _ = clearance.shape
+    left = min(max(int(x) - _CELLS_PER_GAP + 1, 0), columns - LANES)
+    dx = load(_ACROSS, (0,)) + left - x
     for row in range(max(int(y) - _CELLS_PER_GAP + 1, 0), min(int(y) + _CELLS_PER_GAP + 1, rows)):
-        left, right = int(x) - _CELLS_PER_GAP + 1, int(x) + _CELLS_PER_GAP + 1
-        for column in range(max(left, 0), min(right, columns)):
-            distance = math.sqrt((column - x) ** 2 + (row - y) ** 2) / _CELLS_PER_GAP
-            clearance[row, column, 0] = min(clearance[row, column, 0], distance + yielded)
+        distance = sqrt(dx * dx + (row - y) ** 2) * (1 / _CELLS_PER_GAP)
+        store(
+            clearance, (row, left, 0), minimum(distance + yielded, load(clearance, (row, left, 0)))
+        )
 
 
 @inline
@@ -171,9 +175,10 @@ def _bilinear(grid: Floats, x: float, y: float, channel: int) -> float:
     """One channel of a grid, interpolated at x in columns and y in rows."""
     column, row = min(max(int(x), 0), grid.shape[1] - 2), min(max(int(y), 0), grid.shape[0] - 2)
     across, down = x - column, y - row
-    upper = grid[row, column, channel] * (1 - across) + grid[row, column + 1, channel] * across
-    row += 1
-    lower = grid[row, column, channel] * (1 - across) + grid[row, column + 1, channel] * across
+    top, left, one = np.uint64(row), np.uint64(column), np.uint64(1)
+    upper = grid[top, left, channel] * (1 - across) + grid[top, left + one, channel] * across
+    top += one
+    lower = grid[top, left, channel] * (1 - across) + grid[top, left + one, channel] * across
     return upper + (lower - upper) * down
 
 

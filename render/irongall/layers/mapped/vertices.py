@@ -1,10 +1,13 @@
 """Strokes with more vertices, or with fewer."""
 
+import math
+
 import numpy as np
 
 from irongall.core.marks import Strokes
 from irongall.core.page import Box
 from irongall.kernels.arrays import Array, Floats, Integers
+from irongall.kernels.jit import kernel
 
 _MOST_ADDED = 4_000_000  # Vertices. Beyond that, the pieces are longer.
 _MOST_PIECES = 4096
@@ -13,12 +16,20 @@ _SPINDLE = 6  # Pieces that a pointed stroke needs, once it has more than one.
 
 def segment_lengths(lines: Strokes, window: Box) -> Floats:
     """For each vertex, the length of the segment that leaves it; or 0 if none does in a window."""
-    here, following = lines.point[:-1], lines.point[1:]
-    low, high = np.array(window[:2]), np.add(window[:2], window[2:])
-    is_out = ((here < low) & (following < low)) | ((here > high) & (following > high))
-    step = following - here
-    lengths = np.append(np.hypot(step[:, 0], step[:, 1]) * ~(is_out[:, 0] | is_out[:, 1]), 0.0)
+    left, top, width, height = map(float, window)
+    lengths = _lengths_within(lines.point, left, top, left + width, top + height)
     lengths[lines.starts[1:] - 1] = 0
+    return lengths
+
+
+@kernel
+def _lengths_within(point: Floats, left: float, top: float, right: float, bottom: float) -> Floats:
+    lengths = np.zeros(max(len(point), 1))
+    for i in range(len(point) - 1):
+        x, y, next_x, next_y = point[i, 0], point[i, 1], point[i + 1, 0], point[i + 1, 1]
+        is_seen = (max(x, next_x) >= left) & (min(x, next_x) <= right)
+        is_seen &= (max(y, next_y) >= top) & (min(y, next_y) <= bottom)
+        lengths[i] = math.sqrt((next_x - x) ** 2 + (next_y - y) ** 2) * is_seen
     return lengths
 
 
@@ -33,22 +44,46 @@ def subdivided(lines: Strokes, wanted: Floats) -> Strokes:
         firsts = lines.starts[:-1][np.diff(lines.starts) == 2]
         is_spindle[firsts] = pieces[firsts] > 1
         pieces[is_spindle] = np.maximum(pieces[is_spindle], _SPINDLE)
-    firsts, old = np.append(0, pieces.cumsum()), np.repeat(np.arange(len(pieces)), pieces)
-    share = ((np.arange(len(old)) - firsts[old]) / pieces[old]).astype(np.float32)
+    firsts = np.append(0, pieces.cumsum())
+    old, share = _places_between(firsts)
 
     def blended(values: Array) -> Array:
-        start, end = values[old], values[np.minimum(old + 1, len(values) - 1)]
-        return start + (end - start) * share.reshape(-1, *[1] * (values.ndim - 1))
+        rows = _blended(values.reshape(len(values), -1), old, share)
+        return rows.reshape(-1, *values.shape[1:])
 
-    ends_a_spindle = np.roll(is_spindle, 1)
-    taper = lines.pointed * (is_spindle | ends_a_spindle)[old] * (2 * share - 1) ** 2
+    width = blended(lines.width)
+    if lines.pointed:
+        is_tapered = is_spindle | np.roll(is_spindle, 1)
+        width *= 1 - np.float32(lines.pointed) * is_tapered.take(old) * (2 * share - 1) ** 2
     return lines._replace(
         starts=firsts[lines.starts],
         point=blended(lines.point),
-        width=(blended(lines.width) * (1 - taper)).astype(np.float32),
+        width=width.astype(np.float32, copy=False),
         opacity=blended(lines.opacity),
         color=blended(lines.color) if len(lines.color) > 1 else lines.color,
     )
+
+
+@kernel
+def _places_between(firsts: Integers) -> tuple[Integers, Floats]:
+    """For each new vertex: the old one before it, and its share of the way to the next."""
+    old, share = np.empty(firsts[-1], np.int64), np.empty(firsts[-1], np.float32)
+    for vertex in range(len(firsts) - 1):
+        first, count = firsts[vertex], firsts[vertex + 1] - firsts[vertex]
+        for piece in range(count):
+            old[np.uint64(first + piece)], share[np.uint64(first + piece)] = vertex, piece / count
+    return old, share
+
+
+@kernel
+def _blended(values: Floats, old: Integers, share: Floats) -> Floats:
+    blended = np.empty((len(old), values.shape[1]), values.dtype)
+    for channel in range(np.uint64(values.shape[1])):
+        for i in range(np.uint64(len(old))):
+            start = values[np.uint64(old[i]), channel]
+            end = values[np.uint64(min(old[i] + 1, len(values) - 1)), channel]
+            blended[i, channel] = start + (end - start) * share[i]
+    return blended
 
 
 def without_blanks(lines: Strokes) -> Strokes:
@@ -71,9 +106,11 @@ def _only(lines: Strokes, segments: Array) -> Strokes:
     """The strokes with just some of their segments, and parted where the others were."""
     leaves = np.append(segments, False)
     leaves[lines.starts[1:] - 1] = False
+    if np.count_nonzero(leaves) == len(leaves) - (len(lines.starts) - 1) > 0:
+        return lines
     arrives = np.roll(leaves, 1)
     kept = np.flatnonzero(leaves | arrives)
     starts: Integers = np.append(np.flatnonzero(~arrives[kept]), len(kept))
-    color = lines.color[kept] if len(lines.color) > 1 and len(kept) else lines.color[:1]
-    arrays = (each[kept] for each in (lines.point, lines.width, lines.opacity))
+    color = lines.color.take(kept, 0) if len(lines.color) > 1 and len(kept) else lines.color[:1]
+    arrays = (each.take(kept, 0) for each in (lines.point, lines.width, lines.opacity))
     return Strokes(starts, *arrays, color, lines.pointed, lines.overprints)  # type: ignore[call-arg, arg-type]

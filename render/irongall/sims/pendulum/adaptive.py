@@ -10,7 +10,16 @@ import numpy as np
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import inline, kernel
 from irongall.kernels.lanes import LANES, Lanes, load, sqrt, store
-from irongall.sims.pendulum.table import Bob, Table, X, Y, load_bob, store_bob, surroundings, toward_magnet
+from irongall.sims.pendulum.table import (
+    Bob,
+    Table,
+    X,
+    Y,
+    load_bob,
+    store_bob,
+    surroundings,
+    toward_magnet,
+)
 
 STAGES = 5  # They are a quarter of a step apart.
 WEIGHTS = np.array(
