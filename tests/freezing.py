@@ -25,6 +25,7 @@ from irongall.layers.inks import Inks
 from irongall.recipe.loading.library import bundled
 from irongall.recipe.loading.values import can_animate, limits_of
 from irongall.recipe.tables.declarations import own_keys, tables
+from irongall.registry.installed import load_installed
 
 FROZEN = ROOT / "tests" / "release" / "frozen"
 MODES = tomllib.loads((FROZEN / "modes.toml").read_text(encoding="utf-8"))
@@ -101,6 +102,7 @@ def choices(section, key=(), *, switches=False):
 
 def surface():
     """A line for each thing that a program, or a stored recipe, may rely on."""
+    load_installed()  # The slime's keys are not known until then.
     return [*_commands(), *_keys(), *_systems(), *_bundled(), *_python()]
 
 
