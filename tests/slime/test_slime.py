@@ -31,7 +31,7 @@ class Coin:
 
 
 def test_a_step_follows_the_rules(workers):
-    system = Slime(count=20_000, cells=128, boundary="wrap", room=0)
+    system = Slime(count=20_000, cells=128, boundary="wrap", capacity=0)
     state = frozen(system.begin(1, workers))
     for step in range(20):
         state = frozen(system.advance(state, step, workers))
@@ -48,7 +48,7 @@ def test_a_step_follows_the_rules(workers):
 
 
 def test_a_deposit_spreads_and_fades_as_it_should(workers):
-    system = Slime(count=1, cells=64, boundary="wrap", room=0, speed=0, fade=0.2)
+    system = Slime(count=1, cells=64, boundary="wrap", capacity=0, speed=0, fade=0.2)
     state = dict(system.begin(1, workers))
     state["agents"] = np.array([[32.5], [32.5], [1], [0]], np.float32)
     state = frozen(state)
@@ -80,7 +80,7 @@ def test_food_is_joined_into_one_network_that_shortens(seed):
 
 @pytest.mark.parametrize(("others", "low", "high"), [(-1, -1, 0), (1, 0.7, 1)])
 def test_species_shun_or_follow_each_other(others, low, high):
-    trail = slime(species=[{}, {}], others=others, boundary="wrap", room=4).snapshot(4)["trail"]
+    trail = slime(species=[{}, {}], others=others, boundary="wrap", capacity=4).snapshot(4)["trail"]
     assert low < np.corrcoef(trail.reshape(2, -1))[0, 1] < high
 
 
@@ -106,7 +106,7 @@ def test_none_enters_an_obstacle_or_leaves_the_dish():
 
 @pytest.mark.parametrize("dish", [{"cells": 32}, {"cells": 256, "aspect": 10}, {"speed": 6}])
 def test_none_steps_over_the_wall(dish):
-    art = slime(boundary="box", count=1000, turn=0, room=0, **dish)
+    art = slime(boundary="box", count=1000, turn=0, capacity=0, **dish)
     places = [each["position"] for each in art.snapshots(np.arange(60) / 60)]
     assert np.abs(np.diff(places, axis=0)).max() < 6.001
 
@@ -153,7 +153,7 @@ def test_no_cell_shows_in_a_large_print():
 
 
 def test_a_track_does_not_cross_the_page_when_its_agent_wraps():
-    lines = slime({"style": "tracks"}, boundary="wrap", room=0).strokes(2, (200, 200))["tracks"]
+    lines = slime({"style": "tracks"}, boundary="wrap", capacity=0).strokes(2, (200, 200))["tracks"]
     assert len(lines) == 4000
     assert max(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines) < 37 / 128
 

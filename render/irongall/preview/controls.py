@@ -88,10 +88,10 @@ class _Describer:
         found = {each["name"]: each for each in self.contents(recipe, recipe.table(), key)}
         found["poster"]["members"].append(found.pop("painter"))
         style = {each["name"]: each for each in found.pop("style")["members"]}
-        sim, foremost = found.pop("sim"), ("kind", *type(recipe.sim).foremost)
-        if len(foremost) > 1:
+        sim, main_keys = found.pop("sim"), ("kind", *type(recipe.sim).main_keys)
+        if len(main_keys) > 1:
             by_name = {each["name"]: each for each in sim["members"]}
-            first = [by_name.pop(name) for name in foremost if name in by_name]
+            first = [by_name.pop(name) for name in main_keys if name in by_name]
             sim["members"] = _with_minor([*first, *by_name.values()], by_name)
         groups = [style.pop("layers"), found.pop("maps"), *style.values(), *found.values()]
         return [sim, *groups] if recipe.has_system else groups

@@ -39,7 +39,7 @@ class System(Revised):
     legends: ClassVar[Mapping[str, Legend]] = {}  # for measures whose names do not say it all
     charted: ClassVar[tuple[str, ...]] = ()  # the measures to chart, if not the first few
     results: ClassVar[tuple[str, ...]] = ()  # those that sum up a whole run, if not the charted
-    foremost: ClassVar[tuple[str, ...]] = ()  # the keys that the preview puts first
+    main_keys: ClassVar[tuple[str, ...]] = ()  # the keys that the preview puts first
     followed: ClassVar[str] = "position"  # the array that a camera follows; blank if none
     pointer_uses: ClassVar[PointerUses] = PointerUses()
     uses_seed: ClassVar[bool] = True  # whether its defaults leave anything to chance

@@ -85,7 +85,7 @@ class SlimeSettings(plugin.System):
     sensor_angle: float = _angle(45.0, "How far to each side it smells.")
     turn: float = _angle(45.0, "How far it turns in a step.")
     speed: float = setting(1.0, "How far it moves in a step.", unit="cells", ge=0, le=FASTEST)
-    room: int = setting(
+    capacity: int = setting(
         2,
         "No agent can enter a cell that holds this many. 0 is no limit.",
         ge=0,

@@ -50,7 +50,7 @@ class Slime(SlimeSettings):
 
     steps_per_second: ClassVar = STEPS_PER_SECOND
     drawing: ClassVar = "veins"
-    foremost: ClassVar = ("count", "reach", "sensor_angle", "turn", "room", "crumbs")
+    main_keys: ClassVar = ("count", "reach", "sensor_angle", "turn", "capacity", "crumbs")
     exports: ClassVar = {
         "position": _unless_wrapped,
         "velocity": plugin.linearly,
@@ -93,7 +93,7 @@ class Slime(SlimeSettings):
             "agents": np.vstack([place.T, heading.T]).astype(float32, order="C"),
             "number": np.arange(self.count, dtype=uint32)[None],  # of each, as they get sorted
             "trail": np.zeros((len(self.kinds), dish.rows, dish.stride), float32),
-            "crowd": np.zeros(dish.rows * dish.stride if self.room else 0, np.uint8),
+            "crowd": np.zeros(dish.rows * dish.stride if self.capacity else 0, np.uint8),
             "crumbs": starts.spaced_out(well_within, self.crumbs, seed, "crumb"),
             "clock": np.array([0, seed]),  # The step, and the seed of every draw in it.
         }
@@ -114,7 +114,7 @@ class Slime(SlimeSettings):
             )
             workers.split(move, last - first, _AGENTS_IN_A_TASK)
         crowd = np.zeros_like(state["crowd"])
-        if self.room:
+        if self.capacity:
             count_crowd(cell, crowd)
         trail = now._next_trail(state["trail"], cell, time, workers)
         changed = {"agents": after, "trail": trail, "crowd": crowd}
@@ -212,10 +212,10 @@ class Slime(SlimeSettings):
 
     def _closed(self, crowd: Array, time: float) -> Array:
         """For each cell, whether it is solid or full. This is `SpeciesGrid.is_closed`."""
-        if not (self.room or self._has_solids):
+        if not (self.capacity or self._has_solids):
             return _NOTHING_CLOSED
         closed = SOLID * self._solid(time).view(np.uint8)
-        return closed | (crowd >= self.room) if self.room else closed
+        return closed | (crowd >= self.capacity) if self.capacity else closed
 
     def _next_trail(self, trail: Array, cell: Array, time: float, workers: Workers) -> Array:
         after, (columns, rows, _) = np.empty_like(trail), self.dish

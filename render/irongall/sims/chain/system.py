@@ -43,7 +43,7 @@ class Chain(System):
 
     steps_per_second: ClassVar = _STEPS_PER_SECOND
     drawing: ClassVar = "exposure"
-    foremost: ClassVar = ("count", "spin", "friction", "damping")
+    main_keys: ClassVar = ("count", "spin", "friction", "damping")
     pointer_uses: ClassVar = PointerUses(
         "Click to poke the chain", "Drag to move a finger", "Finger"
     )

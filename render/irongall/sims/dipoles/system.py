@@ -44,7 +44,7 @@ class Dipoles(DipoleParameters):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "tendrils"
-    foremost: ClassVar = ("count", "permeability", "repulsion", "clamp", "swim", "start")
+    main_keys: ClassVar = ("count", "permeability", "repulsion", "clamp", "swim", "start")
     legends: ClassVar = {"rms_speed": Legend("r.m.s. speed", "spacings per step")}
     samplers: ClassVar = ("field", "magnetization")
     exports: ClassVar = {

@@ -70,7 +70,7 @@ class Filings(Steered):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar[str] = "filings"
-    foremost: ClassVar = ("count", "strength", "chain_radius", "memory_rate")
+    main_keys: ClassVar = ("count", "strength", "chain_radius", "memory_rate")
     turning: ClassVar = staticmethod(turn)
     samplers: ClassVar = ("field",)
     pointer_uses: ClassVar = PointerUses(drag="Drag to carry the magnet", tool="Magnet")

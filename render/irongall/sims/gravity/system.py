@@ -28,7 +28,7 @@ class Gravity(GravitySettings):
 
     steps_per_second: ClassVar = 60
     drawing: ClassVar = "dots"
-    foremost: ClassVar = ("count", "start", "gravity", "halo", "cooling")
+    main_keys: ClassVar = ("count", "start", "gravity", "halo", "cooling")
     exports: ClassVar = {
         "position": linearly,
         "velocity": linearly,

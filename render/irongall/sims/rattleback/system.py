@@ -49,7 +49,7 @@ class Rattleback(System):
 
     steps_per_second: ClassVar = stepping.STEPS_PER_SECOND
     drawing: ClassVar = "trace"
-    foremost: ClassVar = ("spin", "tilt", "contact", "friction")
+    main_keys: ClassVar = ("spin", "tilt", "contact", "friction")
     samplers: ClassVar = ("bounds",)
     followed: ClassVar = ""
     uses_seed: ClassVar = False
