@@ -10,8 +10,9 @@ from irongall.core.errors import InputError, IrongallError, WorkError
 from irongall.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from irongall.artwork import Artwork, check, load
-    from irongall.registry.plugins import register
+    # Relative, so that they stay out of the cache key of any kernel that imports this package.
+    from .artwork import Artwork, check, load
+    from .registry.plugins import register
 
 __all__ = [
     "Artwork",
