@@ -267,3 +267,13 @@ def test_variations_on_a_detail_change_its_figure(actions, focus):
         whole, detail = now(page).recipe.parts.values()
         assert whole.sim == detail.sim != before
         page.undo()
+
+
+@pytest.mark.parametrize("within", [(), ("figures", 0)])
+def test_picking_trails_for_a_wrapping_slime_is_warned_of(actions, within, caplog):
+    text = 'sim = { kind = "slime", cells = 64, count = 100, boundary = "wrap" }\n'
+    page = actions(f"[[figures]]\n{text}" if within else text)
+    page.focus(within)
+    assert "wraps around an edge" not in caplog.text
+    page.style("trails")
+    assert "wraps around an edge" in caplog.text

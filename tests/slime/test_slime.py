@@ -8,6 +8,7 @@ from skimage.morphology import skeletonize
 import irongall
 from benchmarks import plain_slime
 from irongall.core.snapshot import frozen
+from irongall.kernels import jit
 from irongall.preview.version import DraftVersion
 from irongall.recipe.loading.stack import from_tables
 from irongall.sims.touch import Touch
@@ -165,6 +166,28 @@ def test_a_track_does_not_cross_the_page_when_its_agent_wraps():
 def test_trails_that_would_cross_the_page_are_warned_of_once(style, boundary, warnings, caplog):
     slime({"style": style}, boundary=boundary).changed(seed=2)
     assert caplog.text.count("wraps around an edge") == warnings
+
+
+@pytest.mark.parametrize(
+    ("style", "boundary", "change"),
+    [("tracks", "wrap", {"style.use": "trails"}), ("trails", "box", {"sim.boundary": "wrap"})],
+)
+def test_a_change_that_makes_trails_cross_the_page_is_warned_of(style, boundary, change, caplog):
+    slime({"style": style}, boundary=boundary).changed(change).changed(seed=2)
+    assert caplog.text.count("wraps around an edge") == 1
+
+
+def test_its_kernels_are_not_compiled_again_after_an_edit_that_they_cannot_see(monkeypatch):
+    def key(edited):
+        def source(path):
+            return read(path) + "# Edited." * (path == jit._PACKAGE / edited)
+
+        monkeypatch.setattr(jit, "_source", source)
+        return jit._sources_hash.__wrapped__(jit._PACKAGE / "slime" / "trail.py")
+
+    read = jit._source
+    assert key("") == key("artwork/artwork.py") == key("recipe/text.py") == key("paint/canvas.py")
+    assert key("") != key("slime/agents.py")
 
 
 def test_tracks_move_smoothly_between_samples():

@@ -37,10 +37,10 @@ def resolve(stack: SourceStack, nesting: Nesting | None = None) -> Recipe:
         recipe = _resolved(stack, nesting or Nesting())
         recipe.colophon()  # Which refuses a key that it lacks.
         _check_size(recipe)
+        _warn_of_wrapping_trails(stack, recipe)
         if not stack.was_resolved:
             _warn_if_drawn_once(stack, recipe)
             _warn_of_unused_maps(recipe)
-            _warn_of_wrapping_trails(recipe)
             stack.was_resolved = True
             _check_other_options(stack, nesting or Nesting())
         return recipe
@@ -138,12 +138,15 @@ def _warn_of_unused_maps(recipe: Recipe) -> None:
         logger.warning("Nothing uses maps.%s. %s", name, cure)
 
 
-def _warn_of_wrapping_trails(recipe: Recipe) -> None:
-    for name, layer in recipe.style.layers.items():
-        if isinstance(layer, Trails) and recipe.sim.extent().wraps:
-            problem = "draws a line across the page for each particle that wraps around an edge"
-            cure = "Give the system a wall, or use another drawing, such as tracks for a slime."
-            logger.warning("The layer %s %s. %s", name, problem, cure)
+def _warn_of_wrapping_trails(stack: SourceStack, recipe: Recipe) -> None:
+    """Warn of each such layer once, whether the recipe has it or a later change brings it."""
+    trails = (name for name, layer in recipe.style.layers.items() if isinstance(layer, Trails))
+    wrapping = frozenset(name for name in trails if recipe.sim.extent().wraps)
+    for name in sorted(wrapping - stack.wrapping_trails):
+        problem = "draws a line across the page for each particle that wraps around an edge"
+        cure = "Give the system a wall, or use another drawing, such as tracks for a slime."
+        logger.warning("The layer %s %s. %s", name, problem, cure)
+    stack.wrapping_trails = wrapping
 
 
 def _lengthened(recipe: Recipe, ends_at: float) -> Recipe:

@@ -64,6 +64,8 @@ class SourceStack:
         self._files: dict[tuple[Any, ...], Source] = like._files if like else {}
         self._any_seed: int = like._any_seed if like else secrets.randbelow(RANDOM_SEEDS)
         self.was_resolved: bool = bool(like and like.was_resolved)  # and so has had its warnings
+        # The layers that were warned of when it was last resolved.
+        self.wrapping_trails: frozenset[str] = like.wrapping_trails if like else frozenset()
         self._merge_anew(Forced())
 
     def with_options(self, *options: Source) -> "SourceStack":
