@@ -96,16 +96,14 @@ def test_a_system_has_a_picture_equations_and_checks(system):
     assert {"equations", "checks"} <= anchors_in(page)
 
 
-def own_systems(recipe):
-    details = [f"figures.{n}." for n, figure in enumerate(recipe.figures) if figure.detail_of]
-    return [(at, sim) for at, sim in recipe.systems().items() if at not in details]
-
-
 def smaller(recipe):
     """Settings that make any recipe quick. One that is small already is left as it is."""
-    video, poster = recipe.video, recipe.poster
+    video, poster, systems = recipe.video, recipe.poster, recipe.systems().items()
     limits = {
-        **{f"{at}sim.count": (getattr(sim, "count", 0), COUNT) for at, sim in own_systems(recipe)},
+        **{
+            f"{at}sim.count": (getattr(sim, "count", 0), COUNT)
+            for at, sim in systems
+        },
         **{f"shots.{n}.video.start": (1, 0) for n in range(len(recipe.shots))},
         "poster.at": (poster.at, SECONDS),
         "video.start": (video.start, SECONDS),

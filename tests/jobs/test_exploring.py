@@ -14,7 +14,7 @@ from helpers import resolved, write
 from irongall.core.shell import program
 from irongall.formats.ffmpeg import run_ffmpeg
 from irongall.formats.record import Record
-from irongall.jobs.explore.cells import Cell, Thumbnail
+from irongall.jobs.explore.cells import Cell, Thumbnail, neighbours
 from irongall.jobs.explore.judging import best, judge
 
 PAPER = np.full((128, 128, 3), 240, np.uint8)
@@ -56,6 +56,34 @@ def test_around_keeps_the_seed_and_stays_near(cli, small):
     assert len({tuple(words) for words in others}) == 23
     for key, _, value in (words[-1].partition("=") for words in others):
         assert float(value) == pytest.approx(own[key.removeprefix("sim.")], rel=0.105)
+
+
+DETAILED = """
+[[figures]]
+name = "whole"
+sim = { kind = "chain", count = 20 }
+poster.at = 0.1
+traits.mood.calm = {}
+
+[[figures]]
+detail_of = "whole"
+"""
+
+
+@pytest.mark.parametrize("recipe", ["textbook", "film.toml"])
+def test_around_changes_figures_and_not_their_details(recipe):
+    write(DETAILED, "page.toml")
+    write('shots = ["page.toml"]', "film.toml")
+    art = irongall.load(recipe)
+    for changes in neighbours(art._recipe, 8, 0.1)[1:]:
+        assert not art.changed(changes)._recipe.has_runs_of(art._recipe)
+
+
+def test_a_detail_has_no_measures_or_traits_of_its_own(cli):
+    (row,) = irongall.load(write(DETAILED, "page.toml")).sweep("figures.0.sim.count", [20])
+    said = cli("data page.toml").out
+    assert "figures.0.energy" in row and "figures.0.mood" in said
+    assert "figures.1" not in f"{row} {said}"
 
 
 def test_dull_cells_are_marked_and_the_best_are_structured_and_unlike():

@@ -31,7 +31,7 @@ def take_snapshot(recipe: Recipe, context: JobContext) -> Snapshot:
 def about_traits(recipe: Recipe) -> dict[str, Any]:
     """For JSON: the option that each trait took, its rarity, and the names of any forced ones."""
     traits: dict[str, Trait] = {}
-    for key, each in recipe.with_all_parts():
+    for key, each in recipe.with_all_parts(details=False):
         traits |= named_within(key, each.traits)
     chosen = {name: trait.chosen for name, trait in traits.items()}
     rarity = {name: trait.rarity for name, trait in traits.items()}

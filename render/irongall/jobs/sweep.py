@@ -68,7 +68,7 @@ def _runs(loaded: LoadedRecipe, variation: Variation, at: float | None) -> list[
 
 
 def _measure(variation: Variation, runs: Sequence[Recipe], context: JobContext) -> list[Row]:
-    systems = [(key, each.sim) for run in runs for key, each in run.with_all_parts()]
+    systems = [(key, each.sim) for run in runs for key, each in run.with_all_parts(details=False)]
     blank: Row = {}
     for key, sim in systems:
         blank |= named_within(key, dict.fromkeys(("time", *sim.measure_names(), "state_hash")))

@@ -114,15 +114,21 @@ class Recipe(Section):
         """The first figure that shows the same run at the same times as one, and so serves both."""
         return self._runs[key]
 
-    def with_all_parts(self, within: Key = ()) -> Iterator[tuple[Key, "Recipe"]]:
-        """Itself, its parts and theirs, each under its key."""
+    def with_all_parts(
+        self, within: Key = (), *, details: bool = True
+    ) -> Iterator[tuple[Key, "Recipe"]]:
+        """Itself, its parts and theirs, each under its key.
+
+        Leave out the `details` when naming systems, measures or traits. Those are their figures'.
+        """
         yield within, self
         for key, part in self._parts.items():
-            yield from part.with_all_parts((*within, *key))
+            if details or not (self.figures and self.figures[int(key[1])].detail_of):
+                yield from part.with_all_parts((*within, *key), details=details)
 
     def systems(self) -> dict[str, System]:
         """Its own system and those of its parts, each under a prefix such as "figures.0."."""
-        found = ((key, each) for key, each in self.with_all_parts() if each.has_system)
+        found = ((key, each) for key, each in self.with_all_parts(details=False) if each.has_system)
         return {"".join(f"{part}." for part in key): each.sim for key, each in found}
 
     @property
