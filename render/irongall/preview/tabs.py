@@ -1,13 +1,14 @@
-"""Sends each tab the latest of every channel. A slow tab misses frames; nothing ever queues."""
+"""Sends each tab the latest of every channel. A slow tab misses frames; only notices queue."""
 
 import asyncio
 import json
-from collections import Counter
+from collections import Counter, deque
 from typing import Any
 
 from aiohttp import web
 
 _IN_FLIGHT = 2  # On one channel. Two keep a tunnel busy while an answer travels.
+_MOST_NOTICES = 32  # That wait for a tab. One that has stalled loses the oldest.
 
 
 def packet(channel: str, table: dict[str, Any], image: bytes = b"") -> bytes:
@@ -17,17 +18,21 @@ def packet(channel: str, table: dict[str, Any], image: bytes = b"") -> bytes:
 
 
 class Tab:
-    """One browser tab's socket, and the latest message of each channel that waits for it."""
+    """One browser tab's socket, and the messages of each channel that wait for it."""
 
     def __init__(self, socket: web.WebSocketResponse, latest: dict[str, bytes]) -> None:
-        self.socket, self._waiting = socket, dict(latest)
+        self.socket = socket
+        self._waiting = {channel: deque([content]) for channel, content in latest.items()}
         self.still_side = 0  # the pixels that a paused picture covers in it
         self._unseen: Counter[str] = Counter()
         self._wake = asyncio.Event()
 
     def post(self, channel: str, content: bytes) -> None:
-        self._waiting.pop(channel, None)  # What is newer goes later.
-        self._waiting[channel] = content
+        earlier = self._waiting.pop(channel, ())  # What is newer goes later.
+        most = _MOST_NOTICES if channel == "notice" else 1
+        self._waiting[channel] = deque(
+            [*(each for each in earlier if each != content), content], most
+        )
         self._wake.set()
 
     def has_seen(self, channel: str) -> None:
@@ -40,8 +45,11 @@ class Tab:
             self._wake.clear()
             while ready := [name for name in self._waiting if self._unseen[name] < _IN_FLIGHT]:
                 self._unseen[ready[0]] += 1
+                content = self._waiting[ready[0]].popleft()
+                if not self._waiting[ready[0]]:
+                    del self._waiting[ready[0]]
                 try:
-                    await self.socket.send_bytes(self._waiting.pop(ready[0]))
+                    await self.socket.send_bytes(content)
                 except ConnectionError:
                     return
             await self._wake.wait()
