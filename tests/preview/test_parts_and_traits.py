@@ -277,3 +277,50 @@ def test_picking_trails_for_a_wrapping_slime_is_warned_of(actions, within, caplo
     assert "wraps around an edge" not in caplog.text
     page.style("trails")
     assert "wraps around an edge" in caplog.text
+
+
+@pytest.mark.parametrize("holder", ["", "traits.s.a."])
+def test_a_colophon_follows_the_figures_that_it_names(actions, holder):
+    def said():
+        return now(page).recipe.colophon().replace("\u00a0", " ")
+
+    figures = ", ".join(f'{{ recipe = "chain", sim.count = {each} }}' for each in (30, 40, 50))
+    colophon = 'plate.colophon = ["figures.0.sim.count", "figures.2.sim.count"]'
+    page = actions(f"figures = [{figures}]\n{holder}{colophon}\n")
+    page.reorder("figures", 0, 2)
+    assert said().endswith("count 30 · count 50")
+    page.remove(("figures", 0))
+    assert said().endswith("count 30 · count 50")
+    page.remove(("figures", 0))
+    assert said().endswith("count 30") and "50" not in said()
+
+
+MAGNETS = """\
+sim = { kind = "filings", magnets = [{ angle = 5 }, { angle = 6 }, { angle = 7 }] }
+sweep = { key = "sim.magnets[1].angle", values = [1, 2] }
+plate.colophon = "magnets.2.angle"
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "within"),
+    [
+        (MAGNETS, ()),
+        (f"{MAGNETS}traits.s.a.sim.magnets.1.angle = 60\n", ()),
+        (f"[[shots]]\n{MAGNETS}", ("shots", 0)),
+        ('shots = ["other.toml"]\n', ("shots", 0)),
+    ],
+)
+def test_a_sweep_and_a_colophon_follow_the_magnets_that_they_name(actions, text, within):
+    def keys():
+        recipe = now(page).recipe.part(within)
+        return recipe.sweep.key, *recipe.plate.colophon
+
+    write(MAGNETS, "other.toml")
+    page, magnets = actions(text), (*within, "sim", "magnets")
+    page.remove((*magnets, 0))
+    assert keys() == ("sim.magnets.0.angle", "magnets.1.angle")
+    with pytest.raises(InputError, match="The sweep varies"):
+        page.remove((*magnets, 0))
+    page.remove((*magnets, 1))
+    assert keys() == ("sim.magnets.0.angle", "seed")

@@ -73,7 +73,7 @@ class DraftVersion(NamedTuple):
         table = self.table
         for key, value in edits:
             with self.stack.locating_errors():
-                table = self._with_value(table, key, value)
+                table = self.with_value_in(table, key, value)
         return self.with_table(table)
 
     def written(self, key: Key) -> Any:
@@ -133,7 +133,8 @@ class DraftVersion(NamedTuple):
         layers = self.stack.table["style"]["layers"]
         return self.with_table(with_layers(self.source, {name: layers[name] for name in names}))
 
-    def _with_value(self, table: Table, key: Key, value: Any) -> Table:
+    def with_value_in(self, table: Table, key: Key, value: Any) -> Table:
+        """Its table, or one that is on the way to the next version's, with one value changed."""
         if within := owner_of(self.recipe, key)[0]:
             return self._with_value_in_part(table, within, key[len(within) :], value)
         table = _with_style_written_out(table, key)

@@ -92,7 +92,7 @@ class Editing(ActionsBase):
         is_a_parts_map = key[2:-1] == ("maps",)
         if is_a_parts_map and built_at(self._checked(draft.now, {key: REMOVED}).recipe, key):
             raise InputError("That map comes with another recipe. Open that one to take it out.")
-        if isinstance(last, int) and renumbering.is_numbered_by_traits(draft.now, holder):
+        if isinstance(last, int) and renumbering.is_numbered(draft.now, holder):
             draft.become(renumbering.without_member(draft.now, holder, last))
         else:
             self._put(key, REMOVED)
