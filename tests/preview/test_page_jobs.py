@@ -10,6 +10,7 @@ from PIL import Image
 import irongall
 from helpers import ROOT, decode, difference, resolved, write
 from irongall.formats import ffmpeg
+from irongall.preview.export_request import describe_formats
 from irongall.recipe.loading.library import bundled
 from mapping import PHOTOGRAPHS
 from previewing import Tab, served
@@ -320,3 +321,27 @@ def test_a_drawn_value_can_be_made_plain_in_the_dialog(preview):
     dpi.locator(".varies input").press("Enter")
     dpi.locator(".subcontrol").first.wait_for(state="detached")
     assert dpi.locator(".figure").input_value() == "30"
+
+
+def test_a_plot_is_proved_in_unmixed_pens_and_a_forced_trait_is_marked(preview):
+    tab = preview(
+        'sim = { kind = "chain", count = 20 }\nposter = { at = 0, paper = "40x40mm", dpi = 72 }\n'
+        'traits.mood = { chosen = "rare", usual = {}, rare = { weight = 0 } }\n'
+    )
+    assert tab.page.inner_text("#traits i") == "0%, forced"
+    tab.page.click("#make-poster")
+    tab.page.check("#formats [value=plotter-proof]")
+    tab.page.check('#making [data-id="poster.unmixed"] input')
+    tab.wait("latest.recipe.changed")
+    tab.page.click("#make")
+    poster = resolved(tab.made())["poster"]
+    assert poster["plotter"] and poster["proof"] and poster["unmixed"]
+    assert "--plotter --proof" in tab.page.inner_text("#export code")
+
+
+@pytest.mark.parametrize("kind", ["separations", "plotter"])
+def test_a_recipe_that_asks_for_a_proof_gets_one_only_in_that_format(actions, kind):
+    page = actions(f'sim.kind = "chain"\nposter = {{ {kind} = true, proof = true }}\n')
+    assert describe_formats(page.file.draft.now.recipe)["poster"]["usual"] == f"{kind}-proof"
+    assert page._request("poster", f"{kind}-proof").output.suffix == ".png"
+    assert not any(page._request("poster", each).recipe.poster.proof for each in (kind, "png"))

@@ -48,6 +48,8 @@ def test_no_message_reaches_the_page_with_a_flag():
     [
         ("For white, add --style ink.", "For white, pick the theme ink."),
         ("To hatch it, add --hatch.", "To hatch it, turn on poster.plot.hatch."),
+        ("To see it, make a PNG with --proof.", "To see it, pick Proof of the plot."),
+        ("--unmixed needs --inks.", "poster.unmixed needs poster.inks."),
         ("--k-only needs --profile.", "poster.k_only needs poster.profile."),
         ("For all, --set poster.cut=false.", "For all, set poster.cut to false."),
         ("If so, add --plugin FILE.", "If so, start the preview with --plugin FILE."),

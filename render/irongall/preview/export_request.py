@@ -26,7 +26,7 @@ class Format(NamedTuple):
 
     label: str
     suffix: str | None  # blank for a folder, and None for the recipe's usual one
-    switch: str = ""  # the key of `[poster]` that it turns on
+    switches: tuple[str, ...] = ()  # the keys of `[poster]` that it turns on
 
 
 FORMATS: dict[ProductName, dict[str, Format]] = {
@@ -36,9 +36,11 @@ FORMATS: dict[ProductName, dict[str, Format]] = {
         "jpeg": Format("JPEG", ".jpg"),
         "pdf": Format("PDF, for a print shop", ".pdf"),
         "svg": Format("SVG", ".svg"),
-        "separations": Format("Separations, a picture for each ink", "", "separations"),
-        "separations-pdf": Format("Separations, in one PDF", ".pdf", "separations"),
-        "plotter": Format("SVG for a pen plotter", ".svg", "plotter"),
+        "separations": Format("Separations, a picture for each ink", "", ("separations",)),
+        "separations-pdf": Format("Separations, in one PDF", ".pdf", ("separations",)),
+        "separations-proof": Format("Proof of the separations", ".png", ("separations", "proof")),
+        "plotter": Format("SVG for a pen plotter", ".svg", ("plotter",)),
+        "plotter-proof": Format("Proof of the plot", ".png", ("plotter", "proof")),
     },
     "film": {
         "mp4": Format("MP4", ".mp4"),
@@ -57,6 +59,8 @@ def describe_formats(recipe: Recipe) -> dict[str, Any]:
     poster = recipe.poster
     asked = {"separations": poster.separations, "plotter": poster.plotter, "tiff": poster.profile}
     usual = {"poster": next(filter(asked.get, asked), "png"), "film": "mp4"}
+    if poster.proof and (poster.separations or poster.plotter):
+        usual["poster"] += "-proof"
     return {
         product: {
             "labels": {name: each.label for name, each in own.items()},
@@ -83,13 +87,13 @@ class Request(NamedTuple):
         if format and format not in FORMATS[product]:
             raise InputError("There is no such format.")
         version = file.draft.now
-        _, suffix, switch = FORMATS[product].get(format, Format("", None))
+        _, suffix, switches = FORMATS[product].get(format, Format("", None))
         recipe, words = version.recipe, ["render", file.argument]
         if product == "poster":
             values: dict[str, Any] = {} if at is None else {"at": at}
             words = ["poster", file.argument, *(() if at is None else ("--at", repr(at)))]
-            for name in ("separations", "plotter") if format else ():
-                if (wanted := name == switch) != getattr(recipe.poster, name):
+            for name in ("separations", "plotter", "proof") if format else ():
+                if (wanted := name in switches) != getattr(recipe.poster, name):
                     values[name] = wanted
                     words += [f"--{name}"] if wanted else ["--set", f"poster.{name}=false"]
             recipe = version.with_poster(**values)

@@ -40,6 +40,7 @@ def describe_traits(version: DraftVersion, locks: Mapping[str, str]) -> list[dic
             "name": name,
             "chosen": trait.chosen,
             "rarity": trait.rarity,
+            "forced": trait.forced,
             "options": [each.name for each in options.get(canonical(name), {}).values()],
             "locked": canonical(name) in locked,
         }

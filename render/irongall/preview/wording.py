@@ -32,6 +32,7 @@ _CURES = {
     r"a FOLDER/ of": "a folder of",
     r", or use (another )?-o\.": ".",
     r"(Give|Name|Choose) [a-z ]+ with -o\.": "Start the preview in another folder.",
+    r"make a PNG with --proof": "pick Proof of the plot",
     r"use irongall explore": "press Variations",
     # Only the command that starts the preview may name a plugin.
     r"(add|give it with) --plugin": "start the preview with --plugin",

@@ -7,7 +7,9 @@ import { row, shape } from "./rows.js";
 import { afterTyping } from "./typing.js";
 
 const USUAL = { poster: ["paper", "orientation", "cut", "dpi", "bleed"], film: ["size", "duration", "quality"] };
-const MORE = { pdf: ["marks"], separations: ["inks", "screen"], "separations-pdf": ["inks", "screen"], plotter: ["inks", "pen", "plot.hatch"] };
+const PRESS = ["inks", "unmixed", "screen"];
+const PENS = ["inks", "unmixed", "pen", "plot.hatch"];
+const MORE = { pdf: ["marks"], separations: PRESS, "separations-pdf": PRESS, "separations-proof": PRESS, plotter: PENS, "plotter-proof": PENS };
 const dialog = find("#making");
 const picked = {}; // The format last picked, for each product.
 let product = null;

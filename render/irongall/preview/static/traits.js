@@ -3,7 +3,7 @@
 import { find, make, replaceKeepingFocus } from "./dom.js";
 import { ask, latest, on } from "./line.js";
 
-function trait({ name, chosen, rarity, options, locked }) {
+function trait({ name, chosen, rarity, forced, options, locked }) {
   const lock = (option) => ask("lock", { trait: name, option });
   const menu = make("select", { ariaLabel: `Trait ${name}`, disabled: !options.length }, ...(options.length ? options : [chosen]).map((each) => new Option(each)));
   menu.value = chosen;
@@ -11,8 +11,9 @@ function trait({ name, chosen, rarity, options, locked }) {
   const box = make("input", { type: "checkbox", checked: locked, disabled: !options.length, ariaLabel: `Lock ${name}` });
   box.onchange = () => lock(box.checked ? chosen : null);
   const share = `${Number((100 * rarity).toPrecision(2))}%`;
-  const element = make("div", { className: "trait" }, make("span", {}, name.replaceAll("_", " ")), menu, make("i", {}, share), make("label", {}, box, "lock"));
-  element.dataset.help = `${share} of seeds draw this. Lock it to keep to those, or pick another to go to the next seed that has it.`;
+  const element = make("div", { className: "trait" }, make("span", {}, name.replaceAll("_", " ")), menu, make("i", {}, forced ? `${share}, forced` : share), make("label", {}, box, "lock"));
+  const advice = forced ? "This seed does not: it was forced." : "Lock it to keep to those, or pick another to go to the next seed that has it.";
+  element.dataset.help = `${share} of seeds draw this. ${advice}`;
   return element;
 }
 
