@@ -28,6 +28,8 @@ STILLS = [
     ("-plot.png", "filings", {"poster": {"plotter": True, "pen": 0.1, "proof": True}}),
     ("-plot-unmixed.svg", "unmixed", {"poster.plotter": True}),
     ("-unmixed/", "unmixed", {"poster.separations": True, "style.medium": "pen"}),
+    ("-figures.png", "../figures", {}),
+    ("-traits.png", "../traits", {"traits.size": "rare"}),
     ("-spots.pdf", "true-inks", {"poster": {"inks": INKS, "marks": True}}),
     ("-separations/", "true-inks", {"poster": {"separations": True, "knockout": True}}),
     ("-screened.pdf", "basins", {"poster": {"separations": True, "screen": "dots", "inks": INKS}}),
@@ -48,6 +50,7 @@ FILMS = [
     ("-morph.mp4", "tendrils", {"video": {"seam": "morph", "fps": 120}}),
     ("-frames/", "tendrils", {"video.shutter": 180}),
 ]
+WHOLE_FILMS = [("-shots.mp4", "../shots", {})]
 TABLES = [(".npz", "chain", {}), (".csv", "rattleback", {"poster.at": 0.2})]
 
 
@@ -56,6 +59,7 @@ def freeze_outputs() -> None:
         (STILLS, lambda art, path: art.poster(path, size=(160, 120))),
         (PROOFS, lambda art, path: art.poster(path)),
         (FILMS, lambda art, path: art.render(path, size=(96, 64), start=1, duration=0.1)),
+        (WHOLE_FILMS, lambda art, path: art.render(path, size=(96, 64))),
         (TABLES, lambda art, path: art.snapshot(save=path)),
     ):
         for ending, recipe, changes in outputs:

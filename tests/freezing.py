@@ -22,7 +22,9 @@ from irongall.core.settings import Section, hints, sections_in
 from irongall.core.snapshot import Snapshot
 from irongall.kernels.exact import unit_vectors
 from irongall.layers.inks import Inks
+from irongall.recipe.loading.draws import CHOICE_KEYS, RANGE_KEYS, SPREADS
 from irongall.recipe.loading.library import bundled
+from irongall.recipe.loading.traits import OPTION_KEYS
 from irongall.recipe.loading.values import can_animate, limits_of
 from irongall.recipe.tables.declarations import own_keys, tables
 from irongall.registry.installed import load_installed
@@ -103,7 +105,7 @@ def choices(section, key=(), *, switches=False):
 def surface():
     """A line for each thing that a program, or a stored recipe, may rely on."""
     load_installed()  # The slime's keys are not known until then.
-    return [*_commands(), *_keys(), *_systems(), *_bundled(), *_python()]
+    return [*_commands(), *_keys(), *_chance(), *_systems(), *_bundled(), *_python()]
 
 
 def _commands():
@@ -131,6 +133,15 @@ def _keys():
                 yield "key {}: {} ranges from {!r} to {!r}".format(heading, name, *_range(field))
             if get_origin(field.annotation) is Literal:
                 yield from (f"key {heading}: {name} may be {c}" for c in get_args(field.annotation))
+
+
+def _chance():
+    """The keys of traits' options and of draws, which no section declares."""
+    yield from (f"key [traits.NAME.OPTION]: {name}" for name in OPTION_KEYS)
+    for form, *extras in (CHOICE_KEYS, RANGE_KEYS):
+        yield f"draw {form}"
+        yield from (f"draw {form}: {name}" for name in extras)
+    yield from (f"draw random: spread may be {name}" for name in SPREADS)
 
 
 def _range(field):

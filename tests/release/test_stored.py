@@ -1,6 +1,7 @@
 """What a release made or offered still opens, verifies, looks the same and is there."""
 
 import functools
+import json
 from contextlib import suppress
 
 import numpy as np
@@ -52,6 +53,19 @@ def test_a_stored_output_opens_whole_and_verifies(cli, path):
     assert is_within(record_reader(path)(path).recipe, resolved(path))
     outcome = cli("verify", path)
     assert outcome.code == 0, outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "suffix", "changes"),
+    [("figures", "png", {}), ("shots", "mp4", {}), ("traits", "png", {"traits.size": "rare"})],
+)
+def test_a_stored_composition_or_series_still_resolves_as_it_did(name, suffix, changes):
+    path = FROZEN / "outputs" / f"format-1-{name}.{suffix}"
+    stored = record_reader(path)(path).recipe
+    product = "video" if suffix == "mp4" else "poster"
+    sized = {f"{product}.size": stored[product]["size"]}
+    now = irongall.load(FROZEN / f"{name}.toml", overrides=changes | sized)._recipe.table()
+    assert stored[name] and is_within(stored, json.loads(json.dumps(now)))
 
 
 def looks_as_stored(recipe, overrides=None):

@@ -11,6 +11,7 @@ from irongall.preview.version import DraftVersion
 from irongall.recipe.editing.changes import is_table
 from irongall.recipe.editing.restyling import by_role, joined
 from irongall.recipe.loading.sources import Table
+from irongall.recipe.loading.traits import OPTION_KEYS
 from irongall.recipe.tables.parts import Part
 from irongall.recipe.tables.recipe import Recipe
 
@@ -20,7 +21,6 @@ PARTS_OWN_FILM = ("start", "speed", "shutter")
 """The keys of `[video]` that a part has for itself. The whole decides the rest."""
 
 _OF_THE_PICTURE = ("maps", "sim", "camera", "sweep")
-_OF_AN_OPTION = ("weight", "when")
 _SHORTEST_SHOT, _NEW_SHOT = 0.1, 4.0  # Seconds.
 
 
@@ -126,7 +126,7 @@ def _split_with_traits(
             chance: Table = {}
             shares = option, option
             if is_table(option):
-                keys, chance = _split_off(option, _OF_AN_OPTION)
+                keys, chance = _split_off(option, OPTION_KEYS)
                 shares = split(keys)
             for own, share in zip(traits, shares, strict=True):
                 own.setdefault(name, {})[key] = chance | share if is_table(share) else share

@@ -19,7 +19,7 @@ MAX_SEEDS_SEARCHED = 100_000
 Picks = dict[str, str]
 """For some traits, the option that each takes. Both are spelled as `canonical` gives them."""
 
-_OWN_KEYS = ("weight", "when")
+OPTION_KEYS = ("weight", "when")
 _NOT_FOR_OPTIONS = ("seed", "format", "traits")
 _NO_TRAITS = "The recipe has no traits. For a part's, set figures.0.traits.NAME or its like."
 _LONGEST_NAME = 60
@@ -264,5 +264,5 @@ def _with_keys(option: Option, source: Source, key: Key, written: Any) -> Option
         canonical(trait): [canonical(str(n)) for n in (each if isinstance(each, list) else [each])]
         for trait, each in when.items()
     }
-    keys = source.at(key, {name: each for name, each in written.items() if name not in _OWN_KEYS})
+    keys = source.at(key, {name: each for name, each in written.items() if name not in OPTION_KEYS})
     return option._replace(weight=weight, when=allowing, sources=[*option.sources, keys])
