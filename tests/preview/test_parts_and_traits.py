@@ -282,7 +282,8 @@ def test_picking_trails_for_a_wrapping_slime_is_warned_of(actions, within, caplo
 @pytest.mark.parametrize("holder", ["", "traits.s.a."])
 def test_a_colophon_follows_the_figures_that_it_names(actions, holder):
     def said():
-        return now(page).recipe.colophon().replace("\u00a0", " ")
+        recipes = now(page).recipe.with_all_parts()  # An only figure prints its page's.
+        return "".join(each.colophon() for _, each in recipes).replace("\u00a0", " ")
 
     figures = ", ".join(f'{{ recipe = "chain", sim.count = {each} }}' for each in (30, 40, 50))
     colophon = 'plate.colophon = ["figures.0.sim.count", "figures.2.sim.count"]'
@@ -324,3 +325,12 @@ def test_a_sweep_and_a_colophon_follow_the_magnets_that_they_name(actions, text,
         page.remove((*magnets, 0))
     page.remove((*magnets, 1))
     assert keys() == ("sim.magnets.0.angle", "seed")
+
+
+@pytest.mark.parametrize("parts", ["figures", "shots"])
+def test_a_colophon_that_is_handed_down_names_the_keys_of_the_part(parts):
+    art = irongall.load(
+        {parts: [{"recipe": "chain", "sim": {"count": 30}}], "plate.colophon": "count"}
+    )
+    assert art._recipe.parts[parts, 0].colophon().endswith("30")
+    assert art.frame(0, (320, 240)).std()

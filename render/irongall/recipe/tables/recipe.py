@@ -193,8 +193,8 @@ class Recipe(Section):
             self._check_against_the_system()
 
     def colophon(self) -> str:
-        """The small print of its plate."""
-        keys = self.plate.colophon if self.plate else ()
+        """The small print of its plate. Parts that fill the page are handed that, and print it."""
+        keys = self.plate.colophon if self.plate and not self.is_filled_by_parts else ()
         return colophon(self.table(), keys, describe_traits(self.traits)) if keys else ""
 
     def has_runs_of(self, other: "Recipe") -> bool:
