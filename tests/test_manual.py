@@ -100,10 +100,7 @@ def smaller(recipe):
     """Settings that make any recipe quick. One that is small already is left as it is."""
     video, poster, systems = recipe.video, recipe.poster, recipe.systems().items()
     limits = {
-        **{
-            f"{at}sim.count": (getattr(sim, "count", 0), COUNT)
-            for at, sim in systems
-        },
+        **{f"{at}sim.count": (getattr(sim, "count", 0), COUNT) for at, sim in systems},
         **{f"shots.{n}.video.start": (1, 0) for n in range(len(recipe.shots))},
         "poster.at": (poster.at, SECONDS),
         "video.start": (video.start, SECONDS),

@@ -1,5 +1,7 @@
 """Drawing in named inks, one at a time."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,6 +13,7 @@ from helpers import difference, write
 from irongall.compose.unmixing import unmixed
 from irongall.core import color
 from irongall.core.medium import Ground
+from irongall.jobs.explore import cells
 from irongall.paint.separating.ink_set import InkSet
 
 TEAL, ORANGE, YELLOW, PINK = "#00838a", "#ff6c2f", "#ffe800", "#ff48b0"
@@ -135,3 +138,32 @@ def test_a_figure_is_drawn_in_the_pages_inks():
     made = irongall.load(page).poster("a.png", size=(500, 500), inks=inks, unmixed=True)
     for ink in inks.values():
         assert (np.abs(pixels(made) - 255 * color.rgb(ink)).max(axis=2) < 12).sum() > 500
+
+
+def test_an_ink_that_is_like_the_paper_is_warned_of(cli):
+    command = f"poster {write(DISCS)} --inks white,red --unmixed -o a.png"
+    assert "The ink white is so like the paper" in cli(command).err
+    assert "like the paper" not in cli(f"{command} --style nocturne").err
+
+
+def test_a_contact_sheet_is_drawn_in_the_same_inks(cli):
+    recipe = write(DISCS.replace("dpi = 100", f'inks = {{ teal = "{TEAL}" }}, unmixed = true'))
+    assert cli(f"explore {recipe} --seeds 1 --cell 64 -o a.png").code == 0
+    (cell,) = cells.resolved(irongall.load(recipe)._loaded.stack, [{"seed": 1}], 64)
+    wanted = irongall.load(recipe).poster("b.png", size=cell.recipe.poster_size)
+    assert np.array_equal(cells.thumbnail(cell.recipe).pixels, pixels(wanted))
+
+
+@pytest.mark.parametrize(("kind", "name"), [("plotter", "a.svg"), ("separations", "a/")])
+def test_what_is_made_from_a_proof_is_made_again_as_itself(cli, kind, name):
+    proving = cli(f"poster {write(DISCS)} {INKS} --unmixed --{kind} --proof -o proof.png")
+    assert proving.code == 0 and "only the proof" not in proving.err
+    assert cli(f"poster proof.png -o {name}").code == cli(f"verify {name}").code == 0
+    assert irongall.load(name).poster().suffix == Path(name).suffix
+    assert irongall.load("proof.png").poster().suffix == ".png"
+
+
+def test_a_cropped_plot_is_not_judged_against_the_whole_picture(cli):
+    command = f"poster {write(SHADED)} {INKS} --unmixed --plotter --crop 0,0,60x300 -o a.svg"
+    outcome = cli(command)
+    assert "The plot draws" in outcome.err and "of the picture's ink" not in outcome.err

@@ -131,7 +131,7 @@ def resolved(stack: SourceStack, wanted: Sequence[Changes], side: int) -> list[C
             cell.flag, cell.reason = "refused", str(error)
             continue
         own, size = recipe.poster, shrunk(recipe.poster_size, side)
-        poster = Poster(at=own.at, size=size, paper=own.paper, inks=own.inks)
+        poster = Poster(at=own.at, size=size, paper=own.paper, inks=own.inks, unmixed=own.unmixed)
         cell.recipe = recipe.model_copy(update={"plate": None, "poster": poster})
         cell.traits = describe_traits(recipe.traits)
     if not any(cell.recipe for cell in cells):

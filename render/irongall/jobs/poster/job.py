@@ -56,6 +56,10 @@ class PosterJob(Job):
             # These marks have been brought within the inks' reach already.
             as_drawn = Composer(recipe, writer.sheet.trim, is_separated=True, like=writer.composer)
             writer.warn_of_missed_colors(as_drawn.marks(moment))
+        if recipe.poster.proof and self.writer.suffix != ".png":
+            # A plot or separations that were made from their proof must not remake as that proof.
+            poster = recipe.poster.model_copy(update={"proof": False})
+            recipe = recipe.model_copy(update={"poster": poster})
         return marks, record_at(recipe, timeline, time)
 
     @functools.cached_property

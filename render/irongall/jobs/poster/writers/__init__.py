@@ -89,4 +89,9 @@ def writer_for(recipe: Recipe, suffix: str, context: JobContext) -> PosterWriter
     ):
         if is_unmet:
             logger.info(notice)
+    if poster.unmixed and poster.inks and not writer.paper.transparent:
+        for name, ink in poster.inks.items():
+            if color.distance(ink, writer.paper.color) <= color.ALIKE:
+                notice = "The ink %s is so like the paper that what it draws will hardly show. %s"
+                logger.warning(notice, name, "Take it out, or use a theme with other paper.")
     return writer

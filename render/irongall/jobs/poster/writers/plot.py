@@ -107,7 +107,7 @@ class PlotWriter(PosterWriter):
     ) -> None:
         """Say so if the pens share the plot very differently from how they share the picture."""
         colors, poster = self._colors(marks), self.recipe.poster
-        if not (sum(lengths) and len(colors.share)):
+        if poster.crop or not (sum(lengths) and len(colors.share)):  # Those are of the whole.
             return
         wanted = np.bincount(inks.nearest(colors.srgb)[0], colors.share, len(inks))
         drawn = np.array(lengths) / sum(lengths)

@@ -37,7 +37,7 @@ class SeparationsWriter(BandWriter):
         super().__init__(recipe, suffix, context)
         if any(each.is_a_press for each in self.leading.media):
             logger.info("The press will add its own screen and slip, so that medium is left out.")
-        if suffix == ".png":
+        if suffix == ".png" and not recipe.poster.proof:
             logger.info(
                 "This file is only the proof. For the separations, give -o FOLDER/ or a PDF."
             )
