@@ -47,8 +47,8 @@ def run() -> Iterator[bool]:
 def _film_under_revision_2(name: str) -> Iterator[bool]:
     """Three of its frames at half size.
 
-    Errors are against 64 samples a pixel by revision 1 at a third of its step. At its own step, that
-    reference would repeat revision 1's mistakes and count them as right. That figure is given too.
+    Errors are against 64 samples a pixel by revision 1 at a third of its step. At its own step,
+    it would repeat revision 1's mistakes and count them as right. That figure is given too.
     """
     times, video = (0.5, 3.0, 5.5), irongall.load(name)._recipe.video
     size = video.size.width // 2, video.size.height // 2

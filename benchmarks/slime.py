@@ -18,7 +18,7 @@ ROUNDS = 4
 
 def stepper(count: int, cells: int, workers: Workers) -> tuple[State, Callable[[], None]]:
     """A state some way into a run, and what takes that run some steps on."""
-    slime = Slime(count=count, cells=cells, boundary="wrap", room=0)
+    slime = Slime(count=count, cells=cells, boundary="wrap", capacity=0)
     state, step = frozen(slime.begin(1, workers)), 0
 
     def advance() -> None:

@@ -10,7 +10,7 @@ from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import kernel
 from irongall.kernels.lanes import LANES
 from irongall.kernels.workers import Workers
-from irongall.paint.ink.coverage import area_correction
+from irongall.paint.round_ends import area_correction
 
 # Fixed, because cairo's antialiasing can differ between two tilings of one page.
 # A tile's floats stay in cache, and a band of the widest poster is still small.

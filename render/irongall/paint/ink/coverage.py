@@ -3,7 +3,6 @@
 Segments are worked out eight at a time, in a table with a column for each. Lengths are in pixels.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -84,7 +83,10 @@ def segment_in(single: Floats, i: np.uint64) -> tuple[float, ...]:
 
 @inline
 def alpha_at(segment: tuple[float, ...], pointed: Any, x: Lanes, y: Lanes) -> Lanes:
-    """The ink on pixels whose centers are (x, y) from the segment's start. `pointed` may be None."""
+    """The ink on pixels whose centers are (x, y) from the segment's start.
+
+    `pointed` is that of `Strokes`, or None to leave it out of the compiled code.
+    """
     along_x, along_y, length, per_length, first_radius, radius_gain, opacity, opacity_gain = segment
     ahead, aside = x * along_x + y * along_y, x * along_y - y * along_x
     nearest = minimum(maximum(ahead, 0), length)
@@ -97,25 +99,3 @@ def alpha_at(segment: tuple[float, ...], pointed: Any, x: Lanes, y: Lanes) -> La
     # The overlap of a unit pixel with a band 2 radius wide, whose middle is `distance` away.
     covered = minimum(maximum(radius + 0.5 - distance, 0), minimum(radius + radius, 1))
     return covered * (opacity + share * opacity_gain)
-
-
-@inline
-def area_correction(
-    point: Floats, width: Floats, first: int, last: int, pointed: float, scale: float
-) -> float:
-    """A stroke's true area over the area that `alpha_at` gives it.
-
-    The two differ at the round ends, where a hairline is smeared half a pixel too far. Left alone,
-    short fine strokes would make a small picture darker than a large one.
-    """
-    area = excess = 0.0
-    for i in range(first, last):
-        dx, dy = point[i + 1, 0] - point[i, 0], point[i + 1, 1] - point[i, 1]
-        area += math.sqrt(dx * dx + dy * dy) * (width[i] + width[i + 1]) / 2 * scale * scale
-    area *= 1 - pointed / 3
-    for end in (first, last):
-        radius = width[end] * scale / 2 * (1 - pointed)
-        area += math.pi / 2 * radius * radius
-        thin = min(radius, 0.5)
-        excess += math.pi * thin * (0.25 + thin * thin / 3 - thin / 2)
-    return area / (area + excess) if area > 0 else 0.0

@@ -38,7 +38,7 @@ class Pendulum(System):
     steps_per_second: ClassVar = 40
     drawing: ClassVar = "pendulum"
     has_adaptive_map: ClassVar[bool] = False  # See `Basins`.
-    foremost: ClassVar = ("friction", "height", "restoring", "layout")
+    main_keys: ClassVar = ("friction", "height", "restoring", "layout")
     samplers: ClassVar = ("basins", "pull")
     pointer_uses: ClassVar = PointerUses(click="Click to release a bob and its twin")
     charted: ClassVar = ("energy", "speed", "separation")
