@@ -45,8 +45,11 @@ def part_name(part: int) -> str:
     return f"part-{part}"
 
 
-def gather(job: Job, count: int, work_dir: WorkDir) -> list[Path]:
-    """Make the parts that the work folder lacks, and return the paths of all a job's parts."""
+def gather(job: Job, count: int, work_dir: WorkDir) -> Iterator[Path]:
+    """Make the parts that the work folder lacks, and yield the paths of all a job's parts in order.
+
+    Each comes as soon as it can, so that the first may be joined while the rest are made.
+    """
     wanted = [part for part in range(count) if not work_dir.has(part_name(part))]
     if len(wanted) < count:
         notice = "Carrying on: %d of %d parts are already done."
@@ -56,9 +59,15 @@ def gather(job: Job, count: int, work_dir: WorkDir) -> list[Path]:
         made = job.context.progress.track(arriving, len(wanted), "Gathering", "parts")
     else:
         made = job.make(wanted, work_dir.folder) if wanted else iter(())
-    for part in made:
-        work_dir.mark_done(part_name(part))
-    return [work_dir.folder / part_name(part) for part in range(count)]
+    lacking = set(wanted)
+    for part in range(count):
+        while part in lacking:
+            finished = next(made)
+            work_dir.mark_done(part_name(finished))
+            lacking.remove(finished)
+            if not lacking:
+                next(made, None)  # Ends the progress bar.
+        yield work_dir.folder / part_name(part)
 
 
 class _Request(NamedTuple):

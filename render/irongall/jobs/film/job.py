@@ -202,7 +202,7 @@ def write_film(recipe: Recipe, path: Path, context: JobContext, work_dir: WorkDi
     copies = 2  # The parts, then the whole.
     warn_of_a_full_disk(path, copies * pixels * encoding.bits_per_pixel / 8)
     sound = sound_beside(path, recipe, encoding)
-    parts = gather(film, len(film.ranges), work_dir)
+    parts = list(gather(film, len(film.ranges), work_dir))
     if path.suffix:
         record = record_at(recipe, film.timeline(settings.end), settings.end)
         lengths = [len(run) / settings.rate for run in film.ranges]
