@@ -90,7 +90,7 @@ def drawing_choices():
         (recipe, choice)
         for recipe in PICTURES
         for choice in freezing.choices(irongall.load(recipe)._recipe, switches=True)
-        if choice.key[0] not in ("sim", "video", "poster")
+        if choice.key[0] not in ("sim", "video", "poster", "traits")  # The last is only a record.
     ]
 
 

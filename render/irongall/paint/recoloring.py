@@ -42,30 +42,30 @@ class RecoloredField(Field):
 
     def sample(self, x: Floats, y: Floats, pixel: float) -> Floats:
         field = (self.is_rough and self.field.coarse()) or self.field
-        rgba = np.require(field.sample(x, y, pixel), np.float32, ("C", "W")).reshape(-1, 4)
-        colors = np.require(self.recolor(_straight(rgba)), np.float32, ("C", "W"))
-        return _premultiplied(colors, rgba).reshape(len(y), len(x), -1)
+        rgba = np.require(field.sample(x, y, pixel), None, ("C", "W")).reshape(-1, 4)
+        colors = np.require(self.recolor(_straight(rgba)), None, ("C", "W"))
+        planes = np.empty((colors.shape[1] + 1, len(colors)), np.result_type(colors, rgba))
+        _premultiply(colors, rgba, planes)
+        return planes.T.reshape(len(y), len(x), -1)
 
 
 @kernel
 def _straight(rgba: Floats) -> Floats:
     """The (n, 3) colors of premultiplied ones."""
-    colors = np.empty((len(rgba), 3), np.float32)
+    colors = np.empty((len(rgba), 3), rgba.dtype)
     for i in range(len(rgba)):
-        alpha = max(rgba[i, 3], np.float32(1e-6))
+        alpha = max(rgba[i, 3], rgba.dtype.type(1e-6))
         colors[i, 0], colors[i, 1] = rgba[i, 0] / alpha, rgba[i, 1] / alpha
         colors[i, 2] = rgba[i, 2] / alpha
     return colors
 
 
 @kernel
-def _premultiplied(colors: Floats, rgba: Floats) -> Floats:
-    """Colors of any number of channels, with the alphas of others."""
+def _premultiply(colors: Floats, rgba: Floats, planes: Floats) -> None:
+    """Fill planes with colors of any number of channels, and with the alphas of others."""
     channels = colors.shape[1]
-    planes = np.empty((channels + 1, len(colors)), np.float32)
     for i in range(len(colors)):
         planes[channels, i] = rgba[i, 3]
     for channel in range(channels):
         for i in range(len(colors)):
             planes[channel, i] = colors[i, channel] * planes[channels, i]
-    return planes.T

@@ -54,7 +54,7 @@ def subdivided(lines: Strokes, wanted: Floats) -> Strokes:
     width = blended(lines.width)
     if lines.pointed:
         is_tapered = is_spindle | np.roll(is_spindle, 1)
-        width *= 1 - np.float32(lines.pointed) * is_tapered.take(old) * (2 * share - 1) ** 2
+        width = width * (1 - lines.pointed * is_tapered.take(old) * (2 * share - 1) ** 2)
     return lines._replace(
         starts=firsts[lines.starts],
         point=blended(lines.point),

@@ -66,7 +66,7 @@ class Trails(Colored):
         detail = Detail(tolerance, min(max(pieces, 1), _MOST_PIECES))
         starts, value, age = splines(history, ages, self.duration, detail)
 
-        youth = (1 - age / self.duration).clip(0, 1)
+        youth = 1 - age / self.duration
         life = (youth / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
         weight = self.width * _WIDTH * scene.spacing * view.scale
         width = weight * (_TAIL + (1 - _TAIL) * life)

@@ -11,7 +11,9 @@ import numpy as np
 
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import inline, kernel
-from irongall.kernels.lanes import LANES, lane_numbers, store
+from irongall.kernels.lanes import LANES, load, store
+
+_PIECES = np.arange(float(LANES))  # In double precision, which a stored PDF's numbers depend on.
 
 
 class Detail(NamedTuple):
@@ -62,9 +64,9 @@ def splines(history: Floats, ages: Floats, oldest: float, detail: Detail) -> Spl
             cut = max(ages[at] - oldest, 0.0) / spans[at]
             begin, stop = int(sample != first), int(pieces[at, i]) + 1
             for piece in range(begin, stop, LANES):
-                t = cut + (1 - cut) * ((lane_numbers() + piece) / (stop - 1))
+                t = cut + (1 - cut) * (load(_PIECES, (0,)) + piece) / (stop - 1)
                 place = vertex + piece - begin
-                store(age, (place,), (1 - t) * ages[at] + t * ages[at + np.uint64(1)])
+                store(age, (place,), ages[at] - t * spans[at])
                 for channel in range(np.uint64(channels)):
                     chord, leaving, arriving = _swerves(history, shares, sample, i, channel)
                     along = chord + (1 - t) * ((1 - t) * leaving - t * arriving)
