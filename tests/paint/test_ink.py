@@ -12,6 +12,7 @@ from irongall.core.page import Size
 from irongall.kernels.workers import Workers
 from irongall.paint import brushes, tiles
 from irongall.paint.ink import batches, patches, strips
+from irongall.paint.ink.dots import are_dots
 from irongall.paint.ink.evenness import is_evenly_colored
 from irongall.paint.pixels import to_rgb
 from irongall.paint.raster import Raster
@@ -119,6 +120,8 @@ def test_strokes_of_one_color_each_leave_no_seams(monkeypatch, width):
 def by_each_kernel(monkeypatch, *arguments, **options):
     for is_even in (True, False):
         monkeypatch.setattr(brushes, "is_evenly_colored", lambda *_, is_even=is_even: is_even)
+        if not is_even:
+            monkeypatch.setattr(brushes, "are_dots", lambda _: False)
         yield paint(*arguments, **options).view(np.uint8)
 
 
@@ -134,6 +137,36 @@ def test_both_kernels_give_one_picture(monkeypatch, vertices, opacity, is_colore
     pair = by_each_kernel(monkeypatch, lines, widths, opacity, color, pointed=0.7)
     differences = difference(*pair)
     assert differences.max() <= 1 and differences.mean() < 0.001
+
+
+@pytest.mark.parametrize("is_colored", [False, True])
+def test_dots_are_inked_as_any_stroke_would_be_and_leave_no_seams(monkeypatch, is_colored):
+    random = np.random.default_rng(7)
+    middles = np.vstack([random.uniform(-20, SIDE + 20, (600, 2)), [(1e19, 5), (-1e9, -1e9)]])
+    widths, opacities = np.exp(random.uniform(-3, 4, 602)), random.random(602)
+    color = random.random((2 * 602, 3)) if is_colored else BLACK
+    dots = list(middles[:, None].repeat(2, axis=1)), widths.repeat(2), opacities.repeat(2), color
+    assert are_dots(strokes(2 * np.arange(603), np.vstack(dots[0]), *dots[1:]))
+    whole = paint(*dots)
+    monkeypatch.setattr(tiles, "TILE_WIDTH", 37)
+    assert (paint(*dots) == whole).all()
+    differences = difference(*by_each_kernel(monkeypatch, *dots))
+    assert differences.max() <= 1 and differences.mean() < 0.001
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"point": np.array([[0.0, 0], [0, 0], [1, 1], [1, 1.001]])},
+        {"width": np.array([1, 1, 1, 2], np.float32)},
+        {"opacity": np.array([1, 1, 1, 0], np.float32)},
+        {"starts": np.array([0, 4])},
+        {"pointed": 0.5},
+    ],
+)
+def test_strokes_that_are_almost_dots_are_not_taken_for_them(change):
+    dots = strokes([0, 2, 4], np.array([[0, 0], [0, 0], [1, 1], [1, 1]]), 1, 1)
+    assert are_dots(dots) and not are_dots(dots._replace(**change))
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from irongall.paint.cairo_strokes import cairo_tile
 from irongall.paint.canvas import COVER, GLAZE, MULTIPLY, Canvas, Ink
 from irongall.paint.fields import field_tile
 from irongall.paint.ink.cells import ink_in_cells
+from irongall.paint.ink.dots import are_dots, ink_dots
 from irongall.paint.ink.evenness import is_evenly_colored
 from irongall.paint.ink.patches import ink_in_patches
 from irongall.paint.shapes import Stencil, pixel_bounds, stencil
@@ -90,9 +91,7 @@ class Brushes:
             for first, color in _in_threes(strokes.color)
             if blend != GLAZE or color.any()
         ]
-        # A medium, or more bits, could bring out how the two kernels differ.
-        is_plain = self.dtype == np.uint8 and is_evenly_colored(strokes, self.whole.scale)
-        ink_in = ink_in_cells if is_plain else functools.partial(ink_in_patches, blend=blend)
+        ink_in = self._kernel_for(strokes, blend)
 
         def brush(canvas: Canvas, part: Tile) -> None:
             if not (touching := index.touching(part, canvas.tile)):
@@ -106,6 +105,14 @@ class Brushes:
                     canvas.lay(cairo_tile(lines, whole_strokes, part), part, blend, first)
 
         return brush
+
+    def _kernel_for(self, strokes: Strokes, blend: int) -> Callable[..., Ink]:
+        """The quickest that gives the same picture. A medium, or more bits, could show a change."""
+        if self.dtype == np.uint8 and are_dots(strokes):
+            return ink_dots
+        if self.dtype == np.uint8 and is_evenly_colored(strokes, self.whole.scale):
+            return ink_in_cells
+        return functools.partial(ink_in_patches, blend=blend)
 
     def _shape_brush(self, shape: Shape) -> Brush:
         left, top, right, bottom = pixel_bounds(shape.outline, self.whole.scale)

@@ -155,9 +155,10 @@ def _read_ink(ink: Array, place: _Place, full: Any) -> Lanes:
     if ink.ndim == 3:
         return _read(ink, place, full)
     plane, y, x = place
-    row, column, lane = y // CELL_HEIGHT, x // CELL_WIDTH, y % CELL_HEIGHT * CELL_WIDTH
+    row, column = np.uint64(y) // np.uint64(CELL_HEIGHT), np.uint64(x) // np.uint64(CELL_WIDTH)
+    lane = y % CELL_HEIGHT * CELL_WIDTH
     left = load(ink, (row, column, plane, lane))
-    right = load(ink, (row, column + 1, plane, lane - CELL_WIDTH))
+    right = load(ink, (row, column + np.uint64(1), plane, lane - CELL_WIDTH))
     values = where(lane_numbers() < CELL_WIDTH, left, right)
     return (values if plane else 1 - values) * full
 

@@ -19,10 +19,10 @@ def area_correction(
     for i in range(first, last):
         dx, dy = point[i + 1, 0] - point[i, 0], point[i + 1, 1] - point[i, 1]
         area += math.sqrt(dx * dx + dy * dy) * (width[i] + width[i + 1]) / 2 * scale * scale
-    area *= 1 - pointed / 3
+    area *= 1 - pointed * (1 / 3)
     for end in (first, last):
         radius = width[end] * scale / 2 * (1 - pointed)
         area += math.pi / 2 * radius * radius
         thin = min(radius, 0.5)
-        excess += math.pi * thin * (0.25 + thin * thin / 3 - thin / 2)
+        excess += math.pi * thin * (0.25 + thin * thin * (1 / 3) - thin / 2)
     return area / (area + excess) if area > 0 else 0.0

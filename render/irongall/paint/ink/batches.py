@@ -4,7 +4,7 @@ A batch is worked out, then cut into pieces, and then inked. Were each segment t
 three, the CPU would learn too late how long each loop is, and would mostly wait.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def take_batch(
     top, bottom = (tile.top - 1) / tile.scale, (tile.top + tile.height + 1) / tile.scale
     point, width, count = strokes.point, strokes.width, 0
     while taken < len(chosen) and count < _LEAST:
-        _fetch_ahead(strokes, runs, chosen, taken)
+        fetch_ahead(strokes, runs, chosen, taken)
         run = np.uint64(chosen[taken])
         stroke = np.uint64(runs.stroke[run])
         for vertex in range(runs.first[run], runs.last[run]):
@@ -65,7 +65,7 @@ def take_batch(
 
 
 @inline
-def _fetch_ahead(strokes: Strokes, runs: Runs, chosen: Integers, taken: int) -> None:
+def fetch_ahead(strokes: Strokes, runs: Runs, chosen: Integers, taken: int) -> None:
     """A tile's runs lie scattered in memory, so ask for those that will soon be wanted."""
     later, sooner = (
         chosen[min(taken + 16, len(chosen) - 1)],
@@ -85,9 +85,11 @@ def _fetch_ahead(strokes: Strokes, runs: Runs, chosen: Integers, taken: int) -> 
 
 
 @inline
-def color_of(color: Floats, vertex: int) -> Color:
+def color_of(color: Floats, vertex: Any) -> Color:
     """That of the segment from a vertex."""
-    i, j = np.uint64(vertex * (len(color) > 1)), np.uint64((vertex + 1) * (len(color) > 1))
+    varies = np.uint64(len(color) > 1)
+    i = np.uint64(vertex) * varies
+    j = i + varies
     half = np.float32(0.5)
     return (
         (color[i, 0] + color[j, 0]) * half,

@@ -15,13 +15,13 @@ from irongall.kernels.jit import inline, kernel
 from irongall.kernels.lanes import LANES, Lanes, load, maximum, minimum, prefetch, store
 from irongall.paint.canvas import CELL_HEIGHT, CELL_WIDTH, Ink
 from irongall.paint.ink import coverage, strips
-from irongall.paint.ink.batches import Batch, color_of, empty_batch, take_batch
+from irongall.paint.ink.batches import Batch, Color, color_of, empty_batch, take_batch
 from irongall.paint.ink.strips import Strips
 from irongall.paint.tiles import BAND_HEIGHT, Runs, Tile
 
 _CHUNK = 128  # Cells whose ink is found before any is laid, which keeps both loops short.
-_ACROSS = (np.arange(LANES) % CELL_WIDTH).astype(np.float32)
-_DOWN = (np.arange(LANES) // CELL_WIDTH).astype(np.float32)
+ACROSS = (np.arange(LANES) % CELL_WIDTH).astype(np.float32)
+DOWN = (np.arange(LANES) // CELL_WIDTH).astype(np.float32)
 
 _Choice = bool | None  # None for no, which numba compiles by itself and without the test.
 
@@ -50,10 +50,9 @@ def ink_in_cells(strokes: Strokes, runs: Runs, chosen: Integers, tile: Tile) -> 
 
 @kernel
 def _lay_strokes(strokes: Strokes, runs: Runs, chosen: Integers, tile: Tile) -> Floats:
-    rows, columns = -(-tile.height // CELL_HEIGHT), -(-tile.width // LANES) * (LANES // CELL_WIDTH)
-    planes = 1 if len(strokes.color) == 1 else 4
+    cells = blank_cells(strokes, tile)
+    rows, columns, planes, _ = cells.shape
     has_joints = len(strokes.point) > 2 * (len(strokes.starts) - 1)
-    cells = np.zeros((rows, columns, planes, LANES), np.float32)
     sheet = _blank_sheet(cells, has_joints)
     batch, listed = empty_batch(), strips.no_strips()
     chunk = _Chunk(np.empty((_CHUNK, LANES), np.float32), np.empty((_CHUNK, 2), np.uint32))
@@ -83,6 +82,23 @@ def _lay_strokes(strokes: Strokes, runs: Runs, chosen: Integers, tile: Tile) -> 
 
 
 @inline
+def blank_cells(strokes: Strokes, tile: Tile) -> Floats:
+    """The planes of an `Ink`. The cells of a row come in pairs, which a canvas takes together."""
+    rows, columns = -(-tile.height // CELL_HEIGHT), -(-tile.width // LANES) * (LANES // CELL_WIDTH)
+    return np.zeros((rows, columns, 1 if len(strokes.color) == 1 else 4, LANES), np.float32)
+
+
+@inline
+def cover_cell(ink: Floats, planes: int, cell: int, color: Color, alpha: Lanes) -> None:
+    """Lay a color over one of some cells, which are given as one row of numbers."""
+    levels = (np.float32(1), *color)
+    for plane in range(planes):
+        place = ((np.int64(cell) * planes + plane) * LANES,)
+        beneath = load(ink, place)
+        store(ink, place, beneath + (levels[plane] - beneath) * alpha)
+
+
+@inline
 def _blank_sheet(cells: Floats, has_joints: bool) -> _Sheet:
     rows, columns = cells.shape[:2]
     count = rows * columns * has_joints
@@ -91,7 +107,7 @@ def _blank_sheet(cells: Floats, has_joints: bool) -> _Sheet:
     for cell in range(count):
         stroke[cell] = -1
     for column in range(columns):
-        store(across, (column, 0), load(_ACROSS, (0,)) + CELL_WIDTH * column)
+        store(across, (column, 0), load(ACROSS, (0,)) + CELL_WIDTH * column)
     return _Sheet(cells.reshape(cells.size), stroke, given, across)
 
 
@@ -119,7 +135,7 @@ def _find_ink(
         prefetch(sheet.given, (cell, 0))
         # Whole pixels are summed first, which is exact, so that any tile gives the same bits.
         x = load(sheet.across, (step, 0)) + listed.corner[0, strip]
-        y = load(_DOWN, (0,)) + listed.corner[1, strip]
+        y = load(DOWN, (0,)) + listed.corner[1, strip]
         x, y = x + batch.single[coverage.X_FRACTION, i], y + batch.single[coverage.Y_FRACTION, i]
         segment = coverage.segment_in(batch.single, i)
         if pointed is None:
@@ -149,11 +165,7 @@ def _deposit(
         cell, i, alpha = chunk.place[n, 0], chunk.place[n, 1], load(chunk.alpha, (n, 0))
         if has_joints is not None:
             alpha = _not_yet_given(sheet, cell, owners[i, 0], alpha)
-        color = np.float32(1), colors[i, 0], colors[i, 1], colors[i, 2]
-        for plane in range(planes):
-            place = ((np.int64(cell) * planes + plane) * LANES,)
-            beneath = load(sheet.ink, place)
-            store(sheet.ink, place, beneath + (color[plane] - beneath) * alpha)
+        cover_cell(sheet.ink, planes, cell, (colors[i, 0], colors[i, 1], colors[i, 2]), alpha)
 
 
 @inline

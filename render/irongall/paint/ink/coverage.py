@@ -96,6 +96,10 @@ def alpha_at(segment: tuple[float, ...], pointed: Any, x: Lanes, y: Lanes) -> La
     radius = first_radius + share * radius_gain
     if pointed is not None:
         radius *= 1 - (share - 0.5) * (share - 0.5) * (4 * pointed)
-    # The overlap of a unit pixel with a band 2 radius wide, whose middle is `distance` away.
-    covered = minimum(maximum(radius + 0.5 - distance, 0), minimum(radius + radius, 1))
-    return covered * (opacity + share * opacity_gain)
+    return covered(radius, distance) * (opacity + share * opacity_gain)
+
+
+@inline
+def covered(radius: Lanes, distance: Lanes) -> Lanes:
+    """The overlap of a unit pixel with a band 2 radius wide, whose middle is `distance` away."""
+    return minimum(maximum(radius + 0.5 - distance, 0), minimum(radius + radius, 1))
