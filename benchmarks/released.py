@@ -2,10 +2,13 @@
 
 import compileall
 import os
+import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,17 +22,27 @@ SECONDS, MAP_SECONDS = 2, {"low-friction": 0.1, "strong-magnet": 0.1}
 NOISE = 0.95  # Two runs of one version differ by up to so much.
 
 
-def cpu_time(checkout: Path, core: int, words: str) -> float:
-    """Of one film by the code in a checkout, with its encoder, on one core."""
+def cpu_time(checkout: Path, core: int, words: str, all_timed: threading.Barrier) -> float:
+    """Of one film by the code in a checkout, with its encoder, on one core.
+
+    It then keeps that core as busy until the other is timed, which would else have the cache alone.
+    """
+    command = ["taskset", "-c", str(core), sys.executable, "-m", "irongall", "render", "-q"]
     with TemporaryDirectory() as folder:
-        command = ["taskset", "-c", str(core), sys.executable, "-m", "irongall", "render", "-q"]
-        environment = os.environ | {"PYTHONPATH": str(checkout / "render")}
-        with subprocess.Popen(
-            [*command, *words.split()], cwd=folder, env=environment, stdout=subprocess.DEVNULL
-        ) as process:
+        start = partial(
+            subprocess.Popen,
+            [*command, *words.split()],
+            cwd=folder,
+            env=os.environ | {"PYTHONPATH": str(checkout / "render")},
+            stdout=subprocess.DEVNULL,
+        )
+        with start() as process:
             _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        return usage.ru_utime + usage.ru_stime
+        with start(stderr=subprocess.DEVNULL, process_group=0) as again:
+            all_timed.wait()
+            os.killpg(again.pid, signal.SIGKILL)
+    assert status == 0
+    return usage.ru_utime + usage.ru_stime
 
 
 def _kernel_count() -> int:
@@ -48,7 +61,8 @@ def run() -> Iterator[bool]:
         def side_by_side(words: str) -> list[float]:
             """Both at once, so that both meet the same machine."""
             cores.reverse()
-            return list(pool.map(cpu_time, (old, ROOT), cores, (words, f"{words} --device cpu")))
+            timed = partial(cpu_time, all_timed=threading.Barrier(2))
+            return list(pool.map(timed, (old, ROOT), cores, (words, f"{words} --device cpu")))
 
         def when_compiled(words: str) -> list[float]:
             """The same, timed again if either version had a kernel to compile."""
