@@ -310,16 +310,18 @@ def cut_all(drawn: list[Drawn], boundaries: Sequence[Boundary], window: Box) -> 
 def _draw_runs(name: str, layer: Layer, runs: list[_Run], held: int) -> list[Mark]:
     """One layer's marks for each of its runs, on a page that holds so many bytes already."""
     marks: list[Mark] = []
-    layer = layer.for_one_of(len(runs)) if len(runs) > 1 else layer
+    layer, size = layer.for_one_of(len(runs)) if len(runs) > 1 else layer, 0
     for count, run in enumerate(runs, start=1):
         scene = replace(run.scene, past=run.moment.pasts.get(layer_key(name), ()))
         if before := run.moment.before_morph:
             past = before.pasts.get(layer_key(name), ())
             calm = replace(scene, snapshot=before.snapshot, past=past, instant=None)
             scene = replace(scene, before_morph=calm)
-        marks += layer.draw_finished(scene)
+        drawn = layer.draw_finished(scene)
+        marks += drawn
         if count < len(runs):
-            check_shared_budget(VALUES_KEY, held + _bytes_of(marks) * len(runs) // count)
+            size += _bytes_of(drawn)
+            check_shared_budget(VALUES_KEY, held + size * len(runs) // count)
     return marks
 
 

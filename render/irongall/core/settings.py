@@ -171,7 +171,8 @@ class Section(BaseModel):
 
     @property
     def is_animated(self) -> bool:
-        return bool(self._curves or self._moving)
+        private = self.__pydantic_private__ or {}  # As attributes, these take ten times as long.
+        return bool(private["_curves"] or private["_moving"])
 
     def animated_names(self) -> list[str]:
         """The names of its own animated values, not those of sections inside it."""

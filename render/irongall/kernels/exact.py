@@ -26,7 +26,15 @@ ARTANH = tuple(1 / (2 * n + 1) for n in reversed(range(11)))
 
 def ordered_sum(values: Floats) -> float:
     """The sum of values, added in order. numpy's own may group them differently on another CPU."""
-    return float(values.cumsum()[-1])
+    return _added_up(np.require(values, np.float64, ("C", "W")).ravel())
+
+
+@kernel
+def _added_up(values: Floats) -> float:
+    total = -0.0  # which changes no value that it is added to, not even its like
+    for value in values:
+        total += value
+    return total
 
 
 @inline

@@ -173,6 +173,25 @@ def spread(_: Any, number: Any) -> Any:
 
 
 @intrinsic
+def in_double(_: Any, lanes: Any) -> Any:
+    """Lanes of single precision, in double."""
+    double = _Lanes(types.float64)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fpext(values[0], context.get_value_type(double))
+
+    return double(lanes), lower
+
+
+@intrinsic
+def lane(_: Any, lanes: Any, number: Any) -> Any:
+    """The value in one lane."""
+    return lanes.dtype(lanes, number), lambda _, builder, __, values: builder.extract_element(
+        *values
+    )
+
+
+@intrinsic
 def pick(_: Any, options: Any, numbers: Any) -> Any:
     """In each lane, the lane of `options` that `numbers` names, counting round from 0 to 7."""
 
@@ -185,9 +204,9 @@ def pick(_: Any, options: Any, numbers: Any) -> Any:
             kind = ir.FunctionType(picked.type, [picked.type, whole])
             permute = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.permps")
             return builder.call(permute, [picked, index])
-        for lane in map(ir.IntType(32), range(LANES)):
-            option = builder.extract_element(values[0], builder.extract_element(index, lane))
-            picked = builder.insert_element(picked, option, lane)
+        for each in map(ir.IntType(32), range(LANES)):
+            option = builder.extract_element(values[0], builder.extract_element(index, each))
+            picked = builder.insert_element(picked, option, each)
         return picked
 
     return options(options, numbers), lower
@@ -196,7 +215,7 @@ def pick(_: Any, options: Any, numbers: Any) -> Any:
 @intrinsic
 def lane_numbers(_: Any) -> Any:
     """0, 1, ... 7 in single precision."""
-    numbers = ir.VectorType(ir.FloatType(), LANES)([float(lane) for lane in range(LANES)])
+    numbers = ir.VectorType(ir.FloatType(), LANES)([*map(float, range(LANES))])
     return _Lanes(types.float32)(), lambda *_: numbers
 
 

@@ -154,11 +154,12 @@ def walk(
 ) -> tuple[int, int]:
     """List the cells that together hold every point once, as seen from anywhere in a patch.
 
-    Near cells are the leaves that are not far. Returns how many there are of each.
+    Near cells are the leaves that are not far. Returns how many there are of each. It gives up
+    once `near` is full.
     """
     near_count = far_count = cell = np.uint64(0)  # Unsigned, so that no index is tested for < 0.
     one = np.uint64(1)
-    while cell < np.uint64(len(tree.after)):
+    while cell < np.uint64(len(tree.after)) and near_count < np.uint64(len(near)):
         gap_x = max(abs(tree.center[cell, 0] - patch.x) - patch.half_width, 0.0)
         gap_y = max(abs(tree.center[cell, 1] - patch.y) - patch.half_height, 0.0)
         radius, after = tree.radius[cell], np.uint64(tree.after[cell])

@@ -1,6 +1,7 @@
 """What one layer remembers of past steps."""
 
 import math
+from itertools import filterfalse
 from typing import Any
 
 from irongall.core.errors import Key, SettingError
@@ -21,6 +22,7 @@ class LayerMemory:
         self.observer, self.kept, self._rate = observer, kept, rate
         self._span = memory.seconds * rate
         self._stride = max(round(self._span / memory.samples), 1)
+        self._complete: range | None = None  # The latest window, if it lacked nothing.
 
     def past(self, position: float) -> list[PastStep]:
         """The steps in the window at a position, oldest first."""
@@ -36,13 +38,17 @@ class LayerMemory:
         It also forgets steps outside the window, until those fit in `budget_bytes`.
         """
         window = self._window(position)
+        if window == self._complete:  # A moment of nested runs asks again at every level.
+            return set()
         wanted = {max(step, 0) for step in window} if window.start < 0 else set(window)
         spare = budget_bytes // max(self._step_bytes, _LEAST_STEP_BYTES)
         if len(self.kept) > spare:
-            unwanted = [step for step in self.kept if step not in wanted]
+            unwanted = list(filterfalse(wanted.__contains__, self.kept))
             for step in unwanted[: max(len(unwanted) - spare, 0)]:
                 del self.kept[step]
-        return wanted - self.kept.keys()
+        lacking = wanted - self.kept.keys()
+        self._complete = None if lacking else window
+        return lacking
 
     def check_size(self, key: Key) -> None:
         """Raise SettingError if a full window would be too large. One step must already be kept."""

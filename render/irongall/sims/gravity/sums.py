@@ -109,7 +109,8 @@ def _sum_groups(
         patch = patch_around(position, first, last)
         spacing = np.sqrt(4 * patch.half_width * patch.half_height / (last - first))
         far_if = opening(reach, core, _MARGIN * spacing, 0.0)
-        near_count, far_count = walk(tree, patch, far_if, near, far)
+        room = near[: _MOST_LEAVES + 1] if size > LANES else near
+        near_count, far_count = walk(tree, patch, far_if, room, far)
         if near_count > _MOST_LEAVES and size > LANES:  # A sparse group has caught a dense knot.
             size //= 2
             continue

@@ -57,11 +57,11 @@ class Trails(Colored):
 
     def draw(self, scene: Scene) -> list[Mark]:
         view, past = scene.view, [each for each in scene.past if each.age > 0]
-        history = np.stack([*(each.note for each in past), self._kept_values(scene.snapshot)])
+        history = [*(each.note for each in past), self._kept_values(scene.snapshot)]
         ages = np.array([*(each.age for each in past), 0.0])
         # Rounding the stride can add half as many samples again.
         most = int(MAX_VERTICES * self._share_of_budget(scene.snapshot))
-        pieces = most // (history.shape[1] * (3 * self.samples // 2 + 2))
+        pieces = most // (len(history[0]) * (3 * self.samples // 2 + 2))
         tolerance = max(scene.tolerance, _LEAST_TOLERANCE) / view.scale
         detail = Detail(tolerance, min(max(pieces, 1), _MOST_PIECES))
         starts, value, age = splines(history, ages, self.duration, detail)
@@ -70,11 +70,11 @@ class Trails(Colored):
         life = (youth / self.fade).clip(0, 1) if self.fade else np.ones_like(age)
         weight = self.width * _WIDTH * scene.spacing * view.scale
         width = weight * (_TAIL + (1 - _TAIL) * life)
-        lines = strokes(starts, view.points(value[:2].T), width, self.opacity * life * (2 - life))
+        lines = strokes(starts, view.points(value[:, :2]), width, self.opacity * life * (2 - life))
         if not self.color_array:
             return scene.inks.lay(lines, self.old_color, self.color, 1.5 * life)
         if self.color_by != "species":
-            return self.tinted(lines, self.colors(value[2:].T, scene), scene)
+            return self.tinted(lines, self.colors(value[:, 2:], scene), scene)
         species = scene.snapshot["species"][self._chosen(scene.snapshot)]
         return self.tinted(lines, self.colors(np.repeat(species, np.diff(starts)), scene), scene)
 

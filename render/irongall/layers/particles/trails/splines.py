@@ -4,16 +4,14 @@ The slope at a sample is that of the chord between its two neighbours, or at the
 last chord. A new sample is born at the present with that very slope, so no curve ever jumps.
 """
 
-import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from irongall.kernels.arrays import Floats, Integers
 from irongall.kernels.jit import inline, kernel
-from irongall.kernels.lanes import LANES, load, store
-
-_PIECES = np.arange(float(LANES))  # In double precision, which a stored PDF's numbers depend on.
+from irongall.kernels.lanes import LANES, Lanes, in_double, lane, load, minimum, sqrt, store
 
 
 class Detail(NamedTuple):
@@ -27,73 +25,82 @@ class Splines(NamedTuple):
     """A polyline for each particle, with the blended values and the age at each vertex."""
 
     starts: Integers  # as in Strokes
-    value: Floats  # (channels, vertices)
+    value: Floats  # (vertices, channels)
     age: Floats  # (vertices,)
 
 
-@kernel
-def splines(history: Floats, ages: Floats, oldest: float, detail: Detail) -> Splines:
-    """Curves through (samples, particles, channels) values, of which the first two are x and y.
+def splines(samples: Sequence[Floats], ages: Floats, oldest: float, detail: Detail) -> Splines:
+    """Curves through samples of (particles, channels) values, of which the first two are x and y.
 
     Ages fall to 0, and each curve begins exactly at the age `oldest`.
     """
+    # A particle's channels share the lanes, whose spare ones run past the last particle.
+    room = np.zeros(len(samples) * samples[0].size + LANES, np.float32)
+    history = np.stack(samples, out=room[:-LANES].reshape(len(samples), *samples[0].shape))
+    return _splines(history, ages, oldest, detail)
+
+
+@kernel
+def _splines(history: Floats, ages: Floats, oldest: float, detail: Detail) -> Splines:
     samples, count, channels = history.shape
     first = 0
     while ages[first + 1] >= oldest:
         first += 1
     # The share of the chord between its neighbours that is the slope at each end of a span.
     spans, shares = ages[:-1] - ages[1:], np.empty((samples - 1, 2))
-    pieces, starts = np.empty((samples - 1, count), np.uint8), np.ones(count + 1, np.int64)
+    pieces, starts = np.empty((samples - 1, count + LANES), np.uint8), np.ones(count + 1, np.int64)
     for sample in range(first, samples - 1):
         before, after = max(sample - 1, 0), min(sample + 2, samples - 1)
         shares[sample, 0] = spans[sample] / (ages[before] - ages[sample + 1])
         shares[sample, 1] = spans[sample] / (ages[sample] - ages[after])
+        _count_pieces(pieces, history, shares, sample, detail)
         for i in range(np.uint64(count)):
-            pieces[sample, i] = _pieces(history, shares, sample, i, detail)
             starts[i + np.uint64(1)] += pieces[sample, i]
     starts[0] = 0
     for i in range(count):
         starts[i + 1] += starts[i]
 
-    # Eight vertices are found at once. Those past the end of a span are overwritten by the next.
-    value = np.empty((channels, starts[-1] + LANES), np.float32)
-    age, vertex = np.empty(starts[-1] + LANES, np.float32), 0
+    value = np.empty((starts[-1] + LANES, channels), np.float32)
+    age, vertex = np.empty(starts[-1], np.float32), np.uint64(0)
     for i in range(np.uint64(count)):
         for sample in range(first, samples - 1):
             at = np.uint64(sample)
-            cut = max(ages[at] - oldest, 0.0) / spans[at]
-            begin, stop = int(sample != first), int(pieces[at, i]) + 1
-            for piece in range(begin, stop, LANES):
-                t = cut + (1 - cut) * (load(_PIECES, (0,)) + piece) / (stop - 1)
-                place = vertex + piece - begin
-                store(age, (place,), ages[at] - t * spans[at])
-                for channel in range(np.uint64(channels)):
-                    chord, leaving, arriving = _swerves(history, shares, sample, i, channel)
-                    along = chord + (1 - t) * ((1 - t) * leaving - t * arriving)
-                    store(value, (channel, place), history[at, i, channel] + t * along)
-            vertex += stop - begin
-    return Splines(starts, value[:, :vertex], age[:vertex])
+            cut, stop = max(ages[at] - oldest, 0.0) / spans[at], np.int64(pieces[at, i])
+            start, chord, leaving, arriving = _span(history, shares, sample, i)
+            for piece in range(int(sample != first), stop + 1):
+                t = cut + (1 - cut) * piece / stop
+                along = chord + (1 - t) * ((1 - t) * leaving - t * arriving)
+                store(value, (vertex, 0), start + t * along)
+                age[vertex], vertex = ages[at] - t * spans[at], vertex + np.uint64(1)
+    return Splines(starts, value[: starts[-1]], age)
 
 
 @inline
-def _swerves(
-    history: Floats, shares: Floats, sample: int, i: int, channel: int
-) -> tuple[float, float, float]:
-    """The change from a sample to the next, and how far the tangent at each departs from it."""
-    before, after = np.uint64(max(sample - 1, 0)), np.uint64(min(sample + 2, len(history) - 1))
-    at = np.uint64(sample)
-    start, end = history[at, i, channel], history[at + np.uint64(1), i, channel]
-    leaving = (end - history[before, i, channel]) * shares[at, 0]
-    arriving = (history[after, i, channel] - start) * shares[at, 1]
-    return end - start, leaving - (end - start), arriving - (end - start)
+def _span(history: Floats, shares: Floats, sample: int, i: int) -> tuple[Lanes, ...]:
+    """A sample, the change to the next, and how far the tangent at each departs from that."""
+    before, after = max(sample - 1, 0), min(sample + 2, len(history) - 1)
+    start, end = load(history, (sample, i, 0)), load(history, (sample + 1, i, 0))
+    leaving = in_double(end - load(history, (before, i, 0))) * shares[np.uint64(sample), 0]
+    arriving = in_double(load(history, (after, i, 0)) - start) * shares[np.uint64(sample), 1]
+    chord = in_double(end - start)
+    return in_double(start), chord, leaving - chord, arriving - chord
 
 
 @inline
-def _pieces(history: Floats, shares: Floats, sample: int, i: int, detail: Detail) -> int:
-    """How many chords keep within tolerance. The gap falls as their number squared."""
-    dx, leaving_x, arriving_x = _swerves(history, shares, sample, i, 0)
-    dy, leaving_y, arriving_y = _swerves(history, shares, sample, i, 1)
-    leaving, arriving = leaving_x * dy - leaving_y * dx, arriving_x * dy - arriving_y * dx
-    bend = max(abs(2 * leaving + arriving), abs(leaving + 2 * arriving))
-    gap = bend / (4 * math.sqrt(dx * dx + dy * dy) + 1e-30)
-    return int(min(math.sqrt(gap / detail.tolerance) + 1, detail.most_pieces))
+def _count_pieces(
+    pieces: Integers, history: Floats, shares: Floats, sample: int, detail: Detail
+) -> None:
+    """How many chords keep each span within tolerance. The gap falls as their number squared."""
+    count = history.shape[1]
+    bends, squares = np.zeros(count + LANES), np.zeros(count + LANES)
+    for i in range(np.uint64(count)):
+        _, chord, leaves, arrives = _span(history, shares, sample, i)
+        dx, dy = lane(chord, 0), lane(chord, 1)
+        leaving = lane(leaves, 0) * dy - lane(leaves, 1) * dx
+        arriving = lane(arrives, 0) * dy - lane(arrives, 1) * dx
+        bends[i] = max(abs(2 * leaving + arriving), abs(leaving + 2 * arriving))
+        squares[i] = dx * dx + dy * dy
+    for first in range(0, count, LANES):
+        gap = load(bends, (first,)) / (4 * sqrt(load(squares, (first,))) + 1e-30)
+        wanted = sqrt(gap / detail.tolerance) + 1
+        store(pieces, (sample, first), minimum(wanted, detail.most_pieces))

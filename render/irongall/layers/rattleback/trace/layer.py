@@ -109,11 +109,17 @@ class Trace(Pulsing):
 
     def _weights(self, points: Floats) -> Floats:
         """Line weights like a pen's: fine where fast, full at turns, and finer as loops shrink."""
-        squared_speed = np.gradient(points[:, 0]) ** 2 + np.gradient(points[:, 1]) ** 2
+        squared_speed = _slope(points[:, 0]) ** 2 + _slope(points[:, 1]) ** 2
         usual = _trailing_mean(_trailing_mean(squared_speed)) + _TINY
         slowness = 1 / (1 + (squared_speed / usual) ** 2)
         size = np.minimum(0.3 + (usual / _FULL_SPEED**2) ** 0.25, 1.2)
         return size * (1 + self.swell * (2.2 * slowness - 0.9))
+
+
+def _slope(values: Floats) -> Floats:
+    """`np.gradient`, without the set-up that costs more than the work on a short line."""
+    first, last = values[1:2] - values[:1], values[-1:] - values[-2:-1]
+    return np.concatenate([first, (values[2:] - values[:-2]) / 2, last])
 
 
 def _trailing_mean(values: Floats) -> Floats:
@@ -125,7 +131,7 @@ def _trailing_mean(values: Floats) -> Floats:
 def _samples(scene: Scene) -> Floats:
     """The trace's rows, once each and in order, from the window's start to this step's end."""
     since_launch = scene.snapshot.time + 1e-6
-    earlier = [each.note for each in scene.past if each.age < since_launch]
+    earlier = [note for age, note in scene.past if age < since_launch]
     samples = np.concatenate([*earlier, scene.snapshot["trace"]])
     latest = np.maximum.accumulate(samples[:, 0])
     return samples[np.diff(latest, prepend=-1) > 0]
