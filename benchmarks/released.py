@@ -39,7 +39,7 @@ def cpu_time(checkout: Path, core: int, words: str, all_timed: threading.Barrier
         with start() as process:
             _, status, usage = os.wait4(process.pid, 0)
         with start(stderr=subprocess.DEVNULL, process_group=0) as again:
-            all_timed.wait()
+            all_timed.wait(timeout=3600)
             os.killpg(again.pid, signal.SIGKILL)
     assert status == 0
     return usage.ru_utime + usage.ru_stime

@@ -90,6 +90,7 @@ def test_the_same_command_carries_on(
     cli(f"{command} {long} -o whole.{suffix}")
     stopped = interrupted(f"{command} -o a.{suffix}", error)
     assert (stopped.code, "with seed 1, carries on" in stopped.err) == (code, True)
+    assert not list(hidden()[0].glob("staged*"))
     for path in saved_states():
         assert all(array.dtype != object for array in np.load(path, allow_pickle=False).values())
 

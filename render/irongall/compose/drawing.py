@@ -310,7 +310,8 @@ def cut_all(drawn: list[Drawn], boundaries: Sequence[Boundary], window: Box) -> 
 def _draw_runs(name: str, layer: Layer, runs: list[_Run], held: int) -> list[Mark]:
     """One layer's marks for each of its runs, on a page that holds so many bytes already."""
     marks: list[Mark] = []
-    layer, size = layer.for_one_of(len(runs)) if len(runs) > 1 else layer, 0
+    layer = layer.for_one_of(len(runs)) if len(runs) > 1 else layer
+    size = 0
     for count, run in enumerate(runs, start=1):
         scene = replace(run.scene, past=run.moment.pasts.get(layer_key(name), ()))
         if before := run.moment.before_morph:

@@ -171,7 +171,7 @@ class Section(BaseModel):
 
     @property
     def is_animated(self) -> bool:
-        private = self.__pydantic_private__ or {}  # As attributes, these take ten times as long.
+        private: Any = self.__pydantic_private__  # As attributes, these take ten times as long.
         return bool(private["_curves"] or private["_moving"])
 
     def animated_names(self) -> list[str]:

@@ -24,7 +24,10 @@ class CheckedCache(caching.FunctionCache):  # type: ignore[misc]
 
 
 class QuickCache(CheckedCache):
-    """The same for our own kernels, which need nothing of numba's but its allocator to run."""
+    """The same for our own kernels, which need nothing of numba's but its allocator to run.
+
+    One that hashed strings or used `prange` would need more.
+    """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba would first import all that it can compile, and scipy: a fifth of a short command.

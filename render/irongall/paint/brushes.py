@@ -108,9 +108,10 @@ class Brushes:
 
     def _kernel_for(self, strokes: Strokes, blend: int) -> Callable[..., Ink]:
         """The quickest that gives the same picture. A medium, or more bits, could show a change."""
-        if self.dtype == np.uint8 and are_dots(strokes):
+        is_plain = self.painter == "ink" and self.dtype == np.uint8 and blend != GLAZE
+        if is_plain and are_dots(strokes):
             return ink_dots
-        if self.dtype == np.uint8 and is_evenly_colored(strokes, self.whole.scale):
+        if is_plain and is_evenly_colored(strokes, self.whole.scale):
             return ink_in_cells
         return functools.partial(ink_in_patches, blend=blend)
 

@@ -92,9 +92,9 @@ class StrokeIndex:
         self._batches = [batch for _, batch in sorted(batches.items())]
 
     def touching(self, part: Tile, tile: Tile) -> tuple[Tile, Integers] | None:
-        """The runs that may touch part of a tile, in drawing order. It includes the margin.
+        """Part of a tile without its untouched sides, and the runs that may touch it, in order.
 
-        With them comes that part without the columns at its sides that they cannot touch.
+        The part includes the margin. Returns None if no run can touch it.
         """
         band = (tile.top - self._top) // BAND_HEIGHT
         in_band, left, right = [], part.left + part.width, part.left

@@ -12,7 +12,7 @@ from irongall.core.marks import Field, Mark
 from irongall.core.page import View
 from irongall.kernels.arrays import Floats
 from irongall.kernels.jit import inline, kernel
-from irongall.kernels.lanes import LANES, Lanes, load, store
+from irongall.kernels.lanes import LANES, Lanes, lane, load, store
 from irongall.maps.grid import Affine
 from irongall.plugin.marks import INK
 
@@ -94,7 +94,7 @@ def _paint(
     offsets: Floats,
 ) -> Floats:
     a, b, c, d, e, f = to_cells
-    rows, columns = padded.shape[0] - 4, padded.shape[1] - LANES
+    rows, columns = padded.shape[0] - sum(_PADDING[0]), padded.shape[1] - sum(_PADDING[1])
     rgba, share = np.zeros((len(y), len(x), 4), np.float32), np.float32(1 / len(offsets) ** 2)
     terms, shares = np.zeros((len(x), LANES), np.float32), np.empty(len(x), np.float32)
     for j in range(len(y)):
@@ -125,16 +125,14 @@ def _spline_terms(values: Floats, column: float, row: float) -> Lanes:
     The place is that of the first of the four by four cells.
     """
     left, top = int(column), int(row)
-    across, t = np.float32(column - left), np.float32(row - top)
-    s, sixth, middle, half = (
-        np.float32(1) - t,
-        np.float32(1 / 6),
-        np.float32(2 / 3),
-        np.float32(0.5),
-    )
-    total = load(values, (top, left)) * (sixth * s * s * s)
-    total += load(values, (top + 1, left)) * (middle + t * t * (half * t - np.float32(1)))
-    total += load(values, (top + 2, left)) * (middle + s * s * (half * s - np.float32(1)))
-    total += load(values, (top + 3, left)) * (sixth * t * t * t)
-    weights = load(_WEIGHTS, (2, 0)) + load(_WEIGHTS, (3, 0)) * across
-    return total * (load(_WEIGHTS, (0, 0)) + (load(_WEIGHTS, (1, 0)) + weights * across) * across)
+    across, down = _weights(np.float32(column - left)), _weights(np.float32(row - top))
+    total = load(values, (top, left)) * lane(down, 0)
+    for below in range(1, 4):
+        total += load(values, (top + below, left)) * lane(down, below)
+    return total * across
+
+
+@inline
+def _weights(t: np.float32) -> Lanes:
+    higher = load(_WEIGHTS, (2, 0)) + load(_WEIGHTS, (3, 0)) * t
+    return load(_WEIGHTS, (0, 0)) + (load(_WEIGHTS, (1, 0)) + higher * t) * t

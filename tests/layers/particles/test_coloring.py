@@ -22,6 +22,11 @@ def test_species_take_the_palette_and_sixteen_all_differ():
     assert len(set(inks)) == 16
 
 
+def test_a_plugins_negative_species_count_back_from_the_last():
+    inks = inks_of(Dots(color_by="species"), np.array([-2, -1, 0, 1, 2]))
+    assert inks[:2] == inks[3:] and len(set(inks)) == 3
+
+
 @pytest.mark.parametrize("color_by", ["speed", "field"])
 def test_a_scale_is_fixed_whatever_else_is_in_the_picture(color_by):
     layer = Dots(color_by=color_by, palette=("black", "white"), mid_speed=2, mid_field=2)

@@ -11,6 +11,7 @@ from irongall.core.page import Box, Size
 from irongall.jobs.simulating import plan_of
 from irongall.layers.particles.trails import layer as trails
 from irongall.layers.particles.trails.layer import Trails
+from irongall.layers.particles.trails.splines import Detail, splines
 from irongall.paint.pixels import to_rgb
 from irongall.paint.raster import Raster
 from irongall.recipe.tables.style import Paper
@@ -108,3 +109,11 @@ def test_any_length_can_be_drawn_from_the_start(small, length, samples):
     values = {"style.layers.trails.duration": length, "style.layers.trails.samples": samples}
     art = irongall.load(small, style="trails", overrides=FLAT_PAPER | values | {"sim.count": 9})
     assert all(art.frame(at, (60, 60)).min() < 200 for at in (0, 0.21))
+
+
+def test_a_midpoint_that_is_nearly_a_tie_rounds_as_it_was_released():
+    """A stored PDF is verified by its numbers, so the order of the arithmetic matters."""
+    x = [-0.10883326828479767, -0.052961207926273346, -0.004699447192251682, 0.035952016711235046]
+    samples = np.array([x, [0, 1, 0, 1]], np.float32).T[:, None]
+    curve = splines(list(samples), np.array([0.7, 0.55, 0.4, 0.25]), 0.7, Detail(1e-9, 2))
+    assert float(curve.value[3, 0]) == -0.02787904068827629

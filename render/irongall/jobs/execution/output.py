@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,7 +81,12 @@ class Output:
         with work_dir_for(self._place, recipe, lasting=resumes, supersedes=supersedes) as work_dir:
             staged = work_dir.folder / f"staged{self.suffix}"
             shutil.rmtree(staged, ignore_errors=True)
-            write(recipe, staged, context, work_dir)
+            try:
+                write(recipe, staged, context, work_dir)
+            except BaseException:
+                with suppress(OSError):  # Only its parts can be carried on from.
+                    staged.unlink()
+                raise
             self._finish(staged)
         return self.path
 

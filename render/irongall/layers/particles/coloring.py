@@ -108,7 +108,8 @@ def _look_up(colors: Floats, numbers: Integers) -> Floats:
     """colors[numbers], which numpy is five times as slow to make."""
     found = np.empty((len(numbers), 3), np.float32)
     for i in range(len(numbers)):
-        number = min(np.uint64(numbers[i]), np.uint64(len(colors) - 1))
+        number = np.int64(numbers[i])
+        number = np.uint64(min(max(number + len(colors) * (number < 0), 0), len(colors) - 1))
         found[i, 0], found[i, 1], found[i, 2] = (
             colors[number, 0],
             colors[number, 1],

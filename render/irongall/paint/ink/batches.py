@@ -15,17 +15,18 @@ from irongall.kernels.lanes import prefetch
 from irongall.paint.ink import coverage
 from irongall.paint.tiles import RUN_SEGMENTS, Runs, Tile
 
-_LEAST = 96  # Segments in any batch but the last.
-BATCH_ROOM = _LEAST + RUN_SEGMENTS
+_LEAST_SEGMENTS = 96  # In any batch but the last.
+BATCH_ROOM = _LEAST_SEGMENTS + RUN_SEGMENTS
 
 Color = tuple[float, float, float]
+Choice = bool | None  # None for no, which numba compiles by itself and without the test.
 
 
 class Batch(NamedTuple):
     """Some segments. Their two tables are those of `coverage`."""
 
-    table: Floats
-    single: Floats
+    table: Floats  # in double precision
+    single: Floats  # in single
     owners: Integers  # (segments, 2) the stroke, and the vertex that it starts from
 
 
@@ -49,7 +50,7 @@ def take_batch(
     table, single, owners = batch
     top, bottom = (tile.top - 1) / tile.scale, (tile.top + tile.height + 1) / tile.scale
     point, width, count = strokes.point, strokes.width, 0
-    while taken < len(chosen) and count < _LEAST:
+    while taken < len(chosen) and count < _LEAST_SEGMENTS:
         fetch_ahead(strokes, runs, chosen, taken)
         run = np.uint64(chosen[taken])
         stroke = np.uint64(runs.stroke[run])

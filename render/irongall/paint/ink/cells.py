@@ -15,15 +15,13 @@ from irongall.kernels.jit import inline, kernel
 from irongall.kernels.lanes import LANES, Lanes, load, maximum, minimum, prefetch, store
 from irongall.paint.canvas import CELL_HEIGHT, CELL_WIDTH, Ink
 from irongall.paint.ink import coverage, strips
-from irongall.paint.ink.batches import Batch, Color, color_of, empty_batch, take_batch
+from irongall.paint.ink.batches import Batch, Choice, Color, color_of, empty_batch, take_batch
 from irongall.paint.ink.strips import Strips
 from irongall.paint.tiles import BAND_HEIGHT, Runs, Tile
 
 _CHUNK = 128  # Cells whose ink is found before any is laid, which keeps both loops short.
 ACROSS = (np.arange(LANES) % CELL_WIDTH).astype(np.float32)
 DOWN = (np.arange(LANES) // CELL_WIDTH).astype(np.float32)
-
-_Choice = bool | None  # None for no, which numba compiles by itself and without the test.
 
 
 class _Sheet(NamedTuple):
@@ -120,7 +118,7 @@ def _find_ink(
     at: tuple[np.uint64, np.uint64],
     stop: np.uint64,
     batch: Batch,
-    pointed: Strokes | None,
+    if_pointed: Strokes | None,
 ) -> tuple[tuple[np.uint64, np.uint64], np.uint64]:
     """Fill a chunk, from a strip and a step along it. Returns where it ended, and its length.
 
@@ -138,12 +136,12 @@ def _find_ink(
         y = load(DOWN, (0,)) + listed.corner[1, strip]
         x, y = x + batch.single[coverage.X_FRACTION, i], y + batch.single[coverage.Y_FRACTION, i]
         segment = coverage.segment_in(batch.single, i)
-        if pointed is None:
+        if if_pointed is None:
             alpha = coverage.alpha_at(segment, None, x, y)
         else:
             stroke = np.uint64(batch.owners[i, 0])
-            is_straight = pointed.starts[stroke + one] - pointed.starts[stroke] == 2
-            alpha = coverage.alpha_at(segment, np.float32(pointed.pointed * is_straight), x, y)
+            is_straight = if_pointed.starts[stroke + one] - if_pointed.starts[stroke] == 2
+            alpha = coverage.alpha_at(segment, np.float32(if_pointed.pointed * is_straight), x, y)
         store(chunk.alpha, (found, 0), alpha)
         chunk.place[found, 0], chunk.place[found, 1] = cell, i
         ends = np.uint64(step >= listed.numbers[strips.LAST_STEP, strip])
@@ -159,7 +157,7 @@ def _deposit(
     count: np.uint64,
     colors: Floats,
     owners: Integers,
-    has_joints: _Choice,
+    has_joints: Choice,
 ) -> None:
     for n in range(count):
         cell, i, alpha = chunk.place[n, 0], chunk.place[n, 1], load(chunk.alpha, (n, 0))

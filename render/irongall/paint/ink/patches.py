@@ -24,7 +24,15 @@ from irongall.kernels.lanes import (
 )
 from irongall.paint.canvas import COVER, GLAZE, Ink, glazed
 from irongall.paint.ink import coverage
-from irongall.paint.ink.batches import BATCH_ROOM, Batch, Color, color_of, empty_batch, take_batch
+from irongall.paint.ink.batches import (
+    BATCH_ROOM,
+    Batch,
+    Choice,
+    Color,
+    color_of,
+    empty_batch,
+    take_batch,
+)
 from irongall.paint.ink.coverage import REACH, RUN_X, RUN_Y, Y_FRACTION, X, Y
 from irongall.paint.tiles import Runs, Tile
 
@@ -37,8 +45,6 @@ _RED = 2  # then green and blue, premultiplied
 _LEFT, _RIGHT, _TOP, _BOTTOM, _SLOPE, _SWAY = range(6)
 # Columns of a table of patches. _SEGMENT is a place in the batch.
 _COLUMN, _FIRST_ROW, _STOP_ROW, _VERTEX, _SEGMENT, _STROKE = range(6)
-
-_Choice = bool | None  # None for no, which numba compiles by itself and without the test.
 
 
 def ink_in_patches(
@@ -55,9 +61,9 @@ def ink_in_patches(
 
 @kernel
 def _lay_strokes(
-    planes: Floats, strokes: Strokes, runs: Runs, chosen: Integers, tile: Tile, glazes: _Choice
+    planes: Floats, strokes: Strokes, runs: Runs, chosen: Integers, tile: Tile, glazes: Choice
 ) -> None:
-    batch, spans = empty_batch(), np.empty((_SWAY + 1, BATCH_ROOM))
+    batch, extents = empty_batch(), np.empty((_SWAY + 1, BATCH_ROOM))
     batch_patches = BATCH_ROOM * _most_patches(tile)
     patches = np.empty((2 * batch_patches, 6), np.int64)
     taken = pending = 0  # Runs; and patches of a stroke that the last batch did not finish.
@@ -65,7 +71,7 @@ def _lay_strokes(
         taken, count = take_batch(batch, strokes, runs, chosen, taken, tile)
         if pending + batch_patches > len(patches):
             patches = np.concatenate((patches, patches))
-        listed = _list_patches(patches, pending, batch, spans, count, tile)
+        listed = _list_patches(patches, pending, batch, extents, count, tile)
         pending = _ink_patches(planes, patches, pending, listed, batch, strokes, tile, glazes)
     _deposit_pending(planes, patches, 0, pending, strokes.color, glazes)
 
@@ -77,7 +83,7 @@ def _most_patches(tile: Tile) -> int:
 
 
 @inline
-def _find_spans(spans: Floats, table: Floats, count: int) -> None:
+def _find_extents(extents: Floats, table: Floats, count: int) -> None:
     for i in range(0, count, LANES):
         x, y, reach = load(table, (X, i)), load(table, (Y, i)), load(table, (REACH, i))
         run_x, run_y = load(table, (RUN_X, i)), load(table, (RUN_Y, i))
@@ -85,33 +91,33 @@ def _find_spans(spans: Floats, table: Floats, count: int) -> None:
         is_steep = absolute(run_x) < LANES / 2
         slope = where(is_steep, 0, run_y / run_x)
         sway = where(is_steep, np.inf, absolute(slope) * (LANES / 2 - 0.5 + reach))
-        store(spans, (_LEFT, i), floor(x + minimum(run_x, 0) - reach + 0.5))
-        store(spans, (_RIGHT, i), x + maximum(run_x, 0) + reach - 0.5)
-        store(spans, (_TOP, i), y + minimum(run_y, 0))
-        store(spans, (_BOTTOM, i), y + maximum(run_y, 0))
-        store(spans, (_SLOPE, i), slope)
-        store(spans, (_SWAY, i), sway)
+        store(extents, (_LEFT, i), floor(x + minimum(run_x, 0) - reach + 0.5))
+        store(extents, (_RIGHT, i), x + maximum(run_x, 0) + reach - 0.5)
+        store(extents, (_TOP, i), y + minimum(run_y, 0))
+        store(extents, (_BOTTOM, i), y + maximum(run_y, 0))
+        store(extents, (_SLOPE, i), slope)
+        store(extents, (_SWAY, i), sway)
 
 
 @inline
 def _list_patches(
-    patches: Integers, listed: int, batch: Batch, spans: Floats, count: int, tile: Tile
+    patches: Integers, listed: int, batch: Batch, extents: Floats, count: int, tile: Tile
 ) -> int:
     """Add the patches of a batch to those already listed. Returns how many there now are.
 
     They are counted from each segment's own left end, so they fall alike in every tile.
     """
     table, _, owners = batch
-    _find_spans(spans, table, count)
+    _find_extents(extents, table, count)
     for i in range(np.uint64(count)):
-        left, right = spans[_LEFT, i], min(spans[_RIGHT, i], tile.left + tile.width)
+        left, right = extents[_LEFT, i], min(extents[_RIGHT, i], tile.left + tile.width)
         if left <= tile.left - LANES:
             left += LANES * np.floor((tile.left - left) / LANES)
             left = left if left > tile.left - LANES else tile.left  # From absurdly far away.
         while left < right:
-            middle = table[Y, i] + (left + LANES / 2 - table[X, i]) * spans[_SLOPE, i]
-            top = max(middle - spans[_SWAY, i], spans[_TOP, i]) - table[REACH, i]
-            bottom = min(middle + spans[_SWAY, i], spans[_BOTTOM, i]) + table[REACH, i]
+            middle = table[Y, i] + (left + LANES / 2 - table[X, i]) * extents[_SLOPE, i]
+            top = max(middle - extents[_SWAY, i], extents[_TOP, i]) - table[REACH, i]
+            bottom = min(middle + extents[_SWAY, i], extents[_BOTTOM, i]) + table[REACH, i]
             at = np.uint64(listed)
             patches[at, _COLUMN], patches[at, _SEGMENT] = int(left) - tile.left + LANES, i
             patches[at, _FIRST_ROW], patches[at, _STOP_ROW] = _row(top, tile), _row(bottom, tile)
@@ -135,7 +141,7 @@ def _ink_patches(
     batch: Batch,
     strokes: Strokes,
     tile: Tile,
-    glazes: _Choice,
+    glazes: Choice,
 ) -> int:
     """Ink the patches after those that are pending. The last stroke's are left so, and counted."""
     table, single, _ = batch
@@ -170,7 +176,7 @@ def _ink_patches(
 
 @inline
 def _deposit_pending(
-    planes: Floats, patches: Integers, first: int, stop: int, color: Floats, glazes: _Choice
+    planes: Floats, patches: Integers, first: int, stop: int, color: Floats, glazes: Choice
 ) -> None:
     """Deposit some patches of the pending plane, and clear them."""
     for patch in range(np.uint64(first), np.uint64(stop)):
@@ -182,7 +188,7 @@ def _deposit_pending(
 
 @inline
 def _deposit(
-    planes: Floats, row: int, column: int, alpha: Lanes, color: Color, glazes: _Choice
+    planes: Floats, row: int, column: int, alpha: Lanes, color: Color, glazes: Choice
 ) -> None:
     clear = load(planes, (_CLEAR, row, column)) * (1 - alpha)
     # Flushed to zero well before it turns subnormal, which is slow on some CPUs.

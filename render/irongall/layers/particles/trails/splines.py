@@ -46,14 +46,9 @@ def _splines(history: Floats, ages: Floats, oldest: float, detail: Detail) -> Sp
     first = 0
     while ages[first + 1] >= oldest:
         first += 1
-    # The share of the chord between its neighbours that is the slope at each end of a span.
-    spans, shares = ages[:-1] - ages[1:], np.empty((samples - 1, 2))
     pieces, starts = np.empty((samples - 1, count + LANES), np.uint8), np.ones(count + 1, np.int64)
     for sample in range(first, samples - 1):
-        before, after = max(sample - 1, 0), min(sample + 2, samples - 1)
-        shares[sample, 0] = spans[sample] / (ages[before] - ages[sample + 1])
-        shares[sample, 1] = spans[sample] / (ages[sample] - ages[after])
-        _count_pieces(pieces, history, shares, sample, detail)
+        _count_pieces(pieces, history, ages, sample, detail)
         for i in range(np.uint64(count)):
             starts[i + np.uint64(1)] += pieces[sample, i]
     starts[0] = 0
@@ -65,36 +60,40 @@ def _splines(history: Floats, ages: Floats, oldest: float, detail: Detail) -> Sp
     for i in range(np.uint64(count)):
         for sample in range(first, samples - 1):
             at = np.uint64(sample)
-            cut, stop = max(ages[at] - oldest, 0.0) / spans[at], np.int64(pieces[at, i])
-            start, chord, leaving, arriving = _span(history, shares, sample, i)
+            span = ages[at] - ages[at + np.uint64(1)]
+            cut, stop = max(ages[at] - oldest, 0.0) / span, np.int64(pieces[at, i])
+            start, chord, leaving, arriving = _span(history, ages, sample, i)
             for piece in range(int(sample != first), stop + 1):
                 t = cut + (1 - cut) * piece / stop
                 along = chord + (1 - t) * ((1 - t) * leaving - t * arriving)
                 store(value, (vertex, 0), start + t * along)
-                age[vertex], vertex = ages[at] - t * spans[at], vertex + np.uint64(1)
+                age[vertex], vertex = ages[at] - t * span, vertex + np.uint64(1)
     return Splines(starts, value[: starts[-1]], age)
 
 
 @inline
-def _span(history: Floats, shares: Floats, sample: int, i: int) -> tuple[Lanes, ...]:
+def _span(history: Floats, ages: Floats, sample: int, i: int) -> tuple[Lanes, ...]:
     """A sample, the change to the next, and how far the tangent at each departs from that."""
     before, after = max(sample - 1, 0), min(sample + 2, len(history) - 1)
     start, end = load(history, (sample, i, 0)), load(history, (sample + 1, i, 0))
-    leaving = in_double(end - load(history, (before, i, 0))) * shares[np.uint64(sample), 0]
-    arriving = in_double(load(history, (after, i, 0)) - start) * shares[np.uint64(sample), 1]
-    chord = in_double(end - start)
+    span, chord = ages[sample] - ages[sample + 1], in_double(end - start)
+    # The order of these operations shows in the numbers of stored PDFs.
+    leaving = in_double(end - load(history, (before, i, 0))) * span
+    arriving = in_double(load(history, (after, i, 0)) - start) * span
+    leaving /= ages[before] - ages[sample + 1]
+    arriving /= ages[sample] - ages[after]
     return in_double(start), chord, leaving - chord, arriving - chord
 
 
 @inline
 def _count_pieces(
-    pieces: Integers, history: Floats, shares: Floats, sample: int, detail: Detail
+    pieces: Integers, history: Floats, ages: Floats, sample: int, detail: Detail
 ) -> None:
     """How many chords keep each span within tolerance. The gap falls as their number squared."""
     count = history.shape[1]
     bends, squares = np.zeros(count + LANES), np.zeros(count + LANES)
     for i in range(np.uint64(count)):
-        _, chord, leaves, arrives = _span(history, shares, sample, i)
+        _, chord, leaves, arrives = _span(history, ages, sample, i)
         dx, dy = lane(chord, 0), lane(chord, 1)
         leaving = lane(leaves, 0) * dy - lane(leaves, 1) * dx
         arriving = lane(arrives, 0) * dy - lane(arrives, 1) * dx
