@@ -107,11 +107,11 @@ def test_what_cannot_be_registered(name, code, words):
 
 
 def test_a_plugin_hides_a_newer_built_in_layer_only_while_it_is_registered():
-    built_in = LAYERS["veins"]
+    built_in, order = LAYERS["veins"], list(LAYERS)
     irongall.register("veins", blot(1))
     assert LAYERS["veins"] is not built_in
     forget()
-    assert LAYERS["veins"] is built_in
+    assert LAYERS["veins"] is built_in and list(LAYERS) == order
 
 
 @pytest.mark.parametrize(

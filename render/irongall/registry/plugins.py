@@ -112,9 +112,11 @@ def add(role: Role, name: str, code: Any, origin: Origin) -> None:
 def restore(wanted: Mapping[tuple[Role, str], Plugin]) -> None:
     """Leave just these registered."""
     for role, name in PLUGINS.keys() - wanted.keys():
-        del PLUGINS[role, name], _TABLES[role][name]
-        if (role, name) in _BUILT_IN:
+        del PLUGINS[role, name]
+        if (role, name) in _BUILT_IN:  # It keeps its place in lists.
             _TABLES[role][name] = _BUILT_IN[role, name]
+        else:
+            del _TABLES[role][name]
     for (role, name), each in wanted.items():
         PLUGINS[role, name], _TABLES[role][name] = each, each.code
 
