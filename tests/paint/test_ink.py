@@ -210,7 +210,7 @@ def test_a_painted_frame_is_freed_without_the_cycle_collector(small):
     gc.disable()
     try:
         art.frame(0.1)
-        assert not any(isinstance(each, Raster) for each in gc.get_objects())
+        assert not any(issubclass(type(each), Raster) for each in gc.get_objects())
     finally:
         gc.enable()
 

@@ -108,8 +108,8 @@ def _look_up(colors: Floats, numbers: Integers) -> Floats:
     """colors[numbers], which numpy is five times as slow to make."""
     found = np.empty((len(numbers), 3), np.float32)
     for i in range(len(numbers)):
-        number = np.int64(numbers[i])
-        number = np.uint64(min(max(number + len(colors) * (number < 0), 0), len(colors) - 1))
+        signed = int(np.int64(numbers[i]))
+        number = np.uint64(min(max(signed + len(colors) * (signed < 0), 0), len(colors) - 1))
         found[i, 0], found[i, 1], found[i, 2] = (
             colors[number, 0],
             colors[number, 1],
