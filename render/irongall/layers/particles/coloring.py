@@ -66,9 +66,9 @@ class Colored(Layer):
             stops = tuple(self.legible(each, scene) for each in stops)
 
         if self.color_by == "species":
-            return _look_up(np.array([color.rgb(each) for each in stops], np.float32), values)
+            return _take_rows(np.array([color.rgb(each) for each in stops], np.float32), values)
         ring = stops[:1] if self.color_by == "direction" else ()
-        return _look_up(color.ramp(stops + ring, _SHADES), self._shades(values, scene.spacing))
+        return _take_rows(color.ramp(stops + ring, _SHADES), self._shades(values, scene.spacing))
 
     def legible(self, ink: str, scene: Scene) -> str:
         """One of the theme's inks, as it is drawn in fine lines."""
@@ -104,17 +104,14 @@ class KeepsInks:
 
 
 @kernel
-def _look_up(colors: Floats, numbers: Integers) -> Floats:
-    """colors[numbers], which numpy is five times as slow to make."""
+def _take_rows(colors: Floats, numbers: Integers) -> Floats:
+    """colors[numbers], which numpy makes slowly for rows of three."""
     found = np.empty((len(numbers), 3), np.float32)
     for i in range(len(numbers)):
         signed = int(np.int64(numbers[i]))
         number = np.uint64(min(max(signed + len(colors) * (signed < 0), 0), len(colors) - 1))
-        found[i, 0], found[i, 1], found[i, 2] = (
-            colors[number, 0],
-            colors[number, 1],
-            colors[number, 2],
-        )
+        for channel in range(3):
+            found[i, channel] = colors[number, channel]
     return found
 
 
